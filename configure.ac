@@ -1,0 +1,60 @@
+AC_PREREQ([2.69])
+AC_INIT([profview], [1.0])
+AC_CONFIG_SRCDIR([src/cli/main.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIR([build-aux])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_SYS_LARGEFILE
+AM_PROG_AR
+LT_INIT
+PKG_PROG_PKG_CONFIG
+PKG_INSTALLDIR
+
+dnl MISSING(what, Debian package)
+AC_DEFUN([MISSING], [AC_MSG_ERROR([$1 was not found. On Debian or Ubuntu: apt install $2])])
+
+AS_IF([test -z "$PKG_CONFIG"], [MISSING([pkg-config], [pkg-config])])
+PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.36], [], [MISSING([SQLite 3.36], [libsqlite3-dev])])
+PKG_CHECK_MODULES([HTTPD], [libmicrohttpd >= 0.9.71], [],
+  [MISSING([libmicrohttpd 0.9.71], [libmicrohttpd-dev])])
+PKG_CHECK_MODULES([CURSES], [ncursesw], [], [MISSING([ncursesw], [libncurses-dev])])
+PKG_CHECK_MODULES([ZLIB], [zlib], [], [MISSING([zlib], [zlib1g-dev])])
+PKG_CHECK_MODULES([ZSTD], [libzstd >= 1.4], [], [MISSING([libzstd 1.4], [libzstd-dev])])
+PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11], [], [MISSING([Jansson 2.11], [libjansson-dev])])
+AC_SEARCH_LIBS([pthread_create], [pthread])
+AC_SEARCH_LIBS([llround], [m])
+AC_CHECK_FUNCS([mallopt])
+
+dnl Optional libraries: --with-NAME insists, --without-NAME refuses, and the default detects.
+AC_ARG_WITH([bfd], [AS_HELP_STRING([--without-bfd], [do not read symbols from executables])],
+  [], [with_bfd=detect])
+have_bfd=no
+AS_IF([test "$with_bfd" != no],
+  [AC_CHECK_HEADER([bfd.h],
+    [AC_CHECK_LIB([bfd-multiarch], [bfd_openr], [have_bfd=yes BFD_LIBS=-lbfd-multiarch],
+      [AC_CHECK_LIB([bfd], [bfd_openr], [have_bfd=yes BFD_LIBS=-lbfd])])])])
+AS_IF([test $have_bfd = yes], [AC_DEFINE([HAVE_BFD], [1], [Define if libbfd is used.])],
+  [test "$with_bfd" = yes], [MISSING([libbfd], [binutils-dev])])
+AC_SUBST([BFD_LIBS])
+
+AC_ARG_WITH([cairo], [AS_HELP_STRING([--without-cairo], [do not export SVG, PNG or PDF])],
+  [], [with_cairo=detect])
+have_cairo=no
+AS_IF([test "$with_cairo" != no],
+  [PKG_CHECK_MODULES([CAIRO], [cairo cairo-svg cairo-pdf], [have_cairo=yes], [:])])
+AS_IF([test $have_cairo = yes], [AC_DEFINE([HAVE_CAIRO], [1], [Define if cairo is used.])],
+  [test "$with_cairo" = yes], [MISSING([cairo], [libcairo2-dev])])
+
+dnl Only `make check` needs these, and it fails without them.
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [CMOCKA_LIBS=-lcmocka])
+AC_CHECK_PROGS([PYTEST], [pytest-3 pytest], [pytest])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+
+AC_MSG_NOTICE([symbols from executables (binutils-dev): $have_bfd])
+AC_MSG_NOTICE([SVG, PNG and PDF (libcairo2-dev):        $have_cairo])
