@@ -1,0 +1,41 @@
+/* Failures travel back to the caller: a function that can fail takes a `struct error *` last,
+ * fills it, and returns false or NULL. Only main() turns one into an exit status. */
+#ifndef BASE_ERROR_H
+#define BASE_ERROR_H
+
+#include <stdbool.h>
+
+#define PRINTF_LIKE(format_index, first) __attribute__((format(printf, format_index, first)))
+
+/* The values are the exit statuses. */
+enum error_kind {
+    ERROR_FAILURE = 1, /* bad input, or the system refused */
+    ERROR_USAGE = 2,   /* a bad option or parameter */
+    ERROR_BUDGET = 3,  /* `check` found a budget exceeded */
+};
+
+struct error {
+    enum error_kind kind;
+    char message[1024]; /* one line, no full stop; may hold a profile's text, so escape it */
+};
+
+void error_format(struct error *err, enum error_kind kind, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+void error_format_prefix(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
+void error_format_errno(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
+
+static inline bool error_false(void)
+{
+    return false;
+}
+
+/* Each of these is false, for `return error_set(...)`. As macros they show that to analysers. */
+#define error_set(err, ...) (error_format(err, ERROR_FAILURE, __VA_ARGS__), error_false())
+#define error_usage(err, ...) (error_format(err, ERROR_USAGE, __VA_ARGS__), error_false())
+#define error_memory(err) error_set(err, "out of memory")
+/* The text, a colon, and what errno says. */
+#define error_errno(err, ...) (error_format_errno(err, __VA_ARGS__), error_false())
+/* Puts the text and a colon before the message that is there. */
+#define error_prefix(err, ...) (error_format_prefix(err, __VA_ARGS__), error_false())
+
+#endif

@@ -1,0 +1,38 @@
+/* Text that came from a profile is any bytes. These make it fit to show. */
+#ifndef BASE_TEXT_H
+#define BASE_TEXT_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#include "base/buffer.h"
+
+/* The length of the valid UTF-8 character that starts the string, or 0. Stores its code point. */
+size_t text_decode(const char *text, uint32_t *code);
+
+/* Appends valid UTF-8: each invalid byte becomes U+FFFD. Control characters are kept. */
+void text_append_utf8(struct buffer *out, const char *text);
+
+/* Appends text that is safe on a terminal and stays on one line: the bytes of control characters,
+ * direction overrides and invalid UTF-8 become \xNN. */
+void text_append_printable(struct buffer *out, const char *text);
+void text_print(FILE *out, const char *text);
+
+/* The columns that printable text takes on a terminal. */
+size_t text_width(const char *text);
+
+/* Whether the locale's character set is UTF-8. */
+bool text_locale_is_utf8(void);
+
+/* Appends one character for each value, its height between 0 (or the least value, if that is
+ * negative) and the greatest. */
+void text_append_sparkline(struct buffer *out, const int64_t *values, size_t count, bool utf8);
+
+bool text_starts_with(const char *text, const char *prefix);
+bool text_ends_with(const char *text, const char *suffix);
+
+/* What follows the last slash. */
+const char *text_base_name(const char *path);
+
+#endif

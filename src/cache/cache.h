@@ -1,0 +1,19 @@
+/* The `.p` file: a finished profile in one SQLite database. docs/cache.md has the format. */
+#ifndef CACHE_CACHE_H
+#define CACHE_CACHE_H
+
+#include "model/profile.h"
+
+/* Whether these first bytes are those of an SQLite database. */
+bool cache_probe(const uint8_t *head, size_t size);
+
+/* Writes the whole profile. The file appears complete or not at all. */
+bool cache_write(struct profile *profile, const char *path, struct error *err);
+
+/* Opens a cache read-only. The large parts are loaded, and checked, by profile_need(). */
+struct profile *cache_open(const char *path, struct error *err);
+
+/* The same from a copy of these bytes. */
+struct profile *cache_open_memory(const void *data, size_t size, struct error *err);
+
+#endif

@@ -1,0 +1,29 @@
+/* What keeps growing. docs/leaks.md has the method and its limits. */
+#ifndef QUERY_LEAKS_H
+#define QUERY_LEAKS_H
+
+#include "query/engine.h"
+
+struct suspect {
+    const struct group *group; /* by line, under --user-code: its key is a path in such a query */
+    int64_t growth_bytes;
+    double bytes_per_second;
+    double from_time, to_time; /* the stretch over which it grew */
+    int64_t *spark;            /* live bytes over the whole run */
+    size_t spark_count;
+    struct stack_entry *stack; /* the one that grew most: innermost first, nothing hidden */
+    size_t depth;
+};
+
+struct leaks {
+    struct suspect *suspects; /* worst first */
+    size_t count;
+    const char *undecided; /* why the profile cannot tell, such as too few snapshots; or NULL */
+};
+
+/* Takes the query's filters, range and limit. A profile without live bytes is refused. */
+bool query_leaks(struct engine *engine, const struct query *query, struct leaks *leaks,
+                 struct error *err);
+void leaks_free(struct leaks *leaks);
+
+#endif

@@ -1,0 +1,106 @@
+/* The one query language. The same names are command options, URL parameters, and the state of the
+ * page and the terminal. docs/queries.md explains them. */
+#ifndef QUERY_QUERY_H
+#define QUERY_QUERY_H
+
+#include "base/array.h"
+#include "base/error.h"
+#include "model/blocks.h"
+
+enum grouping {
+    BY_SITE,
+    BY_LINE,
+    BY_FUNCTION,
+    BY_SYMBOL,
+    BY_FILE,
+    BY_MODULE,
+};
+#define GROUPING_COUNT 6
+
+extern const char *const grouping_names[GROUPING_COUNT];
+
+enum moment_kind {
+    MOMENT_DEFAULT,  /* the peak of a level, otherwise (and with a base) the end */
+    MOMENT_PEAK,     /* of the filtered level; for a running total, of the profile's first level */
+    MOMENT_START,    /* before anything happened */
+    MOMENT_END,      /* "end" */
+    MOMENT_TIME,     /* the last tick at or before `time` */
+    MOMENT_SNAPSHOT, /* `index` into profile.snapshots */
+    MOMENT_TICK,     /* "@12": `index` into profile.ticks, as results give it */
+};
+
+struct moment {
+    enum moment_kind kind;
+    double time;
+    int64_t index;
+};
+
+enum sort_order {
+    SORT_VALUE, /* these three go by size, largest first */
+    SORT_SELF,
+    SORT_TOTAL,
+    SORT_NAME,
+};
+
+typedef ARRAY(const char *) text_list;
+
+/* A query borrows its strings, and owns only the arrays of its lists. To vary one, copy the struct
+ * and change the copy; free only the original. */
+struct query {
+    const char *metric; /* NULL for the default */
+    struct moment at;
+    struct moment from, to; /* if either is given: what changed between them */
+    enum grouping by;
+    bool inverted;  /* stacks start from the outermost frame */
+    text_list path; /* keys: only the stacks that start with these groups */
+
+    text_list focus;                       /* a stack must match each */
+    text_list ignore, hide, library, mine; /* any one is enough */
+    bool user_code;
+    struct block_filter blocks;
+
+    size_t limit; /* rows, or layers; 0 for all */
+    enum sort_order sort;
+    const char *search; /* only rows whose name holds this text, in any case */
+    size_t spark;       /* points in each row's sparkline; 0 for none */
+    size_t points;      /* the most times in a chart; 0 for the default */
+    bool fold;          /* in a tree, a group that recurs counts at its first place */
+    const char *key;    /* the group whose callers and callees are wanted */
+    const char *file;   /* the source file whose lines are wanted */
+};
+
+/* Which command-line options a command offers. A URL may use any. */
+enum option_group {
+    OPTIONS_METRIC = 1 << 0,
+    OPTIONS_MOMENT = 1 << 1, /* at, snapshot */
+    OPTIONS_RANGE = 1 << 2,  /* from, to */
+    OPTIONS_BY = 1 << 3,
+    OPTIONS_PATH = 1 << 4,   /* inverted, path */
+    OPTIONS_FILTER = 1 << 5, /* focus, ignore, hide, user-code, library, mine; the block filters */
+    OPTIONS_LIMIT = 1 << 6,
+    OPTIONS_ROWS = 1 << 7, /* sort, search, spark */
+    OPTIONS_FOLD = 1 << 8,
+    OPTIONS_QUERY = (1 << 7) - 1, /* from metric to limit */
+};
+
+struct query_option {
+    const char *name;
+    const char *argument; /* "RE"; NULL for a switch */
+    unsigned group;       /* 0 for one that only a URL has */
+    const char *help;
+};
+
+extern const struct query_option query_options[];
+extern const size_t query_option_count;
+
+void query_init(struct query *query);
+void query_free(struct query *query);
+
+/* Sets one option; a list gets one more item. A switch takes NULL, "", "1", "true", "0" or "false".
+ * An empty value clears a filter or a moment. An unknown name or a bad value is a usage error. */
+bool query_set(struct query *query, const char *name, const char *value, struct error *err);
+
+/* Whether the query asks what changed between two moments. */
+bool query_is_range(const struct query *query);
+
+#endif

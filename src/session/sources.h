@@ -1,0 +1,17 @@
+/* The profiled program's source files. A profile comes from someone else, so a file that it names
+ * is opened only inside the source directories, wherever symbolic links lead. */
+#ifndef SESSION_SOURCES_H
+#define SESSION_SOURCES_H
+
+#include "base/buffer.h"
+#include "session/session.h"
+
+/* The real, absolute path of a file that the profile names, for the caller to free. Leading
+ * directories of the name are dropped one by one until it is found. NULL on failure. */
+char *sources_find(const struct session *session, const char *file, struct error *err);
+
+/* Appends that file's content. */
+bool sources_read(const struct session *session, const char *file, struct buffer *out,
+                  struct error *err);
+
+#endif
