@@ -1,0 +1,278 @@
+/* Profiles give three kinds of evidence. A Spacetime profile lists where its functions start.
+ * prof_spacetime's files lack that list, but their frames have source files, which name modules.
+ * Traces and samples of a bare machine were not moved, and only need to be checked. */
+#include "symbols/placement.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/text.h"
+
+#define PAGE_BYTES 4096  /* programs are moved by whole pages */
+#define VOTERS 64        /* entries that are asked for the bias; all then check it */
+#define PROLOGUE_BYTES 8 /* no call returns this close to the start of an OCaml function */
+
+static const char *symbol_text(const struct image *image, const struct symbol *symbol)
+{
+    return names_text(&image->names, symbol->name);
+}
+
+static bool is_ocaml(const struct image *image, const struct symbol *symbol)
+{
+    const char *name = symbol_text(image, symbol);
+    return text_starts_with(name, "caml") && isupper((unsigned char)name[4]);
+}
+
+/* ---- By the starts of functions ---- */
+
+/* The bias that puts most of a sample of the entries on the starts of symbols. */
+static bool elect_bias(const struct profile *profile, const struct image *image, uint64_t *elected,
+                       struct error *err)
+{
+    struct map votes = {0};
+    uint32_t most = 0;
+    bool ok = true;
+    size_t step = profile->entries.count / VOTERS + 1;
+    for (size_t i = 0; ok && i < profile->entries.count; i += step) {
+        for (size_t j = 0; ok && j < image->symbols.count; j++) {
+            uint64_t bias = profile->entries.items[i] - image->symbols.items[j].start;
+            if (bias % PAGE_BYTES)
+                continue;
+            uint32_t count = map_get(&votes, bias);
+            count = count == MAP_NONE ? 1 : count + 1;
+            ok = map_put(&votes, bias, count);
+            if (count > most) {
+                most = count;
+                *elected = bias;
+            }
+        }
+    }
+    map_free(&votes);
+    return ok || error_memory(err);
+}
+
+/* An entry may lie in a shared library or a linker's stub. But one that lies in the middle of a
+ * function shows another build, however many others agree. */
+static bool entries_fit(const struct profile *profile, const struct image *image, uint64_t bias)
+{
+    size_t hits = 0;
+    for (size_t i = 0; i < profile->entries.count; i++) {
+        uint64_t address = profile->entries.items[i] - bias;
+        const struct symbol *symbol = image_symbol_at(image, address);
+        if (symbol && symbol->start == address)
+            hits++;
+        else if (symbol && (symbol->sized || is_ocaml(image, symbol)))
+            return false;
+    }
+    return hits > profile->entries.count / 2;
+}
+
+static bool place_by_entries(const struct profile *profile, const struct image *image,
+                             struct placement *placement, struct error *err)
+{
+    if (image->linkage != LINKED_FIXED && !elect_bias(profile, image, &placement->bias, err))
+        return false;
+    if (!entries_fit(profile, image, placement->bias))
+        placement->objection = "its functions do not start where the profile's do";
+    return true;
+}
+
+/* ---- By OCaml's modules ---- */
+
+static bool is_ocaml_frame(const struct frame *frame)
+{
+    return (frame->flags & (FRAME_ADDRESS | FRAME_FOREIGN)) == FRAME_ADDRESS;
+}
+
+/* Whether a symbol such as "camlStdlib__list__map_233" comes from a file such as "lib/list.ml". */
+static bool is_from_file(const char *symbol, const char *file)
+{
+    const char *module = text_base_name(file);
+    size_t size = strcspn(module, ".");
+    for (const char *part = symbol + strlen("caml"); part;) {
+        if (strncasecmp(part, module, size) == 0 && text_starts_with(part + size, "__"))
+            return true;
+        part = strstr(part, "__");
+        part = part ? part + 2 : NULL;
+    }
+    return false;
+}
+
+static bool is_in_own_module(const struct profile *profile, const struct frame *frame,
+                             const struct image *image, const struct symbol *symbol)
+{
+    if (!frame->position_count)
+        return text_starts_with(symbol_text(image, symbol), "caml");
+    size_t outermost = frame->first_position + frame->position_count - 1;
+    const char *file = profile_name(profile, profile->positions.items[outermost].file);
+    return is_ocaml(image, symbol) && (!file || is_from_file(symbol_text(image, symbol), file));
+}
+
+/* Every OCaml frame must be in the body of a function, and no C frame in OCaml code. A few may be
+ * in another module, which had its own copy of a function made. */
+static bool modules_fit(const struct profile *profile, const struct image *image, uint64_t bias)
+{
+    size_t at_home = 0, abroad = 0;
+    for (size_t i = 0; i < profile->frames.count; i++) {
+        const struct frame *frame = &profile->frames.items[i];
+        uint64_t address = placement_address(frame) - bias;
+        const struct symbol *symbol = image_symbol_at(image, address);
+        if (!is_ocaml_frame(frame)) {
+            if (symbol && is_ocaml(image, symbol))
+                return false;
+        } else if (!symbol || address - symbol->start < PROLOGUE_BYTES) {
+            return false;
+        } else if (is_in_own_module(profile, frame, image, symbol)) {
+            at_home++;
+        } else {
+            abroad++;
+        }
+    }
+    return at_home > 10 * abroad;
+}
+
+/* Counts the biases that put this address in some symbol and fit, and keeps one. */
+static size_t count_fitting_biases(const struct profile *profile, const struct image *image,
+                                   uint64_t address, uint64_t *found)
+{
+    enum {
+        MOST_PAGES = 1024
+    }; /* in one function */
+    size_t fits = 0;
+    for (size_t i = 0; i < image->symbols.count && fits < 2; i++) {
+        const struct symbol *symbol = &image->symbols.items[i];
+        uint64_t offset = (address - symbol->start) % PAGE_BYTES;
+        for (; offset < symbol->end - symbol->start && offset / PAGE_BYTES < MOST_PAGES;
+             offset += PAGE_BYTES) {
+            uint64_t bias = address - (symbol->start + offset);
+            if ((bias == 0 || image->linkage != LINKED_FIXED) &&
+                modules_fit(profile, image, bias)) {
+                *found = bias;
+                fits++;
+            }
+        }
+    }
+    return fits;
+}
+
+static void place_by_modules(const struct profile *profile, const struct image *image,
+                             struct placement *placement)
+{
+    size_t fits = 0;
+    for (size_t i = 0; i < profile->frames.count; i++) {
+        const struct frame *frame = &profile->frames.items[i];
+        if (is_ocaml_frame(frame)) {
+            fits = count_fitting_biases(profile, image, placement_address(frame), &placement->bias);
+            break;
+        }
+    }
+    if (fits == 0)
+        placement->objection = "its modules do not lie where the profile's do";
+    else if (fits > 1)
+        placement->objection = "the profile has too few frames to show where it was loaded";
+}
+
+/* ---- On a bare machine ---- */
+
+struct tally {
+    size_t judged, against;
+};
+
+static void tally_add(struct tally *tally, bool against)
+{
+    tally->judged++;
+    tally->against += against;
+}
+
+static bool covers_a_frame(const struct profile *profile, const struct image *image)
+{
+    for (size_t i = 0; i < profile->frames.count; i++) {
+        const struct frame *frame = &profile->frames.items[i];
+        if ((frame->flags & FRAME_ADDRESS) && image_symbol_at(image, placement_address(frame)))
+            return true;
+    }
+    return false;
+}
+
+/* Assembly code may call into the middle of a function, but not most of the time. */
+static bool judge_calls(const struct profile *profile, const struct image *image, bool *fit,
+                        struct error *err)
+{
+    struct map seen = {0};
+    struct tally calls = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < profile->frames.count; i++) {
+        const struct frame *frame = &profile->frames.items[i];
+        if (!(frame->flags & FRAME_ENTRY) || map_get(&seen, frame->entry) != MAP_NONE)
+            continue;
+        ok = map_put(&seen, frame->entry, 0);
+        const struct symbol *symbol = image_symbol_at(image, frame->entry);
+        if (symbol && symbol->sized)
+            tally_add(&calls, symbol->start != frame->entry);
+    }
+    map_free(&seen);
+    *fit = calls.against < 3 || calls.against <= calls.judged / 2;
+    return ok || error_memory(err);
+}
+
+/* Code that ran is not among a function's constants, and seldom just past the known functions.
+ * Only the innermost frames count, since a sampler's callers can be any number. */
+static bool execution_fits(const struct profile *profile, const struct image *image)
+{
+    const struct tree *tree = &profile->trees[0];
+    struct tally in_data = {0}, in_gaps = {0};
+    for (size_t node = 1; node < tree->nodes.count; node++) {
+        const struct frame *frame = &profile->frames.items[tree->nodes.items[node].frame];
+        if (tree->ends[node] != node + 1 || !(frame->flags & FRAME_ADDRESS))
+            continue;
+        uint64_t address = placement_address(frame);
+        const struct symbol *symbol = image_symbol_before(image, address);
+        if (!symbol || !symbol->sized)
+            continue;
+        if (address < symbol->end) {
+            const struct code_mark *mark = image_code_mark(image, address);
+            tally_add(&in_data, mark && mark->is_data && mark->address >= symbol->start);
+            tally_add(&in_gaps, false);
+        } else if (address - symbol->end < PAGE_BYTES) {
+            tally_add(&in_gaps, true);
+        }
+    }
+    return in_data.against <= in_data.judged / 100 && in_gaps.against <= in_gaps.judged / 4;
+}
+
+static bool check_unmoved(struct profile *profile, const struct image *image,
+                          struct placement *placement, struct error *err)
+{
+    bool calls_fit;
+    if (!profile_need(profile, PART_TREE, 0, err) || !judge_calls(profile, image, &calls_fit, err))
+        return false;
+    if (image->linkage == LINKED_MOVABLE)
+        placement->objection = "it is position-independent, and the profile is of a bare machine";
+    else if (!covers_a_frame(profile, image))
+        placement->objection = "none of the profile's addresses is in its functions";
+    else if (!calls_fit)
+        placement->objection = "most of the profile's calls lead into the middle of its functions";
+    else if (!execution_fits(profile, image))
+        placement->objection = "the profile has code running where it has none";
+    return true;
+}
+
+static bool is_ocaml_program(const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->frames.count; i++)
+        if (profile->frames.items[i].flags & FRAME_FOREIGN)
+            return true;
+    return false;
+}
+
+bool placement_find(struct profile *profile, const struct image *image, struct placement *placement,
+                    struct error *err)
+{
+    *placement = (struct placement){0};
+    if (profile->entries.count)
+        return place_by_entries(profile, image, placement, err);
+    if (!is_ocaml_program(profile))
+        return check_unmoved(profile, image, placement, err);
+    place_by_modules(profile, image, placement);
+    return true;
+}
