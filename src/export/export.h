@@ -10,6 +10,7 @@ struct export_request {
     struct session *session;
     const struct query *query;
     bool by_given;    /* whether the user chose query->by; if not, the format has its own default */
+    bool limit_given; /* likewise for query->limit, which only pictures heed */
     const char *plot; /* for pictures: "chart", "flame" or "timeline"; NULL for the default */
 };
 
@@ -32,5 +33,22 @@ extern const struct exporter *const exporters[];
 
 /* NULL, with a usage error that lists the formats, if there is none of that name. */
 const struct exporter *exporter_find(const char *name, struct error *err);
+
+/* The format whose default file name ends as this path does, or NULL. */
+const struct exporter *exporter_for_path(const char *path);
+
+/* ---- For writing exporters ---- */
+
+/* The request's query, by function unless the user chose a grouping. It borrows the lists. */
+struct query export_query_by_function(const struct export_request *request);
+
+/* The request's chart, with this many layers and "other". Refuses what has no course over time. */
+bool export_chart(const struct export_request *request, size_t layers, struct chart *chart,
+                  struct error *err);
+
+/* Appends "live-bytes at 2.49 s: 23.3 MB". */
+struct buffer;
+void export_describe(const struct session *session, const struct summary *summary,
+                     struct buffer *out);
 
 #endif

@@ -1,0 +1,87 @@
+/* profview export: writes a profile in another tool's format, or as a picture. */
+#include <unistd.h>
+
+#include "base/output.h"
+#include "cli/command.h"
+#include "export/export.h"
+
+static const struct exporter *choose_exporter(const struct arguments *arguments, struct error *err)
+{
+    const char *format = arguments_value(arguments, "format");
+    if (format)
+        return exporter_find(format, err);
+    const char *path = arguments_value(arguments, "output");
+    const struct exporter *exporter = path ? exporter_for_path(path) : NULL;
+    if (!exporter)
+        error_format(err, ERROR_USAGE,
+                     "give --format, or -o with an extension that names one, such as .svg");
+    return exporter;
+}
+
+static bool write_file(const struct exporter *exporter, const struct export_request *request,
+                       const char *path, struct error *err)
+{
+    struct output output;
+    if (!output_open(&output, path, err))
+        return false;
+    bool ok = exporter->binary && isatty(fileno(output.file))
+                  ? error_usage(err, "%s is a binary format: write it to a file or a pipe",
+                                exporter->name)
+                  : exporter->write(request, output.file, err);
+    if (ok)
+        return output_commit(&output, err);
+    output_abandon(&output);
+    return false;
+}
+
+static bool run_export(struct arguments *arguments, struct error *err)
+{
+    const struct exporter *exporter = choose_exporter(arguments, err);
+    if (!exporter)
+        return false;
+    const char *given_path = arguments_value(arguments, "output");
+    const char *path = given_path ? given_path : exporter->file_name;
+    struct export_request request = {
+        .query = &arguments->query,
+        .by_given = arguments_value(arguments, "by") != NULL,
+        .limit_given = arguments_value(arguments, "limit") != NULL,
+        .plot = arguments_value(arguments, "plot"),
+    };
+    if (!command_check_output(arguments, path, err))
+        return false;
+    request.session = command_open(arguments, err);
+    if (!request.session)
+        return false;
+
+    bool ok = write_file(exporter, &request, path, err);
+    if (ok && !given_path && isatty(STDERR_FILENO))
+        fprintf(stderr, "Wrote %s\n", path);
+    session_close(request.session);
+    return ok;
+}
+
+static const struct command_option options[] = {
+    {"format", 'f', "FORMAT",
+     "pprof, perfetto, folded, csv, html, svg, png, pdf or stat; by default from the extension of "
+     "-o"},
+    {"output", 'o', "PATH", "where to write, - for standard output; by default profile.EXTENSION"},
+    {"plot", 0, "PLOT", "what a picture shows: chart, flame or timeline; for csv, chart"},
+    {0},
+};
+
+const struct command export_command = {
+    .name = "export",
+    .operands = "PROFILE",
+    .summary = "write for pprof, Perfetto or a spreadsheet, or as a picture",
+    .description = "Writes what the query options select in another tool's format, as one web "
+                   "page, or as a picture. Exports are whole: --limit only sets the number of "
+                   "layers in a chart, or of lanes in a timeline.",
+    .example = "profview export app.ctf --format pprof\n"
+               "profview export app.ctf --user-code --by function -o heap.png\n"
+               "profview export app.ctf --plot flame --at end -o flame.svg",
+    .least_operands = 1,
+    .most_operands = 1,
+    .shared_options = OPTIONS_INPUT | OPTIONS_BASE | OPTIONS_SOURCES | OPTIONS_QUERY | OPTIONS_FOLD,
+    .options = options,
+    .run = run_export,
+};

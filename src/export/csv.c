@@ -1,0 +1,106 @@
+/* CSV: the whole ranked table, or the numbers behind the chart. */
+#include "export/csv.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "export/export.h"
+
+#define FORMULA_STARTS "=+-@"
+/* Some locales split cells at semicolons, and take no notice of quotes that began at a comma. */
+#define CELL_BREAKS ";"
+#define BLANKS " \"" /* what a spreadsheet may skip at the start of a cell */
+
+static bool starts_formula(const char *text)
+{
+    text += strspn(text, BLANKS);
+    return *text && strchr(FORMULA_STARTS, *text);
+}
+
+void csv_text(FILE *out, const char *text)
+{
+    struct buffer printable = {0};
+    text_append_printable(&printable, text ? text : "");
+    const char *field = buffer_text(&printable);
+    const char *quote = strpbrk(field, ",\"" CELL_BREAKS) ? "\"" : "";
+
+    fputs(quote, out);
+    for (const char *c = field; *c; c++) {
+        if ((c == field || strchr(CELL_BREAKS, c[-1])) && starts_formula(c))
+            putc('\'', out);
+        if (*c == '"')
+            putc('"', out);
+        putc(*c, out);
+    }
+    fputs(quote, out);
+    buffer_free(&printable);
+}
+
+static void print_row(const struct row *row, const struct summary *summary, FILE *out)
+{
+    const struct group *group = row->group;
+    const char *texts[] = {group->name, group->function, group->file};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        csv_text(out, texts[i]);
+        putc(',', out);
+    }
+    if (group->line)
+        fprintf(out, "%" PRId32, group->line);
+    fprintf(out, ",%" PRId64 ",%" PRId64, row->self, row->total);
+    if (summary->is_difference)
+        fprintf(out, ",%" PRId64 ",%" PRId64, row->old, row->old + row->value);
+    fprintf(out, ",%s,", summary->metric->unit);
+    csv_text(out, group->key);
+    putc('\n', out);
+}
+
+static bool write_table(const struct export_request *request, FILE *out, struct error *err)
+{
+    struct query query = *request->query;
+    query.limit = 0;
+    query.spark = 0;
+    struct top top;
+    if (!query_top(request->session->engine, &query, &top, err))
+        return false;
+    fprintf(out, "name,function,file,line,self,total,%sunit,key\n",
+            top.summary.is_difference ? "old,new," : "");
+    for (size_t i = 0; i < top.count; i++)
+        print_row(&top.rows[i], &top.summary, out);
+    top_free(&top);
+    return true;
+}
+
+static bool write_series(const struct export_request *request, FILE *out, struct error *err)
+{
+    struct chart chart;
+    if (!export_chart(request, request->query->limit, &chart, err))
+        return false;
+    fprintf(out, "%s,%s", request->session->profile->time_unit, chart.metric->name);
+    for (size_t layer = 0; layer < chart.layer_count; layer++) {
+        putc(',', out);
+        csv_text(out, chart.layers[layer].group->name);
+    }
+    putc('\n', out);
+    for (size_t i = 0; i < chart.count; i++) {
+        fprintf(out, "%.15g,%" PRId64, chart.times[i], chart.totals[i]);
+        for (size_t layer = 0; layer < chart.layer_count; layer++)
+            fprintf(out, ",%" PRId64, chart.layers[layer].values[i]);
+        putc('\n', out);
+    }
+    chart_free(&chart);
+    return true;
+}
+
+static bool write_csv(const struct export_request *request, FILE *out, struct error *err)
+{
+    bool series = request->plot && strcmp(request->plot, "chart") == 0;
+    return series ? write_series(request, out, err) : write_table(request, out, err);
+}
+
+const struct exporter csv_exporter = {
+    .name = "csv",
+    .file_name = "profile.csv",
+    .media_type = "text/csv; charset=utf-8",
+    .write = write_csv,
+};

@@ -1,0 +1,63 @@
+/* Folded stacks, for flame graph tools: "outermost;...;innermost VALUE", once for each stack. */
+#include <inttypes.h>
+
+#include "export/export.h"
+#include "export/merged.h"
+
+#define SEPARATOR ';'
+
+struct folded {
+    struct merged stacks;
+    ARRAY(int64_t) values; /* by node of `stacks` */
+};
+
+static bool add_stack(void *context, const struct stack *stack, struct error *err)
+{
+    struct folded *folded = context;
+    uint32_t node = merged_add(&folded->stacks, stack, err);
+    if (node == NO_NODE)
+        return false;
+    while (folded->values.count <= node)
+        if (!array_push(&folded->values, 0))
+            return error_memory(err);
+    folded->values.items[node] += stack->values[0];
+    return true;
+}
+
+static bool print_lines(struct folded *folded, FILE *out, struct error *err)
+{
+    struct merged *stacks = &folded->stacks;
+    for (uint32_t node = 0; node < folded->values.count && !ferror(out); node++) {
+        if (!folded->values.items[node])
+            continue;
+        if (!merged_path(stacks, node, err))
+            return false;
+        for (size_t i = 0; i < stacks->path.count; i++) {
+            if (i)
+                putc(SEPARATOR, out);
+            fputs(names_text(&stacks->labels, stacks->path.items[i]), out);
+        }
+        fprintf(out, " %" PRId64 "\n", folded->values.items[node]);
+    }
+    return true;
+}
+
+static bool write_folded(const struct export_request *request, FILE *out, struct error *err)
+{
+    struct query query = export_query_by_function(request);
+    struct folded folded = {0};
+    bool ok =
+        merged_init(&folded.stacks, query.by, SEPARATOR, err) &&
+        query_stacks(request->session->engine, &query, NULL, 0, add_stack, &folded, NULL, err) &&
+        print_lines(&folded, out, err);
+    merged_free(&folded.stacks);
+    array_free(&folded.values);
+    return ok;
+}
+
+const struct exporter folded_exporter = {
+    .name = "folded",
+    .file_name = "profile.folded",
+    .media_type = "text/plain; charset=utf-8",
+    .write = write_folded,
+};

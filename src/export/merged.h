@@ -1,0 +1,38 @@
+/* Stacks as rows of printable labels. Those that read the same become one node of a tree. */
+#ifndef EXPORT_MERGED_H
+#define EXPORT_MERGED_H
+
+#include "base/buffer.h"
+#include "query/engine.h"
+
+struct merged_step {
+    const void *source; /* the group or frame that gave the label */
+    uint32_t node;
+};
+
+struct merged {
+    struct tree tree; /* a node's `frame` is the number of its label */
+    struct names labels;
+    enum grouping by;
+    char separator;
+    struct map label_by_source;
+    ARRAY(struct merged_step) latest; /* the stack added last, outermost first */
+    ARRAY(name_id) path;              /* see merged_path() */
+    struct buffer text;
+};
+
+/* Labels have a colon in place of `separator`, unless that is 0. Free it even after a failure. */
+bool merged_init(struct merged *merged, enum grouping by, char separator, struct error *err);
+void merged_free(struct merged *merged);
+
+/* The node of a stack, never the root; NO_NODE on failure. */
+uint32_t merged_add(struct merged *merged, const struct stack *stack, struct error *err);
+
+/* Fills `path` with a node's labels, outermost first. */
+bool merged_path(struct merged *merged, uint32_t node, struct error *err);
+
+/* Appends the name of a frame's compiled function, or failing that its address. */
+void merged_frame_label(const struct profile *profile, const struct frame *frame,
+                        struct buffer *out);
+
+#endif
