@@ -1,0 +1,217 @@
+/* Decodes and checks the events of one packet, and carries on from the faults of real writers. */
+#include "read/memtrace/events.h"
+
+#include <inttypes.h>
+
+#define LONGEST_PACKET_TIME 30000000    /* microseconds */
+#define TIME_LIMIT (INT64_C(1) << 51)   /* microseconds: 71 years, which a double holds exactly */
+#define LENGTH_LIMIT (INT64_C(1) << 54) /* words: what the header of an OCaml block can say */
+
+/* The event being read. */
+struct event_reader {
+    struct decoder *decoder;
+    struct domain *domain;
+    struct packet *packet;
+    uint64_t offset; /* in the file */
+    uint32_t header;
+};
+
+void fault_note(struct fault *fault, uint64_t offset)
+{
+    if (fault->count++ == 0)
+        fault->offset = offset;
+}
+
+static enum outcome damaged(struct error *err, const char *cause)
+{
+    error_format(err, ERROR_FAILURE, "%s", cause);
+    return OUTCOME_DAMAGED;
+}
+
+static enum outcome overran(struct error *err)
+{
+    return damaged(err, "an event runs past the end of its packet");
+}
+
+/* Moves the domain's time to the event's. When the wall clock was set back, this event and all
+ * later ones are moved forward by as much. False for a time that cannot be. */
+static bool advance_time(const struct event_reader *reader)
+{
+    const uint64_t period = UINT64_C(1) << EVENT_TIME_BITS;
+    uint64_t offset = (reader->header - reader->packet->time) % period;
+    if (offset > LONGEST_PACKET_TIME)
+        offset -= period;
+    int64_t time = (int64_t)(reader->packet->time + offset - reader->decoder->start_time);
+    struct domain *domain = reader->domain;
+    if (time < -TIME_LIMIT || time > TIME_LIMIT - domain->correction)
+        return false;
+    time += domain->correction;
+    if (time < domain->time) {
+        fault_note(&reader->decoder->clock_steps, reader->offset);
+        domain->correction += domain->time - time;
+    } else {
+        domain->time = time;
+    }
+    domain->has_events = true;
+    return true;
+}
+
+/* The column overflow of memtrace 0.2.3 can make the rest of a packet of locations unreadable.
+ * Only names are lost with it. */
+static enum outcome read_location(const struct event_reader *reader, struct error *err)
+{
+    struct decoder *decoder = reader->decoder;
+    struct cursor *cursor = &reader->packet->events;
+    if (!locations_read(&decoder->locations, &reader->domain->recent, cursor, err))
+        return OUTCOME_FAILED;
+    if (cursor->overrun || decoder->locations.drifted)
+        fault_note(&decoder->lost_names, reader->offset);
+    return OUTCOME_SOUND;
+}
+
+/* `small_length` is 0 for the long form of the event. */
+static enum outcome read_alloc(const struct event_reader *reader, unsigned small_length,
+                               struct error *err)
+{
+    struct decoder *decoder = reader->decoder;
+    struct domain *domain = reader->domain;
+    struct cursor *cursor = &reader->packet->events;
+    struct block block = {.length = small_length, .samples = 1, .domain = reader->packet->domain};
+    if (!small_length) {
+        block.length = cursor_vint(cursor);
+        block.samples = cursor_vint(cursor);
+        block.heap = cursor_unsigned(cursor, 1);
+    }
+    int64_t prefix = cursor_vint(cursor);
+    size_t count = small_length ? cursor_unsigned(cursor, 1) : cursor_unsigned(cursor, 2);
+    if (block.length < 0 || block.length >= LENGTH_LIMIT || block.samples < 0 || prefix < 0)
+        return damaged(err, "an allocation has an impossible length, sample count or prefix");
+    if (block.heap > HEAP_EXTERNAL)
+        return damaged(err, "an allocation has an unknown source");
+
+    block.node =
+        backtraces_read(&domain->backtraces, &decoder->locations, cursor, prefix, count, err);
+    if (block.node == NO_NODE)
+        return OUTCOME_FAILED;
+    if (cursor->overrun)
+        return overran(err);
+    if (decoder->deepest < domain->backtraces.nodes.count)
+        decoder->deepest = domain->backtraces.nodes.count;
+    return history_allocate(&decoder->history, domain->next_id++, domain->time, block, err)
+               ? OUTCOME_SOUND
+               : OUTCOME_FAILED;
+}
+
+/* A promotion or a collection. */
+static enum outcome read_fate(const struct event_reader *reader, enum event_kind kind,
+                              struct error *err)
+{
+    struct history *history = &reader->decoder->history;
+    struct cursor *cursor = &reader->packet->events;
+    uint64_t id = reader->domain->next_id - 1 - (uint64_t)cursor_vint(cursor);
+    if (cursor->overrun)
+        return overran(err);
+    struct block *block = history_find(history, id);
+    if (!block || (kind == EVENT_PROMOTE && block->promoted != NO_TICK)) {
+        fault_note(&reader->decoder->strays, reader->offset);
+        return OUTCOME_SOUND;
+    }
+    int64_t time = reader->domain->time;
+    bool ok = kind == EVENT_PROMOTE ? history_promote(history, block, time, err)
+                                    : history_collect(history, block, time, err);
+    return ok ? OUTCOME_SOUND : OUTCOME_FAILED;
+}
+
+static enum outcome read_block_event(const struct event_reader *reader, unsigned kind,
+                                     struct error *err)
+{
+    bool is_small = kind > EVENT_SMALL_ALLOC && kind <= EVENT_SMALL_ALLOC + SMALL_ALLOC_LIMIT;
+    if (reader->packet->events.overrun)
+        return overran(err);
+    if (!is_small && (kind < EVENT_ALLOC || kind > EVENT_COLLECT)) {
+        error_format(err, ERROR_FAILURE, "an event is of the unexpected kind %u", kind);
+        return OUTCOME_DAMAGED;
+    }
+    if (!advance_time(reader))
+        return damaged(err, "an event has an impossible time");
+    if (kind == EVENT_PROMOTE || kind == EVENT_COLLECT)
+        return read_fate(reader, kind, err);
+    return read_alloc(reader, is_small ? kind - EVENT_SMALL_ALLOC : 0, err);
+}
+
+/* A packet holds only locations, or none. */
+static enum outcome read_all(struct event_reader *reader, struct error *err)
+{
+    struct packet *packet = reader->packet;
+    bool has_locations = false;
+    while (packet->events.at < packet->events.end) {
+        reader->offset = packet_position(packet);
+        reader->header = cursor_unsigned(&packet->events, 4);
+        unsigned kind = reader->header >> EVENT_TIME_BITS;
+        if (has_locations && kind != EVENT_LOCATION && packet->first_id == packet->end_id) {
+            fault_note(&reader->decoder->lost_names, reader->offset);
+            break;
+        }
+        has_locations = kind == EVENT_LOCATION;
+        enum outcome outcome =
+            has_locations ? read_location(reader, err) : read_block_event(reader, kind, err);
+        if (outcome != OUTCOME_SOUND)
+            return outcome;
+    }
+    reader->offset = packet->offset;
+    if (reader->domain->next_id != packet->end_id)
+        return damaged(err, "a packet does not hold as many allocations as its header says");
+    return OUTCOME_SOUND;
+}
+
+/* The state of a domain, added if it is new. NULL on failure. */
+static struct domain *find_domain(struct decoder *decoder, uint16_t number, struct error *err)
+{
+    while (decoder->domains.count <= number)
+        if (!array_push(&decoder->domains, NULL))
+            return (void)error_memory(err), NULL;
+    struct domain **domain = &decoder->domains.items[number];
+    if (*domain)
+        return *domain;
+    if (decoder->domain_count++ == DOMAIN_LIMIT)
+        (void)error_set(err, "the trace has more than the limit of %d domains", DOMAIN_LIMIT);
+    else if (!(*domain = calloc(1, sizeof **domain)))
+        (void)error_memory(err);
+    return *domain;
+}
+
+static enum outcome read_packet(struct event_reader *reader, struct error *err)
+{
+    const struct packet *packet = reader->packet;
+    reader->domain = find_domain(reader->decoder, packet->domain, err);
+    if (!reader->domain)
+        return OUTCOME_FAILED;
+    if (packet->first_id < reader->domain->next_id)
+        return damaged(err, "a packet repeats earlier allocations, as happens when a program "
+                            "forks under memtrace before 0.2.2");
+    reader->domain->next_id = packet->first_id;
+    if (!backtraces_check(&reader->domain->backtraces, &packet->check))
+        fault_note(&reader->decoder->failed_checks, packet->offset);
+    return read_all(reader, err);
+}
+
+enum outcome events_read(struct decoder *decoder, struct packet *packet, struct error *err)
+{
+    struct event_reader reader = {.decoder = decoder, .packet = packet, .offset = packet->offset};
+    enum outcome outcome = read_packet(&reader, err);
+    if (outcome != OUTCOME_SOUND)
+        error_format_prefix(err, "byte %" PRIu64, reader.offset);
+    return outcome;
+}
+
+void decoder_free(struct decoder *decoder)
+{
+    for (size_t i = 0; i < decoder->domains.count; i++) {
+        if (decoder->domains.items[i])
+            backtraces_free(&decoder->domains.items[i]->backtraces);
+        free(decoder->domains.items[i]);
+    }
+    array_free(&decoder->domains);
+    locations_free(&decoder->locations);
+    history_free(&decoder->history);
+}

@@ -1,0 +1,48 @@
+/* The events of the packets that follow the first. */
+#ifndef READ_MEMTRACE_EVENTS_H
+#define READ_MEMTRACE_EVENTS_H
+
+#include "read/memtrace/backtrace.h"
+#include "read/memtrace/history.h"
+
+#define DOMAIN_LIMIT 4096 /* as many as OCaml can run at once; each needs a cache of its own */
+
+/* The stream of one OCaml 5 domain; older traces have only domain 0. */
+struct domain {
+    uint64_t next_id;
+    int64_t time;       /* of its latest event */
+    int64_t correction; /* by how much the clock has been set back so far */
+    bool has_events;    /* other than locations */
+    struct recent_names recent;
+    struct backtraces backtraces;
+};
+
+/* A fault that reading carries on from: how often it occurred, and where first. */
+struct fault {
+    uint64_t count, offset;
+};
+
+struct decoder {
+    uint64_t start_time;
+    struct locations locations;
+    struct history history;
+    ARRAY(struct domain *) domains; /* by their number; NULL where there is none */
+    size_t domain_count;
+    size_t deepest; /* backtrace, in codes */
+    struct fault lost_names, clock_steps, failed_checks, strays;
+};
+
+enum outcome {
+    OUTCOME_SOUND,
+    OUTCOME_DAMAGED, /* what came before is good, but nothing after can be decoded */
+    OUTCOME_FAILED,  /* a limit, or no memory */
+};
+
+void fault_note(struct fault *fault, uint64_t offset);
+
+/* Unless the packet is sound, `err` has the place and the cause. */
+enum outcome events_read(struct decoder *decoder, struct packet *packet, struct error *err);
+
+void decoder_free(struct decoder *decoder);
+
+#endif

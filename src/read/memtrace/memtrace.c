@@ -1,0 +1,286 @@
+/* The reader of memtrace traces, versions 1 to 3: one pass over the packets, then what the trace
+ * says about itself and what was wrong with it. docs/memtrace.md describes the result. */
+#include <inttypes.h>
+#include <math.h>
+#include <time.h>
+
+#include "base/units.h"
+#include "read/memtrace/events.h"
+#include "read/reader.h"
+
+struct trace {
+    struct profile *profile;
+    uint16_t version;
+    uint64_t pid;
+    struct decoder decoder;
+    struct fault foreign_packets;
+};
+
+/* ---- The first packet ---- */
+
+struct trace_info {
+    double sample_rate;
+    unsigned word_bits;
+    const char *executable, *host, *gc_parameters, *context;
+    uint64_t pid;
+};
+
+static bool refuse_foreign(struct error *err)
+{
+    return error_set(err, "byte 0: not a memtrace trace; it may be a CTF file of another tracer");
+}
+
+static bool read_info(struct packet *packet, struct trace_info *info, struct error *err)
+{
+    struct cursor *cursor = &packet->events;
+    if (cursor_unsigned(cursor, 4) >> EVENT_TIME_BITS != EVENT_INFO)
+        return refuse_foreign(err);
+    uint64_t offset = packet_position(packet);
+    uint64_t rate_bits = cursor_unsigned(cursor, 8);
+    memcpy(&info->sample_rate, &rate_bits, sizeof rate_bits);
+    info->word_bits = cursor_unsigned(cursor, 1);
+    info->executable = cursor_string(cursor);
+    info->host = cursor_string(cursor);
+    info->gc_parameters = cursor_string(cursor);
+    info->pid = cursor_unsigned(cursor, 8);
+    info->context = packet->version >= 2 ? cursor_string(cursor) : "";
+    if (cursor->overrun)
+        return refuse_foreign(err);
+    if (!(info->sample_rate > 0 && info->sample_rate <= 1 && isfinite(64 / info->sample_rate)))
+        return error_set(err, "byte %" PRIu64 ": the sample rate %g is not between 0 and 1", offset,
+                         info->sample_rate);
+    if (info->word_bits != 32 && info->word_bits != 64)
+        return error_set(err, "byte %" PRIu64 ": the word size is %u bits, not 32 or 64",
+                         offset + sizeof rate_bits, info->word_bits);
+    return true;
+}
+
+static void add_metric(struct profile *profile, const char *name, const char *unit,
+                       enum metric_kind kind, enum metric_source source, double scale)
+{
+    struct metric *metric = profile_add_metric(profile, name, unit, kind);
+    metric->source = source;
+    metric->scale = scale;
+}
+
+static void add_metrics(struct profile *profile)
+{
+    double bytes = profile->word_bytes / profile->sample_rate; /* that one sample stands for */
+    add_metric(profile, "live-bytes", "bytes", METRIC_LEVEL, SOURCE_LIVE_SAMPLES, bytes);
+    add_metric(profile, "live-blocks", "blocks", METRIC_LEVEL, SOURCE_LIVE_BLOCKS,
+               1 / profile->sample_rate / BLOCK_FRACTION);
+    add_metric(profile, "allocated-bytes", "bytes", METRIC_RUNNING_TOTAL, SOURCE_ALLOCATED, bytes);
+    add_metric(profile, "promoted-bytes", "bytes", METRIC_RUNNING_TOTAL, SOURCE_PROMOTED, bytes);
+    add_metric(profile, "byte-seconds", "byte-seconds", METRIC_WHOLE_RUN, SOURCE_SAMPLE_LIFETIMES,
+               bytes / 1e6);
+}
+
+static bool add_text(struct profile *profile, const char *key, const char *text, struct error *err)
+{
+    return profile_add_property(profile, key, false, err, "%s", text);
+}
+
+static bool add_number(struct profile *profile, const char *key, uint64_t number, struct error *err)
+{
+    /* JSON readers, ours included, stop at 63 bits. */
+    return profile_add_property(profile, key, number <= INT64_MAX, err, "%" PRIu64, number);
+}
+
+static bool add_start_time(struct profile *profile, uint64_t microseconds, struct error *err)
+{
+    time_t seconds = (time_t)(microseconds / 1000000);
+    struct tm date;
+    char text[64];
+    if (!gmtime_r(&seconds, &date) || !strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%S", &date))
+        return true;
+    return profile_add_property(profile, "start_time", false, err, "%s.%06" PRIu64 "Z", text,
+                                microseconds % 1000000);
+}
+
+static bool describe_program(const struct trace *trace, const struct trace_info *info,
+                             struct error *err)
+{
+    struct profile *profile = trace->profile;
+    return add_number(profile, "version", trace->version, err) &&
+           add_text(profile, "executable", info->executable, err) &&
+           add_text(profile, "host", info->host, err) &&
+           add_number(profile, "pid", info->pid, err) &&
+           add_text(profile, "context", info->context, err) &&
+           add_text(profile, "gc_parameters", info->gc_parameters, err) &&
+           add_start_time(profile, trace->decoder.start_time, err) &&
+           profile_add_property(profile, "sample_rate", true, err, "%.15g", info->sample_rate) &&
+           add_number(profile, "word_size", info->word_bits, err);
+}
+
+static bool read_first_packet(struct trace *trace, struct input *input, struct error *err)
+{
+    struct packet packet;
+    enum packet_result result = packet_read(input, &packet);
+    if (result == PACKET_END || result == PACKET_CUT)
+        return error_set(err, "byte 0: the file ends inside its first packet: it is cut short, or "
+                              "not a memtrace trace");
+    if (result == PACKET_NEWER)
+        return error_set(err, "byte 0: memtrace format version %u is not supported, only 1 to %d",
+                         packet.version, NEWEST_VERSION);
+    if (result == PACKET_INVALID)
+        return refuse_foreign(err);
+
+    struct trace_info info;
+    if (!read_info(&packet, &info, err))
+        return false;
+    trace->version = packet.version;
+    trace->pid = info.pid;
+    trace->decoder.start_time = packet.time;
+    trace->profile->time_unit = "seconds";
+    trace->profile->sample_rate = info.sample_rate;
+    trace->profile->word_bytes = (int)info.word_bits / 8;
+    add_metrics(trace->profile);
+    return describe_program(trace, &info, err);
+}
+
+/* ---- The other packets ---- */
+
+static enum outcome read_packets(struct trace *trace, struct input *input, struct error *err)
+{
+    struct packet packet;
+    enum packet_result result;
+    while ((result = packet_read(input, &packet)) == PACKET_READ &&
+           packet.version == trace->version) {
+        if (packet.pid != trace->pid) {
+            fault_note(&trace->foreign_packets, packet.offset);
+            continue;
+        }
+        enum outcome outcome = events_read(&trace->decoder, &packet, err);
+        if (outcome != OUTCOME_SOUND)
+            return outcome;
+    }
+    if (result == PACKET_END)
+        return OUTCOME_SOUND;
+    error_format(err, ERROR_FAILURE, "byte %" PRIu64 ": %s", packet.offset,
+                 result == PACKET_CUT
+                     ? "the file ends inside a packet, so it was cut or is still being written"
+                     : "a packet has a damaged header");
+    return OUTCOME_DAMAGED;
+}
+
+/* ---- What was found ---- */
+
+static bool add_domains(const struct trace *trace, struct error *err)
+{
+    const struct decoder *decoder = &trace->decoder;
+    struct buffer list = {0};
+    for (size_t i = 0; i < decoder->domains.count; i++)
+        if (decoder->domains.items[i] && decoder->domains.items[i]->has_events)
+            buffer_printf(&list, "%s%zu", list.size ? ", " : "", i);
+    bool ok = list.failed ? error_memory(err)
+                          : profile_add_property(trace->profile, "domains", true, err, "[%s]",
+                                                 buffer_text(&list));
+    buffer_free(&list);
+    return ok;
+}
+
+static bool describe_events(const struct trace *trace, struct error *err)
+{
+    struct profile *profile = trace->profile;
+    const struct decoder *decoder = &trace->decoder;
+    return add_domains(trace, err) &&
+           add_number(profile, "alloc_events", profile->blocks.count, err) &&
+           add_number(profile, "promote_events", decoder->history.promotions, err) &&
+           add_number(profile, "collect_events", decoder->history.collections, err) &&
+           add_number(profile, "max_backtrace_length", decoder->deepest, err);
+}
+
+static bool warn_of_fault(struct profile *profile, const struct fault *fault, const char *text,
+                          struct error *err)
+{
+    if (fault->count == 0)
+        return true;
+    if (fault->count == 1)
+        return profile_warn(profile, err, "byte %" PRIu64 ": %s", fault->offset, text);
+    return profile_warn(profile, err, "byte %" PRIu64 " and %" PRIu64 " more: %s", fault->offset,
+                        fault->count - 1, text);
+}
+
+static bool warn_of_faults(const struct trace *trace, struct error *err)
+{
+    struct profile *profile = trace->profile;
+    const struct decoder *decoder = &trace->decoder;
+    if (decoder->failed_checks.count > 0)
+        profile->complete = false;
+    return warn_of_fault(profile, &decoder->lost_names,
+                         "a location is damaged, as by the column overflow of memtrace 0.2.3: file "
+                         "and function names are unreliable, but amounts and times are right",
+                         err) &&
+           warn_of_fault(profile, &decoder->clock_steps,
+                         "the clock was set back: later times are moved forward to keep their "
+                         "order, and amounts are right",
+                         err) &&
+           warn_of_fault(profile, &decoder->failed_checks,
+                         "a packet fails its self-check, so an earlier one is lost or damaged: "
+                         "stacks from there on may be wrong",
+                         err) &&
+           warn_of_fault(profile, &decoder->strays,
+                         "ignored the promotion or collection of an unknown block: live amounts "
+                         "may be too high",
+                         err) &&
+           warn_of_fault(profile, &trace->foreign_packets,
+                         "skipped a packet of another process, such as a forked child: only the "
+                         "traced process is shown",
+                         err);
+}
+
+static bool warn_of_end(struct profile *profile, const struct error *damage, struct error *err)
+{
+    size_t count = profile->ticks.count;
+    double end = count ? profile->ticks.items[count - 1] : 0;
+    profile->complete = false;
+    return profile_warn(profile, err, "%s; only the first %s are shown", damage->message,
+                        units_time(end, profile->time_unit).text);
+}
+
+static bool warn_if_empty(struct profile *profile, struct error *err)
+{
+    return profile->blocks.count > 0 ||
+           profile_warn(profile, err,
+                        "the trace has no samples: the program was killed or has only just "
+                        "started, or MEMTRACE_RATE is too low");
+}
+
+static bool read_trace(struct trace *trace, struct input *input, struct error *err)
+{
+    if (!read_first_packet(trace, input, err))
+        return false;
+    enum outcome outcome = read_packets(trace, input, err);
+    if (outcome == OUTCOME_FAILED)
+        return false;
+    struct error damage = outcome == OUTCOME_DAMAGED ? *err : (struct error){0};
+    return history_finish(&trace->decoder.history, err) && describe_events(trace, err) &&
+           warn_of_faults(trace, err) &&
+           (outcome == OUTCOME_DAMAGED ? warn_of_end(trace->profile, &damage, err)
+                                       : warn_if_empty(trace->profile, err));
+}
+
+static bool read_memtrace(struct input *input, const struct read_options *options,
+                          struct profile *profile, struct error *err)
+{
+    (void)options;
+    struct trace trace = {
+        .profile = profile,
+        .decoder = {.locations = {.profile = profile}, .history = {.profile = profile}},
+    };
+    bool ok = read_trace(&trace, input, err);
+    decoder_free(&trace.decoder);
+    return ok;
+}
+
+/* Claims other tracers' CTF files too, in order to say what they are. */
+static enum probe_result probe_memtrace(const uint8_t *head, size_t size)
+{
+    return packet_has_magic(head, size) ? PROBE_CERTAIN : PROBE_NO;
+}
+
+const struct reader memtrace_reader = {
+    .name = "memtrace",
+    .probe = probe_memtrace,
+    .read = read_memtrace,
+};
