@@ -1,6 +1,7 @@
 # Benchmarks and profile generators. `make bench BENCH_FLAGS=--help` lists the options.
 
-bench_programs =
+bench_programs = bench/generate_memtrace
+bench_generate_memtrace_SOURCES = bench/generate_memtrace.c bench/generator.c bench/generator.h
 
 check_PROGRAMS += $(bench_programs)
 

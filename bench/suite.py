@@ -43,5 +43,6 @@ class Bench:
         options = [f"--{name}={size}" for name, size in sizes.items()]
         path = self.scratch / "".join([kind, *options])
         if not path.exists():
-            subprocess.run([self.build / "bench" / f"generate_{kind}", *options, path], check=True)
+            subprocess.run([self.build / "bench" / f"generate_{kind}", *options, path],
+                           stdout=subprocess.DEVNULL, check=True)
         return path
