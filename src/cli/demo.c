@@ -1,0 +1,94 @@
+/* profview demo: serves a profile that comes with the program. */
+#include "config.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/serve.h"
+
+struct demo {
+    const char *name;
+    const char *profile;
+    const char *symbols; /* or NULL */
+};
+
+static const struct demo demos[] = {
+    {"spacetime", "shop-leak.spacetime.zst", "shop-leak.symbols"},
+    {"memtrace", "leak.ctf", NULL},
+};
+
+/* From the program's folder: in an installed tree, wherever it was moved, and in the build tree. */
+static const char *const relative_folders[] = {"../share/profview/demo", "data/demo",
+                                               "../data/demo"};
+
+static const struct demo *choose_demo(const struct arguments *arguments)
+{
+    for (size_t i = 0; i < COUNT_OF(demos); i++)
+        if (!arguments->operand_count || strcmp(arguments->operands[0], demos[i].name) == 0)
+            return &demos[i];
+    return NULL;
+}
+
+static void drop_file_name(char *absolute_path)
+{
+    *strrchr(absolute_path, '/') = '\0';
+}
+
+/* Stores the real path of base/folder/file, if that exists. */
+static bool resolve(const char *base, const char *folder, const char *file, char found[PATH_MAX])
+{
+    char path[PATH_MAX];
+    return snprintf(path, sizeof path, "%s/%s/%s", base, folder, file) < PATH_MAX &&
+           realpath(path, found);
+}
+
+static bool find_file(const char *file, char found[PATH_MAX], struct error *err)
+{
+    char program[PATH_MAX];
+    if (realpath("/proc/self/exe", program)) {
+        drop_file_name(program);
+        for (size_t i = 0; i < COUNT_OF(relative_folders); i++)
+            if (resolve(program, relative_folders[i], file, found))
+                return true;
+    }
+    return resolve(PKGDATADIR, "demo", file, found) ||
+           error_set(err, "the demo is not installed: %s is not in " PKGDATADIR "/demo", file);
+}
+
+static bool run_demo(struct arguments *arguments, struct error *err)
+{
+    const struct demo *demo = choose_demo(arguments);
+    if (!demo)
+        return error_usage(err, "there is no demo '%s': choose spacetime or memtrace",
+                           arguments->operands[0]);
+    char profile[PATH_MAX], symbols[PATH_MAX], folder[PATH_MAX];
+    if (!find_file(demo->profile, profile, err) ||
+        (demo->symbols && !find_file(demo->symbols, symbols, err)))
+        return false;
+    memcpy(folder, profile, strlen(profile) + 1);
+    drop_file_name(folder);
+
+    const char *executables[] = {symbols}, *source_dirs[] = {folder};
+    struct arguments serving = *arguments;
+    serving.session.main = (struct source){profile, {executables, demo->symbols ? 1 : 0}};
+    serving.session.source_dirs = (struct path_list){source_dirs, 1};
+    serving.session.no_cache = true;
+    return serve_profile(&serving, err);
+}
+
+static const struct command_option options[] = {SERVE_OPTIONS, {0}};
+
+const struct command demo_command = {
+    .name = "demo",
+    .operands = "[spacetime|memtrace]",
+    .summary = "explore a sample profile in the browser",
+    .description = "Serves the profile of a small program that leaks, with its function names and "
+                   "its source: a web shop recorded by Spacetime (the default), or a server "
+                   "traced by memtrace.",
+    .example = "profview demo --open",
+    .most_operands = 1,
+    .options = options,
+    .run = run_demo,
+};
