@@ -18,6 +18,7 @@ struct suspect {
 struct leaks {
     struct suspect *suspects; /* worst first */
     size_t count;
+    size_t available;      /* suspects before the limit */
     const char *undecided; /* why the profile cannot tell, such as too few snapshots; or NULL */
 };
 
