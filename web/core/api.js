@@ -1,0 +1,47 @@
+/* Asks the server, or in an exported file its stored answers. */
+
+import { baked, bakedAnswer } from "./baked.js";
+import { queryString } from "./state.js";
+
+/** @import { Documents, Query } from "./types.js" */
+
+/** No answer came at all. */
+export class ServerGone extends Error {
+    constructor() {
+        super("the server does not answer");
+    }
+}
+
+/**
+ * @param {string} name
+ * @param {Query} query
+ */
+export function apiAddress(name, query) {
+    return `api/${name}?${queryString(query)}`;
+}
+
+/**
+ * The successful response to a request; anything else is thrown, with the server's reason.
+ * @param {string} address
+ * @param {AbortSignal} [signal]
+ */
+export async function request(address, signal) {
+    const response = await fetch(address, { signal }).catch((error) => {
+        throw signal?.aborted ? error : new ServerGone();
+    });
+    if (response.ok) return response;
+    const body = await response.json().catch(() => ({}));
+    throw new Error(body.error ?? `the server answered with status ${response.status}`);
+}
+
+/**
+ * @template {keyof Documents} Name
+ * @param {Name} name
+ * @param {Query} [query]
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<Documents[Name]>}
+ */
+export async function get(name, query = {}, signal) {
+    if (baked) return bakedAnswer(name, query);
+    return (await request(apiAddress(name, query), signal)).json();
+}

@@ -1,0 +1,112 @@
+/* A part of the page that shows answers. It asks again when the state changes, shows only the
+ * latest answer, and says so while it waits or when there is nothing to show. */
+
+import { ServerGone, apiAddress, get } from "./api.js";
+import { fill, h } from "./dom.js";
+import { isFiltered } from "./profile.js";
+import { reset, state } from "./state.js";
+import { onColorChange } from "./theme.js";
+
+/** @import { Ask } from "./types.js" */
+/** @typedef {{answer: Promise<any>, controller: AbortController}} Request */
+
+/** @template Data */
+export class Panel {
+    /** What `draw` fills. It is hidden while there is a message. */
+    content = h("div.content");
+    #message = h("div.message", { role: "status" }, "Loading…");
+    element = h("div.panel", {}, this.#message, this.content);
+
+    /** The requests of the latest load, by address. @type {Map<string, Request>} */
+    #requests = new Map();
+    /** @type {Data | undefined} */
+    data;
+    #load;
+    #draw;
+
+    /**
+     * @param {(ask: Ask) => Promise<Data>} load
+     * @param {(data: Data) => string | void} draw returns a message if there is nothing to draw
+     */
+    constructor(load, draw) {
+        this.#load = load;
+        this.#draw = draw;
+        onColorChange(() => this.element.isConnected && this.redraw());
+        addEventListener("server-back", () => this.element.isConnected && this.refresh());
+    }
+
+    /** Loads and draws. Requests that the last load also made are not repeated. */
+    async refresh() {
+        const earlier = this.#requests;
+        const requests = (this.#requests = new Map());
+        const isLatest = () => requests === this.#requests;
+        this.element.ariaBusy = "true";
+        const loading = this.#load((name, query = {}) => {
+            const address = apiAddress(name, query);
+            const known = requests.get(address) ?? earlier.get(address);
+            const request = known && !known.controller.signal.aborted ? known : send(name, query);
+            requests.set(address, request);
+            return request.answer;
+        });
+        for (const [address, request] of earlier) if (!requests.has(address)) abandon(request);
+        try {
+            const data = await loading;
+            if (isLatest()) this.data = data;
+            if (isLatest()) this.redraw();
+        } catch (error) {
+            if (isLatest()) this.#fail(/** @type {Error} */ (error));
+        }
+        if (isLatest()) this.element.ariaBusy = "false";
+    }
+
+    redraw() {
+        if (this.data === undefined) return;
+        this.#say();
+        const message = this.#draw(this.data);
+        if (message) this.#say(message);
+    }
+
+    /** @param {Error} error */
+    #fail(error) {
+        this.#requests.clear();
+        const gone = error instanceof ServerGone;
+        if (gone) dispatchEvent(new Event("server-gone"));
+        this.data = undefined;
+        this.#say(
+            h("p.error", {}, `This cannot be shown: ${error.message}.`),
+            !gone && h("button", { onclick: reset }, "Start over"),
+        );
+    }
+
+    /** @param {import("./dom.js").Child[]} message none to show the content */
+    #say(...message) {
+        fill(this.#message, ...message);
+        this.#message.hidden = message.length === 0;
+        this.content.hidden = message.length > 0;
+    }
+}
+
+/** @type {(...question: Parameters<Ask>) => Request} */
+function send(name, query) {
+    const controller = new AbortController();
+    return { answer: get(name, query, controller.signal), controller };
+}
+
+/**
+ * Cancels a request unless it is answered already, since a browser keeps few connections.
+ * @param {Request} request
+ */
+function abandon({ answer, controller }) {
+    Promise.race([answer, "pending"]).then(
+        (result) => result === "pending" && controller.abort(),
+        () => controller.abort(),
+    );
+}
+
+/** Why a view has nothing to show, as far as the page can tell. */
+export function nothingSelected() {
+    if (state.from || state.to) return "Nothing changed in the selected range.";
+    if (isFiltered() || state.path.length > 0)
+        return "No stack passes the filters at this moment. Remove a filter, or pick another moment.";
+    return "The profile has no stacks with a value for this metric at this moment.";
+}

@@ -1,0 +1,58 @@
+/* What the profile holds, and the queries that the page's state stands for. */
+
+import { get } from "./api.js";
+import { baked } from "./baked.js";
+import { BLOCK_FILTERS, PATTERNS, state } from "./state.js";
+
+/** @import { Group, Info, Query } from "./types.js" */
+
+export const KEY_END = "."; // stacks that have no further frame
+export const KEY_OTHER = "*"; // the bands that are not shown
+export const FILTERS = /** @type {const} */ (["user-code", ...PATTERNS, ...BLOCK_FILTERS]);
+
+/** @type {Info} */
+export let profile;
+
+export async function loadProfile() {
+    profile = await get("info");
+}
+
+/** @param {string} name */
+export function findMetric(name) {
+    return profile.metrics.find((metric) => metric.name === name);
+}
+
+export function currentMetric() {
+    return findMetric(state.metric || baked?.query.metric || "") ?? profile.metrics[0];
+}
+
+export const isHeapProfile = () => Boolean(findMetric("live-bytes"));
+export const isLevel = () => currentMetric().kind === "level";
+export const isWholeRun = () => currentMetric().kind === "whole-run";
+export const isFiltered = () => FILTERS.some((name) => state[name].length > 0);
+export const isInverted = () => baked?.query.inverted ?? Boolean(state.inverted);
+
+/** Whether a group stands for frames, so that there is something to split it by. */
+export const isFrame = (/** @type {Group} */ group) => ![KEY_END, KEY_OTHER].includes(group.key);
+
+/** What comes next in a stack, in the current direction. */
+export const nextFrames = () => (isInverted() ? "callees" : "callers");
+
+/**
+ * The stacks that are selected, and how they are weighed and named.
+ * @returns {Query}
+ */
+export function stacksQuery() {
+    const { by, inverted, path } = state;
+    const filters = Object.fromEntries(FILTERS.map((name) => [name, state[name]]));
+    return { metric: state.metric || currentMetric().name, by, inverted, path, ...filters };
+}
+
+/**
+ * The same, at the selected moment or over the selected range.
+ * @returns {Query}
+ */
+export function selectionQuery() {
+    const { at, snapshot, from, to } = state;
+    return isWholeRun() ? stacksQuery() : { ...stacksQuery(), at, snapshot, from, to };
+}

@@ -1,0 +1,112 @@
+/* The server's documents, as far as the page reads them. docs/api.md describes them. */
+
+/**
+ * @typedef {object} Group The frames that count as one row, band or box.
+ * @property {string} key
+ * @property {string} name
+ * @property {string | null} function
+ * @property {string | null} file
+ * @property {number | null} line
+ */
+
+/** @typedef {{name: string, unit: string, kind: string, final: number}} Metric */
+/** @typedef {{name: string, unit: string, values: number[]}} Counter */
+
+/**
+ * @typedef {object} Info
+ * @property {string} name
+ * @property {string} format
+ * @property {string} time_unit
+ * @property {number} duration
+ * @property {Metric[]} metrics
+ * @property {number[]} times
+ * @property {Counter[]} counters
+ * @property {{time: number, value: number} | null} peak
+ * @property {{time: number, name: string}[]} events
+ * @property {string[]} warnings
+ * @property {Record<string, unknown>} properties
+ * @property {number | null} sample_rate
+ * @property {boolean} has_blocks
+ * @property {boolean} has_spans
+ * @property {string | null} base
+ */
+
+/** @typedef {{grown: boolean, generation: number, exports: string[]}} Status */
+
+/**
+ * @typedef {object} Summary
+ * @property {string} metric
+ * @property {string} unit
+ * @property {number} total
+ * @property {number} time
+ * @property {number | null} [from_time]
+ * @property {boolean} [difference]
+ * @property {number} [old_total]
+ * @property {Group[]} path
+ */
+
+/**
+ * @typedef {Group & {value: number, self: number, total: number, old?: number, new?: number,
+ *     samples?: number, few_samples?: boolean, spark?: number[]}} Row
+ */
+/** @typedef {Summary & {rows: Row[], available: number}} Top */
+
+/** @typedef {Group & {values: number[]}} Layer */
+/**
+ * @typedef {{metric: string, unit: string, times: number[], ticks: number[], totals: number[],
+ *     peak: number, layers: Layer[]}} Series
+ */
+
+/**
+ * @typedef {Group & {parent: number, depth: number, value: number, old?: number, self: number,
+ *     pruned?: boolean}} Box
+ */
+/** @typedef {Summary & {boxes: Box[]}} Flame */
+
+/** @typedef {Group & {value: number}} Neighbour */
+/**
+ * @typedef {Summary & {group: Group & {self: number, total: number}, callers: Neighbour[],
+ *     callees: Neighbour[]}} Neighbours
+ */
+
+/** @typedef {{line: number, self: number, total: number}} LineValue */
+/** @typedef {LineValue & {first_column: number, end_column: number}} Expression */
+/**
+ * @typedef {Summary & {file: string, text: string | null, missing?: string, lines: LineValue[],
+ *     expressions: Expression[]}} Source
+ */
+
+/** @typedef {{stack: Group[]}} Stack */
+
+/**
+ * @typedef {Group & {growth_bytes: number, bytes_per_second: number, spark: number[]}} Suspect
+ */
+/** @typedef {{suspects: Suspect[], undecided: string | null}} Leaks */
+
+/**
+ * @typedef {{low: number, high: number, label: string, value: number, uncollected: number,
+ *     samples: number, few_samples: boolean}} Bin
+ */
+/** @typedef {Summary & {size: Bin[], lifetime: Bin[]}} Histogram */
+
+/** @typedef {{start: number, end: number, color: string | null, calls: number}} Bar */
+/**
+ * @typedef {{name: string, label: string, calls: number, total: number, self: number,
+ *     mean: number, longest: number, bars: Bar[]}} Lane
+ */
+/** @typedef {{lanes: Lane[], available: number}} Timeline */
+
+/**
+ * @typedef {{info: Info, status: Status, reload: Status, summary: Summary, top: Top,
+ *     series: Series, flame: Flame, neighbours: Neighbours, source: Source, stack: Stack,
+ *     leaks: Leaks, histogram: Histogram, timeline: Timeline}} Documents
+ */
+
+/** @typedef {Record<string, string | number | string[]>} Query An empty value is left out. */
+
+/**
+ * @typedef {<Name extends keyof Documents>(name: Name, query?: Query) =>
+ *     Promise<Documents[Name]>} Ask
+ */
+
+export {};

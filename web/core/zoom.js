@@ -1,0 +1,51 @@
+/* The stretch of time that the chart, the GC figures and the timeline draw. */
+
+import { clamp } from "./dom.js";
+import { profile } from "./profile.js";
+import { state } from "./state.js";
+
+/** @import { Changes } from "./state.js" */
+
+const SMALLEST_PART = 1e-7; // of the run
+
+/** @returns {[start: number, end: number]} */
+export function visibleTimes() {
+    const [start, end] = state.zoom.split("..").map(Number);
+    return start < end && Number.isFinite(end - start) ? [start, end] : [0, profile.duration || 1];
+}
+
+/** The stretch, as the parameters of a series or a timeline. */
+export function zoomQuery() {
+    const [from, to] = visibleTimes();
+    return state.zoom ? { from, to } : { from: "", to: "" };
+}
+
+/**
+ * The change that shows a stretch, moved to lie inside the run.
+ * @param {number} start
+ * @param {number} end
+ * @returns {Changes}
+ */
+export function zoomedTo(start, end) {
+    const length = Math.max(end - start, profile.duration * SMALLEST_PART);
+    if (length >= profile.duration * 0.999) return { zoom: "" };
+    const first = clamp(start, 0, profile.duration - length);
+    const decimals = clamp(3 - Math.floor(Math.log10(length)), 0, 15);
+    return { zoom: [first, first + length].map((t) => Number(t.toFixed(decimals))).join("..") };
+}
+
+/**
+ * @param {number} factor above 1 to zoom in
+ * @param {number} [pivot] the time that stays in place; by default the middle
+ */
+export function zoomedBy(factor, pivot) {
+    const [start, end] = visibleTimes();
+    const fixed = clamp(pivot ?? (start + end) / 2, start, end);
+    return zoomedTo(fixed - (fixed - start) / factor, fixed + (end - fixed) / factor);
+}
+
+/** @param {number} part of the stretch, to move it by */
+export function pannedBy(part) {
+    const [start, end] = visibleTimes();
+    return zoomedTo(start + part * (end - start), end + part * (end - start));
+}

@@ -1,0 +1,121 @@
+/* Paints the stacked chart: bands, the heap's size, events, the peak and the selection. */
+
+import { amount } from "../core/format.js";
+import { profile } from "../core/profile.js";
+import { bandColor } from "../core/theme.js";
+import { fitted } from "./canvas.js";
+
+/** @import { Layer, Series, Summary } from "../core/types.js" */
+/** @import { Plot } from "./plot.js" */
+
+/**
+ * @typedef {object} Scene
+ * @property {Series} series
+ * @property {number[]} [heap] a value for each of the profile's times
+ * @property {Summary} [selection]
+ * @property {boolean} markPeak
+ * @property {Layer} [highlighted]
+ * @property {number} [pointed] the index of the time under the pointer
+ */
+
+/** The upper edge of each band, the lowest first. */
+function upperEdges(/** @type {Series} */ { layers, times }) {
+    let sums = times.map(() => 0);
+    return layers.map(({ values }) => (sums = sums.map((sum, i) => sum + values[i])));
+}
+
+/**
+ * The band under a point of the canvas.
+ * @param {Plot} plot
+ * @param {Series} series
+ * @param {number} x
+ * @param {number} y
+ */
+export function bandAt(plot, series, x, y) {
+    if (x < plot.edges.left || x > plot.edges.right) return undefined;
+    const inside = upperEdges(series).findIndex((edge) =>
+        plot.context.isPointInPath(
+            plot.area(series.times, edge),
+            x * devicePixelRatio,
+            y * devicePixelRatio,
+        ),
+    );
+    return inside < 0 ? undefined : series.layers[inside];
+}
+
+/** @type {(plot: Plot, scene: Scene) => void} */
+export function paintChart(plot, scene) {
+    const { series, heap, selection, pointed } = scene;
+    const visibleHeap = heap?.filter((_, i) => plot.shows(profile.times[i])) ?? [];
+    plot.begin(1.08 * [...series.totals, ...visibleHeap].reduce((a, b) => Math.max(a, b), 0));
+    plot.drawValueAxis(series.unit);
+    plot.clipped(() => {
+        paintBands(plot, scene);
+        if (heap) plot.stroke(plot.trace(profile.times, heap), "muted", 1.5, [5, 4]);
+    });
+    plot.drawTimeAxis();
+    paintEvents(plot);
+    if (selection) paintSelection(plot, selection);
+    if (pointed !== undefined)
+        plot.rule(plot.x(series.times[pointed]), plot.edges.top, plot.edges.bottom, "muted");
+    if (scene.markPeak) paintPeak(plot, series);
+}
+
+/** @type {(plot: Plot, scene: Scene) => void} */
+function paintBands(plot, { series, highlighted }) {
+    const edges = upperEdges(series);
+    for (let i = edges.length - 1; i >= 0; i--) {
+        const layer = series.layers[i];
+        const area = plot.area(series.times, edges[i]);
+        const faded = highlighted && highlighted !== layer;
+        plot.fill(area, "surface");
+        plot.fill(area, bandColor(layer) ?? "other", faded ? 0.45 : 1);
+    }
+}
+
+/** @param {Plot} plot */
+function paintEvents(plot) {
+    const { top, right, bottom } = plot.edges;
+    const events = profile.events.filter((event) => plot.shows(event.time));
+    events.forEach((event, i) => {
+        const x = plot.x(event.time);
+        const room = (events[i + 1] ? plot.x(events[i + 1].time) : right) - x - 10;
+        const before = x - (events[i - 1] ? plot.x(events[i - 1].time) : plot.edges.left);
+        plot.rule(x, top - 18, bottom, "event");
+        if (room > 30 || events[i + 1] || before < 240)
+            plot.label(fitted(plot.context, event.name, room), x + 5, top - 11, "left");
+        else plot.label(fitted(plot.context, event.name, 110), x - 5, top - 11, "right");
+    });
+}
+
+/** @type {(plot: Plot, selection: Summary) => void} */
+export function paintSelection(plot, { time, from_time }) {
+    const { top, bottom } = plot.edges;
+    const isRange = typeof from_time === "number";
+    if (isRange) {
+        const outside = new Path2D();
+        outside.rect(0, top, plot.x(from_time), bottom - top);
+        outside.rect(plot.x(time), top, plot.edges.right - plot.x(time), bottom - top);
+        plot.clipped(() => plot.fill(outside, "surface", 0.65));
+    }
+    for (const moment of isRange ? [from_time, time] : [time]) {
+        if (!plot.shows(moment)) continue;
+        const x = Math.round(plot.x(moment));
+        plot.fill(new Path2D(`M${x - 1} ${top}h2V${bottom}l5 8h-12l5 -8z`), "text");
+    }
+}
+
+/** @type {(plot: Plot, series: Series) => void} */
+function paintPeak(plot, { times, totals, peak, unit }) {
+    if (!plot.shows(times[peak])) return;
+    const [x, y] = [plot.x(times[peak]), plot.y(totals[peak])];
+    const text = `peak ${amount(totals[peak], unit)}`;
+    const width = plot.context.measureText(text).width + 12;
+    const left = x + 9 + width < plot.edges.right ? x + 9 : x - 9 - width;
+    const marks = new Path2D();
+    marks.arc(x, y, 4, 0, 2 * Math.PI);
+    marks.roundRect(left, y - 17, width, 18, 4);
+    plot.stroke(marks, "surface", 3);
+    plot.fill(marks, "text");
+    plot.label(text, left + 6, y - 8, "left", "surface");
+}

@@ -1,0 +1,94 @@
+/* Lays out and paints a flame graph, with its root at the top. */
+
+import { valueIn } from "../core/format.js";
+import { bandColor, ink, signColor, tintColor } from "../core/theme.js";
+import { fitted, prepare } from "./canvas.js";
+
+/** @import { Box, Flame } from "../core/types.js" */
+
+/** @typedef {{box: Box, start: number, width: number}} Placed in parts of the whole width */
+
+export const ROW_HEIGHT = 22;
+
+/** A box's share of the width. In a difference that is what it was plus what it has become. */
+const weight = (/** @type {Box} */ box) => Math.abs(box.value + 2 * (box.old ?? 0));
+
+/**
+ * @param {Flame} flame
+ * @returns {Placed[]} in the order of the boxes
+ */
+export function layOut({ boxes }) {
+    const whole = weight(boxes[0]);
+    /** Where each box's next child starts. @type {number[]} */
+    const next = [];
+    return boxes.map((box, index) => {
+        const width = weight(box) / whole;
+        const start = index === 0 ? 0 : next[box.parent];
+        if (index > 0) next[box.parent] += width;
+        next[index] = start;
+        return { box, start, width };
+    });
+}
+
+/** @type {(box: Box, search: string) => boolean} */
+export const matches = (box, search) =>
+    box.depth > 0 && box.name.toLowerCase().includes(search.toLowerCase());
+
+/**
+ * The names of the colours of a box and its text, and the opacity of the first.
+ * @param {Box} box
+ * @param {Flame} flame
+ * @param {string} search
+ * @returns {[fill: string, text: string, opacity: number]}
+ */
+function colorsOf(box, flame, search) {
+    if (search) return matches(box, search) ? ["match", "on-light", 1] : ["grid", "muted", 1];
+    if (flame.difference) {
+        const strength = Math.sqrt(Math.abs(box.value) / weight(box));
+        return [signColor(box.value), "text", box.value ? 0.12 + 0.55 * strength : 0.3];
+    }
+    if (box.depth === 0) return ["grid", "text", 1];
+    const band = bandColor(box);
+    return band ? [band, `on-${band}`, 1] : [tintColor(box.file ?? ""), "text", 1];
+}
+
+/**
+ * @param {HTMLCanvasElement} canvas
+ * @param {object} scene
+ * @param {Flame} scene.flame
+ * @param {Placed[]} scene.placed
+ * @param {number} scene.scrolled how many pixels of the graph lie above the canvas
+ * @param {string} scene.search
+ * @param {Placed} [scene.current]
+ */
+export function paintFlame(canvas, { flame, placed, scrolled, search, current }) {
+    const { context, width: fullWidth, height } = prepare(canvas);
+    for (const item of placed) {
+        const { box } = item;
+        const [x, y] = [item.start * fullWidth, box.depth * ROW_HEIGHT - scrolled];
+        const width = Math.max(0.5, item.width * fullWidth - 1);
+        if (y <= -ROW_HEIGHT || y >= height) continue;
+        const [fill, text, opacity] = colorsOf(box, flame, search);
+        context.globalAlpha = opacity;
+        context.fillStyle = ink(fill);
+        context.fillRect(x, y, width, ROW_HEIGHT - 1);
+        context.globalAlpha = 1;
+        context.fillStyle = ink(text);
+        if (width > 28) paintLabel(context, box, flame, [x + 5, y + ROW_HEIGHT / 2, width - 10]);
+        if (item !== current) continue;
+        context.strokeStyle = ink("text");
+        context.lineWidth = 2;
+        context.strokeRect(x + 1, y + 1, width - 2, ROW_HEIGHT - 3);
+    }
+}
+
+/** @type {(context: CanvasRenderingContext2D, box: Box, flame: Flame, room: number[]) => void} */
+function paintLabel(context, box, flame, [x, y, width]) {
+    const name = fitted(context, box.name, width);
+    context.fillText(name, x, y);
+    if (name !== box.name) return;
+    const value = valueIn(box.value, flame);
+    const valueStart = width - context.measureText(value).width;
+    if (valueStart > context.measureText(name).width + 12)
+        context.fillText(value, x + valueStart, y);
+}

@@ -1,0 +1,45 @@
+/* What all canvases share: sharp pixels, repainting at a new size, and text that fits. */
+
+/**
+ * Sizes a canvas's pixels to the screen's, and gives its cleared context in CSS pixels.
+ * @param {HTMLCanvasElement} canvas
+ */
+export function prepare(canvas) {
+    const { clientWidth: width, clientHeight: height } = canvas;
+    canvas.width = Math.round(width * devicePixelRatio);
+    canvas.height = Math.round(height * devicePixelRatio);
+    const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+    context.scale(devicePixelRatio, devicePixelRatio);
+    context.font = `12px ${getComputedStyle(canvas).fontFamily}`;
+    context.textBaseline = "middle";
+    return { context, width, height };
+}
+
+/**
+ * Calls `paint` whenever the canvas's pixels no longer match its size on the screen.
+ * @param {HTMLCanvasElement} canvas
+ * @param {() => void} paint
+ */
+export function paintOnResize(canvas, paint) {
+    const check = () => {
+        const width = Math.round(canvas.clientWidth * devicePixelRatio);
+        const height = Math.round(canvas.clientHeight * devicePixelRatio);
+        if (width > 0 && (width !== canvas.width || height !== canvas.height)) paint();
+    };
+    new ResizeObserver(check).observe(canvas);
+    addEventListener("resize", check); // also fired by a move to a screen of another density
+}
+
+/**
+ * The text, cut short with an ellipsis if it is wider than `width`.
+ * @param {CanvasRenderingContext2D} context
+ * @param {string} text
+ * @param {number} width
+ */
+export function fitted(context, text, width) {
+    const whole = context.measureText(text).width;
+    if (whole <= width) return text;
+    let length = Math.floor((text.length * width) / whole);
+    while (length > 1 && context.measureText(`${text.slice(0, length)}…`).width > width) length--;
+    return length > 1 ? `${text.slice(0, length)}…` : "";
+}

@@ -1,0 +1,31 @@
+/* Sparklines, as small SVG pictures that take their colour from the style sheet. */
+
+/** @type {(tag: string, attributes: Record<string, string>) => SVGElement} */
+function svg(tag, attributes) {
+    const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+    for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+    return element;
+}
+
+/**
+ * @param {number[] | undefined} values
+ * @param {string} color the name of one
+ */
+export function sparkline(values, color) {
+    if (!values || values.length < 2) return null;
+    const last = values.length - 1;
+    const highest = Math.max(1, ...values);
+    const points = values.map((value, i) => `${i},${(1 - value / highest).toFixed(3)}`).join(" ");
+    const picture = svg("svg", {
+        class: "spark",
+        viewBox: `0 0 ${last} 1`,
+        preserveAspectRatio: "none",
+        "aria-hidden": "true",
+    });
+    picture.style.color = `var(--${color})`;
+    picture.append(
+        svg("polygon", { points: `0,1 ${points} ${last},1` }),
+        svg("polyline", { points }),
+    );
+    return picture;
+}

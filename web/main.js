@@ -1,0 +1,38 @@
+/* Puts the page together, once it knows what the profile holds. */
+
+import { h } from "./core/dom.js";
+import { loadProfile, profile } from "./core/profile.js";
+import { restoreTheme } from "./core/theme.js";
+import { createChart } from "./parts/chart.js";
+import { createHeader } from "./parts/header.js";
+import { createNotices } from "./parts/notices.js";
+import { createDetails, createEvents, createFigures } from "./parts/overview.js";
+import { createSuspects } from "./parts/suspects.js";
+import { createTabs } from "./parts/tabs.js";
+import { createToolbar } from "./parts/toolbar.js";
+
+/** @param {HTMLElement} app */
+async function start(app) {
+    restoreTheme();
+    try {
+        await loadProfile();
+    } catch (error) {
+        const text = `The profile could not be loaded: ${/** @type {Error} */ (error).message}`;
+        app.replaceChildren(h("p.message.error", { role: "alert" }, text));
+        return;
+    }
+    document.title = `${profile.name} – profview`;
+    app.replaceChildren(
+        createHeader(),
+        createNotices(),
+        h(
+            "div.columns",
+            {},
+            h("aside", { ariaLabel: "Summary" }, createFigures(), createSuspects()),
+            h("main", {}, createToolbar(), createChart(), createTabs()),
+            h("footer", {}, createEvents(), createDetails()),
+        ),
+    );
+}
+
+start(/** @type {HTMLElement} */ (document.getElementById("app")));

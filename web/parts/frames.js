@@ -1,0 +1,129 @@
+/* How a frame, or a group of them, looks in any view, and what can be done with it. */
+
+import { baked } from "../core/baked.js";
+import { h } from "../core/dom.js";
+import { place, plural } from "../core/format.js";
+import { isFrame } from "../core/profile.js";
+import { state, update } from "../core/state.js";
+import { bandColor } from "../core/theme.js";
+import { link } from "./controls.js";
+import { below, openMenu } from "./menu.js";
+
+/** @import { Changes } from "../core/state.js" */
+/** @import { Group } from "../core/types.js" */
+/** @import { Item, Point } from "./menu.js" */
+
+/** @param {string | undefined} color the name of one */
+export function swatch(color) {
+    return h("span.swatch", { style: color ? { background: `var(--${color})` } : {} });
+}
+
+/** @type {(group: Group) => Changes} */
+export const sourceOf = ({ file, line }) => ({
+    view: "source",
+    file: file ?? "",
+    line: `${line || ""}`,
+});
+
+/** A group's colour and name, and its place as a link to the source. */
+export function frameLabel(/** @type {Group} */ group, linked = !baked) {
+    const where = place(group);
+    const start = where ? group.name.lastIndexOf(where) : -1;
+    const name = start < 0 ? group.name : group.name.slice(0, start).replace(/[ (]+$/, "");
+    const source = where && (linked ? link(sourceOf(group), where) : h("span", {}, where));
+    if (source) source.classList.add(name ? "place" : "name");
+    return h(
+        "span.frame",
+        { title: group.name },
+        swatch(bandColor(group)),
+        name && h("span.name", {}, name),
+        source,
+    );
+}
+
+/** @param {{samples?: number, few_samples?: boolean}} estimate */
+export function fewSamplesMark({ few_samples, samples = 0 }) {
+    const hint = `This rests on ${plural(samples, "sample")}, too few to trust`;
+    return few_samples && h("span.tag.few", { title: hint }, "few samples");
+}
+
+/** @type {(text: string, hint: string, changes: Changes) => Item} */
+export const menuItem = (text, hint, changes) => ({ text, hint, run: () => update(changes) });
+
+/** @type {(group: Group) => Item[]} */
+function filterItems(group) {
+    const subject = group.function ?? group.file;
+    if (!subject) return [];
+    const pattern = `^${subject.replace(/[\\^$.|?*+()[{]/g, "\\$&")}$`;
+    /** @type {(name: "focus" | "ignore" | "hide") => Changes} */
+    const adding = (name) => ({ [name]: [...new Set([...state[name], pattern])] });
+    const kind = group.function ? "function" : "file";
+    return [
+        menuItem("Focus", `Keep only the stacks with this ${kind}`, adding("focus")),
+        menuItem("Ignore", `Drop the stacks with this ${kind}`, adding("ignore")),
+        menuItem("Hide", `Count this ${kind} for its callers`, adding("hide")),
+    ];
+}
+
+/** @type {(group: Group) => Item[]} */
+function viewItems(group) {
+    const callers = group.function ? { by: "function", key: group.function } : { key: group.key };
+    const items = [
+        menuItem("Callers and callees", "Over all its stacks", { view: "callers", ...callers }),
+    ];
+    if (group.file) items.push(menuItem("Source", place(group), sourceOf(group)));
+    return items;
+}
+
+/**
+ * @param {Point} point
+ * @param {Group} group
+ * @param {Item[]} first items that only this view offers
+ */
+export function openFrameMenu(point, group, first = []) {
+    if (baked || !isFrame(group)) return;
+    openMenu(point, group.name, [...first, ...viewItems(group), ...filterItems(group)]);
+}
+
+/**
+ * Gives an element a group's menu, for a right click and the key ".", and returns a button for it.
+ * @param {HTMLElement} element
+ * @param {Group} group
+ * @param {Item[]} first
+ */
+export function attachMenu(element, group, first = []) {
+    if (baked || !isFrame(group)) return null;
+    const button = h("button.more", { ariaLabel: `Menu for ${group.name}`, tabIndex: -1 }, "⋯");
+    button.ariaHasPopup = "menu";
+    button.onclick = (event) => {
+        event.stopPropagation();
+        openFrameMenu(below(button), group, first);
+    };
+    element.oncontextmenu = (event) => {
+        event.preventDefault();
+        openFrameMenu(event, group, first);
+    };
+    element.addEventListener("keydown", (event) => event.key === "." && button.click());
+    return button;
+}
+
+/**
+ * Links back up a path.
+ * @param {string} rootName
+ * @param {Group[]} groups
+ * @param {(keys: string[]) => Changes} changesFor
+ * @param {string} separator
+ */
+export function breadcrumbs(rootName, groups, changesFor, separator) {
+    const names = [rootName, ...groups.map((group) => group.name)];
+    const crumbs = names.map((name, depth) => {
+        const keys = groups.slice(0, depth).map((group) => group.key);
+        const isLast = depth === groups.length;
+        return h(
+            "li",
+            { title: name, dataset: { separator: depth > 1 ? separator : "›" } },
+            isLast ? h("b", { ariaCurrent: "location" }, name) : link(changesFor(keys), name),
+        );
+    });
+    return h("ol.crumbs", {}, ...crumbs);
+}

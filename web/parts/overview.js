@@ -1,0 +1,98 @@
+/* What is true of the whole profile, whatever is selected: its figures, events and properties. */
+
+import { baked } from "../core/baked.js";
+import { h } from "../core/dom.js";
+import { amount, count, exact, time, timeTitle, title } from "../core/format.js";
+import { findMetric, isHeapProfile, profile } from "../core/profile.js";
+import { link } from "./controls.js";
+
+/** @import { Changes } from "../core/state.js" */
+
+const EVENT_LIMIT = 50;
+
+/** @type {(label: string, value: string, note: string, changes?: Changes) => HTMLElement} */
+function figure(label, value, note, changes) {
+    const parts = [h("span", {}, label), h("b", {}, value), h("small", {}, note)];
+    const element = changes ? link(changes, ...parts) : h("div", {}, ...parts);
+    element.classList.add("figure");
+    return element;
+}
+
+/** @type {(label: string, name: string, note: string) => HTMLElement | undefined} */
+function finalFigure(label, name, note) {
+    const metric = findMetric(name);
+    if (!metric) return undefined;
+    const changes = { metric: name, at: "end", from: "", to: "" };
+    const element = figure(label, amount(metric.final, metric.unit), note, changes);
+    element.title = exact(metric.final, metric.unit);
+    return element;
+}
+
+function heapFigures() {
+    const { peak } = profile;
+    const atPeak = { metric: "live-bytes", at: "peak" };
+    return [
+        peak && figure("Peak", amount(peak.value, "bytes"), `at ${time(peak.time)}`, atPeak),
+        finalFigure("At the end", "live-bytes", "still live"),
+        finalFigure("Allocated", "allocated-bytes", "in all"),
+    ];
+}
+
+export function createFigures() {
+    const { duration, metrics, sample_rate, time_unit } = profile;
+    const note = time_unit === "cpu-seconds" ? timeTitle() : "from start to end";
+    const figures = isHeapProfile()
+        ? heapFigures()
+        : metrics.map(({ name }) => finalFigure(title(name), name, "in all"));
+    return h(
+        "section.card.overview",
+        { ariaLabel: "Figures" },
+        h(
+            "div.figures",
+            {},
+            !findMetric(time_unit) && figure("Duration", time(duration), note),
+            ...figures,
+        ),
+        sample_rate
+            ? h(
+                  "p.note",
+                  {},
+                  `Values are estimates: one word in ${count(1 / sample_rate)} was sampled.`,
+              )
+            : null,
+    );
+}
+
+export function createEvents() {
+    const { events } = profile;
+    if (events.length === 0) return null;
+    const entries = events
+        .slice(0, EVENT_LIMIT)
+        .flatMap((event) => [
+            h("dt", {}, time(event.time)),
+            h(
+                "dd",
+                {},
+                baked ? event.name : link({ at: `${event.time}` }, event.name || "(no name)"),
+            ),
+        ]);
+    return h(
+        "section.card.facts",
+        {},
+        h("h2", {}, "Events"),
+        h("dl", {}, ...entries),
+        events.length > EVENT_LIMIT &&
+            h("p.note", {}, `and ${count(events.length - EVENT_LIMIT)} more`),
+    );
+}
+
+export function createDetails() {
+    const entries = Object.entries(profile.properties)
+        .filter(([, value]) => `${value ?? ""}` !== "")
+        .flatMap(([key, value]) => [
+            h("dt", {}, title(key)),
+            h("dd", {}, [value].flat().join(", ")),
+        ]);
+    if (entries.length === 0) return null;
+    return h("section.card.facts", {}, h("h2", {}, "About the run"), h("dl", {}, ...entries));
+}

@@ -1,0 +1,121 @@
+/* The lines whose memory keeps growing, each a link to the evidence. */
+
+import { get } from "../core/api.js";
+import { baked } from "../core/baked.js";
+import { fill, h, moveFocus, onKeys } from "../core/dom.js";
+import { amount, change, place, plural } from "../core/format.js";
+import { Panel } from "../core/panel.js";
+import { FILTERS, isHeapProfile } from "../core/profile.js";
+import { cleared, state, watch } from "../core/state.js";
+import { sparkline } from "../draw/spark.js";
+import { link } from "./controls.js";
+import { sourceOf } from "./frames.js";
+import { shortcut } from "./shortcuts.js";
+
+/** @import { Changes } from "../core/state.js" */
+/** @import { Leaks, Suspect } from "../core/types.js" */
+
+const FIRST_SHOWN = 3;
+
+/**
+ * The chart of just this line's memory, above its source and its stack.
+ * @param {Suspect} suspect
+ * @returns {Changes}
+ */
+function evidence(suspect) {
+    return {
+        ...cleared([...FILTERS, "metric", "inverted", "zoom", "from", "to"]),
+        ...(suspect.file ? sourceOf(suspect) : { view: "" }),
+        at: "end",
+        by: "line",
+        "user-code": "1",
+        path: [suspect.key],
+    };
+}
+
+/**
+ * The suspect's line of code, which is filled in if the source is to be had.
+ * @param {Suspect} suspect
+ * @param {Map<string, Promise<string[]>>} files the lines of those that were asked for
+ */
+function codeLine({ file, line }, files) {
+    if (baked || !file || !line) return null;
+    const code = h("code");
+    if (!files.has(file)) {
+        const lines = get("source", { file }).then(({ text }) => text?.split("\n") ?? []);
+        files.set(
+            file,
+            lines.catch(() => []),
+        );
+    }
+    files.get(file)?.then((lines) => (code.textContent = lines[line - 1]?.trim() ?? ""));
+    return code;
+}
+
+/** @type {(suspect: Suspect, code: HTMLElement | null) => HTMLElement} */
+function suspectCard(suspect, code) {
+    const parts = [
+        h("b.where", { title: place(suspect) }, place(suspect) || suspect.name),
+        h("b.growth", {}, change(suspect.growth_bytes, "bytes")),
+        h("span.function", { title: suspect.function ?? "" }, suspect.function),
+        h("span.rate", {}, `${amount(suspect.bytes_per_second, "bytes")}/s`),
+        code,
+        sparkline(suspect.spark, "more"),
+    ];
+    const card = baked ? h("div", {}, ...parts) : link(evidence(suspect), ...parts);
+    card.classList.add("suspect");
+    card.dataset.key = suspect.key;
+    return h("li", {}, card);
+}
+
+/** @param {Leaks} leaks */
+function verdict({ suspects, undecided }) {
+    if (undecided) return [h("h2", {}, "Leaks: cannot tell"), h("p.note", {}, undecided)];
+    if (suspects.length === 0)
+        return [
+            h("h2.good", {}, "No leak found"),
+            h("p.note", {}, "No line's memory keeps growing."),
+        ];
+    const files = new Map();
+    const cards = suspects.map((suspect) => suspectCard(suspect, codeLine(suspect, files)));
+    const rest = cards.slice(FIRST_SHOWN);
+    return [
+        h("h2.bad", {}, plural(suspects.length, "leak suspect")),
+        h(
+            "p.note",
+            {},
+            "Memory allocated here keeps growing.",
+            !baked && " Click for the evidence.",
+        ),
+        h("ol", {}, ...cards.slice(0, FIRST_SHOWN)),
+        rest.length > 0 &&
+            h("details", {}, h("summary", {}, `${rest.length} more`), h("ol", {}, ...rest)),
+    ];
+}
+
+export function createSuspects() {
+    if (!isHeapProfile()) return null;
+    const section = h("section.card.suspects", { ariaLabel: "Leak suspects" });
+    const cards = () => section.querySelectorAll("a");
+    const markCurrent = () => {
+        for (const card of cards()) card.ariaCurrent = `${card.dataset.key === state.path[0]}`;
+    };
+    /** @type {Leaks | undefined} */
+    let shown;
+    const panel = new Panel(
+        (ask) => ask("leaks"),
+        (leaks) => {
+            if (leaks !== shown) fill(panel.content, ...verdict((shown = leaks)));
+            markCurrent();
+        },
+    );
+    section.append(panel.element);
+    section.onkeydown = onKeys({
+        ArrowDown: () => moveFocus(cards(), 1),
+        ArrowUp: () => moveFocus(cards(), -1),
+    });
+    if (!baked) shortcut("Views", "l", "Go to the leak suspects", () => cards()[0]?.focus());
+    watch(markCurrent);
+    panel.refresh();
+    return section;
+}

@@ -1,0 +1,121 @@
+/* The controls that all views follow: metric, grouping and filters. */
+
+import { baked, bakedMoments } from "../core/baked.js";
+import { fill, h } from "../core/dom.js";
+import { title } from "../core/format.js";
+import { FILTERS, currentMetric, profile } from "../core/profile.js";
+import { BLOCK_FILTERS, PATTERNS, cleared, state, update, watch } from "../core/state.js";
+import { checkbox, choice, labelled } from "./controls.js";
+import { shortcut } from "./shortcuts.js";
+
+/** @import { Changes } from "../core/state.js" */
+
+const GROUPINGS = ["site", "line", "function", "symbol", "file", "module"];
+const PLACEHOLDERS = {
+    focus: "Keep stacks that match…",
+    ignore: "Drop stacks that match…",
+    hide: "Remove frames that match…",
+};
+
+/** @param {HTMLSelectElement} select */
+function chooseNext(select) {
+    select.selectedIndex = (select.selectedIndex + 1) % select.length;
+    select.dispatchEvent(new Event("change"));
+}
+
+function metricChoice() {
+    const names = profile.metrics
+        .map((metric) => metric.name)
+        .filter((name) => !baked || bakedMoments(name).length > 0);
+    const select = choice(
+        "metric",
+        names.map((name) => [name, title(name)]),
+        () => currentMetric().name,
+    );
+    shortcut("Query", "m", "Next metric", () => chooseNext(select));
+    return labelled("Metric", select);
+}
+
+function groupingChoice() {
+    const select = choice(
+        "by",
+        GROUPINGS.map((name) => [name, title(name)]),
+        () => state.by || "site",
+    );
+    shortcut("Query", "g", "Next grouping", () => chooseNext(select));
+    return labelled("Group by", select);
+}
+
+function userCodeSwitch() {
+    const control = checkbox(
+        "user-code",
+        "My code only",
+        "Hide the runtime and common libraries, so that their cost lands on the line that calls them",
+    );
+    shortcut("Query", "u", "My code only", () => control.click());
+    return control;
+}
+
+function patternForm() {
+    const options = Object.keys(PLACEHOLDERS).map((value) => h("option", { value }, title(value)));
+    const kind = h("select", { ariaLabel: "Kind of filter" }, ...options);
+    const input = h("input", {
+        ariaLabel: "Filter pattern",
+        title: "A regular expression, tried on names, symbols and files",
+        placeholder: PLACEHOLDERS.focus,
+        spellcheck: false,
+    });
+    const name = () => /** @type {keyof typeof PLACEHOLDERS} */ (kind.value);
+    kind.onchange = () => (input.placeholder = PLACEHOLDERS[name()]);
+    shortcut("Query", "f", "Type a pattern to focus, ignore or hide", () => input.focus());
+    const form = h("form.pattern", {}, kind, input, h("button", {}, "Add"));
+    form.onsubmit = (event) => {
+        event.preventDefault();
+        if (input.value) update({ [name()]: [...new Set([...state[name()], input.value])] });
+        input.value = "";
+    };
+    return form;
+}
+
+/** @type {(name: string, value: string, removal: Changes) => HTMLElement} */
+function chip(name, value, removal) {
+    const text = `${name} ${value}`.trim();
+    return h(
+        "button.chip",
+        { ariaLabel: `Remove ${text}`, dataset: { focus: text }, onclick: () => update(removal) },
+        name,
+        value && h("code", {}, value),
+    );
+}
+
+function filterChips() {
+    const row = h("div.chips", { role: "group", ariaLabel: "Filters in use" });
+    const clear = () => update(cleared(FILTERS));
+    shortcut("Query", "x", "Remove all filters", clear);
+    watch(() => {
+        const chips = [
+            ...PATTERNS.flatMap((name) =>
+                state[name].map((pattern) =>
+                    chip(name, pattern, {
+                        [name]: state[name].filter((other) => other !== pattern),
+                    }),
+                ),
+            ),
+            ...BLOCK_FILTERS.filter((name) => state[name]).map((name) =>
+                chip(name, name === "promoted" ? "" : state[name], cleared([name])),
+            ),
+        ];
+        fill(
+            row,
+            ...chips,
+            chips.length > 1 && h("button.quiet", { onclick: clear }, "Remove all"),
+        );
+    });
+    return row;
+}
+
+export function createToolbar() {
+    const toolbar = h("div.toolbar", { role: "group", ariaLabel: "Query" }, metricChoice());
+    if (!baked) toolbar.append(groupingChoice(), userCodeSwitch(), patternForm(), filterChips());
+    return toolbar;
+}

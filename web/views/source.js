@@ -1,0 +1,123 @@
+/* A source file with values beside its lines, next to the largest selected stack. */
+
+import { fill, h } from "../core/dom.js";
+import { valueIn } from "../core/format.js";
+import { Panel } from "../core/panel.js";
+import { isInverted, selectionQuery } from "../core/profile.js";
+import { state, update } from "../core/state.js";
+import { labelled, link } from "../parts/controls.js";
+import { attachMenu, frameLabel, sourceOf } from "../parts/frames.js";
+import { listing } from "./listing.js";
+
+/** @import { Ask, Group, Source, Top } from "../core/types.js" */
+
+/** @typedef {{files: Top, stack: Group[], source?: Source}} Data */
+
+const FILE_LIMIT = 200;
+const STACK_LIMIT = 100;
+
+/**
+ * The file to start with: that of the path's last frame, or else the user's own with most in it.
+ * @type {(ask: Ask, byFile: import("../core/types.js").Query) => Promise<string | undefined>}
+ */
+async function defaultFile(ask, byFile) {
+    const [{ path }, { rows }] = await Promise.all([
+        ask("summary", selectionQuery()),
+        ask("top", { ...byFile, "user-code": "1", limit: 5 }),
+    ]);
+    return [...path.toReversed(), ...rows].find((group) => group.file)?.file ?? undefined;
+}
+
+/** @type {(ask: Ask) => Promise<Data>} */
+async function load(ask) {
+    const byFile = { ...selectionQuery(), by: "file", path: [], inverted: "" };
+    const loadSource = async () => {
+        const file = state.file || (await defaultFile(ask, byFile));
+        return file ? ask("source", { ...byFile, file }) : undefined;
+    };
+    const [files, { stack }, source] = await Promise.all([
+        ask("top", { ...byFile, sort: "total", limit: FILE_LIMIT }),
+        ask("stack", selectionQuery()),
+        loadSource(),
+    ]);
+    return { files, stack, source };
+}
+
+/** @type {(select: HTMLSelectElement, files: Top, current: string) => void} */
+function listFiles(select, files, current) {
+    const options = files.rows.flatMap(({ file, total }) =>
+        file ? [h("option", { value: file }, `${file} (${valueIn(total, files)})`)] : [],
+    );
+    if (!options.some((option) => option.value === current))
+        options.unshift(h("option", { value: current }, current));
+    fill(select, ...options);
+    select.value = current;
+}
+
+/** @type {(frame: Group, index: number) => HTMLElement} */
+function stackEntry(frame, index) {
+    const label = frameLabel(frame, false);
+    const row = frame.file ? link(sourceOf(frame), label) : h("div", {}, label);
+    row.dataset.focus = `frame ${index}`;
+    row.ariaCurrent = `${frame.file === state.file && `${frame.line}` === state.line}`;
+    const item = h("li", {}, row);
+    item.append(attachMenu(item, frame) ?? "");
+    return item;
+}
+
+/** @param {Group[]} stack innermost first */
+function stackList(stack) {
+    const shown = isInverted() ? stack.slice(-STACK_LIMIT) : stack.slice(0, STACK_LIMIT);
+    return [
+        h("h3", {}, "Largest stack in the selection"),
+        h("ol", {}, ...shown.map(stackEntry)),
+        stack.length > shown.length &&
+            h("p.note", {}, `and ${stack.length - shown.length} more frames`),
+    ];
+}
+
+/** The line that the state names, or else the one with the largest value. */
+function markedLine(/** @type {Source} */ { lines }) {
+    const ranked = lines.toSorted(
+        (a, b) => Math.abs(b.self) - Math.abs(a.self) || b.total - a.total,
+    );
+    return Number(state.line) || ranked[0]?.line || 1;
+}
+
+/** @returns {import("../parts/tabs.js").View} */
+export function createSource() {
+    const select = h("select.files", { onchange: () => update({ file: select.value }) });
+    const missing = h("p.notice.info");
+    const code = h("div.code", { tabIndex: 0, role: "region", ariaLabel: "Source code" });
+    const stack = h("section.stack", { ariaLabel: "Largest stack" });
+    /** @type {Source | undefined} */
+    let listed;
+    let scrolledTo = "";
+
+    /** @param {Source} source */
+    const showSource = (source) => {
+        if (source !== listed) fill(code, ...listing((listed = source)));
+        const line = markedLine(source);
+        code.querySelector(".marked")?.classList.remove("marked");
+        const row = /** @type {HTMLElement | null} */ (code.querySelector(`[data-line="${line}"]`));
+        row?.classList.add("marked");
+        const target = `${source.file}:${state.line}`;
+        if (row && (target !== scrolledTo || code.scrollTop === 0))
+            code.scrollTop = row.offsetTop - Math.min(code.clientHeight / 3, 130);
+        scrolledTo = target;
+    };
+
+    /** @type {Panel<Data>} */
+    const panel = new Panel(load, ({ files, source, stack: frames }) => {
+        listFiles(select, files, source?.file ?? "");
+        if (!source)
+            return "No selected frame has a source position. Give the executable with -e, built with -g.";
+        missing.hidden = source.text !== null;
+        missing.textContent = `The text of ${source.file} was not found. Give its directory with --source-dir.`;
+        fill(stack, ...stackList(frames));
+        return showSource(source);
+    });
+    panel.content.classList.add("source");
+    panel.content.append(h("div", {}, missing, code), stack);
+    return { panel, controls: [labelled("File", select)] };
+}

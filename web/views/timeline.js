@@ -1,0 +1,137 @@
+/* Calls over time: a lane for each function, beside its figures. */
+
+import { fill, h } from "../core/dom.js";
+import { count, plural, time } from "../core/format.js";
+import { Panel } from "../core/panel.js";
+import { stacksQuery } from "../core/profile.js";
+import { update } from "../core/state.js";
+import { bandColor, ink } from "../core/theme.js";
+import { zoomQuery, zoomedTo } from "../core/zoom.js";
+import { paintOnResize } from "../draw/canvas.js";
+import { followPointer } from "../draw/gestures.js";
+import { Plot } from "../draw/plot.js";
+import { hideTooltip, showTooltip, tooltipLine } from "../parts/tooltip.js";
+
+/** @import { Bar, Lane, Timeline } from "../core/types.js" */
+
+const LANE_HEIGHT = 24; // as in css/views.css
+const LANE_LIMIT = 30;
+const POINTS = 500;
+const FIGURES = /** @type {const} */ (["total", "self", "mean", "longest"]);
+
+/** @type {(plot: Plot, lanes: Lane[]) => void} */
+function paintLanes(plot, lanes) {
+    plot.begin(1);
+    const { context, edges } = plot;
+    plot.clipped(() =>
+        lanes.forEach((lane, index) => {
+            const y = edges.top + index * LANE_HEIGHT;
+            context.fillStyle = ink("grid");
+            context.fillRect(edges.left, y, edges.right - edges.left, 1);
+            for (const bar of lane.bars) {
+                const width = plot.x(bar.end) - plot.x(bar.start);
+                context.fillStyle = bar.color ?? ink(bandColor(lane) ?? "accent");
+                context.globalAlpha = bar.calls > 1 ? 0.6 : 1;
+                context.fillRect(
+                    plot.x(bar.start),
+                    y + 5,
+                    Math.max(1, width - 0.5),
+                    LANE_HEIGHT - 9,
+                );
+            }
+            context.globalAlpha = 1;
+        }),
+    );
+    plot.drawTimeAxis();
+}
+
+/** @type {(plot: Plot, lanes: Lane[], event: PointerEvent) => {lane?: Lane, bar?: Bar}} */
+function locate(plot, lanes, { offsetX, offsetY }) {
+    const lane = lanes[Math.floor((offsetY - plot.edges.top) / LANE_HEIGHT)];
+    /** @param {Bar} bar */
+    const distance = (bar) => Math.max(plot.x(bar.start) - offsetX, offsetX - plot.x(bar.end), 0);
+    const near = lane?.bars.filter((bar) => distance(bar) < 4) ?? [];
+    return { lane, bar: near.sort((a, b) => distance(a) - distance(b))[0] };
+}
+
+/** @type {(lane: Lane, bar: Bar) => HTMLElement[]} */
+function describe(lane, bar) {
+    return [
+        h("b", {}, lane.name),
+        h("hr"),
+        tooltipLine("Start", time(bar.start)),
+        tooltipLine(
+            bar.calls > 1 ? `${plural(bar.calls, "call")} within` : "Length",
+            time(bar.end - bar.start),
+            true,
+        ),
+        h("p.note", {}, "Click to zoom to it. Drag to zoom to a stretch."),
+    ];
+}
+
+/** @param {Lane[]} lanes */
+function figureTable(lanes) {
+    const headings = ["Calls", "Total", "Self", "Mean", "Longest"].map((text) =>
+        h("th.number", {}, text),
+    );
+    const rows = lanes.map((lane) =>
+        h(
+            "tr",
+            {},
+            h("td", { title: lane.name }, lane.label),
+            h("td.number", {}, count(lane.calls)),
+            ...FIGURES.map((name) => h("td.number", {}, time(lane[name], true))),
+        ),
+    );
+    return [
+        h("thead", {}, h("tr", {}, h("th", {}, "Function"), ...headings)),
+        h("tbody", {}, ...rows),
+    ];
+}
+
+/** @returns {import("../parts/tabs.js").View} */
+export function createTimeline() {
+    const plot = new Plot({ left: 12, right: 8, top: LANE_HEIGHT, bottom: 26 });
+    const table = h("table", { ariaLabel: "Calls of each function" });
+    const note = h("span.note");
+    const lanes = () => panel.data?.lanes ?? [];
+    /** @type {Panel<Timeline>} */
+    const panel = new Panel(
+        (ask) =>
+            ask("timeline", {
+                ...stacksQuery(),
+                ...zoomQuery(),
+                limit: LANE_LIMIT,
+                points: POINTS,
+            }),
+        ({ available }) => {
+            const shown = lanes().length;
+            note.textContent =
+                available > shown
+                    ? `The ${shown} longest of ${count(available)} functions`
+                    : "Drag to zoom";
+            if (shown === 0) return "No selected call lies in this stretch of time.";
+            fill(table, ...figureTable(lanes()));
+            plot.element.style.height = `${(shown + 1) * LANE_HEIGHT + 26}px`;
+            return paintLanes(plot, lanes());
+        },
+    );
+    followPointer(plot, {
+        hover: (event) => {
+            const { lane, bar } = locate(plot, lanes(), event);
+            if (lane && bar) showTooltip(event, ...describe(lane, bar));
+            else hideTooltip();
+        },
+        click: (event) => {
+            const { bar } = locate(plot, lanes(), event);
+            const margin = bar ? (bar.end - bar.start) / 20 : 0;
+            if (bar && margin > 0) update(zoomedTo(bar.start - margin, bar.end + margin));
+        },
+        drag: (from, to) => update(zoomedTo(from, to)),
+    });
+    paintOnResize(plot.canvas, () => paintLanes(plot, lanes()));
+    plot.canvas.ariaLabel = "Calls over time";
+    panel.content.classList.add("timeline");
+    panel.content.append(table, plot.element);
+    return { panel, controls: [note] };
+}
