@@ -1,0 +1,159 @@
+/* Turns a Spacetime run's snapshots and counts into ticks, counters and metrics. */
+#include "config.h"
+
+#include "read/spacetime/history.h"
+
+#define WORD_BYTES 8
+#define GC_BLOCK_SIZE 9
+
+/* The runtime divides the heap's sizes by the size of a word once too often. */
+#define HEAP_SCALE (WORD_BYTES * WORD_BYTES)
+
+static const struct {
+    const char *name, *unit;
+    int field, scale;
+} counters[GC_FIGURE_COUNT] = {
+    {"heap-bytes", "bytes", 5, HEAP_SCALE},
+    {"top-heap-bytes", "bytes", 8, HEAP_SCALE},
+    {"heap-chunks", "chunks", 6, 1},
+    {"minor-bytes", "bytes", 0, WORD_BYTES},
+    {"promoted-bytes", "bytes", 1, WORD_BYTES},
+    {"major-bytes", "bytes", 2, WORD_BYTES},
+    {"minor-collections", "collections", 3, 1},
+    {"major-collections", "collections", 4, 1},
+    {"compactions", "compactions", 7, 1},
+    {"scanned-bytes", "bytes", 9, WORD_BYTES},
+    {"annotated-bytes", "bytes", 10, WORD_BYTES},
+};
+
+static bool read_figures(struct marshal *m, struct snapshot *snapshot, size_t first, size_t end,
+                         struct error *err)
+{
+    for (size_t i = first; i < end; i++)
+        if (!marshal_count(m, MARSHAL_COUNT_LIMIT, &snapshot->figures[i], "a GC figure", err))
+            return false;
+    return true;
+}
+
+bool history_read_gc(struct marshal *m, struct snapshot *snapshot, struct error *err)
+{
+    return marshal_block(m, GC_BLOCK_SIZE, "the GC figures", err) &&
+           read_figures(m, snapshot, 0, GC_BLOCK_SIZE, err);
+}
+
+bool history_read_scanned(struct marshal *m, struct snapshot *snapshot, struct error *err)
+{
+    return read_figures(m, snapshot, GC_BLOCK_SIZE, GC_FIGURE_COUNT, err);
+}
+
+bool history_add(int64_t *sum, int64_t amount, struct error *err)
+{
+    return !__builtin_add_overflow(*sum, amount, sum) ||
+           error_set(err, "the counts add up to more than 64 bits hold");
+}
+
+bool history_combine(struct series *series, size_t first, struct error *err)
+{
+    struct change *changes = series->changes.items;
+    size_t kept = first;
+    for (size_t i = first; i < series->changes.count; i++) {
+        struct change *last = kept > first ? &changes[kept - 1] : NULL;
+        if (!last || last->tick != changes[i].tick || last->node != changes[i].node)
+            changes[kept++] = changes[i];
+        else if (!history_add(&last->delta, changes[i].delta, err))
+            return false;
+        else if (!last->delta)
+            kept--;
+    }
+    series->changes.count = kept;
+    return true;
+}
+
+void history_drop_unfinished(struct history *history)
+{
+    for (size_t i = 0; i < HEAP_MEASURE_COUNT; i++)
+        history->series[i].changes.count =
+            series_count_before(&history->series[i], (int64_t)history->snapshots.count);
+}
+
+static bool install_ticks(const struct history *history, struct profile *profile, struct error *err)
+{
+    double latest = 0;
+    bool fell = false;
+    for (size_t i = 0; i < history->snapshots.count; i++) {
+        double time = history->snapshots.items[i].time;
+        fell |= time < latest;
+        latest = time < latest ? latest : time;
+        if (!array_push(&profile->ticks, latest) || !array_push(&profile->snapshots, (uint32_t)i))
+            return error_memory(err);
+    }
+    return !fell || profile_warn(profile, err,
+                                 "the clock goes back between snapshots: such a snapshot is shown "
+                                 "at the time of the one before");
+}
+
+static bool install_counters(const struct history *history, struct profile *profile,
+                             struct error *err)
+{
+    for (size_t i = 0; i < COUNT_OF(counters); i++) {
+        struct counter empty = {.name = counters[i].name, .unit = counters[i].unit};
+        if (!array_push(&profile->counters, empty))
+            return error_memory(err);
+        struct counter *counter = &profile->counters.items[profile->counters.count - 1];
+        for (size_t tick = 0; tick < history->snapshots.count; tick++) {
+            int64_t figure = history->snapshots.items[tick].figures[counters[i].field];
+            if (!array_push(&counter->values, figure * counters[i].scale))
+                return error_memory(err);
+        }
+    }
+    return true;
+}
+
+static void install_metric(struct history *history, enum measure measure, struct profile *profile)
+{
+    static const struct metric metrics[MEASURE_COUNT] = {
+        [LIVE_WORDS] = {"live-bytes", "bytes", METRIC_LEVEL, .scale = WORD_BYTES},
+        [LIVE_BLOCKS] = {"live-blocks", "blocks", METRIC_LEVEL, .scale = 1},
+        [ALLOCATED_WORDS] = {"allocated-bytes", "bytes", METRIC_RUNNING_TOTAL, .scale = WORD_BYTES},
+        [CALLS] = {"calls", "calls", METRIC_WHOLE_RUN, .scale = 1, .tree = CALL_TREE},
+        [INDIRECT_CALLS] = {"indirect-calls", "calls", METRIC_WHOLE_RUN, .scale = 1,
+                            .tree = CALL_TREE},
+    };
+    const struct metric *model = &metrics[measure];
+    if (model->kind == METRIC_WHOLE_RUN && !history->has_calls)
+        return;
+    struct metric *metric = profile_add_metric(profile, model->name, model->unit, model->kind);
+    metric->scale = model->scale;
+    metric->tree = model->tree;
+    metric->series = history->series[measure];
+    history->series[measure] = (struct series){0};
+}
+
+bool history_install(struct history *history, struct profile *profile, struct error *err)
+{
+    /* The first metric is the default, and without snapshots only the calls show anything. */
+    static const enum measure orders[2][MEASURE_COUNT] = {
+        {CALLS, INDIRECT_CALLS, LIVE_WORDS, LIVE_BLOCKS, ALLOCATED_WORDS},
+        {LIVE_WORDS, LIVE_BLOCKS, ALLOCATED_WORDS, CALLS, INDIRECT_CALLS},
+    };
+    bool has_snapshots = history->snapshots.count > 0;
+    for (size_t i = 0; i < MEASURE_COUNT; i++)
+        install_metric(history, orders[has_snapshots][i], profile);
+    profile->format = "spacetime";
+    profile->time_unit = "cpu-seconds";
+    if (!has_snapshots && profile->complete &&
+        !profile_warn(profile, err,
+                      "there are no snapshots%s: OCAML_SPACETIME_INTERVAL counts CPU time, not "
+                      "time on the clock, and the run used less than one interval",
+                      history->has_calls ? ", only call counts" : ""))
+        return false;
+    return install_ticks(history, profile, err) &&
+           (!history->has_figures || install_counters(history, profile, err));
+}
+
+void history_free(struct history *history)
+{
+    array_free(&history->snapshots);
+    for (size_t i = 0; i < MEASURE_COUNT; i++)
+        array_free(&history->series[i].changes);
+}

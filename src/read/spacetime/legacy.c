@@ -1,0 +1,327 @@
+/* The reader of the .p files that prof_spacetime writes.
+ *
+ * Such a file is one marshalled value, in which every snapshot lists every stack. The lists are
+ * read as they pass, and only the stacks, which they share, are kept as objects. */
+#include "config.h"
+
+#include "base/ocaml_name.h"
+#include "read/reader.h"
+#include "read/spacetime/graph.h"
+#include "read/spacetime/history.h"
+
+enum entry_tag {
+    ENTRY_ALLOCATED,
+    ENTRY_PACKED,
+    ENTRY_FULL,
+};
+
+/* What is known of a stack that allocates. */
+struct tally {
+    int64_t before[HEAP_MEASURE_COUNT], now[HEAP_MEASURE_COUNT];
+    bool listed; /* in legacy.listed */
+};
+
+/* A cell of a stack's list. */
+struct stack_cell {
+    field list, location;
+};
+
+struct legacy {
+    struct profile *profile;
+    struct marshal m;
+    struct graph graph;
+    struct history history;
+    struct map nodes[PROFILE_TREE_COUNT];       /* by a stack's first cell */
+    ARRAY(uint32_t) placed[PROFILE_TREE_COUNT]; /* by node: its nearest frame with a position */
+    struct map sites;                           /* a number for each address */
+    struct map frames;                          /* by that number and, in C, the caller */
+    ARRAY(struct tally) tallies;                /* by node */
+    ARRAY(uint32_t) listed;                     /* the nodes of this snapshot and the one before */
+    ARRAY(struct stack_cell) cells;             /* of a stack, while it is added */
+    ARRAY(struct position) positions;           /* of a frame, likewise */
+};
+
+static enum probe_result probe(const uint8_t *head, size_t size)
+{
+    /* A block of four, then a list of snapshots that begin with a time, or else of calls. */
+    static const char *const openings[] = {"\xC0\xA0\xB0\x0C", "\xC0\x40\xA0\xA0",
+                                           "\xC0\x40\xA0\xA1"};
+    uint64_t body_size;
+    size_t header_size = marshal_header(head, size, &body_size);
+    for (size_t i = 0; header_size && size >= header_size + 4 && i < COUNT_OF(openings); i++)
+        if (memcmp(head + header_size, openings[i], 4) == 0)
+            return PROBE_CERTAIN;
+    return PROBE_NO;
+}
+
+static bool read_symbol(struct legacy *l, field option, struct frame *frame, struct error *err)
+{
+    if (option == FIELD_NIL)
+        return true;
+    const field *some = graph_block(&l->graph, option, 1, "a symbol", err);
+    frame->symbol = some ? graph_name(&l->graph, some[0], &l->profile->names, err) : 0;
+    if (!frame->symbol)
+        return false;
+    struct buffer name = {0};
+    ocaml_name_from_symbol(&name, profile_name(l->profile, frame->symbol));
+    frame->name = name.failed ? error_memory(err)
+                              : names_add_text(&l->profile->names, buffer_text(&name), err);
+    buffer_free(&name);
+    return frame->name != 0;
+}
+
+static bool read_positions(struct legacy *l, field list, struct error *err)
+{
+    l->positions.count = 0;
+    while (list != FIELD_NIL) {
+        field head;
+        if (!graph_pop(&l->graph, &list, &head, err))
+            return false;
+        const field *fields = graph_block(&l->graph, head, 4, "a source position", err);
+        struct position position;
+        if (!fields || !graph_position(&l->graph, fields, &l->profile->names, &position, err))
+            return false;
+        if (!array_push(&l->positions, position))
+            return error_memory(err);
+    }
+    return true;
+}
+
+/* A location is an address, perhaps a symbol, a list of positions, and whether it is in C. */
+static bool find_frame(struct legacy *l, field value, uint32_t caller, uint32_t *index,
+                       struct error *err)
+{
+    struct frame frame = {.caller = NO_FRAME, .flags = FRAME_ADDRESS | FRAME_RETURN};
+    const field *location = graph_block(&l->graph, value, 4, "a frame", err);
+    if (!location || !graph_address(&l->graph, location[0], &frame.address, err))
+        return false;
+    if (location[3] != FIELD_NIL) {
+        frame.flags |= FRAME_FOREIGN;
+        frame.caller = location[2] == FIELD_NIL ? caller : NO_FRAME;
+    }
+    uint32_t site = map_get(&l->sites, frame.address);
+    if (site == MAP_NONE && !map_put(&l->sites, frame.address, site = (uint32_t)l->sites.count))
+        return error_memory(err);
+    uint64_t key = (uint64_t)frame.caller << 32 | site;
+    *index = map_get(&l->frames, key);
+    if (*index != MAP_NONE)
+        return true;
+    if (!read_symbol(l, location[1], &frame, err) || !read_positions(l, location[2], err))
+        return false;
+    *index = profile_add_frame(l->profile, frame, l->positions.items, l->positions.count, err);
+    return *index != NO_FRAME && (map_put(&l->frames, key, *index) || error_memory(err));
+}
+
+/* Moves `node` one frame inwards, to the stack that starts at this cell. */
+static bool add_cell(struct legacy *l, unsigned tree, struct stack_cell cell, uint32_t *node,
+                     struct error *err)
+{
+    uint32_t frame, placed = l->placed[tree].items[*node];
+    if (!find_frame(l, cell.location, placed, &frame, err))
+        return false;
+    *node = tree_child(&l->profile->trees[tree], *node, frame, err);
+    if (*node == NO_NODE)
+        return false;
+    if (l->profile->frames.items[frame].position_count)
+        placed = frame;
+    return ((*node < l->placed[tree].count || array_push(&l->placed[tree], placed)) &&
+            map_put(&l->nodes[tree], cell.list, *node)) ||
+           error_memory(err);
+}
+
+/* A stack is a list, innermost first. Only the cells before a known tail cost anything. */
+static bool read_stack(struct legacy *l, unsigned tree, uint32_t *node, struct error *err)
+{
+    field list;
+    if (!graph_read(&l->graph, &list, err))
+        return false;
+    l->cells.count = 0;
+    while ((*node = list == FIELD_NIL ? ROOT_NODE : map_get(&l->nodes[tree], list)) == MAP_NONE) {
+        struct stack_cell cell = {.list = list};
+        if (!graph_pop(&l->graph, &list, &cell.location, err))
+            return false;
+        if (l->cells.count > l->graph.objects.count)
+            return marshal_damage(&l->m, err, "a stack before this place loops");
+        if (!array_push(&l->cells, cell))
+            return error_memory(err);
+    }
+    while (l->cells.count)
+        if (!add_cell(l, tree, l->cells.items[--l->cells.count], node, err))
+            return false;
+    return true;
+}
+
+static bool read_values(struct marshal *m, enum entry_tag tag, int64_t *values, struct error *err)
+{
+    if (tag == ENTRY_PACKED) {
+        struct item item;
+        if (!marshal_next(m, &item, err))
+            return false;
+        values[LIVE_BLOCKS] = (uint16_t)item.bits;
+        values[LIVE_WORDS] = (uint16_t)(item.bits >> 16);
+        values[ALLOCATED_WORDS] = (int64_t)(item.bits >> 32 & INT32_MAX);
+        return item.kind == ITEM_INTEGER || marshal_unexpected(m, "a count", err);
+    }
+    for (size_t i = tag == ENTRY_FULL ? LIVE_BLOCKS : ALLOCATED_WORDS; i < HEAP_MEASURE_COUNT; i++)
+        if (!marshal_count(m, MARSHAL_COUNT_LIMIT, &values[i], "a count", err))
+            return false;
+    return true;
+}
+
+static bool add_to_tally(struct legacy *l, uint32_t node, const int64_t *values, struct error *err)
+{
+    while (l->tallies.count <= node)
+        if (!array_push(&l->tallies, (struct tally){0}))
+            return error_memory(err);
+    struct tally *tally = &l->tallies.items[node];
+    if (!tally->listed && !array_push(&l->listed, node))
+        return error_memory(err);
+    tally->listed = true;
+    for (size_t i = 0; i < HEAP_MEASURE_COUNT; i++)
+        if (!history_add(&tally->now[i], values[i], err))
+            return false;
+    return true;
+}
+
+static bool read_entry(struct legacy *l, struct error *err)
+{
+    struct item entry;
+    if (!marshal_next(&l->m, &entry, err))
+        return false;
+    if (entry.kind != ITEM_BLOCK || entry.tag > ENTRY_FULL ||
+        entry.size != (entry.tag == ENTRY_FULL ? 4 : 2))
+        return marshal_unexpected(&l->m, "an entry of a snapshot", err);
+    uint32_t node;
+    int64_t values[HEAP_MEASURE_COUNT] = {0};
+    return read_stack(l, ALLOCATION_TREE, &node, err) &&
+           read_values(&l->m, entry.tag, values, err) && add_to_tally(l, node, values, err);
+}
+
+static bool read_list(struct legacy *l, bool (*read_head)(struct legacy *, struct error *),
+                      struct error *err)
+{
+    bool more;
+    while (marshal_optional(&l->m, 2, &more, "a list", err)) {
+        if (!more)
+            return true;
+        if (!read_head(l, err))
+            break;
+    }
+    return false;
+}
+
+/* Turns the tallies into changes. A stack stays listed for as long as it has a value. */
+static bool close_tallies(struct legacy *l, struct error *err)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < l->listed.count; i++) {
+        uint32_t node = l->listed.items[i];
+        struct tally *tally = &l->tallies.items[node];
+        tally->listed = false;
+        for (size_t k = 0; k < HEAP_MEASURE_COUNT; k++) {
+            if (!history_change(&l->history.series[k], l->history.snapshots.count, node,
+                                tally->now[k] - tally->before[k], err))
+                return false;
+            tally->listed |= tally->now[k] != 0;
+            tally->before[k] = tally->now[k];
+            tally->now[k] = 0;
+        }
+        if (tally->listed)
+            l->listed.items[kept++] = node;
+    }
+    l->listed.count = kept;
+    return true;
+}
+
+static bool read_snapshot(struct legacy *l, struct error *err)
+{
+    struct history *history = &l->history;
+    struct marshal *m = &l->m;
+    /* One that has no GC figures keeps those of the one before. */
+    struct snapshot snapshot = {0};
+    if (history->snapshots.count)
+        snapshot = history->snapshots.items[history->snapshots.count - 1];
+    bool has_figures;
+    if (!marshal_block(m, 3, "a snapshot", err) || !marshal_time(m, &snapshot.time, err) ||
+        !marshal_optional(m, 1, &has_figures, "the GC figures", err))
+        return false;
+    if (has_figures &&
+        !(marshal_block(m, 3, "the GC figures", err) && history_read_gc(m, &snapshot, err) &&
+          history_read_scanned(m, &snapshot, err)))
+        return false;
+    history->has_figures |= has_figures;
+    return read_list(l, read_entry, err) && close_tallies(l, err) &&
+           (array_push(&history->snapshots, snapshot) || error_memory(err));
+}
+
+static bool read_call(struct legacy *l, struct error *err)
+{
+    struct item entry;
+    if (!marshal_next(&l->m, &entry, err))
+        return false;
+    if (entry.kind != ITEM_BLOCK || entry.tag > 1 || entry.size != 2)
+        return marshal_unexpected(&l->m, "an entry of the calls", err);
+    l->history.has_calls = true;
+    bool is_indirect = entry.tag == 1;
+    uint32_t node;
+    int64_t calls;
+    return read_stack(l, CALL_TREE, &node, err) &&
+           marshal_count(&l->m, MARSHAL_COUNT_LIMIT, &calls, "a call count", err) &&
+           history_change(&l->history.series[CALLS], 0, node, calls, err) &&
+           history_change(&l->history.series[INDIRECT_CALLS], 0, node, is_indirect ? calls : 0,
+                          err);
+}
+
+static bool read_value(struct legacy *l, struct error *err)
+{
+    for (size_t i = 0; i < PROFILE_TREE_COUNT; i++)
+        if (!array_push(&l->placed[i], NO_FRAME))
+            return error_memory(err);
+    int64_t has_calls;
+    if (!marshal_open(&l->m, err) || !marshal_block(&l->m, 4, "a file of prof_spacetime", err) ||
+        !read_list(l, read_snapshot, err) || !read_list(l, read_call, err) ||
+        !marshal_count(&l->m, 2, &has_calls, "a boolean", err))
+        return false;
+    l->history.has_calls |= has_calls;
+    return marshal_time(&l->m, &l->profile->duration, err) && marshal_close(&l->m, err);
+}
+
+static bool survive_damage(struct legacy *l, struct error *err)
+{
+    if (!l->m.damaged || !l->history.snapshots.count)
+        return false;
+    struct error damage = *err;
+    l->profile->complete = false;
+    return profile_warn(l->profile, err, "%s: later snapshots and calls are missing",
+                        damage.message);
+}
+
+static void legacy_free(struct legacy *l)
+{
+    graph_free(&l->graph);
+    history_free(&l->history);
+    for (size_t i = 0; i < PROFILE_TREE_COUNT; i++) {
+        map_free(&l->nodes[i]);
+        array_free(&l->placed[i]);
+    }
+    map_free(&l->sites);
+    map_free(&l->frames);
+    array_free(&l->tallies);
+    array_free(&l->listed);
+    array_free(&l->cells);
+    array_free(&l->positions);
+}
+
+static bool read_legacy(struct input *input, const struct read_options *options,
+                        struct profile *profile, struct error *err)
+{
+    (void)options;
+    struct legacy l = {.profile = profile, .m.input = input};
+    l.graph.m = &l.m;
+    bool ok = (read_value(&l, err) || survive_damage(&l, err)) &&
+              history_install(&l.history, profile, err);
+    legacy_free(&l);
+    return ok;
+}
+
+const struct reader prof_spacetime_reader = {"prof_spacetime", probe, read_legacy};
