@@ -3,6 +3,10 @@
 bench_programs = bench/generate_memtrace
 bench_generate_memtrace_SOURCES = bench/generate_memtrace.c bench/generator.c bench/generator.h
 
+bench_programs += bench/generate_spacetime
+bench_generate_spacetime_SOURCES = bench/generate_spacetime.c bench/generator.c bench/generator.h \
+	bench/marshal_writer.h bench/spacetime_program.c bench/spacetime_program.h bench/vector.h
+
 check_PROGRAMS += $(bench_programs)
 
 bench: all $(bench_programs)
