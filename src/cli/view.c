@@ -1,0 +1,52 @@
+/* profview view: the terminal viewer. */
+#include "config.h"
+
+#include <string.h>
+
+#include "cli/command.h"
+#include "tui/tui.h"
+
+static bool is_filter(const char *name)
+{
+    for (size_t i = 0; i < query_option_count; i++)
+        if (!strcmp(query_options[i].name, name))
+            return query_options[i].group == OPTIONS_FILTER;
+    return false;
+}
+
+static bool run_view(struct arguments *arguments, struct error *err)
+{
+    if (!tui_check_terminal(err))
+        return false;
+    struct filter *filters = array_new(arguments->given.count, sizeof *filters);
+    if (!filters)
+        return error_memory(err);
+    size_t count = 0;
+    for (size_t i = 0; i < arguments->given.count; i++) {
+        const struct given_option *option = &arguments->given.items[i];
+        if (is_filter(option->name))
+            filters[count++] = (struct filter){option->name, option->value};
+    }
+
+    struct session *session = command_open(arguments, err);
+    bool ok = session && tui_run(&session, &arguments->query, filters, count, err);
+    if (session)
+        session_close(session);
+    free(filters);
+    return ok;
+}
+
+const struct command view_command = {
+    .name = "view",
+    .operands = "PROFILE",
+    .summary = "explore a profile in the terminal",
+    .description = "Shows a chart over time and the ranked table, with a flame graph, the source "
+                   "and other views a key away. The options say where to start. Press ? for the "
+                   "keys, and q to quit.",
+    .example = "profview view -e foo.exe spacetime-1234",
+    .least_operands = 1,
+    .most_operands = 1,
+    .shared_options =
+        (OPTIONS_QUERY & ~OPTIONS_LIMIT) | OPTIONS_INPUT | OPTIONS_BASE | OPTIONS_SOURCES,
+    .run = run_view,
+};

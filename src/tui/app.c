@@ -1,0 +1,251 @@
+/* The open views, and the way of a request to whatever deals with it. */
+#include "config.h"
+
+#include "tui/app.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static const struct view_type *const view_types[VIEW_COUNT] = {
+    &table_view,  &flame_view,    &source_view, &stack_view,   &calls_view, &leaks_view,
+    &blocks_view, &timeline_view, &info_view,   &filters_view, &help_view,
+};
+
+bool app_init(struct app *app, struct session *session, struct error *err)
+{
+    *app = (struct app){.session = session};
+    state_init(&app->state);
+    app->history[app->history_count++] = app_table(app);
+    for (size_t i = 0; i < VIEW_COUNT; i++)
+        if (!view_init(&app->views[i], view_types[i], app, err))
+            return false;
+    return true;
+}
+
+void app_free(struct app *app)
+{
+    for (size_t i = 0; i < VIEW_COUNT; i++)
+        view_free(&app->views[i]);
+    plot_reset(&app->plot);
+    state_free(&app->state);
+    array_free(&app->hotspots);
+}
+
+struct view *app_view(struct app *app)
+{
+    return app->history[app->history_count - 1];
+}
+
+struct view *app_table(struct app *app)
+{
+    return &app->views[0];
+}
+
+const struct metric *app_metric(const struct app *app)
+{
+    return profile_find_metric(app->session->profile, app->state.metric);
+}
+
+void app_say(struct app *app, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(app->message, sizeof app->message, format, arguments);
+    va_end(arguments);
+}
+
+bool app_check(struct app *app, bool ok, const struct error *err)
+{
+    if (!ok)
+        app_say(app, "%s", err->message);
+    return ok;
+}
+
+void app_hotspot(struct app *app, const struct pen *pen, click_handler *handler, size_t argument)
+{
+    struct hotspot hotspot = {pen->x, pen->y, pen->end, handler, argument};
+    if (!array_push(&app->hotspots, hotspot))
+        app_say(app, "out of memory");
+}
+
+void app_click_request(struct app *app, size_t request, int x)
+{
+    (void)x;
+    app_request(app, (enum request)request);
+}
+
+/* ---- Views ---- */
+
+/* The chart and the summary follow the current view's path. The view itself may depend on the zoom,
+ * the window or the table's path, as they are now. */
+static void enter_view(struct app *app)
+{
+    app->plot.version = app->summary_version = app_view(app)->version = 0;
+}
+
+/* A view appears once in the history, and nothing comes before the table. */
+static void bring_to_front(struct app *app, struct view *view)
+{
+    size_t kept = 0;
+    for (size_t i = 0; view != app_table(app) && i < app->history_count; i++)
+        if (app->history[i] != view)
+            app->history[kept++] = app->history[i];
+    app->history[kept] = view;
+    app->history_count = kept + 1;
+}
+
+static bool open_view(struct app *app, enum request request)
+{
+    struct view *view = app->views;
+    while (view->type->request != request)
+        if (++view == app->views + VIEW_COUNT)
+            return false;
+    struct error err;
+    if (view == app_view(app) ||
+        (view->type->open && !app_check(app, view->type->open(view, &err), &err)))
+        return true;
+    bring_to_front(app, view);
+    enter_view(app);
+    return true;
+}
+
+static void go_back(struct app *app)
+{
+    if (view_pop_path(app_view(app)) || app->history_count == 1)
+        return;
+    app->history_count--;
+    enter_view(app);
+}
+
+/* ---- Searching ---- */
+
+static void search_typed(struct app *app, enum prompt_event event, const char *text)
+{
+    struct view *view = app_view(app);
+    view->selected = app->search_start;
+    if (event == PROMPT_CANCELLED || !*text)
+        return;
+    bool found = view_search(view, text, app->search_start, 1);
+    if (event == PROMPT_ACCEPTED) {
+        snprintf(app->search, sizeof app->search, "%s", text);
+        if (!found)
+            app_say(app, "No match for '%s'", text);
+    }
+}
+
+static void search_again(struct app *app, int step)
+{
+    struct view *view = app_view(app);
+    if (!app->search[0])
+        app_say(app, "Search with / first");
+    else if (!view_search(view, app->search, view->selected + view->count + step, step))
+        app_say(app, "No match for '%s'", app->search);
+}
+
+/* ---- A file that has grown ---- */
+
+/* Ticks belong to one reading of the file, and times to any. */
+static void hold_by_time(struct moment *moment, const struct profile *profile)
+{
+    if (moment->kind == MOMENT_TICK)
+        *moment = (struct moment){.kind = MOMENT_TIME, .time = moment_time(*moment, profile)};
+}
+
+static void replace_session(struct app *app, struct session *session)
+{
+    struct error err;
+    const struct group *selected = view_subject(app_table(app)).group;
+    app_table(app)->wanted_key = selected ? state_keep(&app->state, selected->key, &err) : NULL;
+    struct view *current = app_view(app);
+    app->history_count = 1;
+    if (!current->type->open) /* the others have their subject in the old session */
+        bring_to_front(app, current);
+    for (size_t i = 0; i < VIEW_COUNT; i++)
+        view_reset(&app->views[i]);
+    plot_reset(&app->plot);
+
+    hold_by_time(&app->state.at, app->session->profile);
+    hold_by_time(&app->state.mark, app->session->profile);
+    const struct metric *metric = profile_find_metric(session->profile, app->state.metric);
+    app->state.metric = (metric ? metric : session->profile->metrics)->name;
+    session_close(app->session);
+    app->session = session;
+    app->has_grown = false;
+    state_change_selection(&app->state);
+}
+
+static void reload(struct app *app)
+{
+    if (!session_has_grown(app->session)) {
+        app_say(app, "The file has not grown");
+        return;
+    }
+    app_say(app, "Loading...");
+    layout_draw(app);
+    struct session_options options = app->session->options;
+    options.show_progress = false;
+    struct error err;
+    struct session *session = session_open(&options, &err);
+    if (app_check(app, session, &err)) {
+        replace_session(app, session);
+        app->message[0] = '\0';
+    }
+}
+
+/* ---- Requests ---- */
+
+static void handle_general(struct app *app, enum request request)
+{
+    switch (request) {
+    case REQUEST_BACK:
+        go_back(app);
+        break;
+    case REQUEST_SEARCH:
+        app->search_start = app_view(app)->selected;
+        prompt_open(&app->prompt, "/", "", search_typed);
+        break;
+    case REQUEST_NEXT_MATCH:
+    case REQUEST_PREVIOUS_MATCH:
+        search_again(app, request == REQUEST_NEXT_MATCH ? 1 : -1);
+        break;
+    case REQUEST_EDIT:
+        locate_edit(app);
+        break;
+    case REQUEST_CHART:
+        app->hides_chart = !app->hides_chart;
+        break;
+    case REQUEST_RELOAD:
+        reload(app);
+        break;
+    case REQUEST_REDRAW:
+        screen_invalidate(app->screen);
+        break;
+    case REQUEST_QUIT:
+        app->is_done = true;
+        break;
+    default:
+        break;
+    }
+}
+
+static bool is_step_in_time(enum request request)
+{
+    return request == REQUEST_EARLIER || request == REQUEST_LATER ||
+           request == REQUEST_MUCH_EARLIER || request == REQUEST_MUCH_LATER;
+}
+
+void app_request(struct app *app, enum request request)
+{
+    struct view *view = app_view(app);
+    if (request == REQUEST_NONE || !request_is_offered(request, app->session->profile))
+        return;
+    /* Any other request may act on the selected line, which must then be the one to be drawn. */
+    if (!is_step_in_time(request) || view->type->draw_body)
+        view_refresh(view);
+    if (view->type->handle && view->type->handle(view, request))
+        return;
+    if (!view_navigate(view, request) && !travel_handle(app, request) &&
+        !choices_handle(app, request) && !open_view(app, request))
+        handle_general(app, request);
+}

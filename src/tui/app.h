@@ -1,0 +1,101 @@
+/* The terminal viewer as a whole. tui.c reads input and app.c turns it into requests. Those only
+ * change the state; results are loaded when they are next needed, so that keys which arrive faster
+ * than frames cost one query between them. */
+#ifndef TUI_APP_H
+#define TUI_APP_H
+
+#include "session/session.h"
+#include "tui/plot.h"
+#include "tui/prompt.h"
+#include "tui/state.h"
+#include "tui/view.h"
+
+#define VIEW_COUNT 11
+
+/* `x` is the column of the click, counted from the start of the hotspot. */
+typedef void click_handler(struct app *app, size_t argument, int x);
+
+struct hotspot {
+    int x, y, end;
+    click_handler *handler;
+    size_t argument;
+};
+
+struct app {
+    struct screen *screen;
+    struct session *session;
+    struct state state;
+    struct plot plot;
+    struct summary summary; /* of the current view; its metric is NULL if that failed */
+    unsigned summary_version;
+
+    struct view views[VIEW_COUNT];    /* the table first */
+    struct view *history[VIEW_COUNT]; /* the open ones, from the table to the current one */
+    size_t history_count;
+
+    struct prompt prompt;
+    char search[sizeof((struct prompt *)0)->text];
+    size_t search_start;
+    char message[sizeof((struct error *)0)->message]; /* in the footer, until the next key */
+    ARRAY(struct hotspot) hotspots;                   /* of the last frame */
+    bool hides_chart, has_grown, is_done;
+};
+
+/* The session may be replaced by a newer one. It is the caller's to close, after app_free(). */
+bool app_init(struct app *app, struct session *session, struct error *err);
+void app_free(struct app *app);
+
+struct view *app_view(struct app *app);
+struct view *app_table(struct app *app);
+const struct metric *app_metric(const struct app *app);
+
+void app_request(struct app *app, enum request request);
+
+void app_say(struct app *app, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Shows the error unless `ok`, which it returns. */
+bool app_check(struct app *app, bool ok, const struct error *err);
+
+/* Makes the pen's room react to a click. The one added last wins. */
+void app_hotspot(struct app *app, const struct pen *pen, click_handler *handler, size_t argument);
+
+/* A click_handler whose argument is a request. */
+void app_click_request(struct app *app, size_t request, int x);
+
+/* ---- layout.c ---- */
+
+void layout_draw(struct app *app);
+
+/* ---- travel.c: the moment, the mark and the zoom ---- */
+
+/* False for a request of another kind. */
+bool travel_handle(struct app *app, enum request request);
+
+/* Goes to a moment, and takes the zoomed chart along. */
+void travel_to(struct app *app, struct moment moment);
+
+/* Goes to where the query asks. */
+bool travel_begin(struct app *app, const struct query *query, struct error *err);
+
+/* ---- choices.c: the metric, the grouping and the filters ---- */
+
+bool choices_handle(struct app *app, enum request request);
+void choices_set_metric(struct app *app, size_t index);
+bool choices_add_filter(struct app *app, const char *name, const char *value);
+void choices_remove_filter(struct app *app, size_t index);
+
+/* ---- locate.c: from the selected line to its stack and its source ---- */
+
+/* The newest open view whose selected line has a group; NULL if there is none. */
+struct view *locate_view(struct app *app, struct error *err);
+
+/* The stack of that line; never an empty one. */
+bool locate_backtrace(struct view *view, struct backtrace *out, struct error *err);
+
+/* The selected line's place, or else that of its nearest caller whose file can be found. Returns
+ * the file's path, for the caller to free. */
+char *locate_source(struct app *app, struct subject *place, struct error *err);
+
+void locate_edit(struct app *app);
+
+#endif

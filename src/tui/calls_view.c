@@ -1,0 +1,126 @@
+/* One group between its callers and its callees, over all of its stacks. */
+#include "config.h"
+
+#include <math.h>
+
+#include "tui/app.h"
+#include "tui/cells.h"
+
+#define BAR_WIDTH 10
+
+struct calls {
+    struct subject centre;
+    struct neighbours neighbours;
+};
+
+/* The lines are the callers, with the largest last; the group itself; and the callees. */
+static struct neighbour line_at(const struct view *view, size_t index)
+{
+    const struct calls *calls = view->data;
+    const struct neighbours *around = &calls->neighbours;
+    if (index < around->caller_count)
+        return around->callers[around->caller_count - 1 - index];
+    if (index == around->caller_count)
+        return (struct neighbour){calls->centre.group, around->total};
+    return around->callees[index - around->caller_count - 1];
+}
+
+static struct subject subject(struct view *view, size_t index)
+{
+    const struct calls *calls = view->data;
+    return subject_of_group(line_at(view, index).group, calls->centre.by);
+}
+
+static void release(struct view *view)
+{
+    struct calls *calls = view->data;
+    neighbours_free(&calls->neighbours);
+}
+
+static bool open_calls(struct view *view, struct error *err)
+{
+    struct view *from = locate_view(view->app, err);
+    if (!from)
+        return false;
+    struct subject centre = view_subject(from);
+    view_reset(view);
+    ((struct calls *)view->data)->centre = centre;
+    return true;
+}
+
+static bool load(struct view *view, struct error *err)
+{
+    struct calls *calls = view->data;
+    const struct group *selected = view_subject(view).group;
+    struct query query = view_query(view);
+    query.by = calls->centre.by;
+    query.key = calls->centre.group->key;
+    struct neighbours around;
+    if (!query_neighbours(view->app->session->engine, &query, &around, err))
+        return false;
+    neighbours_free(&calls->neighbours);
+    calls->neighbours = around;
+    view->count = around.caller_count + 1 + around.callee_count;
+    if (selected && selected != calls->centre.group)
+        view->wanted_key = selected->key;
+    else
+        view_centre(view, around.caller_count);
+    return true;
+}
+
+static void draw_heading(struct view *view, struct pen *pen)
+{
+    const struct calls *calls = view->data;
+    const struct neighbours *around = &calls->neighbours;
+    pen_name(pen, BOLD, calls->centre.group->name);
+    pen_printf(pen, PLAIN, ": total %s, self %s", cells_label(&around->summary, around->total).text,
+               cells_label(&around->summary, around->self).text);
+}
+
+static void draw_line(struct view *view, struct pen *pen, size_t index)
+{
+    const struct calls *calls = view->data;
+    const struct neighbours *around = &calls->neighbours;
+    struct neighbour line = line_at(view, index);
+    bool is_centre = index == around->caller_count;
+    pen_column(pen, 7, FAINT, is_centre ? "" : index < around->caller_count ? "caller" : "callee");
+    cells_value(pen, cells_value_width(&around->summary), &around->summary, line.value, false);
+    pen_bar(pen, BAR_WIDTH, is_centre ? INK_WARNING : INK_LAYER,
+            around->total ? fabs((double)line.value / (double)around->total) : 0);
+    pen_skip(pen, is_centre ? 2 : index < around->caller_count ? 0 : 4);
+    cells_subject(pen, subject(view, index));
+}
+
+static bool handle(struct view *view, enum request request)
+{
+    struct error err;
+    if (request == REQUEST_ENTER && view->count)
+        app_check(view->app, open_calls(view, &err), &err);
+    return request == REQUEST_ENTER;
+}
+
+static bool backtrace(struct view *view, size_t index, struct backtrace *out, struct error *err)
+{
+    return view_backtrace_through(view, line_at(view, index).group, out, err);
+}
+
+static const struct hint hints[] = {
+    {REQUEST_ENTER, "follow"}, {REQUEST_BACK, "back"},     {REQUEST_SOURCE, "source"},
+    {REQUEST_FOCUS, "focus"},  {REQUEST_SEARCH, "search"}, {0},
+};
+
+const struct view_type calls_view = {
+    .title = "Calls",
+    .request = REQUEST_CALLS,
+    .flags = VIEW_TIMED,
+    .data_size = sizeof(struct calls),
+    .hints = hints,
+    .open = open_calls,
+    .load = load,
+    .release = release,
+    .draw_heading = draw_heading,
+    .draw_line = draw_line,
+    .handle = handle,
+    .subject = subject,
+    .backtrace = backtrace,
+};

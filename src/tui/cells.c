@@ -1,0 +1,83 @@
+/* Values and names, as every view shows them. */
+#include "config.h"
+
+#include "tui/cells.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+#define LEAST_VALUE_WIDTH 9
+#define LEAST_DETAIL_WIDTH 12
+
+struct label cells_label(const struct summary *summary, int64_t value)
+{
+    return (summary->is_difference ? units_change : units_amount)(value, summary->metric->unit);
+}
+
+/* The whole run's total comes first, so that columns mostly hold still as time moves. */
+int cells_value_width(const struct summary *summary)
+{
+    const int64_t totals[] = {summary->metric->final, summary->total, summary->old_total};
+    size_t width = LEAST_VALUE_WIDTH;
+    for (size_t i = 0; i < COUNT_OF(totals); i++) {
+        size_t length = strlen(units_change(totals[i], summary->metric->unit).text);
+        width = length > width ? length : width;
+    }
+    return (int)width;
+}
+
+enum ink cells_change_ink(int64_t change)
+{
+    return change > 0 ? INK_GREW : change < 0 ? INK_SHRANK : INK_DEFAULT;
+}
+
+void cells_value(struct pen *pen, int width, const struct summary *summary, int64_t value,
+                 bool few_samples)
+{
+    char text[sizeof(struct label) + 1];
+    snprintf(text, sizeof text, "%s%s", few_samples ? "~" : "", cells_label(summary, value).text);
+    struct style style = summary->is_difference ? INKED(cells_change_ink(value)) : PLAIN;
+    pen_column(pen, width, few_samples && pen->paper == INK_DEFAULT ? FAINT : style, text);
+}
+
+static void append_detail(struct subject subject, struct buffer *out)
+{
+    const struct group *group = subject.group;
+    if (group->function && subject.by <= BY_LINE && !strstr(group->name, group->function))
+        buffer_printf(out, "  %s", group->function);
+    if (subject.file && !strstr(group->name, text_base_name(subject.file))) {
+        buffer_printf(out, "  %s", subject.file);
+        if (subject.line && subject.by < BY_FILE)
+            buffer_printf(out, ":%d", subject.line);
+    }
+}
+
+void cells_subject(struct pen *pen, struct subject subject)
+{
+    struct buffer detail = {0};
+    append_detail(subject, &detail);
+    pen_name(pen, PLAIN, subject.group->name);
+    if (pen_room(pen) >= LEAST_DETAIL_WIDTH ||
+        pen_room(pen) >= pen_measure(pen, buffer_text(&detail)))
+        pen_name(pen, pen->paper == INK_DEFAULT ? FAINT : PLAIN, buffer_text(&detail));
+    buffer_free(&detail);
+}
+
+void cells_describe(struct subject subject, struct buffer *out)
+{
+    if (subject.group) {
+        buffer_puts(out, subject.group->name);
+        append_detail(subject, out);
+    }
+}
+
+void cells_entry(struct pen *pen, const struct stack_entry *entry)
+{
+    struct group group = *entry->group;
+    if (entry->function)
+        group.name = entry->function;
+    struct subject subject = subject_of_entry(entry, BY_LINE);
+    subject.group = &group;
+    cells_subject(pen, subject);
+}

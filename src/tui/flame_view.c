@@ -1,0 +1,302 @@
+/* The flame graph, hanging from the top. Its "lines" are the boxes that are wide enough to see. */
+#include "config.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "tui/app.h"
+#include "tui/cells.h"
+
+#define MOST_BOXES 5000
+#define NO_TILE SIZE_MAX
+
+/* A box's place on the screen. */
+struct tile {
+    const struct box *box;
+    size_t parent; /* a tile */
+    double next;   /* where its next child starts, in columns */
+    int x, end;
+};
+
+struct flames {
+    struct flame flame;
+    ARRAY(struct tile) tiles; /* in preorder */
+    bool fold;
+    uint32_t top_depth;
+};
+
+typedef ARRAY(const struct group *) group_list;
+
+static struct tile *tile_at(const struct view *view, size_t index)
+{
+    const struct flames *flames = view->data;
+    return &flames->tiles.items[index];
+}
+
+/* ---- Loading ---- */
+
+static void release(struct view *view)
+{
+    struct flames *flames = view->data;
+    flame_free(&flames->flame);
+    array_free(&flames->tiles);
+}
+
+/* In a difference, a box is as wide as what it was and what it is, together. */
+static double weight(const struct box *box)
+{
+    return (double)box->value + 2 * (double)box->old;
+}
+
+static bool lay_out(struct flames *flames, int width, struct error *err)
+{
+    const struct flame *flame = &flames->flame;
+    flames->tiles.count = 0;
+    if (!flame->count || weight(flame->boxes) <= 0)
+        return true;
+    if (!array_reserve(&flames->tiles, flame->count))
+        return error_memory(err);
+    struct tile *tiles = flames->tiles.items;
+    tiles[flames->tiles.count++] = (struct tile){flame->boxes, NO_TILE, 0, 0, width};
+    for (const struct box *box = flame->boxes + 1; box < flame->boxes + flame->count; box++) {
+        size_t parent = flames->tiles.count - 1;
+        while (tiles[parent].box->depth >= box->depth)
+            parent = tiles[parent].parent;
+        if (tiles[parent].box != &flame->boxes[box->parent])
+            continue;
+        double start = tiles[parent].next;
+        tiles[parent].next += weight(box) / weight(flame->boxes) * width;
+        struct tile tile = {box, parent, start, (int)lround(start),
+                            (int)lround(tiles[parent].next)};
+        if (tile.end > tile.x)
+            tiles[flames->tiles.count++] = tile;
+    }
+    return true;
+}
+
+/* The groups that lead from the root to a tile. */
+static bool trace(const struct view *view, size_t index, group_list *groups, struct error *err)
+{
+    size_t depth = tile_at(view, index)->box->depth;
+    if (!array_reserve(groups, depth))
+        return error_memory(err);
+    groups->count = depth;
+    for (; depth; index = tile_at(view, index)->parent)
+        groups->items[--depth] = tile_at(view, index)->box->group;
+    return true;
+}
+
+/* The tile that the groups lead to, or as far as they go. */
+static size_t follow(const struct view *view, const group_list *groups)
+{
+    size_t found = 0, depth = 0;
+    for (size_t i = 1; i < view->count && depth < groups->count; i++)
+        if (tile_at(view, i)->parent == found &&
+            tile_at(view, i)->box->group == groups->items[depth]) {
+            found = i;
+            depth++;
+        }
+    return found;
+}
+
+static bool load(struct view *view, struct error *err)
+{
+    struct flames *flames = view->data;
+    struct query query = view_query(view);
+    query.limit = MOST_BOXES;
+    query.fold = flames->fold;
+    group_list selection = {0};
+    struct flame flame;
+    bool ok = (!view->count || trace(view, view->selected, &selection, err)) &&
+              query_flame(view->app->session->engine, &query, &flame, err);
+    if (ok) {
+        flame_free(&flames->flame);
+        flames->flame = flame;
+        ok = lay_out(flames, screen_area(view->app->screen).width, err);
+        view->count = flames->tiles.count;
+        view->selected = follow(view, &selection);
+    }
+    array_free(&selection);
+    return ok;
+}
+
+/* ---- Drawing ---- */
+
+static struct subject subject(struct view *view, size_t index)
+{
+    return subject_of_group(tile_at(view, index)->box->group, view->app->state.by);
+}
+
+static void draw_heading(struct view *view, struct pen *pen)
+{
+    const struct flames *flames = view->data;
+    const struct summary *summary = &flames->flame.summary;
+    if (!view->count)
+        return;
+    const struct box *box = tile_at(view, view->selected)->box;
+    pen_text(pen, BOLD, cells_label(summary, box->value).text);
+    if (!summary->is_difference)
+        pen_printf(pen, PLAIN, " %s", units_share(box->value, summary->total).text);
+    pen_printf(pen, PLAIN, ", self %s%s  ", cells_label(summary, box->self).text,
+               flames->fold ? ", recursion folded" : "");
+    if (box->group)
+        cells_subject(pen, subject(view, view->selected));
+}
+
+/* A function keeps its colour wherever it is. A difference shows what grew and what shrank. */
+static enum ink box_ink(const struct view *view, const struct box *box)
+{
+    const struct flames *flames = view->data;
+    if (flames->flame.summary.is_difference)
+        return box->value ? cells_change_ink(box->value) : INK_OTHER;
+    if (!box->group)
+        return INK_OTHER;
+    const char *name = box->group->function ? box->group->function : box->group->name;
+    return INK_LAYER + hash_bytes(name, strlen(name)) % screen_layer_inks(view->app->screen);
+}
+
+static const char *box_name(const struct view *view, const struct box *box)
+{
+    if (box->group)
+        return box->group->name;
+    return view->path.count ? view->path_names.items[view->path.count - 1] : "all";
+}
+
+static void draw_tile(struct view *view, size_t index, int line)
+{
+    const struct tile *tile = tile_at(view, index);
+    struct pen row = pen_at(view->app->screen, view->body, line);
+    pen_skip(&row, tile->x);
+    struct pen pen = pen_take(&row, tile->end - tile->x);
+    app_hotspot(view->app, &pen, view_click_line, index);
+
+    struct style style = {.ink = INK_BLACK};
+    bool is_selected = index == view->selected;
+    if (is_selected)
+        style = BOLD;
+    pen_paper(&pen, !is_selected                    ? box_ink(view, tile->box)
+                    : screen_has_colour(pen.screen) ? INK_SELECTION
+                                                    : INK_DEFAULT);
+    pen_glyph(&pen, style, is_selected ? GLYPH_POINTER : GLYPH_EDGE);
+    if (pen_room(&pen) > 2)
+        pen_name(&pen, style, box_name(view, tile->box));
+}
+
+static void draw_body(struct view *view)
+{
+    struct flames *flames = view->data;
+    uint32_t depth = tile_at(view, view->selected)->box->depth;
+    uint32_t height = (uint32_t)view->body.height;
+    if (depth < flames->top_depth)
+        flames->top_depth = depth;
+    else if (depth >= flames->top_depth + height)
+        flames->top_depth = depth + 1 - height;
+    for (size_t i = 0; i < view->count; i++)
+        draw_tile(view, i, (int)tile_at(view, i)->box->depth - (int)flames->top_depth);
+}
+
+/* ---- Requests ---- */
+
+/* In preorder, the boxes of one depth come from left to right. */
+static void move_across(struct view *view, int step)
+{
+    uint32_t depth = tile_at(view, view->selected)->box->depth;
+    for (size_t i = view->selected + step; i < view->count; i += step)
+        if (tile_at(view, i)->box->depth == depth) {
+            view->selected = i;
+            return;
+        }
+}
+
+static void move_up(struct view *view, int levels)
+{
+    for (; levels > 0 && view->selected; levels--)
+        view->selected = tile_at(view, view->selected)->parent;
+}
+
+static void move_down(struct view *view, int levels)
+{
+    for (; levels > 0 && view->selected + 1 < view->count; levels--)
+        view->selected += tile_at(view, view->selected + 1)->parent == view->selected;
+}
+
+static void zoom(struct view *view)
+{
+    const struct flames *flames = view->data;
+    if (flames->fold) {
+        app_say(view->app, "A folded box is no single path: unfold with R to zoom");
+        return;
+    }
+    struct error err;
+    group_list groups = {0};
+    bool ok = trace(view, view->selected, &groups, &err);
+    for (size_t i = 0; ok && i < groups.count; i++)
+        ok = view_push_path(view, groups.items[i]->key, groups.items[i]->name, &err);
+    app_check(view->app, ok, &err);
+    array_free(&groups);
+}
+
+static bool handle(struct view *view, enum request request)
+{
+    struct flames *flames = view->data;
+    if (!view->count)
+        return false;
+    switch (request) {
+    case REQUEST_UP:
+    case REQUEST_PAGE_UP:
+        move_up(view, request == REQUEST_UP ? 1 : view->body.height);
+        return true;
+    case REQUEST_DOWN:
+    case REQUEST_PAGE_DOWN:
+        move_down(view, request == REQUEST_DOWN ? 1 : view->body.height);
+        return true;
+    case REQUEST_EARLIER:
+    case REQUEST_LATER:
+        move_across(view, request == REQUEST_LATER ? 1 : -1);
+        return true;
+    case REQUEST_ENTER:
+        zoom(view);
+        return true;
+    case REQUEST_FOLD:
+        flames->fold = !flames->fold;
+        view->version = 0;
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool backtrace(struct view *view, size_t index, struct backtrace *out, struct error *err)
+{
+    const struct flames *flames = view->data;
+    if (flames->fold)
+        return view_backtrace_through(view, subject(view, index).group, out, err);
+    group_list groups = {0};
+    bool ok = trace(view, index, &groups, err) &&
+              view_backtrace_below(view, groups.items, groups.count, out, err);
+    array_free(&groups);
+    return ok;
+}
+
+static const struct hint hints[] = {
+    {REQUEST_ENTER, "zoom"},           {REQUEST_BACK, "back"},
+    {REQUEST_MUCH_EARLIER, "earlier"}, {REQUEST_MUCH_LATER, "later"},
+    {REQUEST_NEXT_GROUPING, "group"},  {REQUEST_SEARCH, "search"},
+    {REQUEST_INVERT, "invert"},        {REQUEST_FOLD, "fold"},
+    {REQUEST_CHART, "chart"},          {0},
+};
+
+const struct view_type flame_view = {
+    .title = "Flame",
+    .request = REQUEST_FLAME,
+    .flags = VIEW_TIMED | VIEW_DRILLS | VIEW_INVERTED,
+    .data_size = sizeof(struct flames),
+    .hints = hints,
+    .load = load,
+    .release = release,
+    .draw_heading = draw_heading,
+    .draw_body = draw_body,
+    .handle = handle,
+    .subject = subject,
+    .backtrace = backtrace,
+};

@@ -1,0 +1,56 @@
+/* The keys that apply to this profile. */
+#include "config.h"
+
+#include <string.h>
+
+#include "tui/app.h"
+#include "tui/sheet.h"
+
+static bool load(struct view *view, struct error *err)
+{
+    sheet_release(view);
+    const char *section = "";
+    for (enum request request = 0; request < REQUEST_NONE; request++) {
+        const struct request_info *info = &requests[request];
+        if (!request_is_offered(request, view->app->session->profile))
+            continue;
+        if (strcmp(info->section, section) != 0)
+            sheet_add_title(view, info->section);
+        section = info->section;
+        sheet_add(view, info->keys, "%s", info->help);
+    }
+    sheet_add_title(view, "Mouse");
+    sheet_add(view, "click",
+              "Choose a tab, a moment, a column to sort by, or a line; again to enter it");
+    sheet_add(view, "wheel", "Scroll");
+    return sheet_finish(view, err);
+}
+
+static void draw_heading(struct view *view, struct pen *pen)
+{
+    (void)view;
+    pen_text(pen, BOLD, "Keys");
+}
+
+static bool handle(struct view *view, enum request request)
+{
+    if (request == REQUEST_HELP)
+        app_request(view->app, REQUEST_BACK);
+    return request == REQUEST_HELP;
+}
+
+static const struct hint hints[] = {
+    {REQUEST_BACK, "back"}, {REQUEST_PAGE_DOWN, "more"}, {REQUEST_SEARCH, "search"}, {0}};
+
+const struct view_type help_view = {
+    .title = "Help",
+    .request = REQUEST_HELP,
+    .data_size = sizeof(struct sheet),
+    .hints = hints,
+    .load = load,
+    .release = sheet_release,
+    .draw_heading = draw_heading,
+    .draw_line = sheet_draw_line,
+    .handle = handle,
+    .describe = sheet_describe,
+};

@@ -1,0 +1,318 @@
+/* One frame: the tabs, the chart, the lines that say what is shown, the view and the footer. As the
+ * window shrinks, the parts that matter least give way first. */
+#include "config.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/buffer.h"
+#include "base/units.h"
+#include "tui/app.h"
+
+#define LEAST_VIEW_HEIGHT 4
+#define MOST_PLOT_HEIGHT 19
+
+static const struct style current_tab = {.ink = INK_ACCENT, .bold = true, .reverse = true};
+
+/* ---- Tabs ---- */
+
+static void draw_button(struct app *app, struct pen *pen, struct style style, const char *text,
+                        click_handler *handler, size_t argument)
+{
+    struct pen button = pen_take(pen, pen_measure(pen, text) + 2);
+    app_hotspot(app, &button, handler, argument);
+    pen_printf(&button, style, " %s ", text);
+}
+
+static bool has_tab(struct app *app, const struct view *view)
+{
+    enum request request = view->type->request;
+    return view == app_view(app) || (request >= REQUEST_TABLE && request <= REQUEST_INFO &&
+                                     request_is_offered(request, app->session->profile));
+}
+
+static struct label tab_label(const struct view *view, bool in_full)
+{
+    struct label label;
+    enum request request = view->type->request;
+    snprintf(label.text, sizeof label.text, "%.*s%s%s", request_key_length(request),
+             requests[request].keys, in_full ? " " : "", in_full ? view->type->title : "");
+    return label;
+}
+
+static void draw_view_tabs(struct app *app, struct pen pen)
+{
+    int width = 0;
+    for (struct view *view = app->views; view < app->views + VIEW_COUNT; view++)
+        width += has_tab(app, view) ? (int)strlen(tab_label(view, true).text) + 2 : 0;
+    bool in_full = width <= pen_room(&pen);
+    pen_paper(&pen, INK_BAR);
+    for (struct view *view = app->views; view < app->views + VIEW_COUNT; view++) {
+        bool is_current = view == app_view(app);
+        if (has_tab(app, view))
+            draw_button(app, &pen, is_current ? current_tab : PLAIN,
+                        tab_label(view, in_full || is_current).text, app_click_request,
+                        view->type->request);
+    }
+    pen_skip(&pen, 1);
+    pen_take_end(&pen, 1);
+    pen_skip(&pen, pen_room(&pen) - pen_measure(&pen, app->session->name));
+    if (pen_room(&pen) >= 8 || pen_room(&pen) >= pen_measure(&pen, app->session->name))
+        pen_name(&pen, BOLD, app->session->name);
+}
+
+static void click_metric(struct app *app, size_t index, int x)
+{
+    (void)x;
+    choices_set_metric(app, index);
+}
+
+static void draw_metric_tabs(struct app *app, struct pen pen)
+{
+    const struct profile *profile = app->session->profile;
+    size_t current = (size_t)(app_metric(app) - profile->metrics), first = current;
+    int width = (int)strlen(app->state.metric) + 2;
+    while (first && (width += (int)strlen(profile->metrics[first - 1].name) + 2) <= pen_room(&pen))
+        first--;
+    for (size_t i = first; i < profile->metric_count; i++)
+        draw_button(app, &pen,
+                    i == current ? (struct style){.ink = INK_ACCENT, .bold = true} : FAINT,
+                    profile->metrics[i].name, click_metric, i);
+
+    char rate[64];
+    int length =
+        snprintf(rate, sizeof rate, "estimates, at a sample rate of %g ", profile->sample_rate);
+    if (length >= pen_room(&pen))
+        length = snprintf(rate, sizeof rate, "rate %g ", profile->sample_rate);
+    if (profile->sample_rate > 0 && length < pen_room(&pen)) {
+        pen = pen_take_end(&pen, length);
+        pen_text(&pen, FAINT, rate);
+    }
+}
+
+/* ---- What is shown ---- */
+
+static void refresh_summary(struct app *app)
+{
+    if (app->summary_version == app->state.version)
+        return;
+    app->summary_version = app->state.version;
+    struct query query = view_query(app_view(app));
+    struct error err; /* the view shows it, since its query fails too */
+    if (!query_summary(app->session->engine, &query, &app->summary, &err))
+        app->summary.metric = NULL;
+}
+
+static void draw_when(struct app *app, struct pen *pen)
+{
+    const struct summary *summary = &app->summary;
+    const struct profile *profile = app->session->profile;
+    const struct chart *chart = &app->plot.chart;
+    struct label time = units_time(summary->time, profile->time_unit);
+    if (summary->metric->kind == METRIC_WHOLE_RUN)
+        pen_text(pen, PLAIN, " over the whole run");
+    else if (summary->is_range)
+        pen_printf(pen, PLAIN, " from %s to %s",
+                   units_time(summary->from_time, profile->time_unit).text, time.text);
+    else
+        pen_printf(pen, PLAIN, " at %s", time.text);
+    if (summary->is_range || !chart->count)
+        return;
+    if (summary->metric->kind == METRIC_LEVEL && !app->state.is_zoomed &&
+        summary->tick == chart->ticks[chart->peak])
+        pen_text(pen, PLAIN, " (peak)");
+    else if (summary->tick == (int64_t)profile->ticks.count - 1)
+        pen_text(pen, PLAIN, " (end)");
+}
+
+static void draw_setting(struct app *app, struct pen *pen, const char *text, enum request request)
+{
+    if (pen_measure(pen, text) + 3 > pen_room(pen))
+        return;
+    pen_separator(pen, GLYPH_SEPARATOR);
+    struct pen button = pen_take(pen, pen_measure(pen, text));
+    app_hotspot(app, &button, app_click_request, request);
+    pen_text(&button, FAINT, text);
+}
+
+static void draw_summary(struct app *app, struct pen pen)
+{
+    const struct summary *summary = &app->summary;
+    const struct view *view = app_view(app);
+    const char *unit = summary->metric->unit;
+    pen_printf(&pen, PLAIN, " %s", summary->metric->name);
+    draw_when(app, &pen);
+    pen_printf(&pen, PLAIN, ": %s", app->session->profile->sample_rate > 0 ? "about " : "");
+    if (summary->is_difference) {
+        pen_text(&pen, BOLD, units_change(summary->total, unit).text);
+        pen_printf(&pen, PLAIN, " on %s%s", app->session->base ? "the base's " : "",
+                   units_amount(summary->old_total, unit).text);
+    } else {
+        pen_text(&pen, BOLD, units_amount(summary->total, unit).text);
+    }
+    if (view->type->flags & VIEW_DRILLS) {
+        char grouping[32];
+        snprintf(grouping, sizeof grouping, "by %s", grouping_names[app->state.by]);
+        draw_setting(app, &pen, grouping, REQUEST_NEXT_GROUPING);
+        draw_setting(app, &pen, view->inverted ? "outermost first" : "innermost first",
+                     REQUEST_INVERT);
+    }
+}
+
+static void click_path(struct app *app, size_t length, int x)
+{
+    (void)x;
+    view_cut_path(app_view(app), length);
+}
+
+/* The newest groups matter most, so the oldest give way. */
+static void draw_path(struct app *app, struct pen pen, const struct view *view)
+{
+    const text_list *names = &view->path_names;
+    enum glyph arrow = view->inverted ? GLYPH_CALLS : GLYPH_CALLED_BY;
+    size_t first = names->count - 1;
+    int width = 8 + pen_measure(&pen, names->items[first]);
+    while (first && (width += 3 + pen_measure(&pen, names->items[first - 1])) <= pen_room(&pen))
+        first--;
+    struct pen root = pen_take(&pen, 4);
+    app_hotspot(app, &root, click_path, 0);
+    pen_text(&root, FAINT, " all");
+    if (first)
+        pen_glyph(&pen, FAINT, GLYPH_ELLIPSIS);
+    for (size_t i = first; i < names->count; i++) {
+        pen_separator(&pen, arrow);
+        struct pen name = pen_take(&pen, pen_measure(&pen, names->items[i]));
+        app_hotspot(app, &name, click_path, i + 1);
+        pen_name(&name, INKED(INK_ACCENT), names->items[i]);
+    }
+}
+
+static void draw_filters(struct app *app, struct pen pen)
+{
+    app_hotspot(app, &pen, app_click_request, REQUEST_FILTERS);
+    pen_text(&pen, FAINT, " filters:");
+    for (size_t i = 0; i < app->state.filters.count; i++) {
+        const struct filter *filter = &app->state.filters.items[i];
+        pen_printf(&pen, INKED(INK_ACCENT), " --%s", filter->name);
+        if (*filter->value)
+            pen_printf(&pen, PLAIN, " %s", filter->value);
+    }
+}
+
+static void draw_notice(struct app *app, struct pen pen)
+{
+    const struct profile *profile = app->session->profile;
+    app_hotspot(app, &pen, app_click_request, app->has_grown ? REQUEST_RELOAD : REQUEST_INFO);
+    if (app->has_grown) {
+        pen_text(&pen, INKED(INK_WARNING), " The file has grown: r loads the rest");
+        return;
+    }
+    pen_printf(&pen, INKED(INK_WARNING), " Warning: %s", profile->warnings.items[0]);
+    if (profile->warnings.count > 1)
+        pen_printf(&pen, FAINT, " (and %zu more)", profile->warnings.count - 1);
+}
+
+/* ---- The footer ---- */
+
+static int hint_width(const struct hint *hint)
+{
+    return request_key_length(hint->request) + (int)strlen(hint->label) + 3;
+}
+
+static void draw_hint(struct app *app, struct pen *pen, const struct hint *hint)
+{
+    if (hint_width(hint) > pen_room(pen) ||
+        !request_is_offered(hint->request, app->session->profile))
+        return;
+    struct pen button = pen_take(pen, hint_width(hint));
+    app_hotspot(app, &button, app_click_request, hint->request);
+    pen_printf(&button, (struct style){.ink = INK_ACCENT, .bold = true}, " %.*s",
+               request_key_length(hint->request), requests[hint->request].keys);
+    pen_printf(&button, PLAIN, " %s", hint->label);
+}
+
+static void draw_hints(struct app *app, struct pen pen)
+{
+    static const struct hint help = {REQUEST_HELP, "help"}, quit = {REQUEST_QUIT, "quit"};
+    struct pen corner = pen_take_end(&pen, hint_width(&help) + hint_width(&quit));
+    draw_hint(app, &corner, &help);
+    draw_hint(app, &corner, &quit);
+    for (const struct hint *hint = app_view(app)->type->hints; hint->label; hint++)
+        draw_hint(app, &pen, hint);
+}
+
+/* Returns the caret's column, or -1. */
+static int draw_footer(struct app *app, struct pen pen)
+{
+    if (app->prompt.listener)
+        return prompt_draw(&app->prompt, &pen);
+    if (app->message[0])
+        pen_printf(&pen, (struct style){.ink = INK_WARNING, .bold = true}, " %s", app->message);
+    else
+        draw_hints(app, pen);
+    return -1;
+}
+
+/* ---- The whole ---- */
+
+/* A pen for the area's first line, which it gives up. If that would leave less than `spare` lines,
+ * the pen has no room instead. */
+static struct pen take_line(struct app *app, struct area *area, int spare)
+{
+    if (area->height <= spare)
+        return pen_at(app->screen, *area, -1);
+    struct pen pen = pen_at(app->screen, *area, 0);
+    area->y++;
+    area->height--;
+    return pen;
+}
+
+static void draw_plot(struct app *app, struct area *area)
+{
+    struct area plot = *area;
+    double share = app_view(app) == app_table(app) ? 0.48 : 0.33;
+    plot.height = (int)fmin(area->height * share, MOST_PLOT_HEIGHT);
+    if (app->hides_chart || !app->plot.chart.count || plot.height < PLOT_LEAST_HEIGHT ||
+        plot.width < PLOT_LEAST_WIDTH)
+        return;
+    plot_draw(app, plot);
+    area->y += plot.height;
+    area->height -= plot.height;
+}
+
+static void draw_above_view(struct app *app, struct area *area)
+{
+    struct view *view = app_view(app);
+    const struct view *path_owner = view->type->flags & VIEW_FOLLOWS ? app_table(app) : view;
+    draw_view_tabs(app, take_line(app, area, LEAST_VIEW_HEIGHT + 1));
+    if (app->has_grown || (app->session->profile->warnings.count && view == app_table(app)))
+        draw_notice(app, take_line(app, area, LEAST_VIEW_HEIGHT + 1));
+    if (view->type->flags & VIEW_TIMED) {
+        plot_refresh(app);
+        refresh_summary(app);
+        draw_metric_tabs(app, take_line(app, area, LEAST_VIEW_HEIGHT + 3));
+        draw_plot(app, area);
+        if (app->summary.metric)
+            draw_summary(app, take_line(app, area, 1));
+    }
+    if (app->state.filters.count)
+        draw_filters(app, take_line(app, area, 3));
+    if (path_owner->path.count)
+        draw_path(app, take_line(app, area, 2), path_owner);
+}
+
+void layout_draw(struct app *app)
+{
+    struct area area = screen_area(app->screen);
+    struct pen footer = pen_at(app->screen, area, area.height - 1);
+    bool has_footer = area.height > 2 || app->prompt.listener || app->message[0];
+    area.height -= has_footer;
+
+    view_refresh(app_view(app));
+    app->hotspots.count = 0;
+    screen_erase(app->screen);
+    draw_above_view(app, &area);
+    view_draw(app_view(app), area);
+    screen_show(app->screen, has_footer ? draw_footer(app, footer) : -1, footer.y);
+}

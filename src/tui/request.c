@@ -1,0 +1,50 @@
+/* The table of requests, and the way from a key to one. */
+#include "config.h"
+
+#include "tui/request.h"
+
+#include <string.h>
+
+#define AS_INFO(name, section, keys, need, help) {section, keys, NEED_##need, help},
+const struct request_info requests[REQUEST_NONE] = {REQUESTS(AS_INFO)};
+
+static bool has_word(const char *words, const char *word)
+{
+    while (*words) {
+        size_t length = strcspn(words, " ");
+        if (length == strlen(word) && !memcmp(words, word, length))
+            return true;
+        words += length + (words[length] == ' ');
+    }
+    return false;
+}
+
+enum request request_for_key(const char *key)
+{
+    enum request request = 0;
+    while (request < REQUEST_NONE && !has_word(requests[request].keys, key))
+        request++;
+    return request;
+}
+
+int request_key_length(enum request request)
+{
+    return (int)strcspn(requests[request].keys, " ");
+}
+
+bool request_is_offered(enum request request, const struct profile *profile)
+{
+    switch (requests[request].need) {
+    case NEED_HEAP:
+        return profile_find_metric(profile, "live-bytes") != NULL;
+    case NEED_BLOCKS:
+        return profile->word_bytes != 0;
+    case NEED_SPANS:
+        return profile->has_spans;
+    case NEED_EVENTS:
+        return profile->events.count != 0;
+    case NEED_NOTHING:
+        break;
+    }
+    return true;
+}

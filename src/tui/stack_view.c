@@ -1,0 +1,97 @@
+/* The largest stack of a row, whole and innermost first. */
+#include "config.h"
+
+#include <stdio.h>
+
+#include "tui/app.h"
+#include "tui/cells.h"
+
+struct stack_page {
+    struct subject subject;
+    struct backtrace backtrace;
+};
+
+static void release(struct view *view)
+{
+    struct stack_page *page = view->data;
+    free(page->backtrace.entries);
+}
+
+static bool open_stack(struct view *view, struct error *err)
+{
+    struct view *from = locate_view(view->app, err);
+    if (!from || from == view)
+        return from != NULL;
+    struct stack_page page = {.subject = view_subject(from)};
+    if (!locate_backtrace(from, &page.backtrace, err))
+        return false;
+    view_reset(view);
+    *(struct stack_page *)view->data = page;
+    view->selected = view->top = 0;
+    view->wanted_key = page.subject.group->key;
+    return true;
+}
+
+static bool load(struct view *view, struct error *err)
+{
+    (void)err;
+    const struct stack_page *page = view->data;
+    view->count = page->backtrace.depth;
+    return true;
+}
+
+static struct subject subject(struct view *view, size_t index)
+{
+    const struct stack_page *page = view->data;
+    return subject_of_entry(&page->backtrace.entries[index], page->subject.by);
+}
+
+static void draw_heading(struct view *view, struct pen *pen)
+{
+    const struct stack_page *page = view->data;
+    pen_text(pen, PLAIN, "The largest stack of ");
+    pen_name(pen, BOLD, page->subject.group->name);
+    pen_text(pen, PLAIN, ", innermost first");
+}
+
+static void draw_line(struct view *view, struct pen *pen, size_t index)
+{
+    const struct stack_page *page = view->data;
+    pen_printf(pen, FAINT, " %*zu  ", snprintf(NULL, 0, "%zu", view->count), index + 1);
+    cells_entry(pen, &page->backtrace.entries[index]);
+}
+
+static void describe(struct view *view, size_t index, struct buffer *out)
+{
+    const struct stack_page *page = view->data;
+    const char *function = page->backtrace.entries[index].function;
+    buffer_printf(out, "%s ", function ? function : "");
+    cells_describe(subject(view, index), out);
+}
+
+static bool backtrace(struct view *view, size_t index, struct backtrace *out, struct error *err)
+{
+    const struct stack_page *page = view->data;
+    return backtrace_copy(page->backtrace.entries + index, view->count - index, out, err);
+}
+
+static const struct hint hints[] = {
+    {REQUEST_ENTER, "source"}, {REQUEST_EDIT, "edit"},     {REQUEST_BACK, "back"},
+    {REQUEST_CALLS, "calls"},  {REQUEST_SEARCH, "search"}, {0},
+};
+
+const struct view_type stack_view = {
+    .title = "Stack",
+    .request = REQUEST_STACK,
+    .data_size = sizeof(struct stack_page),
+    .hints = hints,
+    .open = open_stack,
+    .load = load,
+    .release = release,
+    .draw_heading = draw_heading,
+    .draw_line = draw_line,
+    .handle = view_enter_source,
+    .describe = describe,
+    .subject = subject,
+    .backtrace = backtrace,
+};

@@ -1,0 +1,213 @@
+/* Moving through time: the moment, the mark and the chart's zoom. */
+#include "config.h"
+
+#include <math.h>
+
+#include "base/units.h"
+#include "tui/app.h"
+
+#define LEAP 0.1 /* of the chart's width */
+#define LEAST_ZOOMED_TICKS 4
+
+static const struct moment the_end = {.kind = MOMENT_END};
+
+static const struct profile *profile_of(const struct app *app)
+{
+    return app->session->profile;
+}
+
+/* Shows a stretch of this width that starts as near `start` as the profile allows. */
+static void set_zoom(struct app *app, double start, double width)
+{
+    struct state *state = &app->state;
+    double duration = profile_of(app)->duration;
+    state->is_zoomed = width < duration;
+    state->zoom_start = fmax(0, fmin(start, duration - width));
+    state->zoom_end = state->zoom_start + width;
+    app->plot.version = 0;
+}
+
+void travel_to(struct app *app, struct moment moment)
+{
+    struct state *state = &app->state;
+    state_move(state, moment);
+    double time = moment_time(moment, profile_of(app));
+    double width = state->zoom_end - state->zoom_start;
+    if (state->is_zoomed && (time < state->zoom_start || time > state->zoom_end))
+        set_zoom(app, time - width / 2, width);
+}
+
+/* A peak moves with the metric and the filters. The moment must not, so it is held by its tick. */
+static bool hold(struct app *app, struct query query, struct moment *moment, struct error *err)
+{
+    struct summary summary;
+    query.at = *moment;
+    query.from = query.to = (struct moment){.kind = MOMENT_DEFAULT};
+    if (!query_summary(app->session->engine, &query, &summary, err))
+        return false;
+    bool is_peak = summary.metric->kind == METRIC_LEVEL && !app->session->base;
+    if (moment->kind == MOMENT_DEFAULT && !is_peak)
+        *moment = the_end;
+    else if (moment->kind != MOMENT_END)
+        *moment = moment_at_tick(summary.tick);
+    return true;
+}
+
+bool travel_begin(struct app *app, const struct query *query, struct error *err)
+{
+    struct state *state = &app->state;
+    struct summary summary;
+    if (!query_summary(app->session->engine, query, &summary, err))
+        return false;
+    state->is_marked = summary.is_range;
+    state->mark = moment_at_tick(summary.from_tick);
+    state->at = summary.is_range ? moment_at_tick(summary.tick) : query->at;
+    return hold(app, *query, &state->at, err);
+}
+
+/* The last tick is "the end", which follows a file as it grows and means a base's own end. */
+static void go_to_tick(struct app *app, int64_t tick)
+{
+    travel_to(app, tick >= moment_tick(the_end, profile_of(app)) ? the_end : moment_at_tick(tick));
+}
+
+static void go_to_time(struct app *app, double time)
+{
+    go_to_tick(app, profile_tick_at(profile_of(app), time));
+}
+
+/* To the chart's next time in a direction that is at least `distance` away, or else its last. */
+static void step(struct app *app, int direction, double distance)
+{
+    const struct profile *profile = profile_of(app);
+    const struct chart *chart = &app->plot.chart;
+    int64_t now = moment_tick(app->state.at, profile), target = now;
+    double time = moment_time(app->state.at, profile);
+    for (size_t n = 0; n < chart->count; n++) {
+        size_t i = direction > 0 ? n : chart->count - 1 - n;
+        if ((chart->ticks[i] - now) * direction <= 0)
+            continue;
+        target = chart->ticks[i];
+        if (fabs(chart->times[i] - time) >= distance)
+            break;
+    }
+    if (target == now && app->state.is_zoomed && now + direction >= 0)
+        target += direction; /* off the edge, which moves the chart */
+    if (target != now)
+        go_to_tick(app, target);
+}
+
+static void go_to_peak(struct app *app)
+{
+    const struct chart *chart = &app->plot.chart;
+    struct moment peak = {.kind = MOMENT_PEAK};
+    struct error err;
+    if (chart->count && chart->metric->kind == METRIC_LEVEL)
+        travel_to(app, moment_at_tick(chart->ticks[chart->peak]));
+    else if (app_check(app, hold(app, view_query(app_view(app)), &peak, &err), &err))
+        travel_to(app, peak);
+}
+
+/* An event before the first tick leads to that tick, since before it there is nothing to see. */
+static void go_to_event(struct app *app, int direction)
+{
+    const struct profile *profile = profile_of(app);
+    int64_t now = moment_tick(app->state.at, profile);
+    for (size_t n = 0; n < profile->events.count; n++) {
+        const struct event *event =
+            &profile->events.items[direction > 0 ? n : profile->events.count - 1 - n];
+        int64_t tick = profile_tick_at(profile, event->time);
+        tick = tick < 0 ? 0 : tick;
+        if ((tick - now) * direction > 0) {
+            go_to_tick(app, tick);
+            app_say(app, "Event at %s: %s", units_time(event->time, profile->time_unit).text,
+                    event->name);
+            return;
+        }
+    }
+    app_say(app, "No %s event", direction > 0 ? "later" : "earlier");
+}
+
+static void time_typed(struct app *app, enum prompt_event event, const char *text)
+{
+    double time;
+    if (event != PROMPT_ACCEPTED || !*text)
+        return;
+    if (units_parse_time(text, &time))
+        go_to_time(app, time);
+    else
+        app_say(app, "'%s' is not a time, such as 2.5 or 300ms", text);
+}
+
+static void toggle_mark(struct app *app)
+{
+    struct state *state = &app->state;
+    state->is_marked = !state->is_marked;
+    state->mark = state->at;
+    state->version++;
+    if (state->is_marked)
+        app_say(app, "Marked. Move in time to see the change; m drops the mark");
+}
+
+static void zoom(struct app *app, double factor)
+{
+    const struct profile *profile = profile_of(app);
+    double start = app->plot.start, end = app->plot.end, width = (end - start) * factor;
+    int64_t ticks = profile_tick_at(profile, end) - profile_tick_at(profile, start);
+    if (factor < 1 && (ticks < 2 * LEAST_ZOOMED_TICKS || width < profile->duration * 1e-9))
+        app_say(app, "The profile has no finer detail");
+    else
+        set_zoom(app, moment_time(app->state.at, profile) - width / 2, width);
+}
+
+static void travel(struct app *app, enum request request)
+{
+    switch (request) {
+    case REQUEST_EARLIER:
+    case REQUEST_LATER:
+        step(app, request == REQUEST_LATER ? 1 : -1, 0);
+        break;
+    case REQUEST_MUCH_EARLIER:
+    case REQUEST_MUCH_LATER:
+        step(app, request == REQUEST_MUCH_LATER ? 1 : -1, (app->plot.end - app->plot.start) * LEAP);
+        break;
+    case REQUEST_START:
+        go_to_tick(app, profile_of(app)->snapshots.items[0]);
+        break;
+    case REQUEST_PEAK:
+        go_to_peak(app);
+        break;
+    case REQUEST_END:
+        travel_to(app, the_end);
+        break;
+    case REQUEST_PREVIOUS_EVENT:
+    case REQUEST_NEXT_EVENT:
+        go_to_event(app, request == REQUEST_NEXT_EVENT ? 1 : -1);
+        break;
+    case REQUEST_GO_TO_TIME:
+        prompt_open(&app->prompt, "Go to time: ", "", time_typed);
+        break;
+    case REQUEST_MARK:
+        toggle_mark(app);
+        break;
+    default:
+        zoom(app, request == REQUEST_ZOOM_IN ? 0.5 : 2);
+    }
+}
+
+bool travel_handle(struct app *app, enum request request)
+{
+    if (request < REQUEST_EARLIER || request > REQUEST_ZOOM_OUT)
+        return false;
+    if (!(app_view(app)->type->flags & VIEW_TIMED)) {
+        app_say(app, "This view does not move through time");
+    } else if (app_metric(app)->kind == METRIC_WHOLE_RUN) {
+        app_say(app, "%s covers the whole run, and has no moments", app->state.metric);
+    } else if (!profile_of(app)->snapshots.count) {
+        app_say(app, "The profile has no snapshots");
+    } else {
+        plot_refresh(app);
+        travel(app, request);
+    }
+    return true;
+}

@@ -1,0 +1,336 @@
+/* What all views share. */
+#include "config.h"
+
+#include "tui/view.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/buffer.h"
+#include "tui/app.h"
+#include "tui/cells.h"
+
+bool view_init(struct view *view, const struct view_type *type, struct app *app, struct error *err)
+{
+    *view = (struct view){.type = type, .app = app, .inverted = type->flags & VIEW_INVERTED};
+    view->data = array_new(1, type->data_size);
+    return view->data || error_memory(err);
+}
+
+void view_reset(struct view *view)
+{
+    if (view->type->release)
+        view->type->release(view);
+    memset(view->data, 0, view->type->data_size);
+    view->count = 0;
+    view->version = 0;
+}
+
+void view_free(struct view *view)
+{
+    if (view->data)
+        view_reset(view);
+    free(view->data);
+    array_free(&view->path);
+    array_free(&view->path_names);
+}
+
+/* ---- Loading ---- */
+
+struct query view_query(const struct view *view)
+{
+    struct app *app = view->app;
+    struct query query = state_query(&app->state, app->session->profile);
+    const struct view *owner = view->type->flags & VIEW_FOLLOWS ? app_table(app) : view;
+    query.inverted = owner->inverted;
+    query.path = owner->path;
+    return query;
+}
+
+/* The line stays where it was on the screen, as far as it can. */
+static void select_key(struct view *view, const char *key)
+{
+    size_t offset = view->selected > view->top ? view->selected - view->top : 0;
+    view->selected = 0;
+    for (size_t i = 0; i < view->count; i++) {
+        const struct group *group = view->type->subject(view, i).group;
+        if (group && !strcmp(group->key, key)) {
+            view->selected = i;
+            break;
+        }
+    }
+    if (view->selected < view->top || view->selected >= view->top + (size_t)view->body.height)
+        view->top = view->selected > offset ? view->selected - offset : 0;
+}
+
+void view_refresh(struct view *view)
+{
+    const struct state *state = &view->app->state;
+    unsigned version = view->type->flags & VIEW_TIMED ? state->version : state->selection_version;
+    if (view->version == version)
+        return;
+    view->version = version;
+    if (view->type->load(view, &view->failure))
+        view->failure.message[0] = '\0';
+    else
+        view->count = 0;
+    if (view->wanted_key)
+        select_key(view, view->wanted_key);
+    view->wanted_key = NULL;
+    if (view->selected >= view->count)
+        view->selected = view->count ? view->count - 1 : 0;
+}
+
+/* ---- Drawing ---- */
+
+void view_click_line(struct app *app, size_t index, int x)
+{
+    (void)x;
+    struct view *view = app_view(app);
+    if (view->selected == index)
+        app_request(app, REQUEST_ENTER);
+    else
+        view->selected = index;
+}
+
+static void scroll_to_selection(struct view *view)
+{
+    size_t height = (size_t)view->body.height;
+    if (view->top + height > view->count)
+        view->top = view->count > height ? view->count - height : 0;
+    if (view->selected < view->top)
+        view->top = view->selected;
+    else if (view->selected >= view->top + height)
+        view->top = view->selected + 1 - height;
+}
+
+static void draw_lines(struct view *view)
+{
+    scroll_to_selection(view);
+    for (int y = 0; y < view->body.height && view->top + y < view->count; y++) {
+        size_t index = view->top + y;
+        struct pen pen = pen_at(view->app->screen, view->body, y);
+        app_hotspot(view->app, &pen, view_click_line, index);
+        if (index == view->selected) {
+            pen_paper(&pen, INK_SELECTION);
+            pen_glyph(&pen, BOLD, GLYPH_POINTER);
+        } else {
+            pen_skip(&pen, 1);
+        }
+        view->type->draw_line(view, &pen, index);
+    }
+}
+
+static void draw_heading(struct view *view, struct pen pen)
+{
+    pen_paper(&pen, INK_BAR);
+    pen_skip(&pen, 1);
+    if (view->type->draw_line && view->count > (size_t)view->body.height) {
+        char place[48];
+        int width = snprintf(place, sizeof place, " %zu/%zu ", view->selected + 1, view->count);
+        struct pen corner = pen;
+        corner = pen_take_end(&corner, width);
+        view->type->draw_heading(view, &pen);
+        if (pen.x <= corner.x)
+            pen_text(&corner, PLAIN, place);
+    } else if (!view->failure.message[0]) {
+        view->type->draw_heading(view, &pen);
+    }
+}
+
+void view_draw(struct view *view, struct area area)
+{
+    view->body = area;
+    if (area.height > 1) {
+        view->body.y++;
+        view->body.height--;
+        draw_heading(view, pen_at(view->app->screen, area, 0));
+    }
+    struct pen pen = pen_at(view->app->screen, view->body, 0);
+    pen_skip(&pen, 1);
+    if (view->failure.message[0])
+        pen_text(&pen, INKED(INK_WARNING), view->failure.message);
+    else if (!view->count)
+        pen_text(&pen, FAINT, view->why_empty ? view->why_empty : "Nothing here");
+    else if (view->type->draw_body)
+        view->type->draw_body(view);
+    else
+        draw_lines(view);
+}
+
+/* ---- Moving ---- */
+
+static size_t moved(size_t line, ptrdiff_t distance, size_t count)
+{
+    if (!count || (distance < 0 && line < (size_t)-distance))
+        return 0;
+    return line + distance < count ? line + distance : count - 1;
+}
+
+bool view_navigate(struct view *view, enum request request)
+{
+    ptrdiff_t page = view->body.height > 1 ? view->body.height - 1 : 1, distance;
+    switch (request) {
+    case REQUEST_UP:
+    case REQUEST_DOWN:
+        distance = request == REQUEST_UP ? -1 : 1;
+        break;
+    case REQUEST_PAGE_UP:
+    case REQUEST_PAGE_DOWN:
+        distance = request == REQUEST_PAGE_UP ? -page : page;
+        view->top = moved(view->top, distance, view->count);
+        break;
+    case REQUEST_FIRST:
+    case REQUEST_LAST:
+        distance = (ptrdiff_t)view->count * (request == REQUEST_FIRST ? -1 : 1);
+        break;
+    default:
+        return false;
+    }
+    view->selected = moved(view->selected, distance, view->count);
+    return true;
+}
+
+bool view_enter_source(struct view *view, enum request request)
+{
+    if (request == REQUEST_ENTER && view->count)
+        app_request(view->app, REQUEST_SOURCE);
+    return request == REQUEST_ENTER;
+}
+
+void view_centre(struct view *view, size_t index)
+{
+    int height = view->body.height ? view->body.height : app_view(view->app)->body.height;
+    view->selected = index;
+    view->top = moved(index, -height / 2, SIZE_MAX);
+}
+
+bool view_search(struct view *view, const char *text, size_t start, int step)
+{
+    struct buffer line = {0};
+    bool found = false;
+    for (size_t i = 0; i < view->count && !found; i++) {
+        size_t index = (start + (step > 0 ? i : view->count - i)) % view->count;
+        buffer_clear(&line);
+        if (view->type->describe)
+            view->type->describe(view, index, &line);
+        else
+            cells_describe(view->type->subject(view, index), &line);
+        found = strcasestr(buffer_text(&line), text) != NULL;
+        if (found)
+            view->selected = index;
+    }
+    buffer_free(&line);
+    return found;
+}
+
+/* ---- Subjects ---- */
+
+struct subject view_subject(struct view *view)
+{
+    if (!view->type->subject || view->selected >= view->count)
+        return (struct subject){0};
+    return view->type->subject(view, view->selected);
+}
+
+struct subject subject_of_group(const struct group *group, enum grouping by)
+{
+    return group ? (struct subject){group, by, group->file, group->line} : (struct subject){0};
+}
+
+struct subject subject_of_entry(const struct stack_entry *entry, enum grouping by)
+{
+    struct subject subject = subject_of_group(entry->group, by);
+    if (entry->position && subject.file)
+        subject.line = entry->position->line;
+    return subject;
+}
+
+/* ---- The path ---- */
+
+bool view_push_path(struct view *view, const char *key, const char *name, struct error *err)
+{
+    struct state *state = &view->app->state;
+    key = state_keep(state, key, err);
+    name = state_keep(state, name, err);
+    if (!key || !name)
+        return false;
+    if (!array_reserve(&view->path, 1) || !array_reserve(&view->path_names, 1))
+        return error_memory(err);
+    view->path.items[view->path.count++] = key;
+    view->path_names.items[view->path_names.count++] = name;
+    view->count = view->selected = view->top = 0;
+    state_change_selection(state);
+    return true;
+}
+
+void view_cut_path(struct view *view, size_t length)
+{
+    if (length >= view->path.count)
+        return;
+    view->wanted_key = view->path.items[length];
+    view->path.count = view->path_names.count = length;
+    view->count = 0;
+    state_change_selection(&view->app->state);
+}
+
+bool view_pop_path(struct view *view)
+{
+    if (!view->path.count)
+        return false;
+    view_cut_path(view, view->path.count - 1);
+    return true;
+}
+
+/* ---- Backtraces ---- */
+
+static bool copy_list(text_list *copy, const text_list *list, size_t extra, struct error *err)
+{
+    *copy = (text_list){0};
+    if (!array_reserve(copy, list->count + extra))
+        return error_memory(err);
+    for (size_t i = 0; i < list->count; i++)
+        copy->items[copy->count++] = list->items[i];
+    return true;
+}
+
+bool view_backtrace_below(const struct view *view, const struct group *const *groups, size_t count,
+                          struct backtrace *out, struct error *err)
+{
+    struct query query = view_query(view);
+    if (!copy_list(&query.path, &view->path, count + 1, err))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        query.path.items[query.path.count++] = groups[i]->key;
+    bool ok = query_main_stack(view->app->session->engine, &query, &out->entries, &out->depth, err);
+    array_free(&query.path);
+    return ok;
+}
+
+bool view_backtrace_through(const struct view *view, const struct group *group,
+                            struct backtrace *out, struct error *err)
+{
+    struct query query = view_query(view);
+    if (!copy_list(&query.focus, &view->app->state.filtered.focus, 1, err))
+        return false;
+    struct buffer pattern = {0};
+    bool ok = true;
+    if (group_pattern(group, &pattern)) {
+        query.focus.items[query.focus.count++] = buffer_text(&pattern);
+        ok = query_main_stack(view->app->session->engine, &query, &out->entries, &out->depth, err);
+    }
+    buffer_free(&pattern);
+    array_free(&query.focus);
+    return ok;
+}
+
+bool backtrace_copy(const struct stack_entry *entries, size_t depth, struct backtrace *out,
+                    struct error *err)
+{
+    out->entries = array_new(depth, sizeof *entries);
+    if (!out->entries)
+        return error_memory(err);
+    for (out->depth = 0; out->depth < depth; out->depth++)
+        out->entries[out->depth] = entries[out->depth];
+    return true;
+}

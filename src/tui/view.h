@@ -1,0 +1,142 @@
+/* A view is a table of callbacks, in a file of its own. view.c does what they share: loading what
+ * is stale, scrolling, searching, and keeping the selection. */
+#ifndef TUI_VIEW_H
+#define TUI_VIEW_H
+
+#include "base/buffer.h"
+#include "query/engine.h"
+#include "tui/pen.h"
+#include "tui/request.h"
+
+struct app;
+struct view;
+
+/* What a line is about. The group, or the file, may be NULL. */
+struct subject {
+    const struct group *group;
+    enum grouping by; /* the group's */
+    const char *file;
+    int32_t line;
+};
+
+/* Innermost first. Its holder frees the entries. */
+struct backtrace {
+    struct stack_entry *entries;
+    size_t depth;
+};
+
+/* A key in the footer. */
+struct hint {
+    enum request request;
+    const char *label;
+};
+
+enum view_flag {
+    VIEW_TIMED = 1 << 0,    /* it shows the moment, under the chart, and reloads when that moves */
+    VIEW_DRILLS = 1 << 1,   /* it has a path of its own, and a direction */
+    VIEW_INVERTED = 1 << 2, /* that starts from the outermost frame */
+    VIEW_FOLLOWS = 1 << 3,  /* it takes the table's path */
+};
+
+/* The callbacks that concern a line are called only for one that exists. */
+struct view_type {
+    const char *title;
+    enum request request; /* the one that opens it */
+    unsigned flags;
+    size_t data_size;
+    const struct hint *hints; /* ended by one without a label */
+
+    /* Optional. Takes its subject from the views that are open, before it joins them. */
+    bool (*open)(struct view *view, struct error *err);
+    /* Replaces the results, and sets `count`. */
+    bool (*load)(struct view *view, struct error *err);
+    /* Optional. Frees the data's content. */
+    void (*release)(struct view *view);
+
+    void (*draw_heading)(struct view *view, struct pen *pen);
+    void (*draw_line)(struct view *view, struct pen *pen, size_t index);
+    /* Instead of draw_line(), for a view that is no list. */
+    void (*draw_body)(struct view *view);
+
+    /* The rest are optional. This gets each request first, and says whether it has dealt with it.
+     */
+    bool (*handle)(struct view *view, enum request request);
+    /* The text that a search looks in; without this, it looks in the subject's names. */
+    void (*describe)(struct view *view, size_t index, struct buffer *out);
+    struct subject (*subject)(struct view *view, size_t index);
+    bool (*backtrace)(struct view *view, size_t index, struct backtrace *out, struct error *err);
+};
+
+struct view {
+    const struct view_type *type;
+    struct app *app;
+    void *data; /* the type's own; zeroed at first */
+
+    size_t count, selected, top; /* lines */
+    struct area body;            /* where they were last drawn */
+    const char *why_empty;       /* shown in place of no lines */
+    const char *wanted_key;      /* the group that the next load selects, if it can */
+
+    bool inverted;
+    text_list path, path_names;
+
+    unsigned version;     /* of the state, when it was loaded; 0 to load it again */
+    struct error failure; /* of that load; the message is empty if it went well */
+};
+
+extern const struct view_type table_view, flame_view, source_view, stack_view, calls_view,
+    leaks_view, blocks_view, timeline_view, info_view, filters_view, help_view;
+
+bool view_init(struct view *view, const struct view_type *type, struct app *app, struct error *err);
+void view_free(struct view *view);
+
+/* Drops the results, and with them every pointer into the session. */
+void view_reset(struct view *view);
+
+/* Loads the results, unless they are fresh. */
+void view_refresh(struct view *view);
+
+/* The state's query, with the view's path. It is not to be freed. */
+struct query view_query(const struct view *view);
+
+/* The heading, and the lines below it. */
+void view_draw(struct view *view, struct area area);
+
+/* A click_handler: selects a line, or enters the one that is selected. */
+void view_click_line(struct app *app, size_t index, int x);
+
+/* Deals with a request that moves the selection; false for any other. */
+bool view_navigate(struct view *view, enum request request);
+
+/* A `handle` callback for a view in which Enter shows the line's source. */
+bool view_enter_source(struct view *view, enum request request);
+
+/* Selects a line, and scrolls it to the middle. */
+void view_centre(struct view *view, size_t index);
+
+/* Selects the first match from line `start` on, going round; `step` is 1 or -1. */
+bool view_search(struct view *view, const char *text, size_t start, int step);
+
+/* Of the selected line; zeroed if there is none. */
+struct subject view_subject(struct view *view);
+struct subject subject_of_group(const struct group *group, enum grouping by);
+struct subject subject_of_entry(const struct stack_entry *entry, enum grouping by);
+
+bool view_push_path(struct view *view, const char *key, const char *name, struct error *err);
+
+/* Selects the group that it takes off. False if the path is empty. */
+bool view_pop_path(struct view *view);
+void view_cut_path(struct view *view, size_t length);
+
+/* The largest stack that has these groups after the view's path. */
+bool view_backtrace_below(const struct view *view, const struct group *const *groups, size_t count,
+                          struct backtrace *out, struct error *err);
+
+/* The largest stack that has the group's function anywhere. */
+bool view_backtrace_through(const struct view *view, const struct group *group,
+                            struct backtrace *out, struct error *err);
+
+bool backtrace_copy(const struct stack_entry *entries, size_t depth, struct backtrace *out,
+                    struct error *err);
+
+#endif
