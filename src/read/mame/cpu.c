@@ -1,0 +1,97 @@
+/* The table of CPUs, and what their decoders share. */
+#include "config.h"
+
+#include "read/mame/cpu.h"
+
+#include <string.h>
+
+#include "base/array.h"
+
+/* Variants of a CPU add a few mnemonics, but unrelated CPUs share many. */
+#define KNOWN_PERCENT 80
+/* How many mnemonics it takes to believe in a CPU whose addresses have an unusual width. */
+#define CONVINCING_COUNT 8
+
+const struct cpu mame_other_cpu = {.name = "other", .aliases = "other sh2 tms1000"};
+static const struct cpu octal_cpu = {.name = "octal", .aliases = "octal t11", .octal = true};
+
+static const struct cpu *const cpus[] = {
+    &mame_68000, &mame_z80, &mame_6502, &mame_arm, &mame_other_cpu, &octal_cpu,
+};
+
+const struct cpu *mame_cpu_named(const char *name, struct error *err)
+{
+    for (size_t i = 0; i < COUNT_OF(cpus); i++)
+        if (slice_among((struct slice){name, strlen(name)}, cpus[i]->aliases))
+            return cpus[i];
+    error_format(err, ERROR_USAGE,
+                 "unknown CPU '%s': choose 68000, z80, 6502 or arm, or for flat counts other or "
+                 "octal",
+                 name);
+    return NULL;
+}
+
+static size_t count_known(const struct cpu *cpu, const struct slice *mnemonics, size_t count)
+{
+    size_t known = 0;
+    for (size_t i = 0; cpu->decode && i < count; i++)
+        known += cpu->decode(mnemonics[i], (struct slice){"", 0}).flow != FLOW_UNKNOWN;
+    return known;
+}
+
+const struct cpu *mame_cpu_guess(const struct slice *mnemonics, size_t count,
+                                 struct address_shape shape)
+{
+    const struct cpu *best = &mame_other_cpu;
+    size_t most = 0;
+    for (size_t i = 0; i < COUNT_OF(cpus) && !shape.colons; i++) {
+        size_t known = count_known(cpus[i], mnemonics, count);
+        if (known > most && 100 * known >= KNOWN_PERCENT * count &&
+            (shape.digits == cpus[i]->address_digits || known >= CONVINCING_COUNT)) {
+            best = cpus[i];
+            most = known;
+        }
+    }
+    return best;
+}
+
+struct operation mame_decode(const struct cpu *cpu, const struct instruction_line *line)
+{
+    if (!cpu->decode)
+        return mame_operation(FLOW_UNKNOWN, 0, 0);
+    struct slice operands = line->operands;
+    const char *comment = memchr(operands.text, ';', operands.size);
+    if (comment)
+        operands = slice_trim((struct slice){operands.text, comment - operands.text});
+
+    struct operation operation = cpu->decode(line->mnemonic, operands);
+    if (line->shape.digits < 8) /* an operand can have more bits than the address bus */
+        operation.target &= (UINT32_C(1) << 4 * line->shape.digits) - 1;
+    return operation;
+}
+
+static struct slice last_operand(struct slice operands)
+{
+    size_t start = operands.size;
+    while (start && operands.text[start - 1] != ',')
+        start--;
+    return slice_trim(slice_after(operands, start));
+}
+
+struct operation mame_transfer(enum flow flow, unsigned traits, unsigned reach,
+                               struct slice operands)
+{
+    struct operation operation = mame_operation(flow, traits, reach);
+    struct slice rest = last_operand(operands);
+    uint64_t target;
+    if (!(slice_take(&rest, "$") || slice_take(&rest, "0x")) ||
+        !slice_take_number(&rest, 16, &target))
+        return operation;
+    if (slice_take(&rest, ".w") && target >> 15 == 1) /* the 68000's short addresses are signed */
+        target |= 0xFFFF0000;
+    if (!rest.size || slice_among(rest, ".l")) {
+        operation.target = (uint32_t)target;
+        operation.traits |= TRAIT_DIRECT;
+    }
+    return operation;
+}

@@ -1,0 +1,42 @@
+/* The Zilog Z80. */
+#include "config.h"
+
+#include "read/mame/cpu.h"
+
+static const char plain[] =
+    "ld pop ex exx add adc sub sbc and or xor cp inc dec daa cpl neg ccf scf nop di ei im "
+    "rlca rla rrca rra rlc rl rrc rr sla sll sra srl rld rrd bit set res in out "
+    "ldi ldir ldd lddr cpi cpir cpd cpdr ini inir ind indr outi otir outd otdr";
+
+static struct operation decode(struct slice name, struct slice operands)
+{
+    unsigned condition = slice_contains(operands, ",") ? TRAIT_CONDITIONAL : 0;
+
+    if (slice_among(name, plain))
+        return mame_operation(FLOW_PLAIN, 0, 4);
+    if (slice_among(name, "push"))
+        return mame_operation(FLOW_PLAIN, TRAIT_PUSHES, 2);
+    if (slice_among(name, "call"))
+        return mame_transfer(FLOW_CALL, condition, 3, operands);
+    if (slice_among(name, "rst"))
+        return mame_transfer(FLOW_CALL, 0, 1, operands);
+    if (slice_among(name, "jp"))
+        return mame_transfer(FLOW_JUMP, condition, 3, operands);
+    if (slice_among(name, "jr"))
+        return mame_transfer(FLOW_JUMP, condition, 2, operands);
+    if (slice_among(name, "djnz"))
+        return mame_transfer(FLOW_JUMP, TRAIT_CONDITIONAL, 2, operands);
+    if (slice_among(name, "ret"))
+        return mame_operation(FLOW_RETURN, operands.size ? TRAIT_CONDITIONAL : 0, 1);
+    if (slice_among(name, "reti retn"))
+        return mame_operation(FLOW_RESUME, 0, 2);
+    return mame_operation(slice_among(name, "halt") ? FLOW_WAIT : FLOW_UNKNOWN, 0, 1);
+}
+
+const struct cpu mame_z80 = {
+    .name = "z80",
+    .aliases = "z80",
+    .address_digits = 4,
+    .stack_bits = 16,
+    .decode = decode,
+};

@@ -1,0 +1,279 @@
+/* Lines to steps. A trace says the same few thousand things over and over, so a line is first
+ * looked up among those that were decoded before. */
+#include "config.h"
+
+#include "read/mame/decoder.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define LOOK_AHEAD (1 << 17) /* steps: about ten video frames of a 16-bit console */
+#define BATCH_SIZE (1 << 10) /* divides LOOK_AHEAD */
+#define MEMO_BITS 15
+#define MEMO_TEXT_SIZE 51
+#define COUNT_LIMIT (UINT64_C(1) << 53) /* times are doubles, and have to stay exact */
+
+/* An instruction's line from its address on, and what that means. */
+struct memo {
+    struct operation operation;
+    uint32_t site;
+    uint8_t size; /* 0 while unused */
+    char text[MEMO_TEXT_SIZE];
+};
+
+struct oddity {
+    uint64_t count, first_line;
+};
+
+struct decoder {
+    struct input *input;
+    struct survey survey;
+    struct sites *sites;
+    bool ended;
+
+    struct step ring[LOOK_AHEAD];
+    uint64_t written, handed_out;
+    struct step coming; /* what the lines since the last instruction say of the next */
+    struct memo memos[1 << MEMO_BITS];
+
+    uint64_t instructions, hidden;
+    uint64_t address_digits; /* every address as written, ORed together */
+    struct oddity strays, loops, clock_falls, cut;
+};
+
+struct decoder *mame_decoder_new(struct input *input, const struct survey *survey,
+                                 struct sites *sites, struct error *err)
+{
+    struct decoder *decoder = calloc(1, sizeof *decoder);
+    if (!decoder) {
+        (void)error_memory(err);
+        return NULL;
+    }
+    decoder->input = input;
+    decoder->survey = *survey;
+    decoder->sites = sites;
+    decoder->coming.after_gap = true;
+    return decoder;
+}
+
+void mame_decoder_free(struct decoder *decoder)
+{
+    free(decoder);
+}
+
+static void note(struct oddity *oddity, const struct line *line)
+{
+    if (!oddity->count++)
+        oddity->first_line = line->number;
+}
+
+/* With a distance of 0, the place for the next step. */
+static struct step *step_back(struct decoder *decoder, unsigned distance)
+{
+    return &decoder->ring[(decoder->written - distance) % LOOK_AHEAD];
+}
+
+/* The cycles across a loop line are shared by the line before it and all that it hides. */
+static void charge_cycles(struct decoder *decoder, uint32_t cycles)
+{
+    if (!decoder->written)
+        return;
+    struct step *last = step_back(decoder, 1);
+    if (last->site == NO_SITE && decoder->written > 1) {
+        uint32_t share = (uint32_t)(cycles / (last->hidden + 1));
+        step_back(decoder, 2)->cycles += share;
+        cycles -= share;
+    }
+    last->cycles += cycles;
+}
+
+static void read_prefix(struct decoder *decoder, struct slice text, const struct line *line)
+{
+    struct prefix prefix;
+    mame_parse_prefix(text, &prefix);
+
+    uint64_t pointer;
+    if (prefix.stack_pointer.size && decoder->survey.cpu->stack_bits &&
+        slice_take_number(&prefix.stack_pointer, 16, &pointer)) {
+        decoder->coming.stack_pointer = (uint32_t)pointer;
+        decoder->coming.has_stack_pointer = true;
+    }
+
+    struct cycle_clock *clock = &decoder->survey.clock;
+    if (clock->source == CLOCK_NONE || !prefix.cycles[clock->source].size)
+        return;
+    uint32_t elapsed;
+    if (!mame_clock_read(clock, prefix.cycles[clock->source], &elapsed)) {
+        note(&decoder->clock_falls, line);
+        decoder->coming.after_gap = true;
+    }
+    charge_cycles(decoder, elapsed);
+}
+
+/* The first eight bytes hold the address, or most of it. */
+static struct memo *memo_for(struct decoder *decoder, struct slice body)
+{
+    uint64_t start = 0;
+    if (body.size >= sizeof start)
+        memcpy(&start, body.text, sizeof start);
+    return &decoder->memos[hash_number(start) >> (64 - MEMO_BITS)];
+}
+
+static bool memo_holds(const struct memo *memo, struct slice body)
+{
+    return memo->size == body.size && body.size && !memcmp(memo->text, body.text, body.size);
+}
+
+static uint64_t reread_as_octal(uint64_t digits)
+{
+    uint64_t value = 0;
+    for (unsigned i = 0; i < ADDRESS_DIGIT_LIMIT; i++)
+        value += (digits >> 4 * i & 15) << 3 * i;
+    return value;
+}
+
+static bool fill_memo(struct decoder *decoder, struct memo *memo,
+                      const struct instruction_line *parsed, struct error *err)
+{
+    const struct cpu *cpu = decoder->survey.cpu;
+    bool octal = cpu->octal && !parsed->shape.colons;
+    decoder->address_digits |= parsed->address;
+    memo->operation = mame_decode(cpu, parsed);
+    memo->site = mame_sites_add(decoder->sites,
+                                octal ? reread_as_octal(parsed->address) : parsed->address, err);
+    memo->size = parsed->body.size <= MEMO_TEXT_SIZE ? (uint8_t)parsed->body.size : 0;
+    memcpy(memo->text, parsed->body.text, memo->size);
+    return memo->site != NO_SITE;
+}
+
+static void add_instruction(struct decoder *decoder, const struct memo *memo)
+{
+    struct step *step = step_back(decoder, 0);
+    *step = decoder->coming;
+    decoder->coming = (struct step){0};
+    step->site = memo->site;
+    step->address = decoder->sites->all.items[memo->site].address;
+    step->operation = memo->operation;
+    mame_sites_learn(decoder->sites, step_back(decoder, 1), step);
+    decoder->written++;
+    decoder->instructions++;
+}
+
+static bool add_loop(struct decoder *decoder, uint64_t hidden, const struct line *line,
+                     struct error *err)
+{
+    if (hidden > COUNT_LIMIT - decoder->hidden)
+        return error_set(err,
+                         "line %" PRIu64 ": loop lines hide more than the limit of 2^53 "
+                         "instructions",
+                         line->number);
+    if (!hidden)
+        return true;
+    note(&decoder->loops, line);
+    decoder->hidden += hidden;
+    decoder->coming.after_gap = true;
+    if (!decoder->written || step_back(decoder, 1)->site != NO_SITE) {
+        *step_back(decoder, 0) = (struct step){.site = NO_SITE};
+        decoder->written++;
+    }
+    step_back(decoder, 1)->hidden += hidden;
+    return true;
+}
+
+static bool read_new_line(struct decoder *decoder, const struct line *line, struct error *err)
+{
+    struct slice text = {line->text, line->size};
+    struct instruction_line parsed;
+    uint64_t hidden;
+    if (mame_parse_instruction(text, decoder->survey.shape, &parsed)) {
+        struct memo *memo = memo_for(decoder, parsed.body);
+        if (!memo_holds(memo, parsed.body) && !fill_memo(decoder, memo, &parsed, err))
+            return false;
+        read_prefix(decoder, parsed.prefix, line);
+        add_instruction(decoder, memo);
+    } else if (mame_parse_loop(text, &hidden)) {
+        return add_loop(decoder, hidden, line, err);
+    } else if (mame_is_interrupt_line(text)) {
+        decoder->coming.interrupts = decoder->survey.cpu->decode != NULL;
+    } else if (slice_trim(text).size) {
+        note(&decoder->strays, line);
+        read_prefix(decoder, text, line); /* a prefix that ends in \n has a line of its own */
+    }
+    return true;
+}
+
+static bool fill_ring(struct decoder *decoder, struct error *err)
+{
+    while (decoder->written - decoder->handed_out < LOOK_AHEAD) {
+        struct line line;
+        if (!input_line(decoder->input, &line)) {
+            decoder->ended = true;
+            break;
+        }
+        struct slice text = {line.text, line.size};
+        const struct memo *memo = memo_for(decoder, text);
+        if (!line.terminated) {
+            if (slice_trim(text).size)
+                note(&decoder->cut, &line);
+        } else if (memo_holds(memo, text)) {
+            add_instruction(decoder, memo);
+        } else if (!read_new_line(decoder, &line, err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool mame_decoder_next(struct decoder *decoder, const struct step **steps, size_t *count,
+                       struct error *err)
+{
+    if (!decoder->ended && !fill_ring(decoder, err))
+        return false;
+    uint64_t waiting = decoder->written - decoder->handed_out;
+    *steps = &decoder->ring[decoder->handed_out % LOOK_AHEAD];
+    *count = waiting < BATCH_SIZE ? (size_t)waiting : BATCH_SIZE;
+    decoder->handed_out += *count;
+    return true;
+}
+
+static bool warn_of(const struct oddity *oddity, const char *what, struct profile *profile,
+                    struct error *err)
+{
+    if (oddity->count > 1)
+        return profile_warn(profile, err, "line %" PRIu64 ": %s (%" PRIu64 " lines in all)",
+                            oddity->first_line, what, oddity->count);
+    return !oddity->count ||
+           profile_warn(profile, err, "line %" PRIu64 ": %s", oddity->first_line, what);
+}
+
+static bool warn_of_loops(const struct decoder *decoder, struct profile *profile, struct error *err)
+{
+    return !decoder->hidden ||
+           profile_warn(profile, err,
+                        "line %" PRIu64 ": loop lines hide %" PRIu64 " of %" PRIu64
+                        " instructions; the total is exact, but its split is an estimate: trace "
+                        "with noloop for exact counts",
+                        decoder->loops.first_line, decoder->hidden,
+                        decoder->hidden + decoder->instructions);
+}
+
+static bool may_be_octal(const struct decoder *decoder)
+{
+    return decoder->survey.cpu == &mame_other_cpu && !decoder->survey.shape.colons &&
+           !(decoder->address_digits & UINT64_C(0x8888888888888888));
+}
+
+bool mame_decoder_report(const struct decoder *decoder, struct profile *profile, struct error *err)
+{
+    if (decoder->cut.count)
+        profile->complete = false;
+    return warn_of_loops(decoder, profile, err) &&
+           warn_of(&decoder->strays, "skipped text that is not an instruction", profile, err) &&
+           warn_of(&decoder->clock_falls,
+                   "the count of cycles goes back, so the line before is given none", profile,
+                   err) &&
+           warn_of(&decoder->cut, "the last line is cut short, and was ignored", profile, err) &&
+           (!may_be_octal(decoder) ||
+            profile_warn(profile, err,
+                         "no address has a digit above 7: if they are octal, give --cpu octal"));
+}

@@ -1,0 +1,89 @@
+/* The kinds of line in a trace. */
+#include "config.h"
+
+#include "read/mame/lines.h"
+
+#include <string.h>
+
+#define ADDRESS_PART_LIMIT 3
+#define COUNT_DIGIT_LIMIT 19
+
+/* Reads, from right to left, the word that ends at `end`. Returns its start, or NULL if it is not
+ * an address. */
+static const char *parse_address(const char *line, const char *end, struct instruction_line *parsed)
+{
+    struct address_shape shape = {0};
+    uint64_t address = 0;
+    unsigned parts = 1;
+    const char *at = end;
+    for (; at > line && !is_blank(at[-1]); at--) {
+        char c = at[-1];
+        if (shape.digits == ADDRESS_DIGIT_LIMIT)
+            return NULL;
+        if (digit_value(c) < 16 && c <= 'F')
+            address |= (uint64_t)digit_value(c) << 4 * shape.digits++;
+        else if (c == ':' && *at != ':' && parts++ < ADDRESS_PART_LIMIT)
+            shape.colons |= 1U << shape.digits;
+        else
+            return NULL;
+    }
+    parsed->shape = shape;
+    parsed->address = address;
+    return *at == ':' ? NULL : at;
+}
+
+/* A prefix can imitate an address ("003F: cyc=60"), but what follows it is no mnemonic. */
+static bool is_mnemonic(struct slice word)
+{
+    return word.size && word.text[word.size - 1] != ':' && !memchr(word.text, '=', word.size);
+}
+
+bool mame_parse_instruction(struct slice line, struct address_shape shape,
+                            struct instruction_line *parsed)
+{
+    struct slice rest = line;
+    for (const char *colon; (colon = memchr(rest.text, ':', rest.size));) {
+        rest = slice_after(rest, colon + 1 - rest.text);
+        if (!rest.size || !is_blank(rest.text[0]))
+            continue;
+        const char *start = parse_address(line.text, colon, parsed);
+        if (!start || (shape.digits && !same_shape(shape, parsed->shape)))
+            continue;
+        struct slice text = rest;
+        parsed->mnemonic = slice_take_word(&text);
+        if (!is_mnemonic(parsed->mnemonic))
+            continue;
+        parsed->operands = slice_trim(text);
+        parsed->prefix = (struct slice){line.text, start - line.text};
+        parsed->body = slice_after(line, parsed->prefix.size);
+        return true;
+    }
+    return false;
+}
+
+bool mame_parse_loop(struct slice line, uint64_t *hidden)
+{
+    line = slice_trim(line);
+    if (!slice_take(&line, "(loops for "))
+        return false;
+    size_t digits = slice_take_number(&line, 10, hidden);
+    if (digits > COUNT_DIGIT_LIMIT)
+        *hidden = UINT64_MAX;
+    return digits && slice_take(&line, " instructions)");
+}
+
+bool mame_is_interrupt_line(struct slice line)
+{
+    line = slice_trim(line);
+    return slice_take(&line, "(interrupted at ");
+}
+
+void mame_format_address(uint64_t address, struct address_shape shape, char text[ADDRESS_TEXT_SIZE])
+{
+    for (unsigned left = shape.digits; left--;) {
+        *text++ = "0123456789ABCDEF"[address >> 4 * left & 15];
+        if (shape.colons >> left & 1)
+            *text++ = ':';
+    }
+    *text = '\0';
+}

@@ -1,0 +1,110 @@
+/* The reader of MAME's instruction traces. Data goes one way:
+ *
+ *     survey     the first lines tell the CPU, the form of addresses, and the clock
+ *     decoder    lines become steps, and handlers are learnt well before they are needed
+ *     loops      a loop line becomes a guess at the steps that it hides
+ *     stacks     each step gets its stack, and goes to the tally and the spans
+ */
+#include "config.h"
+
+#include "read/mame/decoder.h"
+#include "read/mame/loops.h"
+#include "read/reader.h"
+
+struct trace {
+    struct sites sites;
+    struct decoder *decoder;
+    struct stacks *stacks;
+    struct loop_window window;
+    struct step loop; /* a loop line that waits for the instruction after it */
+    bool estimated;
+};
+
+static enum probe_result probe(const uint8_t *head, size_t size)
+{
+    struct survey survey;
+    mame_survey(head, size, &survey);
+    return survey.verdict;
+}
+
+static bool expand_waiting_loop(struct trace *trace, const struct step *next, struct error *err)
+{
+    if (!trace->loop.hidden)
+        return true;
+    struct step loop = trace->loop;
+    trace->loop.hidden = 0;
+    trace->estimated = true;
+    return mame_expand_loop(&trace->window, &loop, next, &trace->sites, trace->stacks, err);
+}
+
+static bool take_step(struct trace *trace, const struct step *step, struct error *err)
+{
+    if (step->site == NO_SITE) {
+        trace->loop = *step;
+        return true;
+    }
+    if (!expand_waiting_loop(trace, step, err))
+        return false;
+    mame_window_add(&trace->window, step);
+    return mame_stacks_step(trace->stacks, step, 1, err);
+}
+
+static bool take_all_steps(struct trace *trace, struct error *err)
+{
+    const struct step *steps;
+    size_t count;
+    do {
+        if (!mame_decoder_next(trace->decoder, &steps, &count, err))
+            return false;
+        for (size_t i = 0; i < count; i++)
+            if (!take_step(trace, &steps[i], err))
+                return false;
+    } while (count);
+    if (!trace->window.printed)
+        return error_set(err, "no instruction could be read");
+    return expand_waiting_loop(trace, NULL, err);
+}
+
+static bool survey_input(struct input *input, const struct read_options *options,
+                         struct survey *survey, struct error *err)
+{
+    size_t size;
+    const uint8_t *head = input_peek(input, PROBE_SIZE, &size);
+    mame_survey(head, size, survey);
+    if (options->cpu && !(survey->cpu = mame_cpu_named(options->cpu, err)))
+        return false;
+    if (!survey->shape.digits)
+        return error_set(err, "no line near the start has the form \"ADDRESS: instruction\" (a "
+                              "prefix must end in a blank)");
+    return true;
+}
+
+static bool fill_profile(struct trace *trace, const struct survey *survey, struct profile *profile,
+                         struct error *err)
+{
+    return take_all_steps(trace, err) && mame_decoder_report(trace->decoder, profile, err) &&
+           mame_sites_to_frames(&trace->sites, survey->shape, profile, err) &&
+           mame_stacks_finish(trace->stacks, err) &&
+           profile_add_property(profile, "cpu", false, err, "%s", survey->cpu->name) &&
+           (!trace->estimated || profile_add_property(profile, "split", false, err, "estimate"));
+}
+
+static bool read_trace(struct input *input, const struct read_options *options,
+                       struct profile *profile, struct error *err)
+{
+    struct survey survey;
+    if (!survey_input(input, options, &survey, err))
+        return false;
+
+    struct trace trace = {0};
+    bool has_cycles = survey.clock.source != CLOCK_NONE;
+    trace.decoder = mame_decoder_new(input, &survey, &trace.sites, err);
+    trace.stacks = mame_stacks_new(survey.cpu, has_cycles, &trace.sites, profile, err);
+    bool ok = trace.decoder && trace.stacks && fill_profile(&trace, &survey, profile, err);
+    mame_stacks_free(trace.stacks);
+    mame_decoder_free(trace.decoder);
+    mame_sites_free(&trace.sites);
+    return ok;
+}
+
+const struct reader mame_reader = {.name = "mame", .probe = probe, .read = read_trace};

@@ -1,0 +1,107 @@
+/* The values in a line's prefix, in the forms that `tracelog` and `tracesym` print. */
+#include "config.h"
+
+#include "read/mame/prefix.h"
+
+#include <string.h>
+
+#define HALF_DIGITS 8 /* of a 64-bit number in hexadecimal */
+
+static bool is_name_character(char c)
+{
+    c = lower_case(c);
+    return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_';
+}
+
+static struct slice name_before(const char *start, const char *end)
+{
+    const char *at = end;
+    while (at > start && is_name_character(at[-1]))
+        at--;
+    return (struct slice){at, end - at};
+}
+
+static struct slice leading_digits(struct slice text)
+{
+    size_t size = text.size && text.text[0] == '-';
+    while (size < text.size && digit_value(text.text[size]) < 16)
+        size++;
+    return (struct slice){text.text, size};
+}
+
+static bool is_padded_half(struct slice text)
+{
+    struct slice half = {text.text, HALF_DIGITS};
+    return leading_digits(slice_trim(half)).size == slice_trim(half).size &&
+           !is_blank(text.text[HALF_DIGITS - 1]);
+}
+
+/* `tracesym` prints 64 bits as two halves, each padded with blanks. The low one is enough. */
+static bool take_high_half(struct slice *value)
+{
+    if (value->size < 2 * (size_t)HALF_DIGITS || value->text[0] != ' ' || !is_padded_half(*value) ||
+        !is_padded_half(slice_after(*value, HALF_DIGITS)))
+        return false;
+    *value = slice_after(*value, HALF_DIGITS);
+    return true;
+}
+
+static struct slice parse_value(struct slice value, bool *says_hex)
+{
+    *says_hex = take_high_half(&value);
+    value = slice_trim(value);
+    if (slice_take(&value, "0x") || slice_take(&value, "$"))
+        *says_hex = true;
+    return leading_digits(value);
+}
+
+void mame_parse_prefix(struct slice text, struct prefix *prefix)
+{
+    *prefix = (struct prefix){0};
+    for (const char *equals; (equals = memchr(text.text, '=', text.size));) {
+        struct slice name = name_before(text.text, equals);
+        text = slice_after(text, equals + 1 - text.text);
+        bool ignored;
+        if (name.size < 3 && slice_among(name, "sp a7"))
+            prefix->stack_pointer = parse_value(text, &ignored);
+        else if (name.size >= 3 && slice_among(name, "cyc cycles totalcycles"))
+            prefix->cycles[CLOCK_TOTAL] = parse_value(text, &prefix->says_hex);
+        else if (name.size >= 3 && slice_among(name, "lastinstructioncycles"))
+            prefix->cycles[CLOCK_PREVIOUS] = parse_value(text, &prefix->says_hex);
+    }
+}
+
+/* "%X" drops the zeros between the halves of a number: 0x100000005 prints as 15. So the digits are
+ * split after the high half of the last reading, or after the next one up. */
+static uint64_t rejoin_halves(uint64_t value, size_t digits, uint64_t last)
+{
+    if (last < UINT32_MAX / 2 || digits > 2 * (size_t)HALF_DIGITS)
+        return value;
+    for (uint64_t high = last >> 32; high <= (last >> 32) + 1; high++)
+        for (size_t low = 1; low <= HALF_DIGITS && low <= digits; low++) {
+            uint64_t joined = high << 32 | (value & ((UINT64_C(1) << 4 * low) - 1));
+            if (value >> 4 * low == high && joined - last <= INT32_MAX)
+                return joined;
+        }
+    return value;
+}
+
+bool mame_clock_read(struct cycle_clock *clock, struct slice digits, uint32_t *elapsed)
+{
+    bool negative = slice_take(&digits, "-");
+    uint64_t reading;
+    size_t count = slice_take_number(&digits, clock->radix, &reading);
+    if (negative)
+        reading = -reading;
+    if (clock->source == CLOCK_PREVIOUS)
+        reading += clock->total;
+    else if (clock->radix == 16)
+        reading = rejoin_halves(reading, count, clock->total);
+
+    /* "%d" prints only the low half. */
+    uint32_t difference = clock->started ? (uint32_t)(reading - clock->total) : 0;
+    clock->started = true;
+    clock->total = reading;
+    *elapsed = difference <= INT32_MAX ? difference : 0;
+    return difference <= INT32_MAX;
+}

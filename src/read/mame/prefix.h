@@ -1,0 +1,34 @@
+/* What a trace's action printed before an instruction: the stack pointer and the count of cycles,
+ * each as NAME=VALUE among anything else. */
+#ifndef READ_MAME_PREFIX_H
+#define READ_MAME_PREFIX_H
+
+#include "read/mame/words.h"
+
+enum clock_source {
+    CLOCK_TOTAL,    /* MAME's `totalcycles` */
+    CLOCK_PREVIOUS, /* its `lastinstructioncycles` */
+    CLOCK_NONE,
+};
+
+/* The digits of each value, empty when it is not there. */
+struct prefix {
+    struct slice stack_pointer;
+    struct slice cycles[CLOCK_NONE]; /* may have a minus sign */
+    bool says_hex;                   /* the form of the cycles shows that they are hexadecimal */
+};
+
+/* Turns the readings of one source into the cycles that pass between them. */
+struct cycle_clock {
+    enum clock_source source;
+    unsigned radix;
+    bool started;
+    uint64_t total; /* the last reading */
+};
+
+void mame_parse_prefix(struct slice text, struct prefix *prefix);
+
+/* The cycles since the reading before. False, with 0 cycles, if the count went back. */
+bool mame_clock_read(struct cycle_clock *clock, struct slice digits, uint32_t *elapsed);
+
+#endif

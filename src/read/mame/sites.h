@@ -1,0 +1,46 @@
+/* The addresses that a trace has shown, and what its lines give away about them. A site's number
+ * becomes that of its frame. */
+#ifndef READ_MAME_SITES_H
+#define READ_MAME_SITES_H
+
+#include "model/profile.h"
+#include "read/mame/step.h"
+
+struct site {
+    uint64_t address;
+    uint32_t routine;      /* the nearest entry, at or before it, under which it ran; or NO_SITE */
+    uint32_t parent, node; /* its latest node in the tree, to save a look-up */
+    bool is_handler;       /* interrupts arrive here */
+    bool is_entry;         /* a routine starts here */
+    bool is_call;
+    bool names_caller; /* a return without a call has landed here */
+};
+
+struct sites {
+    ARRAY(struct site) all;
+    struct map by_address;
+    bool halted; /* mame_sites_learn() is in the lines that follow a wait */
+};
+
+/* The site at an address, added if it is new. NO_SITE on failure. */
+uint32_t mame_sites_add(struct sites *sites, uint64_t address, struct error *err);
+
+/* Marks the handlers, entries and calls that two successive instructions prove. */
+void mame_sites_learn(struct sites *sites, const struct step *before, const struct step *step);
+
+/* Notes that a site ran in the routine that was entered at `entry`. */
+void mame_sites_place(struct sites *sites, uint32_t site, uint32_t entry);
+
+/* Whether a step leads to an address by its text alone: as its target, or as the next in line. */
+bool mame_sites_leads_to(const struct sites *sites, const struct step *step, uint64_t address);
+
+/* The call that would return to an address, or NO_SITE. */
+uint32_t mame_sites_call_before(const struct sites *sites, uint64_t address);
+
+/* Gives a profile that has no frames one for each site. */
+bool mame_sites_to_frames(const struct sites *sites, struct address_shape shape,
+                          struct profile *profile, struct error *err);
+
+void mame_sites_free(struct sites *sites);
+
+#endif

@@ -1,0 +1,193 @@
+/* Tells a trace from other text, and finds its form of address, its CPU and its clock. */
+#include "config.h"
+
+#include "read/mame/survey.h"
+
+#include <string.h>
+
+#define SHAPE_LIMIT 16
+#define MNEMONIC_LIMIT 256
+#define MNEMONIC_SIZE_LIMIT 12
+
+struct clock_evidence {
+    size_t readings, falls;
+    bool hex;
+    struct cycle_clock trial;
+};
+
+struct evidence {
+    size_t lines; /* that are not empty, and not MAME's own notes */
+    size_t instructions;
+    size_t worded;    /* instructions whose mnemonic could be one */
+    size_t assembled; /* those that are also laid out like assembly language */
+    bool has_letters; /* in an address */
+    struct slice mnemonics[MNEMONIC_LIMIT];
+    size_t mnemonic_count;
+    struct clock_evidence clocks[CLOCK_NONE];
+};
+
+/* Takes a whole line, without its end. */
+static bool take_line(struct slice *rest, struct slice *line)
+{
+    const char *end = rest->size ? memchr(rest->text, '\n', rest->size) : NULL;
+    if (!end)
+        return false;
+    *line = (struct slice){rest->text, end - rest->text};
+    *rest = slice_after(*rest, line->size + 1);
+    while (line->size && line->text[line->size - 1] == '\r')
+        line->size--;
+    return true;
+}
+
+/* Of two that are equally common, the wider. */
+static struct address_shape commonest_shape(struct slice head)
+{
+    struct address_shape shapes[SHAPE_LIMIT] = {{0}};
+    size_t votes[SHAPE_LIMIT] = {0}, best = 0;
+    struct instruction_line parsed;
+    for (struct slice line; take_line(&head, &line);) {
+        if (!mame_parse_instruction(line, (struct address_shape){0}, &parsed))
+            continue;
+        size_t i = 0;
+        while (i < SHAPE_LIMIT && votes[i] && !same_shape(shapes[i], parsed.shape))
+            i++;
+        if (i == SHAPE_LIMIT)
+            continue;
+        shapes[i] = parsed.shape;
+        votes[i]++;
+        if (votes[i] > votes[best] ||
+            (votes[i] == votes[best] && shapes[i].digits > shapes[best].digits))
+            best = i;
+    }
+    return shapes[best];
+}
+
+/* A short word in one case: not the start of a sentence, nor the bytes of a hex dump. */
+static bool could_be_mnemonic(struct slice word)
+{
+    bool upper = false, lower = false, hex = true;
+    for (size_t i = 0; i < word.size; i++) {
+        upper |= word.text[i] >= 'A' && word.text[i] <= 'Z';
+        lower |= word.text[i] >= 'a' && word.text[i] <= 'z';
+        hex &= digit_value(word.text[i]) < 16;
+    }
+    return word.size <= MNEMONIC_SIZE_LIMIT && upper != lower && digit_value(word.text[0]) > 9 &&
+           !(hex && word.size % 2 == 0);
+}
+
+/* Its operands have a column of their own or an assembler's punctuation, and are not prose. */
+static bool looks_assembled(const struct instruction_line *line)
+{
+    struct slice rest = line->operands;
+    struct slice first = slice_take_word(&rest);
+    if (rest.size && first.text[first.size - 1] != ',')
+        return false;
+    struct slice gap =
+        slice_after(line->body, line->mnemonic.text + line->mnemonic.size - line->body.text);
+    return slice_take(&gap, "  ") || slice_contains(first, ",") || slice_contains(first, "$") ||
+           slice_contains(first, "#");
+}
+
+static void note_mnemonic(struct evidence *evidence, struct slice word)
+{
+    for (size_t i = 0; i < evidence->mnemonic_count; i++) {
+        struct slice known = evidence->mnemonics[i];
+        if (known.size == word.size && !memcmp(known.text, word.text, word.size))
+            return;
+    }
+    if (evidence->mnemonic_count < MNEMONIC_LIMIT)
+        evidence->mnemonics[evidence->mnemonic_count++] = word;
+}
+
+static bool has_hex_letter(struct slice digits)
+{
+    for (size_t i = 0; i < digits.size; i++)
+        if (digits.text[i] >= 'A')
+            return true;
+    return false;
+}
+
+static void note_prefix(struct evidence *evidence, struct slice text)
+{
+    struct prefix prefix;
+    mame_parse_prefix(text, &prefix);
+    for (enum clock_source source = 0; source < CLOCK_NONE; source++) {
+        struct clock_evidence *clock = &evidence->clocks[source];
+        struct slice digits = prefix.cycles[source];
+        if (!digits.size)
+            continue;
+        clock->readings++;
+        clock->hex |= prefix.says_hex || has_hex_letter(digits);
+        clock->trial.source = source;
+        clock->trial.radix = clock->hex ? 16 : 10;
+        uint32_t elapsed;
+        clock->falls += !mame_clock_read(&clock->trial, digits, &elapsed);
+    }
+}
+
+static void note_line(struct evidence *evidence, struct slice line, struct address_shape shape)
+{
+    struct instruction_line parsed;
+    uint64_t hidden;
+    if (mame_parse_instruction(line, shape, &parsed)) {
+        bool worded = could_be_mnemonic(parsed.mnemonic);
+        evidence->lines++;
+        evidence->instructions++;
+        evidence->worded += worded;
+        evidence->assembled += worded && looks_assembled(&parsed);
+        evidence->has_letters |= has_hex_letter((struct slice){parsed.body.text, shape.digits + 2});
+        note_mnemonic(evidence, parsed.mnemonic);
+        note_prefix(evidence, parsed.prefix);
+    } else if (slice_trim(line).size && !mame_parse_loop(line, &hidden) &&
+               !mame_is_interrupt_line(line)) {
+        evidence->lines++;
+        note_prefix(evidence, line);
+    }
+}
+
+/* MAME's own `cycles` counts down, and is no clock. */
+static struct cycle_clock choose_clock(const struct evidence *evidence)
+{
+    for (enum clock_source source = 0; source < CLOCK_NONE; source++) {
+        const struct clock_evidence *clock = &evidence->clocks[source];
+        if (2 * clock->readings > evidence->instructions && 3 * clock->falls <= clock->readings)
+            return (struct cycle_clock){.source = source, .radix = clock->trial.radix};
+    }
+    return (struct cycle_clock){.source = CLOCK_NONE};
+}
+
+/* Without a known CPU's mnemonics to go by, nearly all of the text has to look the part. */
+static bool passes_for_other_cpu(const struct evidence *evidence, struct address_shape shape)
+{
+    bool time_of_day = !evidence->has_letters && shape.colons >> 2 & 1 && shape.digits % 2 == 0;
+    return shape.digits >= 3 && !time_of_day && evidence->instructions >= 3 &&
+           3 * evidence->instructions >= evidence->lines &&
+           10 * evidence->worded >= 9 * evidence->instructions &&
+           4 * evidence->assembled >= evidence->instructions;
+}
+
+static enum probe_result judge(const struct evidence *evidence, const struct survey *survey)
+{
+    if (!survey->cpu->decode)
+        return passes_for_other_cpu(evidence, survey->shape) ? PROBE_MAYBE : PROBE_NO;
+    if (2 * evidence->instructions >= evidence->lines)
+        return PROBE_CERTAIN;
+    /* Messages may outnumber the lines of a trace, but a few lines in a long text are a quote. */
+    bool enough = evidence->instructions >= 50 || 4 * evidence->instructions >= evidence->lines;
+    return enough ? PROBE_MAYBE : PROBE_NO;
+}
+
+void mame_survey(const uint8_t *head, size_t size, struct survey *survey)
+{
+    struct slice rest = {(const char *)head, size < PROBE_SIZE ? size : PROBE_SIZE};
+    *survey = (struct survey){.verdict = PROBE_NO, .shape = commonest_shape(rest)};
+    if (!survey->shape.digits)
+        return;
+
+    struct evidence evidence = {0};
+    for (struct slice line; take_line(&rest, &line);)
+        note_line(&evidence, line, survey->shape);
+    survey->cpu = mame_cpu_guess(evidence.mnemonics, evidence.mnemonic_count, survey->shape);
+    survey->clock = choose_clock(&evidence);
+    survey->verdict = judge(&evidence, survey);
+}
