@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from harness import report
-from mame_traces import (PROGRAMS, counts, expected_counts, expected_functions, expected_stacks,
+from mame.traces import (PROGRAMS, counts, expected_counts, expected_functions, expected_stacks,
                          named_stacks, rows, sample, stacks)
 
 

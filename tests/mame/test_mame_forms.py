@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from harness import ROOT, refusal, report, run
-from mame_traces import counts, expected_counts, info, rows, sample, stacks, trace
+from mame.traces import counts, expected_counts, info, rows, sample, stacks, trace
 
 
 @pytest.mark.parametrize("name, total", [

@@ -2,7 +2,7 @@
 
 import pytest
 
-from mame_traces import address_stacks, counts, info, trace
+from mame.traces import address_stacks, counts, info, trace
 
 
 def test_a_handler_is_learnt_from_a_later_line():
