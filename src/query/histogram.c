@@ -1,0 +1,168 @@
+/* Histograms of blocks: one pass that weighs each selected block as the metric's series would. */
+#include "query/histogram.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#define FIRST_SIZE 8      /* bytes: where the second bin starts */
+#define FIRST_LIFETIME 10 /* microseconds: likewise */
+
+const char *const histogram_names[HISTOGRAM_KINDS] = {"size", "lifetime"};
+
+/* Raw sums, before the metric's scale. */
+struct tally {
+    int64_t value, uncollected;
+    uint64_t samples;
+};
+
+/* One histogram while it is counted, in bytes or microseconds. */
+struct counting {
+    uint64_t starts[BIN_LIMIT]; /* of the bins; UINT64_MAX for those that nothing can reach */
+    struct tally tallies[BIN_LIMIT];
+};
+
+static uint64_t next_start(enum histogram_kind kind, size_t bin, uint64_t start)
+{
+    if (bin == 0)
+        return kind == HISTOGRAM_SIZE ? FIRST_SIZE : FIRST_LIFETIME;
+    if (start > INT64_MAX / 3)
+        return UINT64_MAX;
+    return kind == HISTOGRAM_LIFETIME && bin % 3 == 2 ? start / 2 * 5 : start * 2;
+}
+
+static void counting_init(struct counting *counting, enum histogram_kind kind)
+{
+    *counting = (struct counting){0};
+    for (size_t bin = 0; bin + 1 < BIN_LIMIT; bin++)
+        counting->starts[bin + 1] = next_start(kind, bin, counting->starts[bin]);
+}
+
+static void count_block(struct counting *counting, int64_t measure, const struct block *block,
+                        int64_t weight)
+{
+    size_t bin = 0;
+    for (size_t step = BIN_LIMIT / 2; step > 0; step /= 2)
+        bin += counting->starts[bin + step] <= (uint64_t)measure ? step : 0;
+    struct tally *tally = &counting->tallies[bin];
+    tally->value += weight;
+    tally->uncollected += block->collected == NO_TICK ? weight : 0;
+    tally->samples += (uint64_t)block->samples;
+}
+
+static bool has_happened(uint32_t event, int64_t tick)
+{
+    return event != NO_TICK && event <= tick;
+}
+
+/* Whether a block is part of a metric's value at a tick. */
+static bool counts_at(const struct metric *metric, const struct block *block, int64_t tick)
+{
+    if (metric->source == SOURCE_PROMOTED)
+        return has_happened(block->promoted, tick);
+    return has_happened(block->allocated, tick) &&
+           !(metric->kind == METRIC_LEVEL && has_happened(block->collected, tick));
+}
+
+/* 1 for a block that adds to the summary's total, -1 for one that takes from it, and otherwise 0.
+ */
+static int block_sign(const struct summary *summary, const struct block *block)
+{
+    const struct metric *metric = summary->metric;
+    if (metric->kind == METRIC_WHOLE_RUN)
+        return 1;
+    return counts_at(metric, block, summary->tick) -
+           (summary->is_range && counts_at(metric, block, summary->from_tick));
+}
+
+static void count_blocks(const struct profile *profile, const struct summary *summary,
+                         const struct block_filter *filter, const uint8_t *selected,
+                         struct counting countings[HISTOGRAM_KINDS])
+{
+    for (size_t i = 0; i < profile->blocks.count; i++) {
+        const struct block *block = &profile->blocks.items[i];
+        int sign = block_sign(summary, block);
+        if (sign == 0 || !selected[block->node] || !block_passes(profile, block, filter))
+            continue;
+        int64_t weight = sign * block_weight(profile, block, summary->metric->source);
+        count_block(&countings[HISTOGRAM_SIZE], block_size(profile, block), block, weight);
+        count_block(&countings[HISTOGRAM_LIFETIME], block_lifetime(profile, block), block, weight);
+    }
+}
+
+/* Where a bin starts, which is a whole number of some unit. */
+static struct label start_label(enum histogram_kind kind, uint64_t start)
+{
+    static const char *const sizes[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", NULL};
+    static const char *const times[] = {"us", "ms", "s", NULL};
+    const char *const *unit = kind == HISTOGRAM_SIZE ? sizes : times;
+    for (uint64_t factor = kind == HISTOGRAM_SIZE ? 1024 : 1000; start >= factor && unit[1]; unit++)
+        start /= factor;
+    struct label label;
+    snprintf(label.text, sizeof label.text, "%" PRIu64 " %s", start, *unit);
+    return label;
+}
+
+static struct bin empty_bin(enum histogram_kind kind, uint64_t start, uint64_t next)
+{
+    double divisor = kind == HISTOGRAM_SIZE ? 1 : 1e6;
+    struct bin bin = {.low = (double)start / divisor, .high = (double)(next - 1) / divisor};
+    snprintf(bin.label.text, sizeof bin.label.text, "%.21s to %.21s", start_label(kind, start).text,
+             start_label(kind, next).text);
+    return bin;
+}
+
+/* Scaling the running sum, and not each bin, keeps the rounding from adding up. The last bin takes
+ * what remains of the total, which for a difference was rounded at each end. */
+static void fill_histogram(struct histogram *histogram, enum histogram_kind kind,
+                           const struct counting *counting, const struct summary *summary)
+{
+    size_t first = 0, end = BIN_LIMIT - 1;
+    while (end > 0 && counting->tallies[end - 1].samples == 0)
+        end--;
+    while (first < end && counting->tallies[first].samples == 0)
+        first++;
+
+    int64_t raw = 0, scaled = 0;
+    histogram->count = 0;
+    for (size_t i = first; i < end; i++) {
+        const struct tally *tally = &counting->tallies[i];
+        struct bin bin = empty_bin(kind, counting->starts[i], counting->starts[i + 1]);
+        raw += tally->value;
+        bin.value = (i + 1 < end ? metric_scale(summary->metric, raw) : summary->total) - scaled;
+        scaled += bin.value;
+        bin.uncollected = tally->uncollected == tally->value
+                              ? bin.value
+                              : metric_scale(summary->metric, tally->uncollected);
+        bin.samples = (int64_t)tally->samples;
+        bin.few_samples = tally->samples > 0 && tally->samples < FEW_SAMPLES;
+        histogram->bins[histogram->count++] = bin;
+    }
+}
+
+bool query_histograms(struct engine *engine, const struct query *query,
+                      struct histograms *histograms, struct error *err)
+{
+    struct profile *profile = engine_profile(engine);
+    if (profile->word_bytes == 0)
+        return error_usage(err,
+                           "histograms need the size and lifetime of each block, which a memtrace "
+                           "trace has and a %s profile does not",
+                           profile->format);
+    if (engine_base(engine))
+        return error_usage(err, "histograms are of one trace, not of a comparison");
+    if (!profile_need(profile, PART_BLOCKS, 0, err) ||
+        !query_summary(engine, query, &histograms->summary, err))
+        return false;
+    uint8_t *selected = query_selected_nodes(engine, query, err);
+    if (!selected)
+        return false;
+
+    struct counting countings[HISTOGRAM_KINDS];
+    for (int kind = 0; kind < HISTOGRAM_KINDS; kind++)
+        counting_init(&countings[kind], kind);
+    count_blocks(profile, &histograms->summary, &query->blocks, selected, countings);
+    free(selected);
+    for (int kind = 0; kind < HISTOGRAM_KINDS; kind++)
+        fill_histogram(&histograms->of[kind], kind, &countings[kind], &histograms->summary);
+    return true;
+}
