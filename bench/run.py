@@ -10,10 +10,21 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import growth
+import process
+import queries
 from suite import Bench, Figure
 
 SECTIONS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
+    "spacetime": process.spacetime_figures,
+    "spacetime-queries": queries.spacetime_figures,
+    "memtrace": process.memtrace_figures,
+    "memtrace-queries": queries.memtrace_figures,
+    "growth": growth.figures,
+    "huge": growth.huge_figures,
 }
+KINDS = {"spacetime", "memtrace", "mame"}
+PEERS = {"prof_spacetime", "hotspots", "flamegraph"}
 
 
 def named_path(text: str) -> tuple[str, Path]:
@@ -41,6 +52,8 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - set(SECTIONS):
         parser.error(f"no section is named {min(unknown)}")
+    if unknown := (dict(arguments.file).keys() - KINDS) | (dict(arguments.peer).keys() - PEERS):
+        parser.error(f"{min(unknown)} is neither a kind of file nor a peer")
     if arguments.runs < 1 or arguments.scale <= 0:
         parser.error("--runs and --scale must be above 0")
     return arguments
@@ -79,6 +92,8 @@ def main() -> None:
                 print_section(name, bench)
         except subprocess.CalledProcessError as error:
             sys.exit(f"{error}\n{(error.stderr or b'').decode(errors='replace')}")
+        except RuntimeError as error:
+            sys.exit(str(error))
 
 
 if __name__ == "__main__":
