@@ -9,6 +9,7 @@
 #include "export/export.h"
 #include "http/assets.h"
 #include "http/site.h"
+#include "query/compare.h"
 #include "report/report.h"
 
 #define API_PREFIX "/api/"
@@ -46,6 +47,8 @@ static bool answer_report(report_builder *build, struct session *session,
 {
     struct query query;
     query_init(&query);
+    if (build == report_compare)
+        query.by = COMPARE_GROUPING;
     bool ok = true;
     for (size_t i = 0; ok && i < request->parameters.count; i++) {
         const struct parameter *parameter = &request->parameters.items[i];
@@ -81,7 +84,6 @@ static bool answer_export(struct session *session, const struct request *request
 {
     struct query query;
     query_init(&query);
-    query.limit = 0;
     struct export_request export = {.session = session, .query = &query};
     const char *format = "";
     bool ok = true;
@@ -94,6 +96,7 @@ static bool answer_export(struct session *session, const struct request *request
         else
             ok = query_set(&query, parameter->name, parameter->value, err);
         export.by_given |= strcmp(parameter->name, "by") == 0;
+        export.limit_given |= strcmp(parameter->name, "limit") == 0;
     }
     const struct exporter *exporter = ok ? exporter_find(format, err) : NULL;
     ok = exporter && write_export(exporter, &export, response, err);

@@ -39,7 +39,7 @@ struct stretch {
     size_t trough_count;
     size_t settled; /* the floor is trusted up to here: what follows may be about to fall */
     double quarters[QUARTERS], median; /* the floor's rises, from `start` to `settled` */
-    double risen; /* the steady part of their sum: a step does not add to it */
+    double risen;                      /* the steady part of their sum: a step does not add to it */
 };
 
 static void find_troughs(struct stretch *s)
@@ -217,8 +217,9 @@ static bool beats_sampling(const struct stretch *s, double sample_bytes)
 static bool is_leak(struct stretch *s, double sample_bytes)
 {
     return s->floor[s->last] - s->floor[s->start] >= LEAST_BYTES && measure(s) &&
-           rises_steadily(s) && !is_levelling_off(s) && !has_stopped(s, s->settled) && !has_stopped(s, s->last) && !is_tooth(s) &&
-           beats_fluctuation(s) && (sample_bytes == 0 || beats_sampling(s, sample_bytes));
+           rises_steadily(s) && !is_levelling_off(s) && !has_stopped(s, s->settled) &&
+           !has_stopped(s, s->last) && !is_tooth(s) && beats_fluctuation(s) &&
+           (sample_bytes == 0 || beats_sampling(s, sample_bytes));
 }
 
 static struct growth growth_of(const struct stretch *s)

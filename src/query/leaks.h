@@ -7,7 +7,7 @@
 struct suspect {
     const struct group *group; /* by line, under --user-code: its key is a path in such a query */
     int64_t growth_bytes;
-    double bytes_per_second;
+    double bytes_per_second;   /* 0 if no time passed */
     double from_time, to_time; /* the stretch over which it grew */
     int64_t *spark;            /* live bytes over the whole run */
     size_t spark_count;

@@ -1,0 +1,210 @@
+/* profview check: memory budgets, for CI. */
+#include "config.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "cli/command.h"
+#include "query/budget.h"
+
+/* Each is also the name of its option. */
+static const char *const budget_names[] = {
+    [BUDGET_PEAK] = "max-peak",
+    [BUDGET_ALLOCATED] = "max-allocated",
+    [BUDGET_LEAKS] = "no-leaks",
+    [BUDGET_INCREASE] = "max-increase",
+};
+
+static bool parse_size(const struct arguments *arguments, enum budget_kind kind, int64_t *bytes,
+                       struct error *err)
+{
+    const char *text = arguments_value(arguments, budget_names[kind]);
+    return !text || units_parse_bytes(text, bytes) ||
+           error_usage(err, "--%s takes %sa size such as 200MB, not '%s'", budget_names[kind],
+                       kind == BUDGET_INCREASE ? "a share such as 5% or " : "", text);
+}
+
+static bool parse_percent(const char *text, double *percent)
+{
+    char *end;
+    double value = strtod(text, &end);
+    if (end == text || strcmp(end, "%") != 0 || !isfinite(value) || value < 0)
+        return false;
+    *percent = value;
+    return true;
+}
+
+static bool parse_budgets(const struct arguments *arguments, struct budgets *budgets,
+                          struct error *err)
+{
+    *budgets = (struct budgets){NO_BUDGET, NO_BUDGET, false, NO_BUDGET, NO_BUDGET};
+    budgets->no_leaks = arguments_value(arguments, budget_names[BUDGET_LEAKS]);
+    const char *increase = arguments_value(arguments, budget_names[BUDGET_INCREASE]);
+    if (!increase != !arguments->session.base.path)
+        return error_usage(err, "--base and --max-increase go together");
+    if (!parse_size(arguments, BUDGET_PEAK, &budgets->peak, err) ||
+        !parse_size(arguments, BUDGET_ALLOCATED, &budgets->allocated, err))
+        return false;
+    if (increase)
+        return parse_percent(increase, &budgets->increase_percent) ||
+               parse_size(arguments, BUDGET_INCREASE, &budgets->increase, err);
+    if (arguments->query.metric || arguments->query.at.kind != MOMENT_DEFAULT)
+        return error_usage(err, "--metric, --at and --snapshot apply only to --max-increase");
+    return budgets->no_leaks || budgets->peak != NO_BUDGET || budgets->allocated != NO_BUDGET ||
+           error_usage(err, "give a budget: --max-peak, --max-allocated, --no-leaks, or --base "
+                            "with --max-increase");
+}
+
+static json_t *verdict_json(const struct verdict *verdict)
+{
+    json_t *blamed = json_array();
+    for (size_t i = 0; i < verdict->blame_count; i++)
+        blamed = report_append(
+            blamed,
+            report_merge(report_group(verdict->blamed[i].group),
+                         json_pack("{s:I}", "value", (json_int_t)verdict->blamed[i].value)));
+    return json_pack(
+        "{s:s, s:b, s:o, s:o, s:o, s:I, s:I, s:o, s:o, s:o}", "budget", budget_names[verdict->kind],
+        "exceeded", verdict_is_exceeded(verdict), "metric", report_text(verdict->metric->name),
+        "unit", report_text(verdict->metric->unit), "at", report_text(verdict->moment), "value",
+        (json_int_t)verdict->value, "limit", (json_int_t)verdict->limit, "old",
+        verdict->kind == BUDGET_INCREASE ? json_integer(verdict->old) : json_null(), "undecided",
+        report_text(verdict->undecided), "blame", blamed);
+}
+
+static bool print_json(const struct verdicts *verdicts, bool passed, struct error *err)
+{
+    json_t *checks = json_array();
+    for (size_t i = 0; i < verdicts->count; i++)
+        checks = report_append(checks, verdict_json(&verdicts->items[i]));
+    json_t *document = json_pack("{s:b, s:o}", "passed", passed, "checks", checks);
+    return command_print_json(report_done(document, err), err);
+}
+
+static void print_measure(const struct verdict *verdict)
+{
+    const char *unit = verdict->metric->unit;
+    text_print(stdout, verdict->metric->name);
+    if (verdict->moment)
+        printf(" at the %s", verdict->moment);
+    if (verdict->kind == BUDGET_INCREASE)
+        printf(" went from %s to %s: %s", units_amount(verdict->old, unit).text,
+               units_amount(verdict->old + verdict->value, unit).text,
+               units_change(verdict->value, unit).text);
+    else
+        printf(": %s", units_amount(verdict->value, unit).text);
+    if (verdict->old)
+        printf(" (%s)", units_share(verdict->value, verdict->old).text);
+    if (verdict_is_exceeded(verdict))
+        printf(", %s over", units_amount(verdict->value - verdict->limit, unit).text);
+    else
+        fputs(", within", stdout);
+    printf(" the budget of %s\n", units_amount(verdict->limit, unit).text);
+}
+
+static void print_blame(const struct verdict *verdict, const struct blame *blame)
+{
+    const struct group *group = blame->group;
+    printf("%16s  ", units_amount(blame->value, verdict->metric->unit).text);
+    text_print(stdout, group->name);
+    if (group->function && !strstr(group->name, group->function)) {
+        fputs(" in ", stdout);
+        text_print(stdout, group->function);
+    }
+    putchar('\n');
+}
+
+static void print_verdict(const struct verdict *verdict)
+{
+    bool exceeded = verdict_is_exceeded(verdict);
+    printf("%-5s --%s: ",
+           exceeded             ? "FAIL"
+           : verdict->undecided ? "?"
+                                : "ok",
+           budget_names[verdict->kind]);
+    if (verdict->undecided)
+        puts(verdict->undecided);
+    else if (verdict->kind != BUDGET_LEAKS)
+        print_measure(verdict);
+    else if (exceeded)
+        printf("%s leaked; `profview leaks` shows the stacks\n",
+               units_amount(verdict->value, "bytes").text);
+    else
+        puts("nothing keeps growing");
+    for (size_t i = 0; i < verdict->blame_count; i++)
+        print_blame(verdict, &verdict->blamed[i]);
+}
+
+/* A budget that cannot be judged is a failure: CI must not pass for want of evidence. */
+static bool conclude(const struct verdicts *verdicts, struct error *err)
+{
+    size_t exceeded = 0;
+    const struct verdict *undecided = NULL;
+    for (size_t i = 0; i < verdicts->count; i++) {
+        exceeded += verdict_is_exceeded(&verdicts->items[i]);
+        if (verdicts->items[i].undecided)
+            undecided = &verdicts->items[i];
+    }
+    if (exceeded) {
+        error_format(err, ERROR_BUDGET, "%zu of %zu checks failed", exceeded, verdicts->count);
+        return false;
+    }
+    return !undecided || error_set(err, "cannot check --%s: %s", budget_names[undecided->kind],
+                                   undecided->undecided);
+}
+
+static bool check_session(struct session *session, const struct arguments *arguments,
+                          const struct budgets *budgets, struct error *err)
+{
+    struct verdicts verdicts;
+    if (!query_budgets(session->engine, &arguments->query, budgets, &verdicts, err))
+        return false;
+    bool ok = conclude(&verdicts, err);
+    if (arguments->json)
+        ok = print_json(&verdicts, ok, err) && ok;
+    else
+        for (size_t i = 0; i < verdicts.count; i++)
+            print_verdict(&verdicts.items[i]);
+    verdicts_free(&verdicts);
+    fflush(stdout); /* in a CI log, the error line comes last */
+    return ok;
+}
+
+static bool run_check(struct arguments *arguments, struct error *err)
+{
+    struct budgets budgets;
+    if (!parse_budgets(arguments, &budgets, err))
+        return false;
+    struct session *session = command_open(arguments, err);
+    if (!session)
+        return false;
+    bool ok = check_session(session, arguments, &budgets, err);
+    session_close(session);
+    return ok;
+}
+
+static const struct command_option options[] = {
+    {"max-peak", 0, "SIZE", "the most live bytes at any moment, such as 200MB"},
+    {"max-allocated", 0, "SIZE", "the most bytes allocated over the whole run"},
+    {"no-leaks", 0, NULL, "no line may keep growing"},
+    {"max-increase", 0, "AMOUNT", "the most that the metric may rise above --base: 5% or 10MB"},
+    {0},
+};
+
+const struct command check_command = {
+    .name = "check",
+    .operands = "PROFILE",
+    .summary = "enforce memory budgets in CI",
+    .description = "Holds a profile to each budget given, counting only what the filters select. "
+                   "If one is exceeded, it prints who is to blame and exits with status 3.",
+    .example = "profview check trace.ctf --max-peak 200MB --no-leaks\n"
+               "profview check new.ctf --base old.ctf --max-increase 5%",
+    .least_operands = 1,
+    .most_operands = 1,
+    .shared_options = OPTIONS_INPUT | OPTIONS_BASE | OPTIONS_JSON | OPTIONS_METRIC |
+                      OPTIONS_MOMENT | OPTIONS_FILTER,
+    .options = options,
+    .run = run_check,
+};

@@ -1,0 +1,106 @@
+/* profview compare: NEW less OLD. */
+#include "config.h"
+
+#include <string.h>
+
+#include "base/units.h"
+#include "cli/command.h"
+#include "cli/table.h"
+#include "query/compare.h"
+
+static void add_row(struct table *table, const char *name, int64_t old, int64_t change,
+                    const char *unit)
+{
+    table_cell(table, "%s", units_change(change, unit).text);
+    if (old)
+        table_cell(table, "%s%s", change > 0 ? "+" : "", units_share(change, old).text);
+    else
+        table_cell(table, "%s", change ? "new" : "");
+    table_cell(table, "%s", units_amount(old, unit).text);
+    table_cell(table, "%s", units_amount(old + change, unit).text);
+    table_cell(table, "%s", name);
+}
+
+static bool print_table(const struct top *top, enum grouping by, struct error *err)
+{
+    const char *unit = top->summary.metric->unit;
+    struct table table = {0};
+    table_column(&table, "change", true);
+    table_column(&table, "%", true);
+    table_column(&table, "old", true);
+    table_column(&table, "new", true);
+    table_column(&table, grouping_names[by], false);
+    for (size_t i = 0; i < top->count; i++)
+        add_row(&table, top->rows[i].group->name, top->rows[i].old, top->rows[i].value, unit);
+    add_row(&table, "(all)", top->summary.old_total, top->summary.total, unit);
+    return table_print(&table, err);
+}
+
+static bool print_comparison(struct session *session, const struct arguments *arguments,
+                             struct error *err)
+{
+    struct top top;
+    if (!query_compare(session->engine, &arguments->query, &top, err))
+        return false;
+    command_print_summary(session->profile, &top.summary);
+    bool ok = true;
+    if (top.count)
+        ok = print_table(&top, arguments->query.by, err);
+    else
+        printf("No %s has changed.\n", grouping_names[arguments->query.by]);
+    if (ok && top.available > top.count)
+        printf("%zu more changed; --limit 0 shows all.\n", top.available - top.count);
+    top_free(&top);
+    return ok;
+}
+
+/* The executables of one side: those of its own option, or failing that those of -e. */
+static bool choose_executables(const struct arguments *arguments, const char *option,
+                               text_list *own, struct path_list *chosen, struct error *err)
+{
+    for (size_t i = 0; i < arguments->given.count; i++)
+        if (strcmp(arguments->given.items[i].name, option) == 0 &&
+            !array_push(own, arguments->given.items[i].value))
+            return error_memory(err);
+    const text_list *list = own->count ? own : &arguments->executables;
+    *chosen = (struct path_list){list->items, list->count};
+    return true;
+}
+
+static bool run_compare(struct arguments *arguments, struct error *err)
+{
+    struct source *old = &arguments->session.base, *new = &arguments->session.main;
+    old->path = arguments->operands[0];
+    new->path = arguments->operands[1];
+    if (!arguments_value(arguments, "by"))
+        arguments->query.by = COMPARE_GROUPING;
+
+    text_list old_list = {0}, new_list = {0};
+    bool ok = choose_executables(arguments, "old-executable", &old_list, &old->executables, err) &&
+              choose_executables(arguments, "new-executable", &new_list, &new->executables, err) &&
+              command_report(arguments, report_compare, print_comparison, err);
+    array_free(&old_list);
+    array_free(&new_list);
+    return ok;
+}
+
+static const struct command_option options[] = {
+    {"old-executable", 0, "PATH", "like -e, for OLD alone"},
+    {"new-executable", 0, "PATH", "like -e, for NEW alone"},
+    {0},
+};
+
+const struct command compare_command = {
+    .name = "compare",
+    .operands = "OLD NEW",
+    .summary = "show what changed between two profiles",
+    .description = "Shows NEW less OLD, largest change first: at the end of each run and by file, "
+                   "unless you choose otherwise. By function, rows match even when lines or "
+                   "addresses have moved. -e names the frames of both sides.",
+    .example = "profview compare before.ctf after.ctf --by function",
+    .least_operands = 2,
+    .most_operands = 2,
+    .shared_options = OPTIONS_INPUT | OPTIONS_JSON | (OPTIONS_QUERY & ~OPTIONS_RANGE),
+    .options = options,
+    .run = run_compare,
+};

@@ -1,0 +1,153 @@
+/* profview sql: one read-only query, as a table, CSV or JSON. */
+#include "config.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "cache/sql.h"
+#include "cli/command.h"
+#include "cli/table.h"
+#include "export/csv.h"
+
+struct printer {
+    struct table table;
+    struct names keys; /* for JSON: one for each column, all different */
+    size_t rows;
+};
+
+static bool is_number(const struct sql_value *value)
+{
+    return value->type == SQL_INTEGER || value->type == SQL_REAL;
+}
+
+static bool add_to_table(void *context, const struct sql_row *row, struct error *err)
+{
+    struct table *table = &((struct printer *)context)->table;
+    (void)err;
+    for (size_t i = 0; i < row->count; i++) {
+        if (!row->values) {
+            table_column(table, row->names[i], false);
+            continue;
+        }
+        if (is_number(&row->values[i]) && i < table->columns.count)
+            table->columns.items[i].right = true;
+        table_cell(table, "%s", row->values[i].text ? row->values[i].text : "");
+    }
+    return true;
+}
+
+static bool print_csv_row(void *context, const struct sql_row *row, struct error *err)
+{
+    (void)context;
+    for (size_t i = 0; i < row->count; i++) {
+        if (i)
+            putchar(',');
+        if (row->values && is_number(&row->values[i]))
+            fputs(row->values[i].text, stdout);
+        else
+            csv_text(stdout, row->values ? row->values[i].text : row->names[i]);
+    }
+    return putchar('\n') != EOF || error_errno(err, "cannot write the result");
+}
+
+/* A name that is taken gets the column's number: "id", "id:2". */
+static bool choose_keys(struct names *keys, const struct sql_row *row, struct error *err)
+{
+    struct buffer key = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < row->count; i++) {
+        buffer_clear(&key);
+        text_append_utf8(&key, row->names[i]);
+        while (!key.failed && names_find(keys, buffer_text(&key)))
+            buffer_printf(&key, ":%zu", i + 1);
+        ok = key.failed ? error_memory(err) : names_add_text(keys, buffer_text(&key), err);
+    }
+    buffer_free(&key);
+    return ok;
+}
+
+static json_t *value_json(const struct sql_value *value)
+{
+    if (value->type == SQL_INTEGER)
+        return json_integer(value->integer);
+    if (value->type == SQL_REAL)
+        return isfinite(value->real) ? json_real(value->real) : json_null();
+    return report_text(value->text);
+}
+
+/* The array is printed a row at a time, since it may have millions. */
+static bool print_json_row(void *context, const struct sql_row *row, struct error *err)
+{
+    struct printer *printer = context;
+    if (!row->values)
+        return choose_keys(&printer->keys, row, err);
+    json_t *object = json_object();
+    for (size_t i = 0; i < row->count; i++)
+        object = report_merge(object, json_pack("{s:o}", names_text(&printer->keys, (name_id)i + 1),
+                                                value_json(&row->values[i])));
+    struct buffer text = {0};
+    bool ok = report_done(object, err) && report_dump(object, false, &text, err) &&
+              (printf("%s\n%s", printer->rows++ ? "," : "[", text.data) >= 0 ||
+               error_errno(err, "cannot write the result"));
+    buffer_free(&text);
+    json_decref(object);
+    return ok;
+}
+
+static sql_visitor *choose_format(const struct arguments *arguments, struct error *err)
+{
+    const char *format = arguments_value(arguments, "format");
+    if (!format)
+        format = arguments->json ? "json" : arguments_value(arguments, "csv") ? "csv" : "table";
+    if (strcmp(format, "table") == 0)
+        return add_to_table;
+    if (strcmp(format, "csv") == 0)
+        return print_csv_row;
+    if (strcmp(format, "json") == 0)
+        return print_json_row;
+    error_usage(err, "--format takes table, csv or json, not '%s'", format);
+    return NULL;
+}
+
+static bool run_sql(struct arguments *arguments, struct error *err)
+{
+    sql_visitor *print = choose_format(arguments, err);
+    struct session *session = print ? command_open(arguments, err) : NULL;
+    if (!session)
+        return false;
+    struct printer printer = {0};
+    bool ok = sql_run(session->profile, arguments->operands[1], print, &printer, err);
+    if (ok && print == print_json_row)
+        puts(printer.rows ? "\n]" : "[]");
+    if (ok && print == add_to_table) {
+        ok = table_print(&printer.table, err);
+    } else {
+        array_free(&printer.table.columns);
+        buffer_free(&printer.table.cells);
+    }
+    names_free(&printer.keys);
+    session_close(session);
+    return ok;
+}
+
+static const struct command_option options[] = {
+    {"format", 0, "FORMAT", "table (the default), csv or json"},
+    {"csv", 0, NULL, "the same as --format csv"},
+    {0},
+};
+
+const struct command sql_command = {
+    .name = "sql",
+    .operands = "PROFILE QUERY",
+    .summary = "run read-only SQL over a profile",
+    .description = "Runs one SQLite query. The main tables are snapshots, events, frames, "
+                   "positions, stacks, series, blocks and spans; `PRAGMA table_info(NAME)` lists "
+                   "the columns of one.",
+    .example = "profview sql trace.ctf 'SELECT heap, count(*) FROM blocks GROUP BY heap'",
+    .least_operands = 2,
+    .most_operands = 2,
+    .shared_options = OPTIONS_INPUT | OPTIONS_JSON,
+    .options = options,
+    .run = run_sql,
+};

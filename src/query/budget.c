@@ -1,0 +1,137 @@
+/* Each budget is one ranked table, or the leak suspects. */
+#include "config.h"
+
+#include "query/budget.h"
+
+#include <math.h>
+
+#include "query/leaks.h"
+
+static struct verdict *add_verdict(struct verdicts *verdicts, enum budget_kind kind)
+{
+    struct verdict *verdict = &verdicts->items[verdicts->count++];
+    verdict->kind = kind;
+    return verdict;
+}
+
+static void blame(struct verdict *verdict, const struct group *group, int64_t value)
+{
+    if (value > 0 && verdict->blame_count < BLAME_LIMIT)
+        verdict->blamed[verdict->blame_count++] = (struct blame){group, value};
+}
+
+static bool find_blame(struct engine *engine, struct query query, struct verdict *verdict,
+                       struct error *err)
+{
+    if (!verdict_is_exceeded(verdict))
+        return true;
+    /* From one build to the next, lines move and functions stay. */
+    query.by = verdict->kind == BUDGET_INCREASE ? BY_FUNCTION : BY_LINE;
+    query.user_code = true;
+    query.limit = 0;
+    struct top top;
+    if (!query_top(engine, &query, &top, err))
+        return false;
+    for (size_t i = 0; i < top.count; i++)
+        blame(verdict, top.rows[i].group, top.rows[i].value);
+    top_free(&top);
+    return true;
+}
+
+static bool measure(struct engine *engine, const struct query *query, struct verdict *verdict,
+                    struct error *err)
+{
+    struct summary summary;
+    if (!query_summary(engine, query, &summary, err))
+        return false;
+    verdict->metric = summary.metric;
+    verdict->value = summary.total;
+    verdict->old = summary.old_total;
+    if (query->at.kind == MOMENT_PEAK || query->at.kind == MOMENT_END)
+        verdict->moment = query->at.kind == MOMENT_PEAK ? "peak" : "end";
+    if (!engine_profile(engine)->ticks.count && summary.metric->kind != METRIC_WHOLE_RUN)
+        verdict->undecided = "the profile has no snapshots";
+    return true;
+}
+
+static bool judge_amount(struct verdicts *verdicts, struct query query, enum budget_kind kind,
+                         int64_t limit, struct error *err)
+{
+    if (limit == NO_BUDGET)
+        return true;
+    query.metric = kind == BUDGET_PEAK ? "live-bytes" : "allocated-bytes";
+    query.at = (struct moment){.kind = kind == BUDGET_PEAK ? MOMENT_PEAK : MOMENT_END};
+    struct verdict *verdict = add_verdict(verdicts, kind);
+    verdict->limit = limit;
+    return measure(verdicts->alone, &query, verdict, err) &&
+           find_blame(verdicts->alone, query, verdict, err);
+}
+
+static bool judge_leaks(struct verdicts *verdicts, struct query query, struct error *err)
+{
+    struct leaks leaks;
+    query.limit = 0;
+    if (!query_leaks(verdicts->alone, &query, &leaks, err))
+        return false;
+    struct verdict *verdict = add_verdict(verdicts, BUDGET_LEAKS);
+    verdict->metric = profile_find_metric(engine_profile(verdicts->alone), "live-bytes");
+    verdict->undecided = leaks.undecided;
+    for (size_t i = 0; i < leaks.count; i++) {
+        verdict->value += leaks.suspects[i].growth_bytes;
+        blame(verdict, leaks.suspects[i].group, leaks.suspects[i].growth_bytes);
+    }
+    leaks_free(&leaks);
+    return true;
+}
+
+static bool judge_increase_at(struct engine *engine, const struct query *query,
+                              const struct budgets *budgets, struct verdicts *verdicts,
+                              struct error *err)
+{
+    struct verdict *verdict = add_verdict(verdicts, BUDGET_INCREASE);
+    if (!measure(engine, query, verdict, err))
+        return false;
+    double allowed = fmax(0, (double)verdict->old) * budgets->increase_percent / 100;
+    verdict->limit =
+        budgets->increase != NO_BUDGET ? budgets->increase : (int64_t)fmin(allowed, 0x1p62);
+    return find_blame(engine, *query, verdict, err);
+}
+
+static bool judge_increase(struct engine *engine, struct query query, const struct budgets *budgets,
+                           struct verdicts *verdicts, struct error *err)
+{
+    if (budgets->increase == NO_BUDGET && budgets->increase_percent == NO_BUDGET)
+        return true;
+    const struct metric *metric = engine_metric(engine, &query, err);
+    if (!metric)
+        return false;
+    if (query.at.kind == MOMENT_DEFAULT) {
+        query.at.kind = MOMENT_PEAK;
+        if (metric->kind == METRIC_LEVEL &&
+            !judge_increase_at(engine, &query, budgets, verdicts, err))
+            return false;
+        query.at.kind = MOMENT_END;
+    }
+    return judge_increase_at(engine, &query, budgets, verdicts, err);
+}
+
+bool query_budgets(struct engine *engine, const struct query *query, const struct budgets *budgets,
+                   struct verdicts *verdicts, struct error *err)
+{
+    *verdicts = (struct verdicts){.alone = engine_new(engine_profile(engine), NULL, err)};
+    if (!verdicts->alone)
+        return false;
+    bool ok = judge_amount(verdicts, *query, BUDGET_PEAK, budgets->peak, err) &&
+              judge_amount(verdicts, *query, BUDGET_ALLOCATED, budgets->allocated, err) &&
+              (!budgets->no_leaks || judge_leaks(verdicts, *query, err)) &&
+              judge_increase(engine, *query, budgets, verdicts, err);
+    if (!ok)
+        verdicts_free(verdicts);
+    return ok;
+}
+
+void verdicts_free(struct verdicts *verdicts)
+{
+    engine_free(verdicts->alone);
+    *verdicts = (struct verdicts){0};
+}
