@@ -8,10 +8,7 @@
 #include "base/units.h"
 
 const struct exporter *const exporters[] = {
-    &pprof_exporter,
-    &folded_exporter,
-    &csv_exporter,
-    NULL,
+    &pprof_exporter, &perfetto_exporter, &folded_exporter, &csv_exporter, NULL,
 };
 
 const struct exporter *exporter_find(const char *name, struct error *err)

@@ -1,0 +1,27 @@
+/* What the parts of the Perfetto export share. A failure of the trace itself is remembered there,
+ * and reported once at the end. */
+#ifndef EXPORT_PERFETTO_H
+#define EXPORT_PERFETTO_H
+
+#include "export/export.h"
+#include "perfetto/pftrace.h"
+
+struct perfetto {
+    struct pftrace *trace;
+    pftrace_track process;
+    struct engine *engine;
+    struct profile *profile;
+    struct query query;     /* for the profile's first metric */
+    struct summary summary; /* of that query */
+    double start, end;      /* the stretch of time to write; infinite where it is open */
+};
+
+/* A time on the trace's clock. An instruction or a cycle lasts one nanosecond. */
+int64_t perfetto_time(const struct perfetto *perfetto, double time);
+
+/* Each writes nothing for a profile that has none. */
+bool perfetto_write_heap(struct perfetto *perfetto, struct error *err);
+bool perfetto_write_samples(struct perfetto *perfetto, struct error *err);
+bool perfetto_write_slices(struct perfetto *perfetto, struct error *err);
+
+#endif

@@ -1,0 +1,243 @@
+/* The parts of a Perfetto trace that have call stacks: heap snapshots and CPU samples. */
+#include <string.h>
+
+#include "export/merged.h"
+#include "export/perfetto.h"
+
+/* ---- Stacks, each defined in the trace when it is first used ---- */
+
+struct stacks {
+    struct pftrace *trace;
+    struct merged merged;
+    struct map handles; /* by node of `merged` */
+    size_t frame_count; /* the labels defined so far: a label's number is its frame's handle */
+};
+
+static bool stacks_init(struct stacks *stacks, const struct perfetto *perfetto, struct error *err)
+{
+    *stacks = (struct stacks){.trace = perfetto->trace};
+    return merged_init(&stacks->merged, perfetto->query.by, 0, err);
+}
+
+static void stacks_free(struct stacks *stacks)
+{
+    merged_free(&stacks->merged);
+    map_free(&stacks->handles);
+}
+
+/* 0 on failure. */
+static pftrace_stack stack_handle(struct stacks *stacks, const struct stack *stack,
+                                  struct error *err)
+{
+    struct merged *merged = &stacks->merged;
+    uint32_t node = merged_add(merged, stack, err);
+    if (node == NO_NODE)
+        return 0;
+    pftrace_stack handle = map_get(&stacks->handles, node);
+    if (handle != MAP_NONE)
+        return handle;
+
+    while (stacks->frame_count < merged->labels.texts.count)
+        pftrace_add_frame(stacks->trace, names_text(&merged->labels, ++stacks->frame_count));
+    if (!merged_path(merged, node, err))
+        return 0;
+    handle = pftrace_add_stack(stacks->trace, merged->path.items, merged->path.count);
+    if (!handle)
+        return error_set(err, "%s", pftrace_error(stacks->trace));
+    return map_put(&stacks->handles, node, handle) ? handle : error_memory(err);
+}
+
+/* ---- Heap snapshots ---- */
+
+enum {
+    LIVE_BYTES,
+    LIVE_BLOCKS,
+    ALLOCATED_BYTES,
+    HEAP_METRIC_COUNT
+};
+static const char *const heap_metrics[HEAP_METRIC_COUNT] = {"live-bytes", "live-blocks",
+                                                            "allocated-bytes"};
+
+struct heap_stack {
+    int64_t values[HEAP_METRIC_COUNT];
+    struct pftrace_heap_totals written;
+    bool changed;
+};
+
+struct heap_snapshots {
+    struct stacks stacks;
+    ARRAY(struct heap_stack) by_handle; /* that of handle i at i - 1 */
+    ARRAY(pftrace_stack) changed;       /* since the last snapshot */
+};
+
+static bool add_change(void *context, const struct stack *stack, struct error *err)
+{
+    struct heap_snapshots *heap = context;
+    pftrace_stack handle = stack_handle(&heap->stacks, stack, err);
+    if (!handle)
+        return false;
+    if (handle > heap->by_handle.count && !array_push(&heap->by_handle, (struct heap_stack){0}))
+        return error_memory(err);
+    struct heap_stack *state = &heap->by_handle.items[handle - 1];
+    if (!state->changed && !array_push(&heap->changed, handle))
+        return error_memory(err);
+    state->changed = true;
+    for (size_t i = 0; i < HEAP_METRIC_COUNT; i++)
+        state->values[i] += stack->values[i];
+    return true;
+}
+
+/* Perfetto wants what was allocated and what was freed, and neither may fall. Raises them as little
+ * as makes their difference `live`, with at least `least_allocated` allocated. */
+static void raise_totals(uint64_t *allocated, uint64_t *freed, int64_t live,
+                         int64_t least_allocated)
+{
+    uint64_t held = live > 0 ? live : 0;
+    if (least_allocated > 0 && *allocated < (uint64_t)least_allocated)
+        *allocated = least_allocated;
+    if (*allocated < *freed + held)
+        *allocated = *freed + held;
+    *freed = *allocated - held;
+}
+
+static void write_changes(struct heap_snapshots *heap, const struct perfetto *perfetto, double time)
+{
+    for (size_t i = 0; i < heap->changed.count; i++) {
+        pftrace_stack handle = heap->changed.items[i];
+        struct heap_stack *state = &heap->by_handle.items[handle - 1];
+        struct pftrace_heap_totals *totals = &state->written;
+        raise_totals(&totals->allocated_bytes, &totals->freed_bytes, state->values[LIVE_BYTES],
+                     state->values[ALLOCATED_BYTES]);
+        raise_totals(&totals->allocated_blocks, &totals->freed_blocks, state->values[LIVE_BLOCKS],
+                     0);
+        pftrace_heap(perfetto->trace, perfetto->process, handle, totals,
+                     perfetto_time(perfetto, time));
+        state->changed = false;
+    }
+    heap->changed.count = 0;
+}
+
+static struct moment moment_of_tick(int64_t tick)
+{
+    return (struct moment){.kind = tick < 0 ? MOMENT_START : MOMENT_TICK, .index = tick};
+}
+
+/* Asks only for what changed since the snapshot before, which is little of a large heap. */
+static bool write_snapshots(const struct perfetto *perfetto, const int64_t *ticks,
+                            const double *times, size_t count, struct error *err)
+{
+    struct heap_snapshots heap = {0};
+    struct query query = perfetto->query;
+    query.at = (struct moment){0};
+    query.to = moment_of_tick(-1);
+    bool ok = stacks_init(&heap.stacks, perfetto, err);
+    for (size_t i = 0; ok && i < count; i++) {
+        query.from = query.to;
+        query.to = moment_of_tick(ticks[i]);
+        ok = query_stacks(perfetto->engine, &query, heap_metrics, HEAP_METRIC_COUNT, add_change,
+                          &heap, NULL, err);
+        write_changes(&heap, perfetto, times[i]);
+    }
+    stacks_free(&heap.stacks);
+    array_free(&heap.by_handle);
+    array_free(&heap.changed);
+    return ok;
+}
+
+bool perfetto_write_heap(struct perfetto *perfetto, struct error *err)
+{
+    for (size_t i = 0; i < HEAP_METRIC_COUNT; i++)
+        if (!profile_find_metric(perfetto->profile, heap_metrics[i]))
+            return true;
+    if (perfetto->query.at.kind != MOMENT_DEFAULT)
+        return write_snapshots(perfetto, &perfetto->summary.tick, &perfetto->summary.time, 1, err);
+
+    struct query query = perfetto->query;
+    query.limit = 1;
+    struct chart chart;
+    if (!query_chart(perfetto->engine, &query, &chart, err))
+        return false;
+    bool ok = write_snapshots(perfetto, chart.ticks, chart.times, chart.count, err);
+    chart_free(&chart);
+    return ok;
+}
+
+/* ---- CPU samples: each change of the series is one, and its outermost frame is its core ---- */
+
+struct core {
+    uint32_t end; /* of the nodes under it */
+    uint32_t number;
+    pftrace_track thread;
+};
+
+struct samples {
+    struct stacks stacks;
+    struct map handles; /* by node of the profile; only the selected are in it */
+    ARRAY(struct core) cores;
+};
+
+static bool add_sampled_stack(void *context, const struct stack *stack, struct error *err)
+{
+    struct samples *samples = context;
+    pftrace_stack handle = stack_handle(&samples->stacks, stack, err);
+    return handle && (map_put(&samples->handles, stack->node, handle) || error_memory(err));
+}
+
+static bool add_cores(struct samples *samples, const struct perfetto *perfetto, struct error *err)
+{
+    const struct profile *profile = perfetto->profile;
+    const struct tree *tree = &profile->trees[0];
+    struct buffer label = {0};
+    bool ok = true;
+    for (uint32_t node = ROOT_NODE + 1; ok && node < tree->nodes.count; node = tree->ends[node]) {
+        buffer_clear(&label);
+        merged_frame_label(profile, &profile->frames.items[tree->nodes.items[node].frame], &label);
+        const char *name = buffer_text(&label);
+        struct core core = {
+            .end = tree->ends[node],
+            .number = strtoul(name + strcspn(name, "0123456789"), NULL, 10),
+            .thread = pftrace_add_thread(perfetto->trace, perfetto->process, name, 0),
+        };
+        ok = !label.failed && array_push(&samples->cores, core);
+    }
+    buffer_free(&label);
+    return ok || error_memory(err);
+}
+
+static void write_series(const struct samples *samples, const struct perfetto *perfetto)
+{
+    const struct summary *summary = &perfetto->summary;
+    const struct series *series = &summary->metric->series;
+    size_t first = summary->is_range ? series_count_before(series, summary->from_tick + 1) : 0;
+    size_t end = series_count_before(series, summary->tick + 1);
+    for (size_t i = first; i < end; i++) {
+        const struct change *change = &series->changes.items[i];
+        pftrace_stack stack = map_get(&samples->handles, change->node);
+        if (stack == MAP_NONE || change->node == ROOT_NODE)
+            continue;
+        const struct core *core = samples->cores.items;
+        while (change->node >= core->end)
+            core++;
+        pftrace_sample(perfetto->trace, core->thread, core->number, stack,
+                       perfetto_time(perfetto, perfetto->profile->ticks.items[change->tick]));
+    }
+}
+
+bool perfetto_write_samples(struct perfetto *perfetto, struct error *err)
+{
+    if (strcmp(perfetto->summary.metric->name, "samples") != 0)
+        return true;
+    struct samples samples = {0};
+    bool ok = stacks_init(&samples.stacks, perfetto, err) &&
+              profile_need(perfetto->profile, PART_TREE, 0, err) &&
+              profile_need(perfetto->profile, PART_SERIES, 0, err) &&
+              add_cores(&samples, perfetto, err) &&
+              query_stacks(perfetto->engine, &perfetto->query, NULL, 0, add_sampled_stack, &samples,
+                           NULL, err);
+    if (ok)
+        write_series(&samples, perfetto);
+    stacks_free(&samples.stacks);
+    map_free(&samples.handles);
+    array_free(&samples.cores);
+    return ok;
+}
