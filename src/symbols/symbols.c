@@ -246,3 +246,14 @@ bool symbols_apply(struct profile *profile, const char *const *paths, size_t cou
     buffer_free(&naming.text);
     return ok;
 }
+
+bool symbols_check(const char *const *paths, size_t count, struct error *err)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        struct image image = {0};
+        ok = image_open(&image, paths[i], err);
+        image_free(&image);
+    }
+    return ok;
+}

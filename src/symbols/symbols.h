@@ -10,4 +10,7 @@
 bool symbols_apply(struct profile *profile, const char *const *paths, size_t count,
                    struct error *err);
 
+/* Fails as symbols_apply() would on a file that cannot be read, before there is a profile. */
+bool symbols_check(const char *const *paths, size_t count, struct error *err);
+
 #endif

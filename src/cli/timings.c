@@ -1,0 +1,63 @@
+/* profview timings: how often each function was called, and how long its calls took. */
+#include "cli/command.h"
+
+#include <stdio.h>
+
+#include "base/units.h"
+#include "cli/table.h"
+#include "query/timeline.h"
+
+report_builder report_timings;
+
+static void add_row(struct table *table, const struct lane *lane, const char *time_unit)
+{
+    const double times[] = {lane->total, lane->self, lane->mean, lane->longest};
+    table_cell(table, "%s", units_amount(lane->calls, "calls").text);
+    for (size_t i = 0; i < COUNT_OF(times); i++)
+        table_cell(table, "%s", units_time(times[i], time_unit).text);
+    table_cell(table, "%s", lane->label);
+}
+
+static bool print_timings(struct session *session, const struct arguments *arguments,
+                          struct error *err)
+{
+    static const char *const figures[] = {"calls", "total", "self", "mean", "longest"};
+    const char *time_unit = session->profile->time_unit;
+    struct timeline timeline;
+    if (!query_timings(session->engine, &arguments->query, &timeline, err))
+        return false;
+    printf("calls from %s to %s\n\n", units_time(timeline.start, time_unit).text,
+           units_time(timeline.end, time_unit).text);
+    struct table table = {0};
+    for (size_t i = 0; i < COUNT_OF(figures); i++)
+        table_column(&table, figures[i], true);
+    table_column(&table, "function", false);
+    for (size_t i = 0; i < timeline.count; i++)
+        add_row(&table, &timeline.lanes[i], time_unit);
+    bool ok = table_print(&table, err);
+    if (ok && timeline.available > timeline.count)
+        printf("and %zu more (--limit 0 shows all)\n", timeline.available - timeline.count);
+    timeline_free(&timeline);
+    return ok;
+}
+
+static bool run_timings(struct arguments *arguments, struct error *err)
+{
+    return command_report(arguments, report_timings, print_timings, err);
+}
+
+const struct command timings_command = {
+    .name = "timings",
+    .operands = "PROFILE",
+    .summary = "calls, total, self, mean and longest time of each function",
+    .description =
+        "Lists the functions of a function log or an instruction trace, with the number of "
+        "their calls and how long those took. Total counts a recursive call once, and self "
+        "leaves out the calls that a function made.",
+    .example = "profview timings serial.log --sort self",
+    .least_operands = 1,
+    .most_operands = 1,
+    .shared_options = OPTIONS_INPUT | OPTIONS_JSON | OPTIONS_RANGE | OPTIONS_FILTER |
+                      OPTIONS_LIMIT | OPTIONS_ROWS,
+    .run = run_timings,
+};

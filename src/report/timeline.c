@@ -1,0 +1,79 @@
+/* The documents "timeline" and "timings". */
+#include "report/report.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "query/timeline.h"
+
+report_builder report_timings;
+
+static json_t *report_bars(const struct lane *lane)
+{
+    json_t *bars = json_array();
+    for (size_t i = 0; i < lane->bar_count; i++) {
+        const struct bar *bar = &lane->bars[i];
+        bars = report_append(bars, json_pack("{sf sf so sI}", "start", bar->start, "end", bar->end,
+                                             "color", report_text(bar->color), "calls",
+                                             (json_int_t)bar->calls));
+    }
+    return bars;
+}
+
+/* To three decimals, which drops what noise scaling adds; a whole number is an integer. */
+static json_t *report_scaled(double time, double scale)
+{
+    double value = round(time * scale * 1000) / 1000;
+    return value == floor(value) && value < 0x1p63 ? json_integer((json_int_t)value)
+                                                   : json_real(value);
+}
+
+static json_t *report_lane(const struct lane *lane)
+{
+    return json_pack("{so so sI}", "name", report_text(lane->name), "label",
+                     report_text(lane->label), "calls", (json_int_t)lane->calls);
+}
+
+json_t *report_timeline(struct session *session, const struct query *query, struct error *err)
+{
+    struct timeline timeline;
+    if (!query_timeline(session->engine, query, &timeline, err))
+        return NULL;
+    json_t *lanes = json_array();
+    for (size_t i = 0; i < timeline.count; i++) {
+        const struct lane *lane = &timeline.lanes[i];
+        json_t *figures =
+            json_pack("{sf sf sf sf so}", "total", lane->total, "self", lane->self, "mean",
+                      lane->mean, "longest", lane->longest, "bars", report_bars(lane));
+        lanes = report_append(lanes, report_merge(report_lane(lane), figures));
+    }
+    json_t *document = json_pack("{ss sf sf sI so}", "time_unit", session->profile->time_unit,
+                                 "start", timeline.start, "end", timeline.end, "available",
+                                 (json_int_t)timeline.available, "lanes", lanes);
+    timeline_free(&timeline);
+    return report_done(document, err);
+}
+
+/* Seconds become microseconds, as in the log and in the metric `time`. */
+json_t *report_timings(struct session *session, const struct query *query, struct error *err)
+{
+    struct timeline timeline;
+    if (!query_timings(session->engine, query, &timeline, err))
+        return NULL;
+    bool in_seconds = strcmp(session->profile->time_unit, "seconds") == 0;
+    double scale = in_seconds ? 1e6 : 1;
+    json_t *rows = json_array();
+    for (size_t i = 0; i < timeline.count; i++) {
+        const struct lane *lane = &timeline.lanes[i];
+        json_t *figures =
+            json_pack("{so so so so}", "total", report_scaled(lane->total, scale), "self",
+                      report_scaled(lane->self, scale), "mean", report_scaled(lane->mean, scale),
+                      "longest", report_scaled(lane->longest, scale));
+        rows = report_append(rows, report_merge(report_lane(lane), figures));
+    }
+    json_t *document =
+        json_pack("{ss sI so}", "unit", in_seconds ? "microseconds" : session->profile->time_unit,
+                  "available", (json_int_t)timeline.available, "rows", rows);
+    timeline_free(&timeline);
+    return report_done(document, err);
+}
