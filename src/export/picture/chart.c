@@ -1,0 +1,228 @@
+/* The stacked chart: a metric over time, with the profile's events and the size of its heap. */
+#include <math.h>
+#include <string.h>
+
+#include "export/picture/plot.h"
+
+#define DEFAULT_LAYERS 11
+#define LAYER_LIMIT 200
+#define AREA_LEFT 104
+#define AREA_HEIGHT 380
+#define EVENT_SPACING 6     /* a closer event is left out */
+#define EVENT_LABEL_ROOM 36 /* with less, an event has no label */
+
+struct drawing {
+    struct scene *scene;
+    const struct profile *profile;
+    struct chart chart;
+    const struct counter *heap; /* NULL unless it is drawn */
+    size_t moment;              /* the index at which the legend's values are taken */
+    struct rectangle area;
+    struct axis time, value;
+};
+
+static uint32_t layer_color(const struct chart *chart, size_t layer)
+{
+    return strcmp(chart->layers[layer].group->key, KEY_OTHER) == 0 ? COLOR_OTHER
+                                                                   : plot_color(layer);
+}
+
+/* Beside a selection, the whole heap would only squash the layers. */
+static const struct counter *heap_to_draw(const struct profile *profile, const struct query *query,
+                                          const struct metric *metric)
+{
+    bool selects = query->focus.count || query->ignore.count || query->path.count ||
+                   block_filter_in_use(&query->blocks);
+    bool compares = metric->kind == METRIC_LEVEL && strcmp(metric->unit, "bytes") == 0;
+    return compares && !selects ? profile_find_counter(profile, "heap-bytes") : NULL;
+}
+
+static double snapshot_time(const struct profile *profile, size_t index)
+{
+    return profile->ticks.items[profile->snapshots.items[index]];
+}
+
+static bool is_shown(const struct drawing *drawing, double time)
+{
+    return time >= drawing->time.low && time <= drawing->time.high;
+}
+
+static double highest_value(const struct drawing *drawing)
+{
+    double highest = (double)drawing->chart.totals[drawing->chart.peak];
+    for (size_t i = 0; drawing->heap && i < drawing->heap->values.count; i++)
+        if (is_shown(drawing, snapshot_time(drawing->profile, i)))
+            highest = fmax(highest, (double)drawing->heap->values.items[i]);
+    return highest;
+}
+
+static void lay_out(struct drawing *drawing, bool from_start)
+{
+    const struct chart *chart = &drawing->chart;
+    double top = drawing->scene->height + (drawing->profile->events.count ? PLOT_LINE_HEIGHT : 4);
+    struct rectangle area = {AREA_LEFT, top, PLOT_WIDTH - PLOT_MARGIN, top + AREA_HEIGHT};
+    drawing->area = area;
+    drawing->time = (struct axis){from_start ? 0 : chart->times[0], chart->times[chart->count - 1],
+                                  drawing->profile->time_unit, area.left, area.right};
+    drawing->value = (struct axis){0, axis_round_up(highest_value(drawing)), chart->metric->unit,
+                                   area.bottom, area.top};
+}
+
+/* Down from `tops` to the axis. A lone snapshot fills the width. */
+static void draw_area(struct drawing *drawing, const int64_t *tops, uint32_t color)
+{
+    const struct chart *chart = &drawing->chart;
+    struct scene *scene = drawing->scene;
+    bool is_flat = chart->times[0] == chart->times[chart->count - 1];
+    double left = is_flat ? drawing->area.left : axis_place(&drawing->time, chart->times[0]);
+    scene_shape(scene, SHAPE_AREA, color);
+    scene_point(scene, left, drawing->area.bottom);
+    double y = 0;
+    for (size_t i = 0; i < chart->count; i++) {
+        y = axis_place(&drawing->value, (double)tops[i]);
+        scene_point(scene, is_flat ? left : axis_place(&drawing->time, chart->times[i]), y);
+    }
+    scene_point(scene, drawing->area.right, y);
+    scene_point(scene, drawing->area.right, drawing->area.bottom);
+}
+
+/* From the top down, each over the one before, so that no seam shows between them. */
+static void draw_layers(struct drawing *drawing)
+{
+    const struct chart *chart = &drawing->chart;
+    int64_t *tops = array_new(chart->count, sizeof *tops);
+    if (!tops) {
+        drawing->scene->failed = true;
+        return;
+    }
+    memcpy(tops, chart->totals, chart->count * sizeof *tops);
+    for (size_t layer = chart->layer_count; layer-- > 0;) {
+        draw_area(drawing, tops, layer_color(chart, layer));
+        for (size_t i = 0; i < chart->count; i++)
+            tops[i] -= chart->layers[layer].values[i];
+    }
+    free(tops);
+}
+
+static void draw_heap(struct drawing *drawing)
+{
+    scene_shape(drawing->scene, SHAPE_LINE, COLOR_INK);
+    for (size_t i = 0; i < drawing->heap->values.count; i++) {
+        double time = snapshot_time(drawing->profile, i);
+        if (is_shown(drawing, time))
+            scene_point(drawing->scene, axis_place(&drawing->time, time),
+                        axis_place(&drawing->value, (double)drawing->heap->values.items[i]));
+    }
+}
+
+/* Each label ends at its line, and may reach back to the line before. */
+static void draw_events(struct drawing *drawing)
+{
+    const struct rectangle *area = &drawing->area;
+    double previous = 0;
+    for (size_t i = 0; i < drawing->profile->events.count; i++) {
+        const struct event *event = &drawing->profile->events.items[i];
+        double x = axis_place(&drawing->time, event->time), room = x - previous - 10;
+        if (!is_shown(drawing, event->time) || fabs(x - previous) < EVENT_SPACING)
+            continue;
+        scene_line(drawing->scene, SHAPE_DASHES, (struct point){x, area->top - 16},
+                   (struct point){x, area->bottom}, COLOR_FAINT_INK);
+        if (room >= EVENT_LABEL_ROOM)
+            scene_text(drawing->scene, x - 4, area->top - 10,
+                       plot_style(COLOR_INK, ALIGN_RIGHT, room), event->name);
+        previous = x;
+    }
+}
+
+static void draw_moment(struct drawing *drawing)
+{
+    const struct chart *chart = &drawing->chart;
+    double x = axis_place(&drawing->time, chart->times[drawing->moment]);
+    double y = axis_place(&drawing->value, (double)chart->totals[drawing->moment]) - 1;
+    scene_shape(drawing->scene, SHAPE_AREA, COLOR_INK);
+    scene_point(drawing->scene, x, y);
+    scene_point(drawing->scene, x - 5, y - 8);
+    scene_point(drawing->scene, x + 5, y - 8);
+}
+
+static void draw_legend(struct drawing *drawing)
+{
+    const struct chart *chart = &drawing->chart;
+    struct legend_entry entries[LAYER_LIMIT + 2]; /* and "other", and the heap */
+    size_t count = 0;
+    for (; count < chart->layer_count; count++) {
+        int64_t value = chart->layers[count].values[drawing->moment];
+        entries[count] = (struct legend_entry){SHAPE_AREA, layer_color(chart, count),
+                                               chart->layers[count].group->name,
+                                               units_amount(value, chart->metric->unit),
+                                               units_share(value, chart->totals[drawing->moment])};
+    }
+    if (drawing->heap)
+        entries[count++] = (struct legend_entry){
+            .kind = SHAPE_LINE, .color = COLOR_INK, .name = "size of the heap"};
+
+    char note[128];
+    snprintf(note, sizeof note, "From the bottom layer up, with values at %s (marked):",
+             units_time(chart->times[drawing->moment], drawing->profile->time_unit).text);
+    plot_note(drawing->scene, count ? note : "Nothing is selected.");
+    plot_legend(drawing->scene, entries, count, 2);
+}
+
+static void draw_heading(struct drawing *drawing, const struct export_request *request)
+{
+    const struct chart *chart = &drawing->chart;
+    const char *unit = chart->metric->unit;
+    struct buffer subject = {0}, finding = {0};
+    buffer_printf(&subject, "%s by %s", chart->metric->name, grouping_names[request->query->by]);
+    if (chart->metric->kind == METRIC_LEVEL)
+        buffer_printf(&finding, "Peak %s at %s; ",
+                      units_amount(chart->totals[chart->peak], unit).text,
+                      units_time(chart->times[chart->peak], drawing->profile->time_unit).text);
+    buffer_printf(&finding, "%s at %s", units_amount(chart->totals[chart->count - 1], unit).text,
+                  units_time(chart->times[chart->count - 1], drawing->profile->time_unit).text);
+    plot_heading(drawing->scene, request, &subject, &finding);
+    buffer_free(&subject);
+    buffer_free(&finding);
+}
+
+/* The last of the chart's times that is not after the query's moment. */
+static bool find_moment(struct drawing *drawing, const struct export_request *request,
+                        struct error *err)
+{
+    const struct chart *chart = &drawing->chart;
+    drawing->moment = chart->metric->kind == METRIC_LEVEL ? chart->peak : chart->count - 1;
+    if (request->query->at.kind == MOMENT_DEFAULT)
+        return true;
+    struct summary summary;
+    if (!query_summary(request->session->engine, request->query, &summary, err))
+        return false;
+    drawing->moment = chart->count - 1;
+    while (drawing->moment && chart->ticks[drawing->moment] > summary.tick)
+        drawing->moment--;
+    return true;
+}
+
+bool plot_chart(const struct export_request *request, struct scene *scene, struct error *err)
+{
+    const struct query *query = request->query;
+    struct drawing drawing = {.scene = scene, .profile = request->session->profile};
+    if (!export_chart(request, plot_limit(request, DEFAULT_LAYERS, LAYER_LIMIT), &drawing.chart,
+                      err))
+        return false;
+    bool ok = find_moment(&drawing, request, err);
+    if (ok) {
+        drawing.heap = heap_to_draw(drawing.profile, query, drawing.chart.metric);
+        draw_heading(&drawing, request);
+        lay_out(&drawing, query->from.kind == MOMENT_DEFAULT);
+        plot_y_axis(scene, &drawing.value, drawing.area);
+        plot_x_axis(scene, &drawing.time, drawing.area, plot_time_title(drawing.profile));
+        draw_layers(&drawing);
+        if (drawing.heap)
+            draw_heap(&drawing);
+        draw_events(&drawing);
+        draw_moment(&drawing);
+        draw_legend(&drawing);
+    }
+    chart_free(&drawing.chart);
+    return ok;
+}

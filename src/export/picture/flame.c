@@ -1,0 +1,216 @@
+/* The flame graph, hanging from its root. Boxes are coloured by source file, or in a difference by
+ * how much they grew or shrank. */
+#include <math.h>
+#include <string.h>
+
+#include "export/picture/plot.h"
+
+#define BOX_LIMIT 100000
+#define ROW_LIMIT 120
+#define ROW_HEIGHT 19
+#define NARROWEST_BOX .5
+#define NARROWEST_LABEL 26
+#define COLOR_GREW 0xf07c6c
+#define COLOR_SHRANK 0x6ea6e8
+#define COLOR_SAME 0xe8e8e8
+
+/* The boxes that share a colour. */
+struct family {
+    const char *name;
+    double area;
+};
+
+struct drawing {
+    struct scene *scene;
+    struct flame flame;
+    struct axis axis;
+    size_t rows;
+    bool is_cut; /* by ROW_LIMIT */
+    struct names family_names;
+    ARRAY(struct family) families; /* the largest first, once they are ranked */
+};
+
+/* In a difference: old plus new, so that what has gone shows too. */
+static double weight(const struct box *box)
+{
+    return fabs((double)box->old) + fabs((double)box->old + (double)box->value);
+}
+
+static bool is_wide(const struct drawing *drawing, const struct box *box)
+{
+    return axis_place(&drawing->axis, weight(box)) - drawing->axis.start >= NARROWEST_BOX;
+}
+
+static const char *family_name(const struct box *box)
+{
+    return box->group->file ? box->group->file : box->group->name;
+}
+
+static int compare_families(const void *left, const void *right)
+{
+    const struct family *a = left, *b = right;
+    return a->area != b->area ? (a->area < b->area ? 1 : -1) : strcmp(a->name, b->name);
+}
+
+static bool add_to_family(struct drawing *drawing, const struct box *box, struct error *err)
+{
+    const char *name = family_name(box);
+    name_id id = names_add(&drawing->family_names, name, strnlen(name, NAME_LIMIT), err);
+    if (!id)
+        return false;
+    if (id > drawing->families.count && !array_push(&drawing->families, (struct family){name, 0}))
+        return error_memory(err);
+    drawing->families.items[id - 1].area += weight(box);
+    return true;
+}
+
+/* Counts the rows, and ranks the families. */
+static bool survey(struct drawing *drawing, struct error *err)
+{
+    drawing->rows = 1;
+    for (size_t i = 1; i < drawing->flame.count; i++) {
+        const struct box *box = &drawing->flame.boxes[i];
+        if (!is_wide(drawing, box))
+            continue;
+        drawing->is_cut |= box->depth >= ROW_LIMIT;
+        if (box->depth >= ROW_LIMIT)
+            continue;
+        if (box->depth >= drawing->rows)
+            drawing->rows = box->depth + 1;
+        if (!add_to_family(drawing, box, err))
+            return false;
+    }
+    if (drawing->families.count)
+        qsort(drawing->families.items, drawing->families.count, sizeof(struct family),
+              compare_families);
+    return true;
+}
+
+/* Light, since labels go on top. */
+static uint32_t family_color(size_t rank)
+{
+    return plot_blend(rank < PLOT_COLOR_COUNT ? plot_color(rank) : COLOR_OTHER, 0xffffff, .42);
+}
+
+static uint32_t box_color(const struct drawing *drawing, const struct box *box)
+{
+    if (drawing->flame.summary.is_difference) {
+        double change = weight(box) > 0 ? (double)box->value / weight(box) : 0;
+        return plot_blend(COLOR_SAME, change > 0 ? COLOR_GREW : COLOR_SHRANK,
+                          sqrt(fmin(fabs(change), 1)));
+    }
+    for (size_t rank = 0; box->group && rank < drawing->families.count && rank < PLOT_COLOR_COUNT;
+         rank++)
+        if (strcmp(drawing->families.items[rank].name, family_name(box)) == 0)
+            return family_color(rank);
+    return family_color(PLOT_COLOR_COUNT);
+}
+
+static void draw_box(struct drawing *drawing, const struct box *box, double offset, double top)
+{
+    const struct summary *summary = &drawing->flame.summary;
+    double left = axis_place(&drawing->axis, offset);
+    double right = axis_place(&drawing->axis, offset + weight(box));
+    double gap = right - left > 3 ? .75 : 0;
+    scene_rectangle(drawing->scene,
+                    (struct rectangle){left, top, right - gap, top + ROW_HEIGHT - 1},
+                    box_color(drawing, box));
+    if (right - left < NARROWEST_LABEL)
+        return;
+
+    struct buffer label = {0};
+    buffer_printf(
+        &label, "%s  %s", box->group ? box->group->name : "all",
+        (summary->is_difference ? units_change : units_amount)(box->value, summary->metric->unit)
+            .text);
+    struct text_style style = plot_style(COLOR_INK, ALIGN_LEFT, right - left - 7);
+    style.size--;
+    scene_text(drawing->scene, left + 4, top + (ROW_HEIGHT - 1) / 2.0, style, buffer_text(&label));
+    drawing->scene->failed |= label.failed;
+    buffer_free(&label);
+}
+
+static void draw_boxes(struct drawing *drawing, double top)
+{
+    double next[ROW_LIMIT + 1] = {
+        0}; /* in each row, where the next child of the box above starts */
+    for (size_t i = 0; i < drawing->flame.count; i++) {
+        const struct box *box = &drawing->flame.boxes[i];
+        if (box->depth >= ROW_LIMIT)
+            continue;
+        if (is_wide(drawing, box))
+            draw_box(drawing, box, next[box->depth], top + box->depth * ROW_HEIGHT);
+        next[box->depth + 1] = next[box->depth];
+        next[box->depth] += weight(box);
+    }
+}
+
+static void draw_legend(struct drawing *drawing)
+{
+    static const struct legend_entry changes[] = {
+        {.color = COLOR_GREW, .name = "grew"},
+        {.color = COLOR_SAME, .name = "stayed the same"},
+        {.color = COLOR_SHRANK, .name = "shrank"},
+    };
+    if (drawing->is_cut)
+        plot_note(drawing->scene, "The stacks go deeper than is shown; --fold shortens recursion.");
+    if (drawing->flame.summary.is_difference) {
+        plot_legend(drawing->scene, changes, COUNT_OF(changes), 4);
+        return;
+    }
+    struct legend_entry entries[PLOT_COLOR_COUNT + 1];
+    size_t count = 0;
+    for (; count < drawing->families.count && count < COUNT_OF(entries); count++)
+        entries[count] = (struct legend_entry){
+            .color = family_color(count),
+            .name = count < PLOT_COLOR_COUNT ? drawing->families.items[count].name : "other"};
+    plot_legend(drawing->scene, entries, count, 4);
+}
+
+static void draw_heading(struct drawing *drawing, const struct export_request *request,
+                         const struct query *query)
+{
+    struct buffer subject = {0}, finding = {0};
+    buffer_printf(&subject, "flame graph by %s", grouping_names[query->by]);
+    export_describe(request->session, &drawing->flame.summary, &finding);
+    buffer_printf(&finding, ". %s are below", query->inverted ? "Callees" : "Callers");
+    plot_heading(drawing->scene, request, &subject, &finding);
+    buffer_free(&subject);
+    buffer_free(&finding);
+}
+
+static void draw(struct drawing *drawing)
+{
+    const struct summary *summary = &drawing->flame.summary;
+    double top = drawing->scene->height;
+    struct rectangle area = {drawing->axis.start, top, drawing->axis.end,
+                             top + (double)drawing->rows * ROW_HEIGHT + 6};
+    char title[128];
+    snprintf(title, sizeof title, "%s%s", summary->metric->name,
+             summary->is_difference ? ", old plus new" : "");
+    plot_x_axis(drawing->scene, &drawing->axis, area, title);
+    draw_boxes(drawing, top);
+    draw_legend(drawing);
+}
+
+bool plot_flame(const struct export_request *request, struct scene *scene, struct error *err)
+{
+    struct query query = export_query_by_function(request);
+    query.limit = BOX_LIMIT;
+    query.inverted |= !query.path.count; /* a path means something only in its own direction */
+    struct drawing drawing = {.scene = scene};
+    if (!query_flame(request->session->engine, &query, &drawing.flame, err))
+        return false;
+    drawing.axis =
+        (struct axis){0, weight(&drawing.flame.boxes[0]), drawing.flame.summary.metric->unit,
+                      PLOT_MARGIN, PLOT_WIDTH - PLOT_MARGIN};
+    bool ok = survey(&drawing, err);
+    if (ok) {
+        draw_heading(&drawing, request, &query);
+        draw(&drawing);
+    }
+    flame_free(&drawing.flame);
+    names_free(&drawing.family_names);
+    array_free(&drawing.families);
+    return ok;
+}

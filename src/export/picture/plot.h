@@ -1,0 +1,74 @@
+/* The plots, and the parts that they share: heading, axes, legend and colours. Each part that takes
+ * a row of its own goes at the scene's height, and adds to that. */
+#ifndef EXPORT_PICTURE_PLOT_H
+#define EXPORT_PICTURE_PLOT_H
+
+#include "base/units.h"
+#include "export/export.h"
+#include "export/picture/scene.h"
+
+#define PLOT_WIDTH 1100
+#define PLOT_MARGIN 24
+#define PLOT_FONT_SIZE 12
+#define PLOT_LINE_HEIGHT 20
+
+#define COLOR_INK 0x1f2430
+#define COLOR_FAINT_INK 0x5c6470
+#define COLOR_GRID 0xe3e6ea
+#define COLOR_OTHER 0xc3c8d0
+
+#define PLOT_COLOR_COUNT 12 /* after these, plot_color() gives lighter ones, and then repeats */
+
+typedef bool plot_drawer(const struct export_request *request, struct scene *scene,
+                         struct error *err);
+plot_drawer plot_chart, plot_flame, plot_timeline;
+
+/* How many layers or lanes to draw: as many as the user asked for, up to `most`. */
+size_t plot_limit(const struct export_request *request, size_t usual, size_t most);
+
+uint32_t plot_color(size_t index);
+
+/* From `from`, at a share of 0, to `to` at 1. */
+uint32_t plot_blend(uint32_t from, uint32_t to, double share);
+
+struct text_style plot_style(uint32_t color, enum alignment alignment, double room);
+
+/* The file's name and the subject, and under them the finding and the query's filters. */
+void plot_heading(struct scene *scene, const struct export_request *request,
+                  const struct buffer *subject, const struct buffer *finding);
+
+/* Maps values to lengths. `unit` is a metric's unit, or a time unit. */
+struct axis {
+    double low, high;
+    const char *unit;
+    double start, end; /* where `low` and `high` lie in the scene */
+};
+
+double axis_place(const struct axis *axis, double value);
+
+/* The first mark at or above `high`, for an axis from 0. */
+double axis_round_up(double high);
+
+/* Grid lines across the area, and their labels under it or to its left. */
+void plot_x_axis(struct scene *scene, const struct axis *axis, struct rectangle area,
+                 const char *title);
+void plot_y_axis(struct scene *scene, const struct axis *axis, struct rectangle area);
+
+/* "CPU time", "time" or "cycles". */
+const char *plot_time_title(const struct profile *profile);
+
+/* One line of small print. */
+void plot_note(struct scene *scene, const char *text);
+
+struct legend_entry {
+    enum shape_kind kind;
+    uint32_t color;
+    const char *name;
+    struct label amount, share; /* either may be empty */
+};
+
+/* Down the first column, and then the next. */
+void plot_legend(struct scene *scene, const struct legend_entry *entries, size_t count,
+                 size_t columns);
+
+#endif

@@ -1,0 +1,112 @@
+/* The timeline: a lane for each function, a bar for each call, and the lane's figures beside it. */
+#include "query/timeline.h"
+
+#include <math.h>
+
+#include "export/picture/plot.h"
+
+#define DEFAULT_LANES 60
+#define LANE_LIMIT 700
+#define LANE_HEIGHT 22
+#define BAR_HEIGHT 13
+#define NARROWEST_BAR 1.25
+#define AREA_LEFT 270
+#define COLUMN_WIDTH 68
+#define AREA_RIGHT (PLOT_WIDTH - PLOT_MARGIN - 5 * COLUMN_WIDTH - 4)
+#define COLOR_STRIPE 0xf4f5f7
+
+static const char *const column_titles[] = {"calls", "total", "self", "mean", "longest"};
+
+static void draw_column(struct scene *scene, size_t column, double y, uint32_t color,
+                        const char *text)
+{
+    double right =
+        PLOT_WIDTH - PLOT_MARGIN - (double)(COUNT_OF(column_titles) - 1 - column) * COLUMN_WIDTH;
+    struct text_style style = plot_style(color, ALIGN_RIGHT, 0);
+    style.size--;
+    scene_text(scene, right - 4, y, style, text);
+}
+
+/* A darker rim keeps a pale bar visible, and parts it from the next. */
+static void draw_bar(struct scene *scene, const struct axis *axis, const struct bar *bar, double y)
+{
+    uint32_t color = bar->color ? strtoul(bar->color + 1, NULL, 16) : plot_color(0);
+    double left = axis_place(axis, bar->start);
+    double right = fmax(axis_place(axis, bar->end), left + NARROWEST_BAR);
+    struct rectangle rim = {left, y - BAR_HEIGHT / 2.0, right, y + BAR_HEIGHT / 2.0};
+    scene_rectangle(scene, rim, plot_blend(color, 0, .3));
+    scene_rectangle(scene, (struct rectangle){left + .4, rim.top + .4, right - .4, rim.bottom - .4},
+                    color);
+}
+
+static void draw_lane(struct scene *scene, const struct axis *axis, const struct lane *lane,
+                      double y)
+{
+    scene_text(scene, PLOT_MARGIN + 4, y,
+               plot_style(COLOR_INK, ALIGN_LEFT, AREA_LEFT - PLOT_MARGIN - 12), lane->label);
+    for (size_t i = 0; i < lane->bar_count; i++)
+        draw_bar(scene, axis, &lane->bars[i], y);
+
+    const double times[] = {lane->total, lane->self, lane->mean, lane->longest};
+    draw_column(scene, 0, y, COLOR_INK, units_amount(lane->calls, "calls").text);
+    for (size_t i = 0; i < COUNT_OF(times); i++)
+        draw_column(scene, i + 1, y, COLOR_INK, units_time(times[i], axis->unit).text);
+}
+
+static void draw_heading(struct scene *scene, const struct export_request *request,
+                         const struct timeline *timeline)
+{
+    const char *time_unit = request->session->profile->time_unit;
+    int64_t calls = 0;
+    for (size_t i = 0; i < timeline->count; i++)
+        calls += timeline->lanes[i].calls;
+
+    struct buffer subject = {0}, finding = {0};
+    buffer_puts(&subject, "timeline");
+    buffer_printf(&finding, "%s call%s of %zu function%s", units_amount(calls, "calls").text,
+                  calls == 1 ? "" : "s", timeline->count, timeline->count == 1 ? "" : "s");
+    if (timeline->available > timeline->count)
+        buffer_printf(&finding, " (the busiest of %zu)", timeline->available);
+    buffer_printf(&finding, ", from %s to %s", units_time(timeline->start, time_unit).text,
+                  units_time(timeline->end, time_unit).text);
+    plot_heading(scene, request, &subject, &finding);
+    buffer_free(&subject);
+    buffer_free(&finding);
+}
+
+static void draw_lanes(struct scene *scene, const struct profile *profile,
+                       const struct timeline *timeline)
+{
+    double top = scene->height + PLOT_LINE_HEIGHT;
+    for (size_t i = 0; i < COUNT_OF(column_titles); i++)
+        draw_column(scene, i, top - PLOT_LINE_HEIGHT / 2.0, COLOR_FAINT_INK, column_titles[i]);
+    for (size_t i = 0; i < timeline->count; i += 2) {
+        double y = top + (double)i * LANE_HEIGHT;
+        scene_rectangle(
+            scene, (struct rectangle){PLOT_MARGIN, y, PLOT_WIDTH - PLOT_MARGIN, y + LANE_HEIGHT},
+            COLOR_STRIPE);
+    }
+
+    struct rectangle area = {AREA_LEFT, top, AREA_RIGHT,
+                             top + (double)timeline->count * LANE_HEIGHT};
+    struct axis axis = {timeline->start, timeline->end, profile->time_unit, area.left, area.right};
+    plot_x_axis(scene, &axis, area, plot_time_title(profile));
+    for (size_t i = 0; i < timeline->count; i++)
+        draw_lane(scene, &axis, &timeline->lanes[i], top + ((double)i + .5) * LANE_HEIGHT);
+}
+
+bool plot_timeline(const struct export_request *request, struct scene *scene, struct error *err)
+{
+    if (request->session->base)
+        return error_usage(err, "a timeline shows one profile; compare two with --plot flame");
+    struct query query = *request->query;
+    query.limit = plot_limit(request, DEFAULT_LANES, LANE_LIMIT);
+    query.points = 2 * (AREA_RIGHT - AREA_LEFT);
+    struct timeline timeline;
+    if (!query_timeline(request->session->engine, &query, &timeline, err))
+        return false;
+    draw_heading(scene, request, &timeline);
+    draw_lanes(scene, request->session->profile, &timeline);
+    timeline_free(&timeline);
+    return true;
+}
