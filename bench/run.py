@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import growth
+import mame
 import process
 import queries
 from suite import Bench, Figure
@@ -20,6 +21,7 @@ SECTIONS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "spacetime-queries": queries.spacetime_figures,
     "memtrace": process.memtrace_figures,
     "memtrace-queries": queries.memtrace_figures,
+    "mame": mame.figures,
     "growth": growth.figures,
     "huge": growth.huge_figures,
 }
