@@ -7,6 +7,9 @@ bench_programs += bench/generate_spacetime
 bench_generate_spacetime_SOURCES = bench/generate_spacetime.c bench/generator.c bench/generator.h \
 	bench/marshal_writer.h bench/spacetime_program.c bench/spacetime_program.h bench/vector.h
 
+bench_programs += bench/trace_events
+bench_trace_events_SOURCES = bench/trace_events.c $(pftrace_sources)
+
 check_PROGRAMS += $(bench_programs)
 
 bench: all $(bench_programs)

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import growth
 import mame
+import perfetto
 import process
 import queries
 from suite import Bench, Figure
@@ -22,6 +23,7 @@ SECTIONS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "memtrace": process.memtrace_figures,
     "memtrace-queries": queries.memtrace_figures,
     "mame": mame.figures,
+    "perfetto": perfetto.figures,
     "growth": growth.figures,
     "huge": growth.huge_figures,
 }
