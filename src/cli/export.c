@@ -47,6 +47,8 @@ static bool run_export(struct arguments *arguments, struct error *err)
         .limit_given = arguments_value(arguments, "limit") != NULL,
         .plot = arguments_value(arguments, "plot"),
     };
+    if (request.plot && !exporter->takes_plot)
+        return error_usage(err, "--plot does not apply to %s", exporter->name);
     if (!command_check_output(arguments, path, err))
         return false;
     request.session = command_open(arguments, err);

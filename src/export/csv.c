@@ -94,13 +94,17 @@ static bool write_series(const struct export_request *request, FILE *out, struct
 
 static bool write_csv(const struct export_request *request, FILE *out, struct error *err)
 {
-    bool series = request->plot && strcmp(request->plot, "chart") == 0;
-    return series ? write_series(request, out, err) : write_table(request, out, err);
+    if (!request->plot)
+        return write_table(request, out, err);
+    if (strcmp(request->plot, "chart") != 0)
+        return error_usage(err, "the only --plot that csv has is chart");
+    return write_series(request, out, err);
 }
 
 const struct exporter csv_exporter = {
     .name = "csv",
     .file_name = "profile.csv",
     .media_type = "text/csv; charset=utf-8",
+    .takes_plot = true,
     .write = write_csv,
 };

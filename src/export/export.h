@@ -18,7 +18,8 @@ struct exporter {
     const char *name;
     const char *file_name; /* the default */
     const char *media_type;
-    bool binary; /* unfit for a terminal */
+    bool binary;     /* unfit for a terminal */
+    bool takes_plot; /* whether request->plot means anything to it */
     /* Whether it has anything to say about this profile, in this build; NULL for always. */
     bool (*applies)(const struct profile *profile);
     /* The caller checks the stream for write errors. */

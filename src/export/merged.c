@@ -32,7 +32,8 @@ void merged_frame_label(const struct profile *profile, const struct frame *frame
     if (name)
         text_append_printable(out, name);
     else
-        buffer_printf(out, "0x%08" PRIx64, frame->address);
+        buffer_printf(out, "0x%08" PRIx64,
+                      frame->flags & FRAME_ENTRY ? frame->entry : frame->address);
 }
 
 /* A table has one row for all nameless functions, but in a stack they must stay apart. */

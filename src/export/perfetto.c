@@ -99,13 +99,14 @@ static double range_end(const struct moment *moment, double resolved, double ope
 static bool find_stretch(struct perfetto *perfetto, struct error *err)
 {
     const struct query *query = &perfetto->query;
-    struct summary *summary = &perfetto->summary;
-    if (!query_summary(perfetto->engine, query, summary, err))
+    struct summary summary;
+    if (!query_summary(perfetto->engine, query, &summary, err))
         return false;
+    perfetto->summary = summary;
     /* A moment of a running total is all that led up to it. */
-    bool is_up_to = !summary->is_range && summary->metric->kind == METRIC_RUNNING_TOTAL;
-    perfetto->start = range_end(&query->from, summary->from_time, -INFINITY);
-    perfetto->end = range_end(is_up_to ? &query->at : &query->to, summary->time, INFINITY);
+    bool is_up_to = !summary.is_range && summary.metric->kind == METRIC_RUNNING_TOTAL;
+    perfetto->start = range_end(&query->from, summary.from_time, -INFINITY);
+    perfetto->end = range_end(is_up_to ? &query->at : &query->to, summary.time, INFINITY);
     return true;
 }
 

@@ -132,7 +132,9 @@ static void open_dump(struct pftrace *trace, pftrace_track process, int64_t time
 enum pftrace_status pftrace_heap(struct pftrace *trace, pftrace_track process, pftrace_stack stack,
                                  const struct pftrace_heap_totals *totals, int64_t time)
 {
-    bool joins = trace && trace->open == OPEN_HEAP && trace->heap_process == process &&
+    if (!trace)
+        return PFTRACE_MISUSE;
+    bool joins = trace->open == OPEN_HEAP && trace->heap_process == process &&
                  trace->heap_time == time && trace->out.size < FLUSH_SIZE;
     enum pftrace_status status = joins ? pft_health(trace) : pft_settle(trace);
     if (status)

@@ -71,6 +71,7 @@ const struct exporter svg_exporter = {
     .name = "svg",
     .file_name = "profile.svg",
     .media_type = "image/svg+xml",
+    .takes_plot = true,
     .applies = can_draw,
     .write = write_svg,
 };
@@ -80,6 +81,7 @@ const struct exporter png_exporter = {
     .file_name = "profile.png",
     .media_type = "image/png",
     .binary = true,
+    .takes_plot = true,
     .applies = can_draw,
     .write = write_png,
 };
@@ -89,6 +91,7 @@ const struct exporter pdf_exporter = {
     .file_name = "profile.pdf",
     .media_type = "application/pdf",
     .binary = true,
+    .takes_plot = true,
     .applies = can_draw,
     .write = write_pdf,
 };

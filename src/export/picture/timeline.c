@@ -20,8 +20,8 @@ static const char *const column_titles[] = {"calls", "total", "self", "mean", "l
 static void draw_column(struct scene *scene, size_t column, double y, uint32_t color,
                         const char *text)
 {
-    double right =
-        PLOT_WIDTH - PLOT_MARGIN - (double)(COUNT_OF(column_titles) - 1 - column) * COLUMN_WIDTH;
+    size_t columns_after = COUNT_OF(column_titles) - 1 - column;
+    double right = PLOT_WIDTH - PLOT_MARGIN - (double)columns_after * COLUMN_WIDTH;
     struct text_style style = plot_style(color, ALIGN_RIGHT, 0);
     style.size--;
     scene_text(scene, right - 4, y, style, text);
