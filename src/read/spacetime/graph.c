@@ -9,23 +9,28 @@
 /* Lists may share their cells, but not so often that a small file takes long. */
 #define STEPS_PER_OBJECT 64
 
-/* Objects are in order of number, with gaps where the caller read items by itself. */
 static bool find_shared(struct graph *graph, uint64_t distance, field *value, struct error *err)
 {
     uint64_t number;
     if (!marshal_shared(graph->m, distance, &number, err))
         return false;
-    size_t low = 0, high = graph->objects.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (graph->objects.items[middle].number < number)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    *value = (field)low << 1;
-    return (low < graph->objects.count && graph->objects.items[low].number == number) ||
-           marshal_damage(graph->m, err, "a reference to an object of another kind");
+    uint64_t bit = UINT64_C(1) << number % 64;
+    if (number / 64 >= graph->members.count || !(graph->members.items[number / 64].bits & bit))
+        return marshal_damage(graph->m, err, "a reference to an object of another kind");
+    struct membership group = graph->members.items[number / 64];
+    *value = (field)(group.before + (size_t)__builtin_popcountll(group.bits & (bit - 1))) << 1;
+    return true;
+}
+
+/* Adds the object that the cursor began last. */
+static bool add_object(struct graph *graph, struct object object, struct error *err)
+{
+    uint64_t number = graph->m->objects - 1;
+    while (graph->members.count <= number / 64)
+        if (!array_push(&graph->members, (struct membership){0, graph->objects.count}))
+            return error_memory(err);
+    graph->members.items[number / 64].bits |= UINT64_C(1) << number % 64;
+    return array_push(&graph->objects, object) || error_memory(err);
 }
 
 static bool add_fields(struct graph *graph, uint64_t size, struct error *err)
@@ -53,8 +58,7 @@ static bool read_item(struct graph *graph, field *value, struct error *err)
     struct item item;
     if (!marshal_next(graph->m, &item, err))
         return false;
-    struct object object = {graph->m->objects - 1, item.bits, (uint32_t)item.size,
-                            (uint8_t)item.kind, (uint8_t)item.tag};
+    struct object object = {item.bits, (uint32_t)item.size, (uint8_t)item.kind, (uint8_t)item.tag};
     switch (item.kind) {
     case ITEM_INTEGER:
         *value = item.bits << 1 | 1;
@@ -77,7 +81,7 @@ static bool read_item(struct graph *graph, field *value, struct error *err)
         return marshal_unexpected(graph->m, "a record, a name or a number", err);
     }
     *value = (field)graph->objects.count << 1;
-    return array_push(&graph->objects, object) || error_memory(err);
+    return add_object(graph, object, err);
 }
 
 bool graph_read(struct graph *graph, field *root, struct error *err)
@@ -100,6 +104,7 @@ bool graph_read(struct graph *graph, field *root, struct error *err)
 void graph_free(struct graph *graph)
 {
     array_free(&graph->objects);
+    array_free(&graph->members);
     array_free(&graph->fields);
     array_free(&graph->unfilled);
     buffer_free(&graph->texts);

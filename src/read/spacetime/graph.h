@@ -1,5 +1,5 @@
 /* Marshalled items as objects that point at each other, for the parts of a file in which anything
- * may be shared: the tables, and the stacks of a prof_spacetime file. Objects cost several times
+ * may be shared: the tables, and the entries of a prof_spacetime file. Objects cost several times
  * their bytes, so snapshots and tries never come here. */
 #ifndef READ_SPACETIME_GRAPH_H
 #define READ_SPACETIME_GRAPH_H
@@ -14,10 +14,16 @@ typedef uint64_t field;
 #define FIELD_NIL 1 /* the integer 0: an empty list, or no option */
 
 struct object {
-    uint64_t number; /* in the marshalled value */
-    uint64_t data;   /* where the fields or the text start; a 64-bit integer itself */
+    uint64_t data; /* where the fields or the text start; a 64-bit integer itself */
     uint32_t size;
     uint8_t kind, tag;
+};
+
+/* Which of 64 objects of the marshalled value are in the graph: the caller may read others itself.
+ */
+struct membership {
+    uint64_t bits;
+    size_t before; /* how many earlier ones are */
 };
 
 struct unfilled {
@@ -28,6 +34,7 @@ struct unfilled {
 struct graph {
     struct marshal *m;
     ARRAY(struct object) objects;
+    ARRAY(struct membership) members;
     ARRAY(field) fields;
     struct buffer texts;
     ARRAY(struct unfilled) unfilled;
@@ -43,6 +50,13 @@ void graph_free(struct graph *graph);
 static inline const struct object *graph_object(const struct graph *graph, field value)
 {
     return value & 1 ? NULL : &graph->objects.items[value >> 1];
+}
+
+/* False unless the field is an integer from 0 and below MARSHAL_COUNT_LIMIT. */
+static inline bool graph_count(field value, int64_t *count)
+{
+    *count = (int64_t)(value >> 1);
+    return value & 1 && *count < MARSHAL_COUNT_LIMIT;
 }
 
 /* The rest report damage when a field is not what they ask for. */

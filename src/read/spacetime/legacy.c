@@ -1,7 +1,7 @@
 /* The reader of the .p files that prof_spacetime writes.
  *
  * Such a file is one marshalled value, in which every snapshot lists every stack. The lists are
- * read as they pass, and only the stacks, which they share, are kept as objects. */
+ * read as they pass, and only the entries, which they share, are kept as objects. */
 #include "config.h"
 
 #include "base/ocaml_name.h"
@@ -13,6 +13,11 @@ enum entry_tag {
     ENTRY_ALLOCATED,
     ENTRY_PACKED,
     ENTRY_FULL,
+};
+
+enum call_tag {
+    CALL_DIRECT,
+    CALL_INDIRECT,
 };
 
 /* What is known of a stack that allocates. */
@@ -130,11 +135,9 @@ static bool add_cell(struct legacy *l, unsigned tree, struct stack_cell cell, ui
 }
 
 /* A stack is a list, innermost first. Only the cells before a known tail cost anything. */
-static bool read_stack(struct legacy *l, unsigned tree, uint32_t *node, struct error *err)
+static bool find_stack(struct legacy *l, unsigned tree, field list, uint32_t *node,
+                       struct error *err)
 {
-    field list;
-    if (!graph_read(&l->graph, &list, err))
-        return false;
     l->cells.count = 0;
     while ((*node = list == FIELD_NIL ? ROOT_NODE : map_get(&l->nodes[tree], list)) == MAP_NONE) {
         struct stack_cell cell = {.list = list};
@@ -151,21 +154,37 @@ static bool read_stack(struct legacy *l, unsigned tree, uint32_t *node, struct e
     return true;
 }
 
-static bool read_values(struct marshal *m, enum entry_tag tag, int64_t *values, struct error *err)
+/* Reads an entry: a block of a stack and counts, in which the tag tells how many. */
+static const field *read_entry(struct legacy *l, unsigned tree, unsigned *tag, uint32_t *node,
+                               struct error *err)
 {
-    if (tag == ENTRY_PACKED) {
-        struct item item;
-        if (!marshal_next(m, &item, err))
-            return false;
-        values[LIVE_BLOCKS] = (uint16_t)item.bits;
-        values[LIVE_WORDS] = (uint16_t)(item.bits >> 16);
-        values[ALLOCATED_WORDS] = (int64_t)(item.bits >> 32 & INT32_MAX);
-        return item.kind == ITEM_INTEGER || marshal_unexpected(m, "a count", err);
+    field entry;
+    if (!graph_read(&l->graph, &entry, err))
+        return NULL;
+    const struct object *object = graph_object(&l->graph, entry);
+    *tag = object ? object->tag : 0;
+    const field *fields =
+        graph_block(&l->graph, entry, *tag == ENTRY_FULL ? 4 : 2, "an entry", err);
+    return fields && find_stack(l, tree, fields[0], node, err) ? fields + 1 : NULL;
+}
+
+static bool unpack_counts(unsigned tag, const field *counts, int64_t *values)
+{
+    switch (tag) {
+    case ENTRY_ALLOCATED:
+        return graph_count(counts[0], &values[ALLOCATED_WORDS]);
+    case ENTRY_PACKED:
+        values[LIVE_BLOCKS] = (uint16_t)(counts[0] >> 1);
+        values[LIVE_WORDS] = (uint16_t)(counts[0] >> 17);
+        values[ALLOCATED_WORDS] = (int64_t)(counts[0] >> 33);
+        return counts[0] & 1;
+    case ENTRY_FULL:
+        return graph_count(counts[0], &values[LIVE_BLOCKS]) &&
+               graph_count(counts[1], &values[LIVE_WORDS]) &&
+               graph_count(counts[2], &values[ALLOCATED_WORDS]);
+    default:
+        return false;
     }
-    for (size_t i = tag == ENTRY_FULL ? LIVE_BLOCKS : ALLOCATED_WORDS; i < HEAP_MEASURE_COUNT; i++)
-        if (!marshal_count(m, MARSHAL_COUNT_LIMIT, &values[i], "a count", err))
-            return false;
-    return true;
 }
 
 static bool add_to_tally(struct legacy *l, uint32_t node, const int64_t *values, struct error *err)
@@ -183,18 +202,15 @@ static bool add_to_tally(struct legacy *l, uint32_t node, const int64_t *values,
     return true;
 }
 
-static bool read_entry(struct legacy *l, struct error *err)
+static bool read_allocation(struct legacy *l, struct error *err)
 {
-    struct item entry;
-    if (!marshal_next(&l->m, &entry, err))
-        return false;
-    if (entry.kind != ITEM_BLOCK || entry.tag > ENTRY_FULL ||
-        entry.size != (entry.tag == ENTRY_FULL ? 4 : 2))
-        return marshal_unexpected(&l->m, "an entry of a snapshot", err);
+    unsigned tag;
     uint32_t node;
+    const field *counts = read_entry(l, ALLOCATION_TREE, &tag, &node, err);
     int64_t values[HEAP_MEASURE_COUNT] = {0};
-    return read_stack(l, ALLOCATION_TREE, &node, err) &&
-           read_values(&l->m, entry.tag, values, err) && add_to_tally(l, node, values, err);
+    return counts &&
+           (unpack_counts(tag, counts, values) || marshal_unexpected(&l->m, "a count", err)) &&
+           add_to_tally(l, node, values, err);
 }
 
 static bool read_list(struct legacy *l, bool (*read_head)(struct legacy *, struct error *),
@@ -250,26 +266,24 @@ static bool read_snapshot(struct legacy *l, struct error *err)
           history_read_scanned(m, &snapshot, err)))
         return false;
     history->has_figures |= has_figures;
-    return read_list(l, read_entry, err) && close_tallies(l, err) &&
+    return read_list(l, read_allocation, err) && close_tallies(l, err) &&
            (array_push(&history->snapshots, snapshot) || error_memory(err));
 }
 
 static bool read_call(struct legacy *l, struct error *err)
 {
-    struct item entry;
-    if (!marshal_next(&l->m, &entry, err))
-        return false;
-    if (entry.kind != ITEM_BLOCK || entry.tag > 1 || entry.size != 2)
-        return marshal_unexpected(&l->m, "an entry of the calls", err);
-    l->history.has_calls = true;
-    bool is_indirect = entry.tag == 1;
+    unsigned tag;
     uint32_t node;
     int64_t calls;
-    return read_stack(l, CALL_TREE, &node, err) &&
-           marshal_count(&l->m, MARSHAL_COUNT_LIMIT, &calls, "a call count", err) &&
-           history_change(&l->history.series[CALLS], 0, node, calls, err) &&
-           history_change(&l->history.series[INDIRECT_CALLS], 0, node, is_indirect ? calls : 0,
-                          err);
+    const field *counts = read_entry(l, CALL_TREE, &tag, &node, err);
+    if (!counts)
+        return false;
+    if (tag > CALL_INDIRECT || !graph_count(counts[0], &calls))
+        return marshal_unexpected(&l->m, "a call count", err);
+    l->history.has_calls = true;
+    return history_change(&l->history.series[CALLS], 0, node, calls, err) &&
+           (tag == CALL_DIRECT ||
+            history_change(&l->history.series[INDIRECT_CALLS], 0, node, calls, err));
 }
 
 static bool read_value(struct legacy *l, struct error *err)
