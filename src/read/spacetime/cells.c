@@ -27,8 +27,8 @@ static size_t value_count(enum cell_layout layout)
     return layout == CELLS_LIVE ? 2 : 1;
 }
 
-static inline __attribute__((always_inline)) bool
-decode_cell(struct marshal *m, enum cell_layout layout, struct cell *cell, struct error *err)
+HOT bool decode_cell(struct marshal *m, enum cell_layout layout, struct cell *cell,
+                     struct error *err)
 {
     *cell = (struct cell){.annotation = NO_ANNOTATION};
     bool present = true;

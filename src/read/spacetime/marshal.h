@@ -3,9 +3,13 @@
 #ifndef READ_SPACETIME_MARSHAL_H
 #define READ_SPACETIME_MARSHAL_H
 
+#include <endian.h>
 #include <string.h>
 
 #include "read/input.h"
+
+/* For the few functions that every item of a large file passes through. */
+#define HOT static inline __attribute__((always_inline))
 
 #define MARSHAL_ZERO 0x40   /* the integer 0 */
 #define MARSHAL_ITEM_MAX 17 /* bytes, without a string's text */
@@ -71,13 +75,12 @@ void marshal_format_damage(struct marshal *m, struct error *err, const char *for
 #define marshal_unexpected(m, what, err) marshal_damage(m, err, "expected %s", what)
 bool marshal_cut(struct marshal *m, struct error *err);
 
+/* A big-endian number of 1 to 8 bytes. */
 static inline uint64_t marshal_number(const uint8_t *bytes, size_t size)
 {
     uint64_t number = 0;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < size; i++)
-        number = number << 8 | bytes[i];
-    return number;
+    memcpy(&number, bytes, size);
+    return be64toh(number) >> (64 - 8 * size);
 }
 
 /* For marshal_decode(): the codes that are rare in the bulk of a file. */
@@ -85,8 +88,7 @@ const uint8_t *marshal_decode_rare(const uint8_t *at, struct item *item);
 
 /* Decodes one item from at least MARSHAL_ITEM_MAX bytes, and returns where it ends. A pointer into
  * the middle of a block counts as the block. */
-static inline __attribute__((always_inline)) const uint8_t *marshal_decode(const uint8_t *at,
-                                                                           struct item *item)
+HOT const uint8_t *marshal_decode(const uint8_t *at, struct item *item)
 {
     if (*at == 0x11)
         at += 5;
@@ -137,8 +139,7 @@ static inline __attribute__((always_inline)) const uint8_t *marshal_decode(const
 bool marshal_next_near_end(struct marshal *m, struct item *item, struct error *err);
 
 /* The next item. It may be ITEM_UNKNOWN. A string must be followed by marshal_text(). */
-static inline __attribute__((always_inline)) bool marshal_next(struct marshal *m, struct item *item,
-                                                               struct error *err)
+HOT bool marshal_next(struct marshal *m, struct item *item, struct error *err)
 {
     if (m->end - m->at >= MARSHAL_ITEM_MAX) {
         m->at = marshal_decode(m->at, item);
@@ -168,8 +169,8 @@ static inline bool marshal_shared(struct marshal *m, uint64_t distance, uint64_t
 /* The next item, which must be of a certain kind; `what` names it in the message if it is not. */
 
 /* An integer from 0 and below `limit`. */
-static inline __attribute__((always_inline)) bool
-marshal_count(struct marshal *m, int64_t limit, int64_t *count, const char *what, struct error *err)
+HOT bool marshal_count(struct marshal *m, int64_t limit, int64_t *count, const char *what,
+                       struct error *err)
 {
     struct item item;
     if (!marshal_next(m, &item, err))
@@ -180,8 +181,8 @@ marshal_count(struct marshal *m, int64_t limit, int64_t *count, const char *what
 }
 
 /* A block of `size` fields or, as at the end of a list, the integer 0. */
-static inline __attribute__((always_inline)) bool
-marshal_optional(struct marshal *m, size_t size, bool *present, const char *what, struct error *err)
+HOT bool marshal_optional(struct marshal *m, size_t size, bool *present, const char *what,
+                          struct error *err)
 {
     struct item item;
     if (!marshal_next(m, &item, err))

@@ -86,6 +86,8 @@ static bool annotate(struct walk *w, uint32_t annotation, struct error *err)
 static inline bool add_to_branch(struct walk *w, uint32_t index, struct error *err)
 {
     struct edge *edge = &w->trie->edges.items[index];
+    if (edge->kind != EDGE_ALLOCATION)
+        __builtin_prefetch(&w->trie->nodes.items[edge->target]);
     uint32_t site = edge->site, guess = w->branch_of[site];
     if (guess >= w->first_branch && guess < w->branches.count &&
         w->branches.items[guess].site == site) {

@@ -22,7 +22,7 @@ uint32_t tables_site(struct tables *tables, uint64_t address, struct error *err)
         return site;
     site = (uint32_t)tables->sites.count;
     if (site == SITE_LIMIT)
-        error_format(err, ERROR_FAILURE, "more addresses than the limit of 2^28");
+        error_format(err, ERROR_FAILURE, "the tables are past the limit of 2^28 addresses");
     else if (!array_push(&tables->sites, (struct site){.address = address, .frame = NO_FRAME}) ||
              !map_put(&tables->sites_by_address, address, site))
         (void)error_memory(err);
@@ -113,11 +113,10 @@ static bool read_shape(struct tables *tables, struct graph *graph, uint64_t func
     for (field part; list != FIELD_NIL;)
         if (!graph_pop(graph, &list, &part, err) || !read_part(tables, graph, function, part, err))
             return false;
-    if (tables->slots.count > UINT32_MAX)
-        return error_set(err, "the shape table has more fields than the limit of 2^32");
-    struct shape shape = {(uint32_t)first, (uint32_t)(tables->slots.count - first)};
-    if (!map_put(&tables->shapes_by_function, function >> 1, (uint32_t)tables->shapes.count) ||
-        !array_push(&tables->shapes, shape))
+    if (tables->slots.count >= SITE_LIMIT)
+        return error_set(err, "the shapes are past the limit of 2^28 fields");
+    tables->slots.items[first].site = tables->slots.count - first;
+    if (!map_put(&tables->shapes, function >> 1, (uint32_t)first))
         return error_memory(err);
     return add_entry(tables, function, err);
 }
@@ -151,9 +150,9 @@ void tables_free(struct tables *tables)
     array_free(&tables->sites);
     array_free(&tables->positions);
     array_free(&tables->slots);
-    array_free(&tables->shapes);
+
     map_free(&tables->sites_by_address);
-    map_free(&tables->shapes_by_function);
+    map_free(&tables->shapes);
     map_free(&tables->entries);
     map_free(&tables->foreign_frames);
 }

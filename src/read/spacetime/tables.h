@@ -27,14 +27,10 @@ enum role {
     ROLE_ANNOTATION,
 };
 
+/* A shape is a run of slots, one for each field of a node from field 1 on. */
 struct slot {
-    unsigned site : 28;
+    unsigned site : 28; /* in the first slot, which has no site: how many slots the shape has */
     unsigned role : 4;
-};
-
-/* A run of tables.slots: the fields of a node, from field 1 on. */
-struct shape {
-    uint32_t first_slot, slot_count;
 };
 
 /* Start from a zeroed one with the first two fields set. */
@@ -45,10 +41,9 @@ struct tables {
     struct map sites_by_address;
     ARRAY(struct position) positions; /* innermost first */
     ARRAY(struct slot) slots;
-    ARRAY(struct shape) shapes;
-    struct map shapes_by_function; /* the key is half the address, as in a node */
-    struct map entries;            /* the addresses that are in profile.entries */
-    struct map foreign_frames;     /* by site and caller */
+    struct map shapes;  /* the first slot, by half the function's address, as a node has it */
+    struct map entries; /* the addresses that are in profile.entries */
+    struct map foreign_frames; /* by site and caller */
 };
 
 /* Reads both values. Adds file names and the functions' addresses to the profile. */

@@ -26,6 +26,7 @@ struct decoder {
     struct trie *trie;
     size_t first_node; /* of this value */
     ARRAY(struct open_node) open;
+    struct map list_sites; /* the few that list nodes have, which stay in the processor's cache */
 };
 
 /* From field 1 on. A list node's site is in its edge, which is made at once. */
@@ -37,12 +38,12 @@ static const struct slot ring_slot = {0, ROLE_NEXT};
 
 static bool too_many(struct error *err)
 {
-    return error_set(err, "the trie has more than the limit of 2^31 stack nodes");
+    return error_set(err, "the trie is past the limit of 2^31 stack nodes");
 }
 
 /* NULL on failure. */
-static inline struct edge *add_edge(struct trie *trie, uint32_t node, uint32_t site,
-                                    enum edge_kind kind, struct error *err)
+HOT struct edge *add_edge(struct trie *trie, uint32_t node, uint32_t site, enum edge_kind kind,
+                          struct error *err)
 {
     size_t index = trie->edges.count;
     struct edge edge = {.site = site, .kind = kind, .next = trie->nodes.items[node].edges};
@@ -55,8 +56,8 @@ static inline struct edge *add_edge(struct trie *trie, uint32_t node, uint32_t s
 }
 
 /* The edge that a field belongs to, added if this is the first of its fields that is used. */
-static inline struct edge *edge_for(struct trie *trie, uint32_t node, struct slot slot,
-                                    enum edge_kind kind, struct error *err)
+HOT struct edge *edge_for(struct trie *trie, uint32_t node, struct slot slot, enum edge_kind kind,
+                          struct error *err)
 {
     struct trie_node owner = trie->nodes.items[node];
     struct edge *newest = &trie->edges.items[owner.edges];
@@ -66,8 +67,8 @@ static inline struct edge *edge_for(struct trie *trie, uint32_t node, struct slo
     return add_edge(trie, node, slot.site, kind, err);
 }
 
-static inline bool take_count(struct decoder *d, uint32_t node, struct slot slot, int64_t count,
-                              struct error *err)
+HOT bool take_count(struct decoder *d, uint32_t node, struct slot slot, int64_t count,
+                    struct error *err)
 {
     if (count < 0)
         return marshal_unexpected(d->m, "a call count", err);
@@ -80,8 +81,8 @@ static inline bool take_count(struct decoder *d, uint32_t node, struct slot slot
 }
 
 /* An integer where a node could be marks an unused field, whatever its value. */
-static inline bool take_integer(struct decoder *d, uint32_t node, struct slot slot, int64_t integer,
-                                struct error *err)
+HOT bool take_integer(struct decoder *d, uint32_t node, struct slot slot, int64_t integer,
+                      struct error *err)
 {
     if (slot.role == ROLE_COUNT && integer)
         return take_count(d, node, slot, integer, err);
@@ -93,8 +94,8 @@ static inline bool take_integer(struct decoder *d, uint32_t node, struct slot sl
     return edge != NULL;
 }
 
-static inline bool take_node(struct decoder *d, uint32_t node, struct slot slot, uint32_t target,
-                             struct error *err)
+HOT bool take_node(struct decoder *d, uint32_t node, struct slot slot, uint32_t target,
+                   struct error *err)
 {
     if (slot.role == ROLE_NONE)
         return true;
@@ -111,39 +112,44 @@ static inline bool take_node(struct decoder *d, uint32_t node, struct slot slot,
     return edge != NULL;
 }
 
-static inline bool open_fields(struct decoder *d, const struct slot *slots, uint64_t count,
-                               uint32_t node, struct error *err)
+HOT bool open_fields(struct decoder *d, const struct slot *slots, uint64_t count, uint32_t node,
+                     struct error *err)
 {
     return !count || array_push(&d->open, (struct open_node){slots, (uint32_t)count, node}) ||
            error_memory(err);
 }
 
-static inline bool open_list_node(struct decoder *d, uint32_t node, uint64_t word,
-                                  struct error *err)
+HOT bool open_list_node(struct decoder *d, uint32_t node, uint64_t word, struct error *err)
 {
     bool is_call = word & 1;
-    uint32_t site = tables_site(d->tables, word >> 1, err);
-    if (site == NO_SITE ||
-        !add_edge(d->trie, node, site, is_call ? EDGE_CHAINED : EDGE_ALLOCATION, err))
+    uint32_t site = map_get(&d->list_sites, word >> 1);
+    if (site == MAP_NONE) {
+        site = tables_site(d->tables, word >> 1, err);
+        if (site == NO_SITE)
+            return false;
+        if (!map_put(&d->list_sites, word >> 1, site))
+            return error_memory(err);
+    }
+    if (!add_edge(d->trie, node, site, is_call ? EDGE_CHAINED : EDGE_ALLOCATION, err))
         return false;
     d->trie->nodes.items[node].in_chain = true;
     return open_fields(d, is_call ? call_slots : allocation_slots, LIST_NODE_SIZE - 1, node, err);
 }
 
-static inline bool open_ocaml_node(struct decoder *d, uint32_t node, uint64_t function,
-                                   uint64_t size, struct error *err)
+HOT bool open_ocaml_node(struct decoder *d, uint32_t node, uint64_t function, uint64_t size,
+                         struct error *err)
 {
-    uint32_t index = map_get(&d->tables->shapes_by_function, function);
+    uint32_t index = map_get(&d->tables->shapes, function);
     if (index == MAP_NONE)
         return open_fields(d, NULL, size - 2, 0, err) && open_fields(d, &ring_slot, 1, node, err);
-    struct shape shape = d->tables->shapes.items[index];
-    if (size - 1 != shape.slot_count)
+    const struct slot *slots = &d->tables->slots.items[index];
+    if (size - 1 != slots[0].site)
         return marshal_damage(d->m, err, "a trie node does not fit its function's shape");
-    return open_fields(d, &d->tables->slots.items[shape.first_slot], shape.slot_count, node, err);
+    return open_fields(d, slots, size - 1, node, err);
 }
 
 /* Adds the node that a block begins, and reads field 0, which tells the layout of the others. */
-static inline bool open_node(struct decoder *d, struct item block, struct error *err)
+HOT bool open_node(struct decoder *d, struct item block, struct error *err)
 {
     if (block.tag == TAG_LIST ? block.size != LIST_NODE_SIZE
                               : block.tag != TAG_OCAML || block.size < 2 || block.size > UINT32_MAX)
@@ -163,7 +169,7 @@ static inline bool open_node(struct decoder *d, struct item block, struct error 
                : open_ocaml_node(d, (uint32_t)node, address.bits, block.size, err);
 }
 
-static inline bool read_field(struct decoder *d, uint32_t node, struct slot slot, struct error *err)
+HOT bool read_field(struct decoder *d, uint32_t node, struct slot slot, struct error *err)
 {
     struct item item;
     if (!marshal_next(d->m, &item, err))
@@ -184,13 +190,15 @@ static inline bool read_field(struct decoder *d, uint32_t node, struct slot slot
 }
 
 /* Two fields in three are 0, which means nothing in any role. Passes over at most `most`. */
-static inline uint32_t skip_zeros(struct marshal *m, uint32_t most)
+HOT uint32_t skip_zeros(struct marshal *m, uint32_t most)
 {
     size_t count = 0, available = (size_t)(m->end - m->at);
     while (count < most && count + 8 <= available) {
-        uint64_t others = marshal_number(m->at + count, 8) ^ UINT64_MAX / 0xFF * MARSHAL_ZERO;
+        uint64_t bytes;
+        memcpy(&bytes, m->at + count, sizeof bytes);
+        uint64_t others = le64toh(bytes) ^ UINT64_MAX / 0xFF * MARSHAL_ZERO;
         if (others) {
-            count += (size_t)__builtin_clzll(others) / 8;
+            count += (size_t)__builtin_ctzll(others) / 8;
             break;
         }
         count += 8;
@@ -251,6 +259,7 @@ bool trie_read(struct marshal *m, struct tables *tables, struct trie *trie, stru
     for (int64_t i = 0; ok && i < 2 * threads; i++) /* each has a second trie, for finalisers */
         ok = read_one_trie(&d, err);
     array_free(&d.open);
+    map_free(&d.list_sites);
     return ok;
 }
 
