@@ -32,4 +32,9 @@ void *array_grow(void *items, size_t *capacity, size_t count, size_t extra, size
  * touching fresh memory 4 KiB at a time costs more than most passes over it. */
 void *array_new(size_t count, size_t item_size);
 
+/* Puts the `first` least items in order at the front, and leaves the others in any order. An item
+ * has at most 256 bytes. */
+void array_sort_first(void *items, size_t count, size_t first, size_t item_size,
+                      int (*compare)(const void *, const void *));
+
 #endif

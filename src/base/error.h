@@ -7,11 +7,11 @@
 
 #define PRINTF_LIKE(format_index, first) __attribute__((format(printf, format_index, first)))
 
-/* The values are the exit statuses. */
 enum error_kind {
-    ERROR_FAILURE = 1, /* bad input, or the system refused */
-    ERROR_USAGE = 2,   /* a bad option or parameter */
-    ERROR_BUDGET = 3,  /* `check` found a budget exceeded */
+    ERROR_FAILURE, /* bad input, or the system refused */
+    ERROR_USAGE,   /* a bad option or parameter */
+    ERROR_REQUEST, /* a well-formed question that this profile cannot answer */
+    ERROR_BUDGET,  /* `check` found a budget exceeded */
 };
 
 struct error {
@@ -32,6 +32,7 @@ static inline bool error_false(void)
 /* Each of these is false, for `return error_set(...)`. As macros they show that to analysers. */
 #define error_set(err, ...) (error_format(err, ERROR_FAILURE, __VA_ARGS__), error_false())
 #define error_usage(err, ...) (error_format(err, ERROR_USAGE, __VA_ARGS__), error_false())
+#define error_request(err, ...) (error_format(err, ERROR_REQUEST, __VA_ARGS__), error_false())
 #define error_memory(err) error_set(err, "out of memory")
 /* The text, a colon, and what errno says. */
 #define error_errno(err, ...) (error_format_errno(err, __VA_ARGS__), error_false())

@@ -21,6 +21,9 @@ bool output_open(struct output *output, const char *path, struct error *err);
 bool output_commit(struct output *output, struct error *err);
 void output_abandon(struct output *output);
 
+/* All three steps, for bytes that are at hand. */
+bool output_write(const char *path, const void *data, size_t size, struct error *err);
+
 /* Whether both paths lead to one existing regular file. "-" is standard input. */
 bool output_is_input(const char *output_path, const char *input_path);
 

@@ -1,0 +1,74 @@
+#include "base/array.h"
+
+#include <stdint.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#define HUGE_PAGE ((size_t)2 << 20)
+#define SMALL_PAGE ((size_t)4096)
+
+static void prefer_huge_pages(void *memory, size_t size)
+{
+#ifdef MADV_HUGEPAGE
+    if (!memory || size < 2 * HUGE_PAGE)
+        return;
+    /* Whole pages, the allocator's header included: advice for a part would split the mapping in
+     * two, and realloc() would then have to copy it. */
+    size_t before = (uintptr_t)memory % SMALL_PAGE;
+    madvise((char *)memory - before, size + before, MADV_HUGEPAGE);
+#else
+    (void)memory;
+    (void)size;
+#endif
+}
+
+void *array_grow(void *items, size_t *capacity, size_t count, size_t extra, size_t item_size)
+{
+    size_t most = PTRDIFF_MAX / item_size / 2;
+    if (extra > most || count > most - extra)
+        return items;
+    size_t wanted = *capacity < 8 ? 8 : *capacity * 2;
+    if (wanted < count + extra)
+        wanted = count + extra;
+    void *grown = realloc(items, wanted * item_size);
+    if (!grown)
+        return items;
+    prefer_huge_pages(grown, wanted * item_size);
+    *capacity = wanted;
+    return grown;
+}
+
+void *array_new(size_t count, size_t item_size)
+{
+    void *items = calloc(count ? count : 1, item_size);
+    prefer_huge_pages(items, count * item_size);
+    return items;
+}
+
+/* Gathers at the front the items that beat the worst of the best so far, and sorts whenever that
+ * has doubled the front. Most items cost one comparison. */
+void array_sort_first(void *items, size_t count, size_t first, size_t item_size,
+                      int (*compare)(const void *, const void *))
+{
+    if (!count || !first)
+        return;
+    char *bytes = items, spare[256];
+    size_t front = first < count / 2 ? 2 * first : count;
+    qsort(items, front, item_size, compare);
+    if (front == count)
+        return;
+    size_t next = front;
+    for (front = first; next < count; next++) {
+        char *item = bytes + next * item_size;
+        if (compare(item, bytes + (first - 1) * item_size) >= 0)
+            continue;
+        memcpy(spare, item, item_size);
+        memcpy(item, bytes + front * item_size, item_size);
+        memcpy(bytes + front * item_size, spare, item_size);
+        if (++front == 2 * first) {
+            qsort(items, front, item_size, compare);
+            front = first;
+        }
+    }
+    qsort(items, front, item_size, compare);
+}

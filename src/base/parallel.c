@@ -1,0 +1,73 @@
+#include "base/parallel.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/units.h"
+
+#define THREAD_LIMIT 16
+
+struct work {
+    parallel_job *job;
+    void *context;
+    size_t count;
+    atomic_size_t next;
+    pthread_mutex_t lock; /* guards the two below */
+    size_t first_failed;  /* `count` while none has */
+    struct error *err;
+};
+
+static long available_cores(void)
+{
+#ifdef CPU_COUNT
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        return CPU_COUNT(&allowed);
+#endif
+    return sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+size_t parallel_threads(void)
+{
+    const char *setting = getenv("PROFVIEW_THREADS");
+    int64_t count;
+    if (!setting || !units_parse_integer(setting, 1, INT64_MAX, &count))
+        count = available_cores();
+    return count < 1 ? 1 : count > THREAD_LIMIT ? THREAD_LIMIT : (size_t)count;
+}
+
+static void *take_jobs(void *argument)
+{
+    struct work *work = argument;
+    for (size_t index; (index = work->next++) < work->count;) {
+        struct error err;
+        if (work->job(work->context, index, &err))
+            continue;
+        work->next = work->count; /* every earlier job has been started */
+        pthread_mutex_lock(&work->lock);
+        if (index < work->first_failed) {
+            work->first_failed = index;
+            *work->err = err;
+        }
+        pthread_mutex_unlock(&work->lock);
+    }
+    return NULL;
+}
+
+bool parallel_run(parallel_job *job, void *context, size_t count, struct error *err)
+{
+    struct work work = {job, context, count, 0, PTHREAD_MUTEX_INITIALIZER, count, err};
+    size_t wanted = count < 2 ? 1 : parallel_threads(), started = 0;
+    pthread_t threads[THREAD_LIMIT];
+    while (started + 1 < wanted && started + 1 < count &&
+           pthread_create(&threads[started], NULL, take_jobs, &work) == 0)
+        started++;
+    take_jobs(&work);
+    for (size_t i = 0; i < started; i++)
+        pthread_join(threads[i], NULL);
+    pthread_mutex_destroy(&work.lock);
+    return work.first_failed == count;
+}
