@@ -54,6 +54,10 @@ int64_t block_size(const struct profile *profile, const struct block *block);
 /* In whole microseconds, from allocation to collection or else to the end of the profile. */
 int64_t block_lifetime(const struct profile *profile, const struct block *block);
 
+/* What the block adds to a metric, before the scale; INT64_MAX if that is too much to count. */
+int64_t block_weight(const struct profile *profile, const struct block *block,
+                     enum metric_source source);
+
 /* The name of one option that the filter uses, or NULL if it passes every block. */
 const char *block_filter_in_use(const struct block_filter *filter);
 

@@ -23,6 +23,8 @@
  * so that a question about memory neither loads nor scans them. Other formats use only tree 0. */
 #define PROFILE_TREE_COUNT 2
 
+typedef ARRAY(uint32_t) tick_list;
+
 struct event {
     double time;
     const char *name;
@@ -89,7 +91,7 @@ struct profile {
     ARRAY(double) ticks; /* their times, which never fall */
     /* The ticks that make up the time axis, rising. If a reader leaves it empty, profile_finish()
      * picks a few hundred, the peak and the end among them. */
-    ARRAY(uint32_t) snapshots;
+    tick_list snapshots;
     uint32_t peak_tick; /* the first at which metric 0 is highest; NO_TICK unless that is a level */
 
     struct metric metrics[PROFILE_METRIC_LIMIT]; /* the default first */
@@ -147,6 +149,20 @@ bool profile_warn(struct profile *profile, struct error *err, const char *format
 
 /* The last tick at or before a time; -1 when there is none. */
 int64_t profile_tick_at(const struct profile *profile, double time);
+
+/* The value of metric 0 at `peak_tick`. False when the profile has no peak. */
+bool profile_peak(const struct profile *profile, int64_t *value);
+
+/* Whether a number can be a time: sums and differences of times must stay finite. */
+static inline bool profile_is_time(double time)
+{
+    return time > -1e18 && time < 1e18;
+}
+
+/* Fills an empty list with ticks from `first` to `last`: all of them if they are few, or else those
+ * at even steps of time, and `peak` if it lies between. */
+bool profile_choose_axis(const struct profile *profile, int64_t first, int64_t last, size_t steps,
+                         int64_t peak, tick_list *axis, struct error *err);
 
 /* Sorts trees and series, enforces the limits, and works out the time axis, totals and peak. */
 bool profile_finish(struct profile *profile, struct error *err);

@@ -13,6 +13,9 @@
 
 #define NO_TICK UINT32_MAX
 
+/* No sum of a series is as large, which leaves room to add or subtract any two. */
+#define SUM_LIMIT (INT64_C(1) << 61)
+
 struct change {
     uint32_t tick;
     uint32_t node;
@@ -59,6 +62,10 @@ bool series_sort(struct series *series, size_t tick_count, struct error *err);
 
 /* Refuses a series in which some sum, scaled or not, could overflow. */
 bool series_check_sums(const struct series *series, const struct metric *metric, struct error *err);
+
+/* The first tick at which the sum is highest. `kept` has a flag for each node, or is NULL for all.
+ */
+uint32_t series_peak(const struct series *series, const uint8_t *kept);
 
 /* How many changes lie before this tick. */
 size_t series_count_before(const struct series *series, int64_t tick);

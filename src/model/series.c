@@ -1,0 +1,83 @@
+#include "model/series.h"
+
+#include <math.h>
+
+int64_t metric_scale(const struct metric *metric, int64_t raw)
+{
+    if (metric->scale >= 1 && metric->scale == (double)(int64_t)metric->scale)
+        return raw * (int64_t)metric->scale;
+    return llroundl((long double)raw * metric->scale);
+}
+
+static bool is_sorted(const struct series *series)
+{
+    for (size_t i = 1; i < series->changes.count; i++)
+        if (series->changes.items[i].tick < series->changes.items[i - 1].tick)
+            return false;
+    return true;
+}
+
+bool series_sort(struct series *series, size_t tick_count, struct error *err)
+{
+    if (is_sorted(series))
+        return true;
+    struct change *changes = series->changes.items;
+    size_t count = series->changes.count;
+    size_t *starts = array_new(tick_count + 1, sizeof *starts);
+    struct change *sorted = array_new(count, sizeof *sorted);
+    if (!starts || !sorted) {
+        free(starts);
+        free(sorted);
+        return error_memory(err);
+    }
+    for (size_t i = 0; i < count; i++)
+        starts[changes[i].tick + 1]++;
+    for (size_t tick = 1; tick < tick_count; tick++)
+        starts[tick] += starts[tick - 1];
+    for (size_t i = 0; i < count; i++)
+        sorted[starts[changes[i].tick]++] = changes[i];
+    free(starts);
+    free(changes);
+    series->changes.items = sorted;
+    series->changes.capacity = count;
+    return true;
+}
+
+bool series_check_sums(const struct series *series, const struct metric *metric, struct error *err)
+{
+    double sum = 1; /* so that the scale itself is bounded too */
+    for (size_t i = 0; i < series->changes.count; i++)
+        sum += fabs((double)series->changes.items[i].delta);
+    if (metric->scale > 0 && sum * fmax(metric->scale, 1) < (double)SUM_LIMIT)
+        return true;
+    return error_set(err, "the values of %s overflow 64 bits", metric->name);
+}
+
+size_t series_count_before(const struct series *series, int64_t tick)
+{
+    size_t low = 0, high = series->changes.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (series->changes.items[middle].tick < tick)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+uint32_t series_peak(const struct series *series, const uint8_t *kept)
+{
+    const struct change *changes = series->changes.items;
+    size_t count = series->changes.count;
+    int64_t sum = 0, highest = 0;
+    uint32_t peak = 0;
+    for (size_t i = 0; i < count; i++) {
+        sum += !kept || kept[changes[i].node] ? changes[i].delta : 0;
+        if (sum > highest && (i + 1 == count || changes[i + 1].tick != changes[i].tick)) {
+            highest = sum;
+            peak = changes[i].tick;
+        }
+    }
+    return peak;
+}
