@@ -7,8 +7,14 @@
 /* Whether these first bytes are those of an SQLite database. */
 bool cache_probe(const uint8_t *head, size_t size);
 
-/* Writes the whole profile. The file appears complete or not at all. */
-bool cache_write(struct profile *profile, const char *path, struct error *err);
+/* The bytes of a cache file. */
+struct cache_image {
+    void *data;
+    size_t size;
+};
+
+bool cache_build(struct profile *profile, struct cache_image *image, struct error *err);
+void cache_image_free(struct cache_image *image);
 
 /* Opens a cache read-only. The large parts are loaded, and checked, by profile_need(). */
 struct profile *cache_open(const char *path, struct error *err);

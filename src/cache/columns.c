@@ -1,0 +1,123 @@
+/* A part is cut into chunks, a row for each, which are packed and unpacked on all cores. */
+#include "cache/columns.h"
+
+#include <string.h>
+
+#include "base/parallel.h"
+#include "cache/packing.h"
+
+typedef ARRAY(struct chunk) chunk_list;
+
+static void free_chunks(chunk_list *chunks)
+{
+    for (size_t i = 0; i < chunks->count; i++)
+        free(chunks->items[i].blob);
+    array_free(chunks);
+}
+
+static bool pack_job(void *chunks, size_t index, struct error *err)
+{
+    return chunk_pack((struct chunk *)chunks + index, err);
+}
+
+static bool unpack_job(void *chunks, size_t index, struct error *err)
+{
+    return chunk_unpack((struct chunk *)chunks + index, err);
+}
+
+/* An empty part has one empty chunk, so that a part without rows is known to be lost. */
+static size_t count_chunks(size_t items)
+{
+    return items ? (items - 1) / CHUNK_ITEMS + 1 : 1;
+}
+
+static struct chunk chunk_of(const struct part *part, size_t index)
+{
+    size_t first = index * CHUNK_ITEMS, left = part->count - first;
+    return (struct chunk){
+        .layout = part->layout,
+        .items = part->items ? (uint8_t *)part->items + first * part->layout->item_size : NULL,
+        .count = left < CHUNK_ITEMS ? left : CHUNK_ITEMS,
+    };
+}
+
+static bool insert_chunks(sqlite3 *db, const struct part *parts, size_t count,
+                          const struct chunk *chunk, struct error *err)
+{
+    struct inserter rows = schema_inserter(db, TABLE_COLUMNS);
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < count_chunks(parts[i].count); j++, chunk++)
+            schema_insert(&rows, "tib", parts[i].name, (int64_t)parts[i].count, chunk->blob,
+                          chunk->blob_size);
+    return schema_insert_done(&rows, err);
+}
+
+bool columns_write(sqlite3 *db, const struct part *parts, size_t count, struct error *err)
+{
+    chunk_list chunks = {0};
+    bool ok = true;
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; ok && j < count_chunks(parts[i].count); j++)
+            ok = array_push(&chunks, chunk_of(&parts[i], j)) || error_memory(err);
+    ok = ok && parallel_run(pack_job, chunks.items, chunks.count, err) &&
+         insert_chunks(db, parts, count, chunks.items, err);
+    free_chunks(&chunks);
+    return ok;
+}
+
+struct reading {
+    struct part *part;
+    chunk_list chunks;
+};
+
+/* The columns are id, part, items and data. */
+static bool take_chunk(void *context, sqlite3_stmt *row, struct error *err)
+{
+    struct reading *reading = context;
+    struct part *part = reading->part;
+    const char *name = (const char *)sqlite3_column_text(row, 1);
+    if (!name || strcmp(name, part->name) != 0)
+        return true;
+    size_t count = (size_t)sqlite3_column_int64(row, 2), index = reading->chunks.count;
+    if ((index && count != part->count) || index >= count_chunks(count))
+        return schema_damaged(err, "the rows of %s disagree", part->name);
+    part->count = count;
+
+    struct chunk chunk = chunk_of(part, index);
+    const void *blob = sqlite3_column_blob(row, 3);
+    chunk.blob_size = sqlite3_column_bytes(row, 3);
+    if (!blob || chunk.blob_size < chunk.count / ITEMS_PER_BYTE)
+        return schema_damaged(err, "a blob of %s is too short for its count", part->name);
+    if (!array_reserve(&reading->chunks, 1) || !(chunk.blob = malloc(chunk.blob_size + 1)))
+        return error_memory(err);
+    memcpy(chunk.blob, blob, chunk.blob_size);
+    reading->chunks.items[reading->chunks.count++] = chunk;
+    return true;
+}
+
+static bool unpack(struct part *part, chunk_list *chunks, struct error *err)
+{
+    if (chunks->count != count_chunks(part->count))
+        return schema_damaged(err, "rows of %s are missing", part->name);
+    part->items = array_new(part->count, part->layout->item_size);
+    if (!part->items)
+        return error_memory(err);
+    for (size_t i = 0; i < chunks->count; i++)
+        chunks->items[i].items = chunk_of(part, i).items;
+    if (parallel_run(unpack_job, chunks->items, chunks->count, err))
+        return true;
+    free(part->items);
+    part->items = NULL;
+    return false;
+}
+
+bool columns_read(sqlite3 *db, struct part *part, struct error *err)
+{
+    struct reading reading = {.part = part};
+    part->items = NULL;
+    part->count = 0;
+    bool ok = schema_scan(db, TABLE_COLUMNS, take_chunk, &reading, err) &&
+              unpack(part, &reading.chunks, err);
+    free_chunks(&reading.chunks);
+    return ok;
+}

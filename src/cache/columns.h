@@ -1,0 +1,42 @@
+/* Packed columns: arrays of structs, stored field by field as compressed varints in the rows of
+ * the `columns` table. A row for each item would cost more than reading the profile again. */
+#ifndef CACHE_COLUMNS_H
+#define CACHE_COLUMNS_H
+
+#include "cache/schema.h"
+
+enum column_coding {
+    CODING_PLAIN,
+    CODING_STEPS,    /* the difference from the item before */
+    CODING_OPTIONAL, /* the same for 32-bit values, many of which are UINT32_MAX for "none" */
+    CODING_TIME,     /* doubles, exactly */
+};
+
+struct column {
+    size_t offset, width; /* of the field */
+    enum column_coding coding;
+};
+
+struct layout {
+    size_t item_size;
+    size_t column_count;
+    struct column columns[8];
+};
+
+extern const struct layout node_layout, change_layout, block_layout, span_layout, time_layout,
+    address_layout;
+
+struct part {
+    char name[32];
+    const struct layout *layout;
+    void *items;
+    size_t count;
+};
+
+bool columns_write(sqlite3 *db, const struct part *parts, size_t count, struct error *err);
+
+/* Sets the `items`, for the caller to free, and the `count` of a part whose name and layout are
+ * given. The blobs are checked, but not what the values mean. */
+bool columns_read(sqlite3 *db, struct part *part, struct error *err);
+
+#endif

@@ -1,0 +1,17 @@
+/* The large parts of a profile, to and from packed columns. What is read is checked against the
+ * rest of the profile, so that the engine can trust every index in it. */
+#ifndef CACHE_PARTS_H
+#define CACHE_PARTS_H
+
+#include "cache/schema.h"
+
+bool parts_write(sqlite3 *db, struct profile *profile, struct error *err);
+
+/* The ticks and the function entries, which are loaded at once. */
+bool parts_read_first(sqlite3 *db, struct profile *profile, struct error *err);
+
+/* For a profile_loader. The tree that a part refers to must be loaded before it. */
+bool parts_read(sqlite3 *db, struct profile *profile, enum profile_part part, size_t index,
+                struct error *err);
+
+#endif
