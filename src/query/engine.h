@@ -7,6 +7,7 @@
 #ifndef QUERY_ENGINE_H
 #define QUERY_ENGINE_H
 
+#include "base/buffer.h"
 #include "model/profile.h"
 #include "query/query.h"
 
@@ -41,8 +42,11 @@ struct group {
 
 /* Appends a pattern for --focus, --ignore or --hide that matches this group's function, or failing
  * that its file. False when it has neither. */
-struct buffer;
 bool group_pattern(const struct group *group, struct buffer *out);
+
+/* The group that has this key under the query's grouping. NULL if there is none. */
+const struct group *engine_group(struct engine *engine, const struct query *query, const char *key,
+                                 struct error *err);
 
 /* ---- What every result says about itself ---- */
 
@@ -207,7 +211,7 @@ bool query_stacks(struct engine *engine, const struct query *query, const char *
                   struct error *err);
 
 /* The selected stack with the largest value, whole and innermost first, for the caller to free. Its
- * depth is 0 when nothing is selected. */
+ * depth is 0 when nothing is selected. A base plays no part. */
 bool query_main_stack(struct engine *engine, const struct query *query,
                       struct stack_entry **entries, size_t *depth, struct error *err);
 

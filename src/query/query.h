@@ -88,6 +88,8 @@ struct query_option {
     const char *argument; /* "RE"; NULL for a switch */
     unsigned group;       /* 0 for one that only a URL has */
     const char *help;
+    size_t offset; /* of its field in a query */
+    bool (*parse)(void *field, const char *value, struct error *err);
 };
 
 extern const struct query_option query_options[];

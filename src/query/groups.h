@@ -1,0 +1,49 @@
+/* The groups of one grouping, and the group of every place in every frame. For src/query/ alone.
+ *
+ * A frame has a place for each of its positions, or one if it has none. The profile and the base
+ * share one table, in which they meet by key. */
+#ifndef QUERY_GROUPS_H
+#define QUERY_GROUPS_H
+
+#include "query/engine.h"
+
+#define NO_GROUP UINT32_MAX
+#define SIDE_LIMIT 2 /* side 0 is the profile, side 1 the base */
+
+enum {
+    GROUP_END,
+    GROUP_OTHER,
+    GROUP_UNKNOWN,
+};
+
+struct group_table {
+    ARRAY(struct group) groups;
+    struct names keys; /* the key of group i has the number i + 1 */
+    struct names labels;
+    uint32_t *of_place[SIDE_LIMIT]; /* frame by frame, innermost place first */
+};
+
+static inline size_t frame_places(const struct frame *frame)
+{
+    return frame->position_count ? frame->position_count : 1;
+}
+
+/* NULL if the frame has no positions. */
+static inline const struct position *frame_position(const struct profile *profile,
+                                                    const struct frame *frame, size_t place)
+{
+    return frame->position_count ? &profile->positions.items[frame->first_position + place] : NULL;
+}
+
+/* `base` may be NULL. */
+struct group_table *group_table_new(const struct profile *profile, const struct profile *base,
+                                    enum grouping by, struct error *err);
+void group_table_free(struct group_table *table);
+
+/* NO_GROUP, with an error, if no group has the key. */
+uint32_t group_table_find(const struct group_table *table, const char *key, struct error *err);
+
+/* The engine's table for a grouping, made when first asked for. NULL on failure. */
+const struct group_table *engine_groups(struct engine *engine, enum grouping by, struct error *err);
+
+#endif

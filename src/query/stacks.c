@@ -1,0 +1,181 @@
+/* Whole stacks, and the questions that need no rows. */
+#include "query/plan.h"
+
+typedef ARRAY(struct stack_entry) entry_list;
+
+static bool list_entries(const struct plan *plan, const struct selection *selection, uint32_t node,
+                         entry_list *entries, struct error *err)
+{
+    const struct profile *profile = selection->profile;
+    entries->count = 0;
+    for (node = selection_visible(selection, node); node != ROOT_NODE;
+         node = selection_visible(selection, selection->nodes[node].parent)) {
+        const struct frame *frame = &profile->frames.items[selection->nodes[node].frame];
+        struct step_run run = selection_steps(selection, node);
+        if (!array_reserve(entries, run.end - run.first))
+            return error_memory(err);
+        for (; run.first < run.end; run.first++) {
+            struct step step = selection->steps[run.first];
+            entries->items[entries->count++] = (struct stack_entry){
+                .group = &plan->table->groups.items[step.group],
+                .frame = frame,
+                .position = frame_position(profile, frame, step.place),
+                .function = profile_name(profile, profile_function_at(profile, frame, step.place)),
+            };
+        }
+    }
+    return true;
+}
+
+/* The weights of one side: over a range, only the changes within it. */
+static int64_t *weigh_side(const struct plan *plan, size_t side, struct error *err)
+{
+    struct term term = plan->terms[side];
+    if (plan->term_count > plan->side_count && plan->terms[1].count) {
+        term.changes += plan->terms[1].count;
+        term.count -= plan->terms[1].count;
+    }
+    return weights_of(&term, err);
+}
+
+static struct summary add_up(const struct plan *plan)
+{
+    int64_t total[TERM_LIMIT] = {0};
+    for (size_t i = 0; i < plan->term_count; i++) {
+        const struct term *term = &plan->terms[i];
+        const struct selection *selection = term->selection;
+        bool all = !selection->kept && !plan->path.groups.count;
+        for (size_t j = 0; j < term->count; j++)
+            if (all || selection_row(selection, term->changes[j].node) != NO_GROUP)
+                total[i] += term->changes[j].delta;
+    }
+    return plan_summary(plan, total);
+}
+
+struct walk {
+    struct plan plan;
+    size_t metric_count;
+    const struct metric *metrics[PROFILE_METRIC_LIMIT];
+    int64_t *weights[PROFILE_METRIC_LIMIT];
+    entry_list entries;
+};
+
+static bool weigh_metrics(struct walk *walk, size_t side, const char *const *names,
+                          struct error *err)
+{
+    for (size_t i = 0; i < walk->metric_count; i++) {
+        free(walk->weights[i]);
+        walk->weights[i] = NULL;
+        if (names && !plan_change_metric(&walk->plan, names[i], err))
+            return false;
+        walk->metrics[i] = walk->plan.sides[side].metric;
+        if (!(walk->weights[i] = weigh_side(&walk->plan, side, err)))
+            return false;
+    }
+    return true;
+}
+
+static bool visit_side(struct walk *walk, size_t side, stack_visitor *visit, void *context,
+                       struct error *err)
+{
+    const struct selection *selection = &walk->plan.sides[side].selection;
+    int64_t values[PROFILE_METRIC_LIMIT];
+    for (uint32_t node = 0; node < selection->node_count; node++) {
+        bool any = false;
+        for (size_t i = 0; i < walk->metric_count; i++) {
+            int64_t raw = walk->weights[i][node];
+            values[i] = raw ? metric_scale(walk->metrics[i], side ? -raw : raw) : 0;
+            any = any || values[i];
+        }
+        if (!any || selection_row(selection, node) == NO_GROUP)
+            continue;
+        if (!list_entries(&walk->plan, selection, node, &walk->entries, err))
+            return false;
+        struct stack stack = {selection->profile, node, walk->entries.items, walk->entries.count,
+                              values};
+        if (!visit(context, &stack, err))
+            return false;
+    }
+    return true;
+}
+
+bool query_stacks(struct engine *engine, const struct query *query, const char *const *metrics,
+                  size_t metric_count, stack_visitor *visit, void *context, struct summary *summary,
+                  struct error *err)
+{
+    struct walk walk = {.metric_count = metric_count ? metric_count : 1};
+    bool ok = plan_open(&walk.plan, engine, query, PLAN_ROWS, err);
+    if (ok && summary)
+        *summary = add_up(&walk.plan);
+    for (size_t side = 0; ok && side < walk.plan.side_count; side++)
+        ok = weigh_metrics(&walk, side, metric_count ? metrics : NULL, err) &&
+             visit_side(&walk, side, visit, context, err);
+    for (size_t i = 0; i < walk.metric_count; i++)
+        free(walk.weights[i]);
+    array_free(&walk.entries);
+    plan_close(&walk.plan);
+    return ok;
+}
+
+static bool find_heaviest(const struct plan *plan, uint32_t *heaviest, struct error *err)
+{
+    const struct selection *selection = &plan->sides[0].selection;
+    int64_t *weights = weigh_side(plan, 0, err), most = INT64_MIN;
+    *heaviest = ROOT_NODE;
+    for (uint32_t node = 0; weights && node < selection->node_count; node++) {
+        if (weights[node] && weights[node] > most && selection_row(selection, node) != NO_GROUP) {
+            most = weights[node];
+            *heaviest = node;
+        }
+    }
+    bool ok = weights;
+    free(weights);
+    return ok;
+}
+
+bool query_main_stack(struct engine *engine, const struct query *query,
+                      struct stack_entry **entries, size_t *depth, struct error *err)
+{
+    const struct query unfiltered = {.by = query->by};
+    struct plan plan;
+    struct selection whole = {0};
+    entry_list list = {0};
+    uint32_t node;
+    bool ok = plan_open(&plan, engine, query, PLAN_ROWS | PLAN_NO_BASE, err) &&
+              find_heaviest(&plan, &node, err) &&
+              selection_open(&whole, engine_profile(engine), plan.summary.metric->tree, &unfiltered,
+                             plan.table->of_place[0], &plan.path, err) &&
+              list_entries(&plan, &whole, node, &list, err);
+    selection_close(&whole);
+    plan_close(&plan);
+    if (!ok)
+        array_free(&list);
+    *entries = list.items;
+    *depth = list.count;
+    return ok;
+}
+
+bool query_summary(struct engine *engine, const struct query *query, struct summary *summary,
+                   struct error *err)
+{
+    struct plan plan;
+    bool ok = plan_open(&plan, engine, query, PLAN_ROWS, err);
+    if (ok)
+        *summary = add_up(&plan);
+    plan_close(&plan);
+    return ok;
+}
+
+uint8_t *query_selected_nodes(struct engine *engine, const struct query *query, struct error *err)
+{
+    struct plan plan;
+    const struct selection *selection = &plan.sides[0].selection;
+    uint8_t *selected = NULL;
+    if (plan_open(&plan, engine, query, PLAN_ROWS | PLAN_NO_BASE, err) &&
+        !(selected = array_new(selection->node_count, 1)))
+        error_memory(err);
+    for (uint32_t node = 0; selected && node < selection->node_count; node++)
+        selected[node] = selection_row(selection, node) != NO_GROUP;
+    plan_close(&plan);
+    return selected;
+}
