@@ -29,7 +29,8 @@ struct session_options {
 
 struct session {
     struct session_options options;
-    const char *name; /* the file's name, without its directory */
+    const char *name;      /* the file's name, without its directory */
+    const char *base_name; /* likewise, or NULL */
     struct profile *profile;
     struct profile *base; /* or NULL */
     struct engine *engine;
@@ -38,6 +39,9 @@ struct session {
 
 struct session *session_open(const struct session_options *options, struct error *err);
 void session_close(struct session *session);
+
+/* A path as messages give it: "-" is "standard input". */
+const char *session_path_name(const char *path);
 
 /* Whether the profile's file is now longer than when it was read. To load the rest, open another
  * session with the same options. */

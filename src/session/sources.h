@@ -6,6 +6,9 @@
 #include "base/buffer.h"
 #include "session/session.h"
 
+/* Refuses a file that neither the profile nor the base names. */
+bool sources_check_name(const struct session *session, const char *file, struct error *err);
+
 /* The real, absolute path of a file that the profile names, for the caller to free. Leading
  * directories of the name are dropped one by one until it is found. NULL on failure. */
 char *sources_find(const struct session *session, const char *file, struct error *err);

@@ -1,0 +1,139 @@
+#include "session/session.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "cache/cache.h"
+#include "session/store.h"
+#include "symbols/symbols.h"
+
+static bool is_standard_input(const char *path)
+{
+    return strcmp(path, "-") == 0;
+}
+
+static bool stat_regular(const char *path, struct stat *status)
+{
+    return !is_standard_input(path) && stat(path, status) == 0 && S_ISREG(status->st_mode);
+}
+
+static struct profile *open_cache(const char *path, struct input *input, struct error *err)
+{
+    if (input_is_seekable(input) && !is_standard_input(path))
+        return cache_open(path, err);
+    size_t size;
+    const uint8_t *content = input_peek(input, SIZE_MAX, &size);
+    return input_state(input, err) == INPUT_SOUND ? cache_open_memory(content, size, err) : NULL;
+}
+
+static bool check_processed(struct input *input, const struct read_options *options,
+                            struct error *err)
+{
+    const struct reader *reader = reader_choose(input, options, err);
+    return reader &&
+           (reader == &prof_spacetime_reader ||
+            error_set(err, "-p wants a .p file, but this is a raw %s profile: leave out -p",
+                      reader->name));
+}
+
+/* Reads a file, and keeps the result if the file stood still meanwhile. One that grew is a trace
+ * in the making, and was read as far as it went. */
+static struct profile *read_file(const char *path, const struct stat *before, struct input *input,
+                                 const struct session_options *options, struct error *err)
+{
+    struct profile *profile = read_profile(input, &options->read, err);
+    struct stat after;
+    if (!profile || !stat_regular(path, &after) || after.st_ino != before->st_ino ||
+        after.st_size > before->st_size)
+        return profile;
+    if (memcmp(&after.st_mtim, &before->st_mtim, sizeof after.st_mtim) != 0) {
+        error_set(err, "the file changed while it was being read");
+        profile_free(profile);
+        return NULL;
+    }
+    if (!options->no_cache)
+        store_keep(before, &options->read, profile);
+    return profile;
+}
+
+static struct profile *open_profile(const char *path, const struct session_options *options,
+                                    struct progress *progress, int64_t *size, struct error *err)
+{
+    struct stat file;
+    bool is_file = stat_regular(path, &file);
+    struct input *input = input_open(path, progress, err);
+    if (!input)
+        return NULL;
+    size_t available;
+    const uint8_t *head = input_peek(input, 16, &available);
+    struct profile *profile = NULL;
+    if (cache_probe(head, available)) {
+        profile = open_cache(path, input, err);
+    } else if (!options->processed || check_processed(input, &options->read, err)) {
+        *size = is_file ? file.st_size : -1;
+        if (is_file && !options->no_cache)
+            profile = store_find(&file, &options->read);
+        if (!profile)
+            profile = is_file ? read_file(path, &file, input, options, err)
+                              : read_profile(input, &options->read, err);
+    }
+    input_close(input);
+    return profile;
+}
+
+static bool open_source(const struct source *source, const struct session_options *options,
+                        struct profile **profile, int64_t *size, struct error *err)
+{
+    struct progress bar, *progress = options->show_progress ? &bar : NULL;
+    progress_start(progress, "Reading");
+    *profile = open_profile(source->path, options, progress, size, err);
+    progress_end(progress);
+    if (!*profile)
+        return error_prefix(err, "%s", session_path_name(source->path));
+    return !source->executables.count ||
+           symbols_apply(*profile, source->executables.items, source->executables.count, err);
+}
+
+const char *session_path_name(const char *path)
+{
+    return is_standard_input(path) ? "standard input" : path;
+}
+
+struct session *session_open(const struct session_options *options, struct error *err)
+{
+    struct session *session = calloc(1, sizeof *session);
+    if (!session) {
+        error_memory(err);
+        return NULL;
+    }
+    session->options = *options;
+    session->name = text_base_name(session_path_name(options->main.path));
+    if (options->base.path)
+        session->base_name = text_base_name(session_path_name(options->base.path));
+    session->size = -1;
+    int64_t base_size;
+    if (open_source(&options->main, options, &session->profile, &session->size, err) &&
+        (!options->base.path ||
+         open_source(&options->base, options, &session->base, &base_size, err)) &&
+        (session->engine = engine_new(session->profile, session->base, err)))
+        return session;
+    session_close(session);
+    return NULL;
+}
+
+void session_close(struct session *session)
+{
+    if (!session)
+        return;
+    engine_free(session->engine);
+    profile_free(session->profile);
+    profile_free(session->base);
+    free(session);
+}
+
+bool session_has_grown(const struct session *session)
+{
+    struct stat now;
+    return session->size >= 0 && stat_regular(session->options.main.path, &now) &&
+           now.st_size > session->size;
+}
