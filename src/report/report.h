@@ -12,8 +12,9 @@
 typedef json_t *report_builder(struct session *session, const struct query *query,
                                struct error *err);
 
-report_builder report_info, report_top, report_series, report_flame, report_neighbours,
-    report_source, report_stack, report_leaks, report_compare, report_histogram, report_timeline;
+report_builder report_info, report_selection, report_timings, report_top, report_series,
+    report_flame, report_neighbours, report_source, report_stack, report_leaks, report_compare,
+    report_histogram, report_timeline;
 
 /* The report for /api/NAME, or NULL. */
 report_builder *report_find(const char *name);
@@ -38,6 +39,7 @@ json_t *report_summary(const struct summary *summary);
 /* Each takes over both references, and returns the first, or NULL if either was or it fails. */
 json_t *report_append(json_t *array, json_t *item);
 json_t *report_merge(json_t *object, json_t *more);
+json_t *report_set(json_t *object, const char *key, json_t *value);
 
 /* Returns the document; for NULL, it sets the error. */
 json_t *report_done(json_t *document, struct error *err);

@@ -1,0 +1,118 @@
+/* What the file is. This needs none of a cache's large parts. */
+#include "report/report.h"
+
+static const char *const kind_names[] = {"level", "running-total", "whole-run"};
+
+static json_t *list_metrics(const struct profile *profile)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < profile->metric_count; i++) {
+        const struct metric *metric = &profile->metrics[i];
+        list = report_append(list, json_pack("{s:s, s:s, s:s, s:I}", "name", metric->name, "unit",
+                                             metric->unit, "kind", kind_names[metric->kind],
+                                             "final", (json_int_t)metric->final));
+    }
+    return list;
+}
+
+static json_t *list_times(const struct profile *profile)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < profile->snapshots.count; i++)
+        list = report_append(list, json_real(profile->ticks.items[profile->snapshots.items[i]]));
+    return list;
+}
+
+static json_t *list_totals(const struct profile *profile)
+{
+    json_t *totals = json_object();
+    for (const struct metric *metric = profile->metrics;
+         metric < profile->metrics + profile->metric_count; metric++)
+        if (metric->kind != METRIC_WHOLE_RUN)
+            totals = report_set(totals, metric->name,
+                                report_integers(metric->totals, profile->snapshots.count));
+    const struct counter *heap = profile_find_counter(profile, "heap-bytes");
+    return heap ? report_set(totals, heap->name,
+                             report_integers(heap->values.items, heap->values.count))
+                : totals;
+}
+
+static json_t *list_counters(const struct profile *profile)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < profile->counters.count; i++) {
+        const struct counter *counter = &profile->counters.items[i];
+        json_t *values = report_integers(counter->values.items, counter->values.count);
+        list = report_append(list, json_pack("{s:s, s:s, s:o}", "name", counter->name, "unit",
+                                             counter->unit, "values", values));
+    }
+    return list;
+}
+
+static json_t *describe_peak(const struct profile *profile)
+{
+    int64_t value;
+    if (!profile_peak(profile, &value))
+        return json_null();
+    return json_pack("{s:f, s:I, s:I}", "time", profile->ticks.items[profile->peak_tick], "value",
+                     (json_int_t)value, "tick", (json_int_t)profile->peak_tick);
+}
+
+static json_t *list_events(const struct profile *profile)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < profile->events.count; i++)
+        list = report_append(list, json_pack("{s:f, s:o}", "time", profile->events.items[i].time,
+                                             "name", report_text(profile->events.items[i].name)));
+    return list;
+}
+
+static json_t *list_warnings(const struct profile *profile)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < profile->warnings.count; i++)
+        list = report_append(list, report_text(profile->warnings.items[i]));
+    return list;
+}
+
+static json_t *list_properties(const struct profile *profile)
+{
+    json_t *object = json_object();
+    for (size_t i = 0; i < profile->properties.count; i++) {
+        const struct property *property = &profile->properties.items[i];
+        json_t *value =
+            property->is_json ? json_loads(property->value, JSON_DECODE_ANY, NULL) : NULL;
+        object = report_set(object, property->key, value ? value : report_text(property->value));
+    }
+    return object;
+}
+
+static json_t *describe_base(const struct session *session)
+{
+    if (!session->base)
+        return json_null();
+    return json_pack("{s:o, s:s, s:f, s:o}", "name", report_text(session->base_name), "format",
+                     session->base->format, "duration", session->base->duration, "warnings",
+                     list_warnings(session->base));
+}
+
+json_t *report_info(struct session *session, const struct query *query, struct error *err)
+{
+    (void)query;
+    const struct profile *profile = session->profile;
+    json_t *info =
+        json_pack("{s:o, s:s, s:b, s:s, s:f, s:o, s:b, s:b}", "name", report_text(session->name),
+                  "format", profile->format, "complete", profile->complete, "time_unit",
+                  profile->time_unit, "duration", profile->duration, "sample_rate",
+                  profile->sample_rate ? json_real(profile->sample_rate) : json_null(),
+                  "has_blocks", profile->word_bytes > 0, "has_spans", profile->has_spans);
+    info = report_set(info, "properties", list_properties(profile));
+    info = report_set(info, "warnings", list_warnings(profile));
+    info = report_set(info, "metrics", list_metrics(profile));
+    info = report_set(info, "peak", describe_peak(profile));
+    info = report_set(info, "events", list_events(profile));
+    info = report_set(info, "base", describe_base(session));
+    info = report_set(info, "times", list_times(profile));
+    info = report_set(info, "totals", list_totals(profile));
+    return report_done(report_set(info, "counters", list_counters(profile)), err);
+}
