@@ -53,6 +53,13 @@ dnl Only `make check` needs these, and it fails without them.
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [CMOCKA_LIBS=-lcmocka])
 AC_CHECK_PROGS([PYTEST], [pytest-3 pytest], [pytest])
 
+AM_PATH_PYTHON([3.8], [], [:])
+AM_CONDITIONAL([HAVE_PYTHON], [test "$PYTHON" != :])
+
+dnl So that `profview demo` works from a build tree.
+AC_CONFIG_LINKS([data/demo/leak.ctf:data/demo/leak.ctf
+  data/demo/shop-leak.spacetime.zst:data/demo/shop-leak.spacetime.zst
+  data/demo/shop-leak.symbols:data/demo/shop-leak.symbols])
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 

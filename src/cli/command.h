@@ -1,4 +1,4 @@
-/* A command is a `struct command` in a file of its own, and a row in commands.c. Its options and
+/* A command is a `struct command` in a file of its own, and a row in main.c. Its options and
  * its --help both come from that struct. */
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
@@ -50,7 +50,7 @@ struct command {
 
 extern const struct command serve_command, view_command, demo_command, process_command,
     info_command, top_command, leaks_command, compare_command, check_command, histogram_command,
-    print_command, export_command, sql_command, record_command;
+    print_command, export_command, sql_command, record_command, timings_command;
 
 /* The last value given for an option, by its long name; NULL if it was not given. */
 const char *arguments_value(const struct arguments *arguments, const char *name);

@@ -1,0 +1,102 @@
+/* What most commands share. */
+#include "cli/command.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/output.h"
+#include "base/text.h"
+#include "base/units.h"
+
+void command_warn(const char *format, ...)
+{
+    struct buffer text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+    fputs("profview: warning: ", stderr);
+    text_print(stderr, buffer_text(&text));
+    fputc('\n', stderr);
+    buffer_free(&text);
+}
+
+static void print_warnings(const char *path, const struct profile *profile)
+{
+    for (size_t i = 0; profile && i < profile->warnings.count; i++)
+        command_warn("%s: %s", session_path_name(path), profile->warnings.items[i]);
+}
+
+struct session *command_open(const struct arguments *arguments, struct error *err)
+{
+    struct session *session = session_open(&arguments->session, err);
+    if (session) {
+        print_warnings(session->options.main.path, session->profile);
+        print_warnings(session->options.base.path, session->base);
+    }
+    return session;
+}
+
+bool command_print_json(json_t *document, struct error *err)
+{
+    struct buffer text = {0};
+    bool ok = document && report_dump(document, true, &text, err);
+    if (ok)
+        puts(text.data);
+    json_decref(document);
+    buffer_free(&text);
+    return ok;
+}
+
+bool command_report(const struct arguments *arguments, report_builder *build,
+                    command_printer *print, struct error *err)
+{
+    struct session *session = command_open(arguments, err);
+    bool ok = session &&
+              (arguments->json ? command_print_json(build(session, &arguments->query, err), err)
+                               : print(session, arguments, err));
+    session_close(session);
+    return ok;
+}
+
+void command_print_summary(const struct profile *profile, const struct summary *summary)
+{
+    const char *unit = summary->metric->unit, *clock = profile->time_unit;
+    bool counts = !text_ends_with(clock, "seconds");
+    fputs(summary->metric->name, stdout);
+    if (summary->is_range)
+        printf(" from %s to", units_time(summary->from_time, clock).text);
+    else if (summary->metric->kind != METRIC_WHOLE_RUN)
+        fputs(summary->metric->kind == METRIC_LEVEL ? " at" : " up to", stdout);
+    if (summary->metric->kind != METRIC_WHOLE_RUN)
+        printf(" %s%s%s", units_time(summary->time, clock).text, counts ? " " : "",
+               counts ? clock : "");
+    if (!summary->is_range && summary->metric == profile->metrics &&
+        summary->tick == profile->peak_tick)
+        fputs(" (the peak)", stdout);
+    if (summary->is_difference)
+        printf(": %s, from %s to %s", units_change(summary->total, unit).text,
+               units_amount(summary->old_total, unit).text,
+               units_amount(summary->old_total + summary->total, unit).text);
+    else
+        printf(": %s", units_amount(summary->total, unit).text);
+    if (profile->sample_rate)
+        printf(" (estimated, at a sample rate of %g)", profile->sample_rate);
+    putchar('\n');
+}
+
+static bool is_in_source(const char *path, const struct source *source)
+{
+    for (size_t i = 0; i < source->executables.count; i++)
+        if (output_is_input(path, source->executables.items[i]))
+            return true;
+    return source->path && output_is_input(path, source->path);
+}
+
+bool command_check_output(const struct arguments *arguments, const char *path, struct error *err)
+{
+    if (is_in_source(path, &arguments->session.main) ||
+        is_in_source(path, &arguments->session.base))
+        return error_set(err, "%s: the output is also an input; choose another with -o", path);
+    return true;
+}

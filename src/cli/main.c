@@ -1,0 +1,90 @@
+/* The table of commands, and the one place where an error becomes an exit status. */
+#include <locale.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "cli/arguments.h"
+#include "cli/help.h"
+#include "cli/suggest.h"
+#include "config.h"
+
+#ifdef HAVE_MALLOPT
+#include <malloc.h>
+#endif
+
+static const struct command *const commands[] = {
+    &demo_command,    &serve_command,   &view_command,   &info_command,      &top_command,
+    &leaks_command,   &compare_command, &check_command,  &histogram_command, &timings_command,
+    &process_command, &print_command,   &export_command, &sql_command,       &record_command,
+};
+
+static const struct command *find_command(const char *name, struct error *err)
+{
+    struct suggestion suggestion = suggestion_for(name);
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (strcmp(commands[i]->name, name) == 0)
+            return commands[i];
+        suggestion_consider(&suggestion, commands[i]->name);
+    }
+    if (suggestion.best)
+        error_usage(err, "there is no command '%s'; did you mean '%s'?", name, suggestion.best);
+    else
+        error_usage(err, "there is no command '%s'; `profview --help` lists them", name);
+    return NULL;
+}
+
+static bool run_command(const struct command *command, int count, char **words, struct error *err)
+{
+    struct arguments arguments;
+    bool ok = arguments_parse(&arguments, command, count, words, err);
+    if (!ok && err->kind == ERROR_USAGE && !text_ends_with(err->message, "?"))
+        error_usage(err, "%s (see `profview %s --help`)", err->message, command->name);
+    else if (ok && arguments_value(&arguments, "help"))
+        help_print_command(command);
+    else if (ok)
+        ok = command->run(&arguments, err);
+    arguments_free(&arguments);
+    return ok;
+}
+
+static bool run(int count, char **words, struct error *err)
+{
+    if (count < 1) {
+        help_print_overview(commands, COUNT_OF(commands));
+        return error_usage(err, "no command was given");
+    }
+    if (strcmp(words[0], "--version") == 0 || strcmp(words[0], "-V") == 0)
+        return puts(PACKAGE_STRING), true;
+    bool wants_help = strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0 ||
+                      strcmp(words[0], "help") == 0;
+    if (wants_help && count == 1)
+        return help_print_overview(commands, COUNT_OF(commands)), true;
+    const struct command *command = find_command(words[wants_help], err);
+    if (command && wants_help)
+        return help_print_command(command), true;
+    return command && run_command(command, count, words, err);
+}
+
+int main(int argc, char **argv)
+{
+    static const int statuses[] = {
+        [ERROR_FAILURE] = 1, [ERROR_REQUEST] = 1, [ERROR_USAGE] = 2, [ERROR_BUDGET] = 3};
+    setlocale(LC_CTYPE, "");
+    signal(SIGXFSZ, SIG_IGN); /* so that a write past `ulimit -f` fails as on a full disk */
+#ifdef HAVE_MALLOPT
+    /* Left alone, the threshold creeps up, and large arrays are then copied as they grow. */
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
+#endif
+    struct error err = {0};
+    bool ok = run(argc - 1, argv + 1, &err);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && ok)
+        ok = error_errno(&err, "cannot write standard output");
+    if (ok)
+        return 0;
+    fputs("profview: ", stderr);
+    text_print(stderr, err.message);
+    fputc('\n', stderr);
+    return statuses[err.kind];
+}

@@ -1,0 +1,67 @@
+#include <string.h>
+#include <unistd.h>
+
+#include "base/output.h"
+#include "cache/cache.h"
+#include "cli/command.h"
+
+static bool write_cache(const struct arguments *arguments, struct output *output, struct error *err)
+{
+    struct session *session = command_open(arguments, err);
+    struct cache_image image = {0};
+    bool ok = session && cache_build(session->profile, &image, err);
+    if (ok)
+        fwrite(image.data, 1, image.size, output->file);
+    cache_image_free(&image);
+    session_close(session);
+    return ok;
+}
+
+/* The output is opened first, so that a bad path is told before a long read. */
+static bool process_into(struct arguments *arguments, const char *path, struct error *err)
+{
+    struct output output;
+    if (!command_check_output(arguments, path, err) || !output_open(&output, path, err))
+        return false;
+    arguments->session.no_cache = true;
+    if (isatty(fileno(output.file)))
+        error_usage(err, "a .p file is not for a terminal: give -o FILE");
+    else if (write_cache(arguments, &output, err))
+        return output_commit(&output, err);
+    output_abandon(&output);
+    return false;
+}
+
+static bool run_process(struct arguments *arguments, struct error *err)
+{
+    const char *given = arguments_value(arguments, "output"), *profile = arguments->operands[0];
+    if (given)
+        return process_into(arguments, given, err);
+    if (strcmp(profile, "-") == 0)
+        return error_usage(err, "a profile from standard input needs -o FILE");
+    struct buffer path = {0};
+    buffer_printf(&path, "%s.p", profile);
+    bool ok = path.failed ? error_memory(err) : process_into(arguments, path.data, err);
+    buffer_free(&path);
+    return ok;
+}
+
+const struct command process_command = {
+    .name = "process",
+    .operands = "PROFILE",
+    .summary = "write a profile's cache, PROFILE.p",
+    .description = "Reads the profile and writes a small SQLite file that every command opens at "
+                   "once. It needs neither the profile nor the executable again, so it is the one "
+                   "to keep or to send. Names from -e are stored in it.",
+    .example = "profview process -e foo.exe spacetime-1234\n"
+               "ssh host cat trace.ctf | profview process - -o trace.p",
+    .least_operands = 1,
+    .most_operands = 1,
+    .shared_options = OPTIONS_INPUT,
+    .options =
+        (const struct command_option[]){
+            {"output", 'o', "OUT", "write here instead; - is standard output"},
+            {0},
+        },
+    .run = run_process,
+};
