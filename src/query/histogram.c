@@ -144,12 +144,13 @@ bool query_histograms(struct engine *engine, const struct query *query,
 {
     struct profile *profile = engine_profile(engine);
     if (profile->word_bytes == 0)
-        return error_usage(err,
-                           "histograms need the size and lifetime of each block, which a memtrace "
-                           "trace has and a %s profile does not",
-                           profile->format);
+        return error_request(
+            err,
+            "histograms need the size and lifetime of each block, which a memtrace "
+            "trace has and a %s profile does not",
+            profile->format);
     if (engine_base(engine))
-        return error_usage(err, "histograms are of one trace, not of a comparison");
+        return error_request(err, "histograms are of one trace, not of a comparison");
     if (!profile_need(profile, PART_BLOCKS, 0, err) ||
         !query_summary(engine, query, &histograms->summary, err))
         return false;

@@ -1,4 +1,4 @@
-/* Decodes backtraces straight into the stack tree, starting from the node of the shared prefix. */
+/* Decodes codewords into frames. */
 #include "read/memtrace/backtrace.h"
 
 /* The low two bits of a codeword; the others are a slot. */
@@ -33,69 +33,41 @@ static struct codeword read_codeword(struct backtraces *backtraces,
     return word;
 }
 
-/* The new part of a stack is a run of consecutive nodes, so most children directly follow their
- * parent. Only the others go through the tree's hash table. */
-static uint32_t find_child(struct tree *tree, uint32_t parent, uint32_t frame, struct error *err)
-{
-    if (parent + 1 == tree->nodes.count)
-        return tree_append(tree, parent, frame, err);
-    const struct node *following = &tree->nodes.items[parent + 1];
-    if (following->parent == parent && following->frame == frame)
-        return parent + 1;
-    return tree_child(tree, parent, frame, err);
-}
-
-static uint32_t innermost_node(const struct backtraces *backtraces)
-{
-    size_t depth = backtraces->nodes.count;
-    return depth ? backtraces->nodes.items[depth - 1] : ROOT_NODE;
-}
-
-/* Adds a codeword's codes to the inner end of the backtrace. A code without a frame repeats the
- * node before it. */
-static bool extend(struct backtraces *backtraces, struct tree *tree, struct codeword word,
-                   struct error *err)
-{
-    if (backtraces->nodes.count + word.predicted >= TREE_DEPTH_LIMIT)
-        return error_set(err, "a stack has more than the limit of 1,000,000 frames");
-    if (!array_reserve(&backtraces->nodes, word.predicted + 1))
-        return error_memory(err);
-    uint32_t node = innermost_node(backtraces);
-    for (unsigned i = 0, slot = word.slot; i <= word.predicted; i++) {
-        uint32_t frame = backtraces->frames[slot] - 1;
-        if (frame != NO_FRAME && (node = find_child(tree, node, frame, err)) == NO_NODE)
-            return false;
-        backtraces->nodes.items[backtraces->nodes.count++] = node;
-        slot = backtraces->next[slot];
-    }
-    return true;
-}
-
-static unsigned last_slot(const struct backtraces *backtraces, struct codeword word)
+/* Stores the frames of a codeword, and returns the last slot that it stands for. */
+static unsigned expand(const struct backtraces *backtraces, struct codeword word, uint32_t *frames)
 {
     unsigned slot = word.slot;
-    for (unsigned i = 0; i < word.predicted; i++)
+    frames[0] = backtraces->frames[slot] - 1;
+    for (unsigned i = 1; i <= word.predicted; i++) {
         slot = backtraces->next[slot];
+        frames[i] = backtraces->frames[slot] - 1;
+    }
     return slot;
 }
 
-uint32_t backtraces_read(struct backtraces *backtraces, const struct locations *locations,
-                         struct cursor *cursor, uint64_t prefix, size_t count, struct error *err)
+bool backtraces_read(struct backtraces *backtraces, const struct locations *locations,
+                     struct cursor *cursor, uint64_t prefix, size_t count,
+                     struct stack_batch *batch, struct error *err)
 {
     /* After the writer has cut a backtrace short, a prefix can reach beyond it. The backtrace then
      * stays as it is, and the codewords matter only to the cache. */
-    bool joins = prefix <= backtraces->nodes.count;
-    if (joins)
-        backtraces->nodes.count = prefix;
-    for (unsigned last = 0; count > 0; count--) {
+    bool joins = prefix <= backtraces->depth;
+    struct stack_step step = {.kept = joins ? prefix : backtraces->depth,
+                              .domain = backtraces->domain};
+    for (unsigned last = 0; count > 0 && !cursor->overrun; count--) {
         struct codeword word = read_codeword(backtraces, locations, cursor, last);
-        if (cursor->overrun)
-            break;
-        if (joins && !extend(backtraces, &locations->profile->trees[0], word, err))
-            return NO_NODE;
-        last = last_slot(backtraces, word);
+        if (!array_reserve(&batch->frames, step.added + word.predicted + 1))
+            return error_memory(err);
+        last = expand(backtraces, word, &batch->frames.items[batch->frames.count + step.added]);
+        step.added += joins ? word.predicted + 1 : 0;
+        if (step.kept + step.added > TREE_DEPTH_LIMIT)
+            return error_set(err, "a stack is past the limit of 1,000,000 frames");
     }
-    return innermost_node(backtraces);
+    if (cursor->overrun)
+        return true;
+    backtraces->depth = step.kept + step.added;
+    batch->frames.count += step.added;
+    return array_push(&batch->steps, step) || error_memory(err);
 }
 
 bool backtraces_check(const struct backtraces *backtraces, const struct cache_check *check)
@@ -103,9 +75,4 @@ bool backtraces_check(const struct backtraces *backtraces, const struct cache_ch
     return check->slot == NO_CHECK ||
            (check->slot < CACHE_SLOTS && backtraces->codes[check->slot] == check->code &&
             backtraces->next[check->slot] == check->next);
-}
-
-void backtraces_free(struct backtraces *backtraces)
-{
-    array_free(&backtraces->nodes);
 }

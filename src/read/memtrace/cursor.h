@@ -13,7 +13,13 @@ struct cursor {
     bool overrun;
 };
 
-static inline void cursor_fail(struct cursor *cursor)
+static inline bool cursor_at_end(const struct cursor *cursor)
+{
+    return cursor->at == cursor->end;
+}
+
+/* Gives up on the rest of the packet. */
+static inline void cursor_abandon(struct cursor *cursor)
 {
     cursor->at = cursor->end;
     cursor->overrun = true;
@@ -23,7 +29,7 @@ static inline void cursor_fail(struct cursor *cursor)
 static inline uint64_t cursor_unsigned(struct cursor *cursor, size_t size)
 {
     if ((size_t)(cursor->end - cursor->at) < size) {
-        cursor_fail(cursor);
+        cursor_abandon(cursor);
         return 0;
     }
     uint64_t value = 0;
@@ -51,7 +57,7 @@ static inline const char *cursor_string(struct cursor *cursor)
     const char *text = (const char *)cursor->at;
     const uint8_t *nul = memchr(text, 0, (size_t)(cursor->end - cursor->at));
     if (!nul) {
-        cursor_fail(cursor);
+        cursor_abandon(cursor);
         return "";
     }
     cursor->at = nul + 1;

@@ -89,15 +89,14 @@ static enum outcome read_alloc(const struct event_reader *reader, unsigned small
     if (block.heap > HEAP_EXTERNAL)
         return damaged(err, "an allocation has an unknown source");
 
-    block.node =
-        backtraces_read(&domain->backtraces, &decoder->locations, cursor, prefix, count, err);
-    if (block.node == NO_NODE)
+    if (!backtraces_read(&domain->backtraces, &decoder->locations, cursor, prefix, count,
+                         &decoder->batch, err))
         return OUTCOME_FAILED;
     if (cursor->overrun)
         return overran(err);
-    if (decoder->deepest < domain->backtraces.nodes.count)
-        decoder->deepest = domain->backtraces.nodes.count;
-    return history_allocate(&decoder->history, domain->next_id++, domain->time, block, err)
+    if (decoder->deepest < domain->backtraces.depth)
+        decoder->deepest = domain->backtraces.depth;
+    return ledger_allocate(&decoder->ledger, domain->next_id++, domain->time, block, err)
                ? OUTCOME_SOUND
                : OUTCOME_FAILED;
 }
@@ -106,19 +105,19 @@ static enum outcome read_alloc(const struct event_reader *reader, unsigned small
 static enum outcome read_fate(const struct event_reader *reader, enum event_kind kind,
                               struct error *err)
 {
-    struct history *history = &reader->decoder->history;
+    struct ledger *ledger = &reader->decoder->ledger;
     struct cursor *cursor = &reader->packet->events;
     uint64_t id = reader->domain->next_id - 1 - (uint64_t)cursor_vint(cursor);
     if (cursor->overrun)
         return overran(err);
-    struct block *block = history_find(history, id);
+    struct block *block = ledger_find(ledger, id);
     if (!block || (kind == EVENT_PROMOTE && block->promoted != NO_TICK)) {
         fault_note(&reader->decoder->strays, reader->offset);
         return OUTCOME_SOUND;
     }
     int64_t time = reader->domain->time;
-    bool ok = kind == EVENT_PROMOTE ? history_promote(history, block, time, err)
-                                    : history_collect(history, block, time, err);
+    bool ok = kind == EVENT_PROMOTE ? ledger_promote(ledger, block, time, err)
+                                    : ledger_collect(ledger, block, time, err);
     return ok ? OUTCOME_SOUND : OUTCOME_FAILED;
 }
 
@@ -144,12 +143,15 @@ static enum outcome read_all(struct event_reader *reader, struct error *err)
 {
     struct packet *packet = reader->packet;
     bool has_locations = false;
-    while (packet->events.at < packet->events.end) {
+    while (!cursor_at_end(&packet->events)) {
+        if (decoder_is_full(reader->decoder))
+            return OUTCOME_SOUND;
         reader->offset = packet_position(packet);
         reader->header = cursor_unsigned(&packet->events, 4);
         unsigned kind = reader->header >> EVENT_TIME_BITS;
         if (has_locations && kind != EVENT_LOCATION && packet->first_id == packet->end_id) {
             fault_note(&reader->decoder->lost_names, reader->offset);
+            cursor_abandon(&packet->events);
             break;
         }
         has_locations = kind == EVENT_LOCATION;
@@ -164,54 +166,64 @@ static enum outcome read_all(struct event_reader *reader, struct error *err)
     return OUTCOME_SOUND;
 }
 
-/* The state of a domain, added if it is new. NULL on failure. */
-static struct domain *find_domain(struct decoder *decoder, uint16_t number, struct error *err)
+static enum outcome placed(enum outcome outcome, uint64_t offset, struct error *err)
+{
+    if (outcome != OUTCOME_SOUND)
+        error_format_prefix(err, "byte %" PRIu64, offset);
+    return outcome;
+}
+
+enum outcome events_resume(struct decoder *decoder, struct packet *packet, struct error *err)
+{
+    struct event_reader reader = {
+        .decoder = decoder, .domain = decoder->domains.items[packet->domain], .packet = packet};
+    enum outcome outcome = read_all(&reader, err);
+    return placed(outcome, reader.offset, err);
+}
+
+static bool add_domain(struct decoder *decoder, uint16_t number, struct error *err)
 {
     while (decoder->domains.count <= number)
         if (!array_push(&decoder->domains, NULL))
-            return (void)error_memory(err), NULL;
-    struct domain **domain = &decoder->domains.items[number];
-    if (*domain)
-        return *domain;
+            return error_memory(err);
+    if (decoder->domains.items[number])
+        return true;
     if (decoder->domain_count++ == DOMAIN_LIMIT)
-        (void)error_set(err, "the trace has more than the limit of %d domains", DOMAIN_LIMIT);
-    else if (!(*domain = calloc(1, sizeof **domain)))
-        (void)error_memory(err);
-    return *domain;
+        return error_set(err, "the trace is past the limit of 4,096 domains");
+    struct domain *domain = decoder->domains.items[number] = calloc(1, sizeof *domain);
+    if (!domain)
+        return error_memory(err);
+    domain->backtraces.domain = number;
+    return true;
 }
 
-static enum outcome read_packet(struct event_reader *reader, struct error *err)
+static enum outcome start_packet(struct decoder *decoder, const struct packet *packet,
+                                 struct error *err)
 {
-    const struct packet *packet = reader->packet;
-    reader->domain = find_domain(reader->decoder, packet->domain, err);
-    if (!reader->domain)
+    if (!add_domain(decoder, packet->domain, err))
         return OUTCOME_FAILED;
-    if (packet->first_id < reader->domain->next_id)
+    struct domain *domain = decoder->domains.items[packet->domain];
+    if (packet->first_id < domain->next_id)
         return damaged(err, "a packet repeats earlier allocations, as happens when a program "
                             "forks under memtrace before 0.2.2");
-    reader->domain->next_id = packet->first_id;
-    if (!backtraces_check(&reader->domain->backtraces, &packet->check))
-        fault_note(&reader->decoder->failed_checks, packet->offset);
-    return read_all(reader, err);
+    domain->next_id = packet->first_id;
+    if (!backtraces_check(&domain->backtraces, &packet->check))
+        fault_note(&decoder->failed_checks, packet->offset);
+    return OUTCOME_SOUND;
 }
 
 enum outcome events_read(struct decoder *decoder, struct packet *packet, struct error *err)
 {
-    struct event_reader reader = {.decoder = decoder, .packet = packet, .offset = packet->offset};
-    enum outcome outcome = read_packet(&reader, err);
-    if (outcome != OUTCOME_SOUND)
-        error_format_prefix(err, "byte %" PRIu64, reader.offset);
-    return outcome;
+    enum outcome outcome = placed(start_packet(decoder, packet, err), packet->offset, err);
+    return outcome == OUTCOME_SOUND ? events_resume(decoder, packet, err) : outcome;
 }
 
 void decoder_free(struct decoder *decoder)
 {
-    for (size_t i = 0; i < decoder->domains.count; i++) {
-        if (decoder->domains.items[i])
-            backtraces_free(&decoder->domains.items[i]->backtraces);
+    for (size_t i = 0; i < decoder->domains.count; i++)
         free(decoder->domains.items[i]);
-    }
     array_free(&decoder->domains);
     locations_free(&decoder->locations);
-    history_free(&decoder->history);
+    stack_batch_free(&decoder->batch);
+    ledger_free(&decoder->ledger);
 }

@@ -3,9 +3,10 @@
 #define READ_MEMTRACE_EVENTS_H
 
 #include "read/memtrace/backtrace.h"
-#include "read/memtrace/history.h"
+#include "read/memtrace/ledger.h"
 
-#define DOMAIN_LIMIT 4096 /* as many as OCaml can run at once; each needs a cache of its own */
+#define BATCH_SIZE (1 << 18) /* frames and steps: well worth a thread, yet it stays in cache */
+#define DOMAIN_LIMIT 4096    /* as many as OCaml can run at once; each needs a cache of its own */
 
 /* The stream of one OCaml 5 domain; older traces have only domain 0. */
 struct domain {
@@ -25,7 +26,8 @@ struct fault {
 struct decoder {
     uint64_t start_time;
     struct locations locations;
-    struct history history;
+    struct stack_batch batch; /* the backtraces of the latest blocks, for the caller to take */
+    struct ledger ledger;
     ARRAY(struct domain *) domains; /* by their number; NULL where there is none */
     size_t domain_count;
     size_t deepest; /* backtrace, in codes */
@@ -40,8 +42,17 @@ enum outcome {
 
 void fault_note(struct fault *fault, uint64_t offset);
 
-/* Unless the packet is sound, `err` has the place and the cause. */
+/* Reads a packet to its end, or until the decoder is full. Unless the outcome is sound, `err` has
+ * the place and the cause. */
 enum outcome events_read(struct decoder *decoder, struct packet *packet, struct error *err);
+
+/* The same for the rest of that packet, once the batch has been emptied. */
+enum outcome events_resume(struct decoder *decoder, struct packet *packet, struct error *err);
+
+static inline bool decoder_is_full(const struct decoder *decoder)
+{
+    return decoder->batch.frames.count + decoder->batch.steps.count >= BATCH_SIZE;
+}
 
 void decoder_free(struct decoder *decoder);
 

@@ -1,59 +1,11 @@
-/* The reader of memtrace traces, versions 1 to 3: one pass over the packets, then what the trace
- * says about itself and what was wrong with it. docs/memtrace.md describes the result. */
+/* The reader of memtrace traces, versions 1 to 3: their metrics, what a trace says about itself,
+ * and what was wrong with it. docs/memtrace.md describes the result. */
 #include <inttypes.h>
-#include <math.h>
 #include <time.h>
 
 #include "base/units.h"
-#include "read/memtrace/events.h"
+#include "read/memtrace/trace.h"
 #include "read/reader.h"
-
-struct trace {
-    struct profile *profile;
-    uint16_t version;
-    uint64_t pid;
-    struct decoder decoder;
-    struct fault foreign_packets;
-};
-
-/* ---- The first packet ---- */
-
-struct trace_info {
-    double sample_rate;
-    unsigned word_bits;
-    const char *executable, *host, *gc_parameters, *context;
-    uint64_t pid;
-};
-
-static bool refuse_foreign(struct error *err)
-{
-    return error_set(err, "byte 0: not a memtrace trace; it may be a CTF file of another tracer");
-}
-
-static bool read_info(struct packet *packet, struct trace_info *info, struct error *err)
-{
-    struct cursor *cursor = &packet->events;
-    if (cursor_unsigned(cursor, 4) >> EVENT_TIME_BITS != EVENT_INFO)
-        return refuse_foreign(err);
-    uint64_t offset = packet_position(packet);
-    uint64_t rate_bits = cursor_unsigned(cursor, 8);
-    memcpy(&info->sample_rate, &rate_bits, sizeof rate_bits);
-    info->word_bits = cursor_unsigned(cursor, 1);
-    info->executable = cursor_string(cursor);
-    info->host = cursor_string(cursor);
-    info->gc_parameters = cursor_string(cursor);
-    info->pid = cursor_unsigned(cursor, 8);
-    info->context = packet->version >= 2 ? cursor_string(cursor) : "";
-    if (cursor->overrun)
-        return refuse_foreign(err);
-    if (!(info->sample_rate > 0 && info->sample_rate <= 1 && isfinite(64 / info->sample_rate)))
-        return error_set(err, "byte %" PRIu64 ": the sample rate %g is not between 0 and 1", offset,
-                         info->sample_rate);
-    if (info->word_bits != 32 && info->word_bits != 64)
-        return error_set(err, "byte %" PRIu64 ": the word size is %u bits, not 32 or 64",
-                         offset + sizeof rate_bits, info->word_bits);
-    return true;
-}
 
 static void add_metric(struct profile *profile, const char *name, const char *unit,
                        enum metric_kind kind, enum metric_source source, double scale)
@@ -63,8 +15,11 @@ static void add_metric(struct profile *profile, const char *name, const char *un
     metric->scale = scale;
 }
 
-static void add_metrics(struct profile *profile)
+static void add_metrics(struct profile *profile, const struct trace_info *info)
 {
+    profile->time_unit = "seconds";
+    profile->sample_rate = info->sample_rate;
+    profile->word_bytes = (int)info->word_bits / 8;
     double bytes = profile->word_bytes / profile->sample_rate; /* that one sample stands for */
     add_metric(profile, "live-bytes", "bytes", METRIC_LEVEL, SOURCE_LIVE_SAMPLES, bytes);
     add_metric(profile, "live-blocks", "blocks", METRIC_LEVEL, SOURCE_LIVE_BLOCKS,
@@ -112,59 +67,6 @@ static bool describe_program(const struct trace *trace, const struct trace_info 
            add_number(profile, "word_size", info->word_bits, err);
 }
 
-static bool read_first_packet(struct trace *trace, struct input *input, struct error *err)
-{
-    struct packet packet;
-    enum packet_result result = packet_read(input, &packet);
-    if (result == PACKET_END || result == PACKET_CUT)
-        return error_set(err, "byte 0: the file ends inside its first packet: it is cut short, or "
-                              "not a memtrace trace");
-    if (result == PACKET_NEWER)
-        return error_set(err, "byte 0: memtrace format version %u is not supported, only 1 to %d",
-                         packet.version, NEWEST_VERSION);
-    if (result == PACKET_INVALID)
-        return refuse_foreign(err);
-
-    struct trace_info info;
-    if (!read_info(&packet, &info, err))
-        return false;
-    trace->version = packet.version;
-    trace->pid = info.pid;
-    trace->decoder.start_time = packet.time;
-    trace->profile->time_unit = "seconds";
-    trace->profile->sample_rate = info.sample_rate;
-    trace->profile->word_bytes = (int)info.word_bits / 8;
-    add_metrics(trace->profile);
-    return describe_program(trace, &info, err);
-}
-
-/* ---- The other packets ---- */
-
-static enum outcome read_packets(struct trace *trace, struct input *input, struct error *err)
-{
-    struct packet packet;
-    enum packet_result result;
-    while ((result = packet_read(input, &packet)) == PACKET_READ &&
-           packet.version == trace->version) {
-        if (packet.pid != trace->pid) {
-            fault_note(&trace->foreign_packets, packet.offset);
-            continue;
-        }
-        enum outcome outcome = events_read(&trace->decoder, &packet, err);
-        if (outcome != OUTCOME_SOUND)
-            return outcome;
-    }
-    if (result == PACKET_END)
-        return OUTCOME_SOUND;
-    error_format(err, ERROR_FAILURE, "byte %" PRIu64 ": %s", packet.offset,
-                 result == PACKET_CUT
-                     ? "the file ends inside a packet, so it was cut or is still being written"
-                     : "a packet has a damaged header");
-    return OUTCOME_DAMAGED;
-}
-
-/* ---- What was found ---- */
-
 static bool add_domains(const struct trace *trace, struct error *err)
 {
     const struct decoder *decoder = &trace->decoder;
@@ -185,8 +87,8 @@ static bool describe_events(const struct trace *trace, struct error *err)
     const struct decoder *decoder = &trace->decoder;
     return add_domains(trace, err) &&
            add_number(profile, "alloc_events", profile->blocks.count, err) &&
-           add_number(profile, "promote_events", decoder->history.promotions, err) &&
-           add_number(profile, "collect_events", decoder->history.collections, err) &&
+           add_number(profile, "promote_events", decoder->ledger.promotions, err) &&
+           add_number(profile, "collect_events", decoder->ledger.collections, err) &&
            add_number(profile, "max_backtrace_length", decoder->deepest, err);
 }
 
@@ -246,18 +148,16 @@ static bool warn_if_empty(struct profile *profile, struct error *err)
                         "started, or MEMTRACE_RATE is too low");
 }
 
-static bool read_trace(struct trace *trace, struct input *input, struct error *err)
+static bool read_trace(struct trace *trace, struct error *err)
 {
-    if (!read_first_packet(trace, input, err))
+    struct trace_info info;
+    if (!trace_read_info(trace, &info, err))
         return false;
-    enum outcome outcome = read_packets(trace, input, err);
-    if (outcome == OUTCOME_FAILED)
-        return false;
-    struct error damage = outcome == OUTCOME_DAMAGED ? *err : (struct error){0};
-    return history_finish(&trace->decoder.history, err) && describe_events(trace, err) &&
-           warn_of_faults(trace, err) &&
-           (outcome == OUTCOME_DAMAGED ? warn_of_end(trace->profile, &damage, err)
-                                       : warn_if_empty(trace->profile, err));
+    add_metrics(trace->profile, &info);
+    return describe_program(trace, &info, err) && trace_read_events(trace, err) &&
+           describe_events(trace, err) && warn_of_faults(trace, err) &&
+           (trace->damaged ? warn_of_end(trace->profile, &trace->damage, err)
+                           : warn_if_empty(trace->profile, err));
 }
 
 static bool read_memtrace(struct input *input, const struct read_options *options,
@@ -265,11 +165,12 @@ static bool read_memtrace(struct input *input, const struct read_options *option
 {
     (void)options;
     struct trace trace = {
+        .input = input,
         .profile = profile,
-        .decoder = {.locations = {.profile = profile}, .history = {.profile = profile}},
+        .decoder = {.locations = {.profile = profile}, .ledger = {.profile = profile}},
     };
-    bool ok = read_trace(&trace, input, err);
-    decoder_free(&trace.decoder);
+    bool ok = read_trace(&trace, err);
+    trace_free(&trace);
     return ok;
 }
 

@@ -1,72 +1,72 @@
 /* Matches promotions and collections with their allocations, and orders the events. */
-#include "read/memtrace/history.h"
+#include "read/memtrace/ledger.h"
 
 /* Adds a tick, no earlier than tick `after` (or NO_TICK): one domain may report on a block of
  * another, and after a clock step their times need not agree. */
-static bool add_tick(struct history *history, int64_t time, uint32_t after, uint32_t *tick,
+static bool add_tick(struct ledger *ledger, int64_t time, uint32_t after, uint32_t *tick,
                      struct error *err)
 {
-    struct profile *profile = history->profile;
+    struct profile *profile = ledger->profile;
     size_t count = profile->ticks.count;
     if (count == NO_TICK)
         return error_set(err, "the trace has more than the limit of 4,294,967,295 events");
     double seconds = (double)time / 1e6;
     if (count > 0 && seconds < profile->ticks.items[count - 1])
-        history->shuffled = true;
-    if (history->shuffled && after != NO_TICK && seconds < profile->ticks.items[after])
+        ledger->shuffled = true;
+    if (ledger->shuffled && after != NO_TICK && seconds < profile->ticks.items[after])
         seconds = profile->ticks.items[after];
     *tick = count;
     return array_push(&profile->ticks, seconds) || error_memory(err);
 }
 
-static size_t run_length(const struct history *history)
+static size_t run_length(const struct ledger *ledger)
 {
-    return history->profile->blocks.count - history->run_start;
+    return ledger->profile->blocks.count - ledger->run_start;
 }
 
-static bool start_run(struct history *history, uint64_t id)
+static bool start_run(struct ledger *ledger, uint64_t id)
 {
-    const struct profile *profile = history->profile;
-    for (; history->run_start < profile->blocks.count; history->run_start++, history->run_id++)
-        if (profile->blocks.items[history->run_start].collected == NO_TICK &&
-            !map_put(&history->older, history->run_id, history->run_start))
+    const struct profile *profile = ledger->profile;
+    for (; ledger->run_start < profile->blocks.count; ledger->run_start++, ledger->run_id++)
+        if (profile->blocks.items[ledger->run_start].collected == NO_TICK &&
+            !map_put(&ledger->older, ledger->run_id, ledger->run_start))
             return false;
-    history->run_id = id;
+    ledger->run_id = id;
     return true;
 }
 
-bool history_allocate(struct history *history, uint64_t id, int64_t time, struct block block,
-                      struct error *err)
+bool ledger_allocate(struct ledger *ledger, uint64_t id, int64_t time, struct block block,
+                     struct error *err)
 {
-    if (id - history->run_id != run_length(history) && !start_run(history, id))
+    if (id - ledger->run_id != run_length(ledger) && !start_run(ledger, id))
         return error_memory(err);
     block.promoted = block.collected = NO_TICK;
-    return add_tick(history, time, NO_TICK, &block.allocated, err) &&
-           (array_push(&history->profile->blocks, block) || error_memory(err));
+    return add_tick(ledger, time, NO_TICK, &block.allocated, err) &&
+           (array_push(&ledger->profile->blocks, block) || error_memory(err));
 }
 
-struct block *history_find(const struct history *history, uint64_t id)
+struct block *ledger_find(const struct ledger *ledger, uint64_t id)
 {
-    size_t number = id - history->run_id < run_length(history)
-                        ? history->run_start + (id - history->run_id)
-                        : map_get(&history->older, id);
+    size_t number = id - ledger->run_id < run_length(ledger)
+                        ? ledger->run_start + (id - ledger->run_id)
+                        : map_get(&ledger->older, id);
     if (number == MAP_NONE)
         return NULL;
-    struct block *block = &history->profile->blocks.items[number];
+    struct block *block = &ledger->profile->blocks.items[number];
     return block->collected == NO_TICK ? block : NULL;
 }
 
-bool history_promote(struct history *history, struct block *block, int64_t time, struct error *err)
+bool ledger_promote(struct ledger *ledger, struct block *block, int64_t time, struct error *err)
 {
-    history->promotions++;
-    return add_tick(history, time, block->allocated, &block->promoted, err);
+    ledger->promotions++;
+    return add_tick(ledger, time, block->allocated, &block->promoted, err);
 }
 
-bool history_collect(struct history *history, struct block *block, int64_t time, struct error *err)
+bool ledger_collect(struct ledger *ledger, struct block *block, int64_t time, struct error *err)
 {
-    history->collections++;
+    ledger->collections++;
     uint32_t latest = block->promoted != NO_TICK ? block->promoted : block->allocated;
-    return add_tick(history, time, latest, &block->collected, err);
+    return add_tick(ledger, time, latest, &block->collected, err);
 }
 
 struct dated_tick {
@@ -106,22 +106,22 @@ static void sort_ticks(struct profile *profile, struct dated_tick *dated, uint32
     }
 }
 
-bool history_finish(struct history *history, struct error *err)
+bool ledger_finish(struct ledger *ledger, struct error *err)
 {
-    if (!history->shuffled)
+    if (!ledger->shuffled)
         return true;
-    size_t count = history->profile->ticks.count;
+    size_t count = ledger->profile->ticks.count;
     struct dated_tick *dated = array_new(count, sizeof *dated);
     uint32_t *moved = array_new(count, sizeof *moved);
     bool ok = dated && moved;
     if (ok)
-        sort_ticks(history->profile, dated, moved);
+        sort_ticks(ledger->profile, dated, moved);
     free(dated);
     free(moved);
     return ok || error_memory(err);
 }
 
-void history_free(struct history *history)
+void ledger_free(struct ledger *ledger)
 {
-    map_free(&history->older);
+    map_free(&ledger->older);
 }

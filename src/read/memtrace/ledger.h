@@ -1,12 +1,12 @@
 /* What happens to each sampled block. Fills the profile's blocks, and its ticks: one for each
  * allocation, promotion and collection. Times are microseconds from the start of the trace. */
-#ifndef READ_MEMTRACE_HISTORY_H
-#define READ_MEMTRACE_HISTORY_H
+#ifndef READ_MEMTRACE_LEDGER_H
+#define READ_MEMTRACE_LEDGER_H
 
 #include "model/profile.h"
 
 /* Start from a zeroed one that has its profile. */
-struct history {
+struct ledger {
     struct profile *profile;
     /* The newest blocks have consecutive ids, and are found by subtraction. That is all of them in
      * a trace of one domain. */
@@ -18,18 +18,18 @@ struct history {
 };
 
 /* Sets the block's ticks. */
-bool history_allocate(struct history *history, uint64_t id, int64_t time, struct block block,
-                      struct error *err);
+bool ledger_allocate(struct ledger *ledger, uint64_t id, int64_t time, struct block block,
+                     struct error *err);
 
 /* NULL unless the block is known, and not yet collected. */
-struct block *history_find(const struct history *history, uint64_t id);
+struct block *ledger_find(const struct ledger *ledger, uint64_t id);
 
-bool history_promote(struct history *history, struct block *block, int64_t time, struct error *err);
-bool history_collect(struct history *history, struct block *block, int64_t time, struct error *err);
+bool ledger_promote(struct ledger *ledger, struct block *block, int64_t time, struct error *err);
+bool ledger_collect(struct ledger *ledger, struct block *block, int64_t time, struct error *err);
 
 /* Puts the ticks in order of time, and otherwise of the file. Domains write theirs apart. */
-bool history_finish(struct history *history, struct error *err);
+bool ledger_finish(struct ledger *ledger, struct error *err);
 
-void history_free(struct history *history);
+void ledger_free(struct ledger *ledger);
 
 #endif

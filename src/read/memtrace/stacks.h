@@ -1,0 +1,52 @@
+/* The distinct stacks of a trace, while it is read.
+ *
+ * A trace can have millions, and looking one up in the model's hash table misses the processor's
+ * cache at nearly every fork. Here the new frames of a stack lie side by side as a chain of cells,
+ * and the chains that fork from one cell form a small search tree, whose links lie with the chains
+ * themselves. A stack is known by the number of its innermost cell. */
+#ifndef READ_MEMTRACE_STACKS_H
+#define READ_MEMTRACE_STACKS_H
+
+#include "model/profile.h"
+
+/* A block's backtrace, as a change to the one before it in its domain. */
+struct stack_step {
+    uint32_t kept, added; /* how many codes */
+    uint16_t domain;
+};
+
+/* The backtraces of consecutive blocks. */
+struct stack_batch {
+    ARRAY(struct stack_step) steps;
+    ARRAY(uint32_t) frames; /* those that the steps add; NO_FRAME for a code that has none */
+};
+
+union cell {
+    struct {
+        unsigned frame : 31;
+        unsigned continues : 1; /* the next cell is a child of this one */
+        uint32_t forks;         /* the first cell of a chain of another child, or 0 */
+    };
+    uint32_t siblings[2]; /* just before a chain: further forks, by the next bit of their frame */
+};
+
+typedef ARRAY(uint32_t) stack_list;
+
+/* It starts out zeroed. */
+struct stacks {
+    ARRAY(union cell) cells;
+    ARRAY(stack_list) latest; /* by domain: the stack down to each code of its latest backtrace */
+    stack_list of_blocks;
+};
+
+/* Finds or adds the stack of each step. Call it at least once. */
+bool stacks_add(struct stacks *stacks, const struct stack_batch *batch, struct error *err);
+
+/* Fills the profile's tree, in preorder, and gives each block its node. After
+ * this the stacks can only be freed. */
+bool stacks_finish(struct stacks *stacks, struct profile *profile, struct error *err);
+
+void stacks_free(struct stacks *stacks);
+void stack_batch_free(struct stack_batch *batch);
+
+#endif
