@@ -7,8 +7,6 @@
 #include "cli/table.h"
 #include "query/timeline.h"
 
-report_builder report_timings;
-
 static void add_row(struct table *table, const struct lane *lane, const char *time_unit)
 {
     const double times[] = {lane->total, lane->self, lane->mean, lane->longest};

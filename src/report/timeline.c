@@ -6,8 +6,6 @@
 
 #include "query/timeline.h"
 
-report_builder report_timings;
-
 static json_t *report_bars(const struct lane *lane)
 {
     json_t *bars = json_array();

@@ -170,7 +170,7 @@ static bool name_frames(struct naming *naming, struct error *err)
     for (uint32_t i = 0; i < profile->frames.count; i++) {
         struct frame *frame = &profile->frames.items[i];
         uint64_t address = placement_address(frame);
-        const struct module *module;
+        const struct module *module = NULL;
         const struct symbol *symbol;
         if (!(frame->flags & FRAME_ADDRESS) || !(symbol = find_symbol(naming, address, &module)))
             continue;

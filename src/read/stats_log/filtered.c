@@ -25,7 +25,7 @@ static void drop_object(struct splitter *splitter)
 
 static void abandon_object(struct splitter *splitter)
 {
-    records_note_damage(splitter->records, splitter->object_line, "is cut short");
+    stats_log_note_damage(splitter->records, splitter->object_line, "is cut short");
     drop_object(splitter);
 }
 
@@ -43,8 +43,8 @@ static bool finish_object(struct splitter *splitter, struct error *err)
 {
     const struct buffer *object = &splitter->object;
     bool ok = object->failed ? error_memory(err)
-                             : records_add(splitter->records, object->data, object->size,
-                                           splitter->label, splitter->object_line, err);
+                             : stats_log_add(splitter->records, object->data, object->size,
+                                             splitter->label, splitter->object_line, err);
     drop_object(splitter);
     return ok;
 }
@@ -83,7 +83,7 @@ static bool take_byte(struct splitter *splitter, char c, struct error *err)
     return true;
 }
 
-bool records_read_filtered(struct records *records, struct input *input, struct error *err)
+bool stats_log_read_filtered(struct records *records, struct input *input, struct error *err)
 {
     struct splitter splitter = {.records = records, .line = 1};
     bool ok = (splitter.label = names_add_text(&records->labels, "", err)) != 0;

@@ -170,7 +170,7 @@ static bool add_series(struct nesting *nesting, struct error *err)
     return true;
 }
 
-bool records_nest(struct records *records, struct error *err)
+bool stats_log_nest(struct records *records, struct error *err)
 {
     struct profile *profile = records->profile;
     struct metric *time = profile_add_metric(profile, "time", "microseconds", METRIC_RUNNING_TOTAL);

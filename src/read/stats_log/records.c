@@ -7,7 +7,7 @@
 
 #define TIME_LIMIT 4e15 /* microseconds: past any calendar clock, and exact as a double */
 
-void records_note_damage(struct records *records, uint64_t line, const char *cause)
+void stats_log_note_damage(struct records *records, uint64_t line, const char *cause)
 {
     if (!records->damaged++ || line < records->first_damaged_line) {
         records->first_damaged_line = line;
@@ -58,7 +58,7 @@ static bool add_object(struct records *records, const json_t *object, struct rec
     const json_t *name = json_object_get(object, "name");
     if (!json_is_string(name) || !get_time(object, "start", &record.start) ||
         !get_time(object, "stop", &record.stop)) {
-        records_note_damage(records, record.line, "lacks a valid name, start or stop");
+        stats_log_note_damage(records, record.line, "lacks a valid name, start or stop");
         return true;
     }
     /* Only profview's own export has this key, to keep several components apart. */
@@ -75,15 +75,15 @@ static bool add_object(struct records *records, const json_t *object, struct rec
     return array_push(&records->list, record) || error_memory(err);
 }
 
-bool records_add(struct records *records, const char *json, size_t size, name_id label,
-                 uint64_t line, struct error *err)
+bool stats_log_add(struct records *records, const char *json, size_t size, name_id label,
+                   uint64_t line, struct error *err)
 {
     json_error_t why;
     json_t *object = json_loadb(json, size, 0, &why);
     if (!object && json_error_code(&why) == json_error_out_of_memory)
         return error_memory(err);
     if (!object) {
-        records_note_damage(records, line, "is not valid JSON");
+        stats_log_note_damage(records, line, "is not valid JSON");
         return true;
     }
     bool ok = add_object(records, object, (struct record){.label = label, .line = line}, err);
@@ -91,7 +91,7 @@ bool records_add(struct records *records, const char *json, size_t size, name_id
     return ok || error_prefix(err, "line %" PRIu64, line);
 }
 
-void records_free(struct records *records)
+void stats_log_free(struct records *records)
 {
     array_free(&records->list);
     names_free(&records->labels);

@@ -37,19 +37,19 @@ struct records {
 };
 
 /* Adds the record that this JSON object describes, or counts it as damaged. */
-bool records_add(struct records *records, const char *json, size_t size, name_id label,
-                 uint64_t line, struct error *err);
-void records_note_damage(struct records *records, uint64_t line, const char *cause);
-void records_free(struct records *records);
+bool stats_log_add(struct records *records, const char *json, size_t size, name_id label,
+                   uint64_t line, struct error *err);
+void stats_log_note_damage(struct records *records, uint64_t line, const char *cause);
+void stats_log_free(struct records *records);
 
-bool records_read_serial(struct records *records, struct input *input, struct error *err);
-bool records_read_filtered(struct records *records, struct input *input, struct error *err);
+bool stats_log_read_serial(struct records *records, struct input *input, struct error *err);
+bool stats_log_read_filtered(struct records *records, struct input *input, struct error *err);
 
 /* Gives each record a track, and times that neither wrap nor run backwards within it. The records
  * of a track then lie together, with children before their parent. */
-bool records_place(struct records *records, struct error *err);
+bool stats_log_place(struct records *records, struct error *err);
 
 /* Gives the profile its frames, stacks, spans and series. */
-bool records_nest(struct records *records, struct error *err);
+bool stats_log_nest(struct records *records, struct error *err);
 
 #endif

@@ -66,7 +66,7 @@ static char *take_label(char *text, const char **label)
 static void abandon(struct scanner *scanner, struct unfinished *record)
 {
     if (record->line)
-        records_note_damage(scanner->records, record->line, "is cut short");
+        stats_log_note_damage(scanner->records, record->line, "is cut short");
     record->line = 0;
     buffer_free(&record->text);
 }
@@ -88,7 +88,7 @@ static bool extend(struct scanner *scanner, name_id label, const char *text, siz
             abandon(scanner, record);
         return true;
     }
-    bool ok = records_add(scanner->records, json, (size_t)(end - json), label, record->line, err);
+    bool ok = stats_log_add(scanner->records, json, (size_t)(end - json), label, record->line, err);
     record->line = 0;
     buffer_clear(&record->text);
     return ok;
@@ -127,7 +127,7 @@ static bool scan_line(struct scanner *scanner, char *line, uint64_t number, stru
     }
 }
 
-bool records_read_serial(struct records *records, struct input *input, struct error *err)
+bool stats_log_read_serial(struct records *records, struct input *input, struct error *err)
 {
     struct scanner scanner = {.records = records};
     struct line line;

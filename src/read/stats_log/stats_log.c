@@ -52,11 +52,11 @@ static bool read_log(struct input *input, const struct read_options *options,
     struct records records = {.profile = profile};
     profile->time_unit = "seconds";
     bool ok = is_filtered(head, size < PROBE_SIZE ? size : PROBE_SIZE)
-                  ? records_read_filtered(&records, input, err)
-                  : records_read_serial(&records, input, err);
-    ok = ok && report_damage(&records, err) && records_place(&records, err) &&
-         records_nest(&records, err);
-    records_free(&records);
+                  ? stats_log_read_filtered(&records, input, err)
+                  : stats_log_read_serial(&records, input, err);
+    ok = ok && report_damage(&records, err) && stats_log_place(&records, err) &&
+         stats_log_nest(&records, err);
+    stats_log_free(&records);
     return ok;
 }
 

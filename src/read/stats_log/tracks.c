@@ -119,7 +119,7 @@ static bool restore_log_order(struct records *records, struct error *err)
     return true;
 }
 
-bool records_place(struct records *records, struct error *err)
+bool stats_log_place(struct records *records, struct error *err)
 {
     if (records->is_document && !restore_log_order(records, err))
         return false;
