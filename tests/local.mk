@@ -12,3 +12,9 @@ check-corpus: all
 	PROFVIEW_CORPUS='$(CORPUS)' $(run_pytest) '$(srcdir)/tests/large'
 
 .PHONY: check-corpus
+
+# The exports, judged by the real pprof and Perfetto, which tests/outside/install provides.
+check-outside: all
+	$(run_pytest) '$(srcdir)/tests/outside'
+
+.PHONY: check-outside
