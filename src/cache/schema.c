@@ -121,9 +121,14 @@ struct inserter schema_inserter(sqlite3 *db, enum table table)
     for (const char *c = tables[table].columns; *c; c++)
         count += *c == ',';
     struct sql sql;
+    struct error ignored;
+    int rows;
+    snprintf(sql.text, sizeof sql.text, "SELECT count(*) FROM %s", tables[table].name);
+    if (!ask(db, sql.text, NULL, &rows, &ignored))
+        return (struct inserter){.status = SQLITE_NOMEM};
     snprintf(sql.text, sizeof sql.text, "INSERT INTO %s VALUES (%.*s)", tables[table].name,
              2 * count - 1, marks);
-    struct inserter inserter = {0};
+    struct inserter inserter = {.next_id = rows};
     inserter.status = sqlite3_prepare_v2(db, sql.text, -1, &inserter.statement, NULL);
     return inserter;
 }

@@ -102,7 +102,7 @@ static bool add_fixed_groups(struct group_table *table, enum grouping by, struct
 {
     const struct group none = {.first_column = NO_COLUMN, .end_column = NO_COLUMN};
     const char *unknown = by == BY_LINE || by == BY_FILE ? "(no source position)" : "(no name)";
-    return intern(table, KEY_END, "(end of stack)", none, err) == GROUP_END &&
+    return intern(table, KEY_END, "(no frames left)", none, err) == GROUP_END &&
            intern(table, KEY_OTHER, "other", none, err) == GROUP_OTHER &&
            intern(table, KEY_UNKNOWN, unknown, none, err) == GROUP_UNKNOWN;
 }
