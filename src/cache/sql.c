@@ -1,6 +1,4 @@
 /* Runs a user's statement on a database in memory, so no file is ever at stake. */
-#include "config.h"
-
 #include "cache/sql.h"
 
 #include <string.h>
@@ -132,9 +130,16 @@ static bool run_statement(sqlite3_stmt *statement, sql_visitor *visit, void *con
     return ok;
 }
 
+static const char additions[] =
+    "DROP TABLE columns;"
+    "CREATE INDEX positions_by_frame ON positions (frame, depth);"
+    "CREATE VIEW sites AS"
+    "  SELECT frames.id AS frame, coalesce(function, name) AS function, file, line"
+    "  FROM frames LEFT JOIN positions ON positions.frame = frames.id AND depth = 0";
+
 static bool set_up(sqlite3 *db, struct profile *profile, struct error *err)
 {
-    if (sqlite3_exec(db, "DROP TABLE columns", NULL, NULL, NULL) != SQLITE_OK ||
+    if (sqlite3_exec(db, additions, NULL, NULL, NULL) != SQLITE_OK ||
         sql_virtual_create(db, profile) != SQLITE_OK)
         return fail(db, err);
     sqlite3_db_config(db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);

@@ -1,6 +1,4 @@
 /* The columns of the virtual tables. docs/sql.md explains them. */
-#include "config.h"
-
 #include "cache/sql_tables.h"
 
 #include <math.h>

@@ -1,7 +1,5 @@
 /* One virtual-table module for all of sql_tables.h. It narrows a scan to a metric, a range of row
  * numbers or a stack; SQLite tests each row again, so a constraint can always be ignored. */
-#include "config.h"
-
 #include "cache/sql_virtual.h"
 
 #include <stdio.h>

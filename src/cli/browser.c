@@ -1,6 +1,4 @@
 /* Runs the browser with no shell in between. */
-#include "config.h"
-
 #include "cli/browser.h"
 
 #include <fcntl.h>

@@ -1,6 +1,4 @@
 /* profview check: memory budgets, for CI. */
-#include "config.h"
-
 #include <math.h>
 #include <string.h>
 

@@ -1,6 +1,4 @@
 /* profview compare: NEW less OLD. */
-#include "config.h"
-
 #include <string.h>
 
 #include "base/units.h"
@@ -32,7 +30,6 @@ static bool print_table(const struct top *top, enum grouping by, struct error *e
     table_column(&table, grouping_names[by], false);
     for (size_t i = 0; i < top->count; i++)
         add_row(&table, top->rows[i].group->name, top->rows[i].old, top->rows[i].value, unit);
-    add_row(&table, "(all)", top->summary.old_total, top->summary.total, unit);
     return table_print(&table, err);
 }
 

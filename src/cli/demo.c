@@ -1,6 +1,4 @@
 /* profview demo: serves a profile that comes with the program. */
-#include "config.h"
-
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>

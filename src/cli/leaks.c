@@ -1,6 +1,4 @@
 /* profview leaks: the lines whose live bytes keep growing. */
-#include "config.h"
-
 #include <math.h>
 #include <string.h>
 

@@ -1,6 +1,4 @@
 /* profview serve: the page and its API, until interrupted. */
-#include "config.h"
-
 #include "cli/serve.h"
 
 #include <signal.h>

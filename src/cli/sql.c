@@ -1,6 +1,4 @@
 /* profview sql: one read-only query, as a table, CSV or JSON. */
-#include "config.h"
-
 #include <math.h>
 #include <string.h>
 
@@ -84,8 +82,7 @@ static bool print_json_row(void *context, const struct sql_row *row, struct erro
         return choose_keys(&printer->keys, row, err);
     json_t *object = json_object();
     for (size_t i = 0; i < row->count; i++)
-        object = report_merge(object, json_pack("{s:o}", names_text(&printer->keys, (name_id)i + 1),
-                                                value_json(&row->values[i])));
+        object = report_set(object, names_text(&printer->keys, (name_id)i + 1), value_json(&row->values[i]));
     struct buffer text = {0};
     bool ok = report_done(object, err) && report_dump(object, false, &text, err) &&
               (printf("%s\n%s", printer->rows++ ? "," : "[", text.data) >= 0 ||

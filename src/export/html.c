@@ -1,7 +1,5 @@
 /* One HTML file that needs no server: the page's own modules, and the answers to the questions
  * that it may ask. web/unpack.js starts the page from them. */
-#include "config.h"
-
 #include "export/export.h"
 #include "http/assets.h"
 #include "report/report.h"
@@ -141,7 +139,7 @@ static json_t *files_json(void)
 {
     json_t *files = json_object();
     for (const struct asset *asset = assets; asset->path; asset++)
-        files = report_merge(files, json_pack("{s:s}", asset->path, asset->text));
+        files = report_set(files, asset->path, report_text(asset->text));
     return files;
 }
 

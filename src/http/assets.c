@@ -1,6 +1,4 @@
 /* Looks up the page's files. web/embed.sh writes the table. */
-#include "config.h"
-
 #include "http/assets.h"
 
 #include <string.h>

@@ -1,6 +1,4 @@
 /* Binds the server's socket, and judges Host headers. */
-#include "config.h"
-
 #include "http/listener.h"
 
 #include <arpa/inet.h>

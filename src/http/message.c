@@ -1,6 +1,4 @@
 /* Responses in JSON. */
-#include "config.h"
-
 #include "http/message.h"
 
 #include <stdarg.h>

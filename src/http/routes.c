@@ -1,6 +1,4 @@
 /* The page's files, the reports, downloads, and the state of the server. */
-#include "config.h"
-
 #include "http/routes.h"
 
 #include <string.h>
@@ -65,7 +63,7 @@ static bool write_export(const struct exporter *exporter, const struct export_re
     struct response download = {
         .status = HTTP_OK, .media_type = exporter->media_type, .file_name = exporter->file_name};
     if (exporter->applies && !exporter->applies(export->session->profile))
-        return error_usage(err, "this profile cannot be exported as %s", exporter->name);
+        return error_request(err, "this profile cannot be exported as %s", exporter->name);
     FILE *out = open_memstream(&download.body, &download.size);
     if (!out)
         return error_memory(err);
@@ -132,6 +130,6 @@ void routes_answer(void *context, const struct request *request, struct response
     if (!text_starts_with(request->path, API_PREFIX))
         answer_asset(request->path, response);
     else if (!answer_api(context, request->path + strlen(API_PREFIX), request, response, &err))
-        response_error(response, err.kind == ERROR_USAGE ? HTTP_BAD_REQUEST : HTTP_FAILURE, "%s",
+        response_error(response, err.kind == ERROR_FAILURE ? HTTP_FAILURE : HTTP_BAD_REQUEST, "%s",
                        err.message);
 }

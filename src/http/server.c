@@ -1,6 +1,4 @@
 /* The one place that knows libmicrohttpd. */
-#include "config.h"
-
 #include "http/server.h"
 
 #include <microhttpd.h>

@@ -1,6 +1,4 @@
 /* Counts the holders of each edition of a session. */
-#include "config.h"
-
 #include "http/site.h"
 
 #include <pthread.h>

@@ -1,6 +1,4 @@
 /* Each budget is one ranked table, or the leak suspects. */
-#include "config.h"
-
 #include "query/budget.h"
 
 #include <math.h>

@@ -1,6 +1,4 @@
 /* The engine subtracts the base and matches the groups; this keeps the rows that changed. */
-#include "config.h"
-
 #include "query/compare.h"
 
 bool query_compare(struct engine *engine, const struct query *query, struct top *top,

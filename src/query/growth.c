@@ -3,8 +3,6 @@
  * The tests look at the series' floor: at each moment, the least value from then on. Whatever is
  * given back later leaves no mark on it. A leak is a floor that rises in each quarter of a long
  * stretch, is still rising at the end, and has risen by more than chance would explain. */
-#include "config.h"
-
 #include "query/growth.h"
 
 #include <math.h>

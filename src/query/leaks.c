@@ -1,6 +1,4 @@
 /* Charts the live bytes of each line of the user's code, and asks growth.c about each. */
-#include "config.h"
-
 #include "query/leaks.h"
 
 #include <math.h>
@@ -217,10 +215,12 @@ bool query_leaks(struct engine *engine, const struct query *query, struct leaks 
     *leaks = (struct leaks){0};
     const struct profile *profile = engine_profile(engine);
     if (!profile_find_metric(profile, LIVE_BYTES))
-        return error_usage(err, "leaks are found in live bytes, which a %s profile does not have",
+        return error_request(err, "leaks are found in live bytes, which a %s profile does not have",
                            profile->format);
 
     struct search search = {.engine = engine, .query = by_own_line(query)};
+    if (profile->snapshots.count > GROWTH_MOST_COUNT)
+        search.query.points = GROWTH_MOST_COUNT;
     if (!query_chart(engine, &search.query, &search.chart, err))
         return false;
     bool ok = search_chart(&search, query->limit, leaks, err);

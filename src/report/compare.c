@@ -1,6 +1,4 @@
 /* The `compare` document. */
-#include "config.h"
-
 #include "query/compare.h"
 #include "report/report.h"
 

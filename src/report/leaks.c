@@ -1,6 +1,4 @@
 /* The `leaks` document. */
-#include "config.h"
-
 #include "query/leaks.h"
 #include "report/report.h"
 

@@ -1,0 +1,140 @@
+"""`leaks` on the corpus, and on sampled traces. tests/unit/test_leaks.c has the exact shapes."""
+
+import random
+
+import pytest
+
+from answers.programs import shop_bytes_by_line, write_trace
+from harness import corpus, refusal, report, run, serving, standin
+
+SHOP = "spacetime/shop-leak.spacetime"
+RUN = 10_000_000  # microseconds
+
+
+def places(*arguments):
+    leaks = report("leaks", *arguments)
+    assert leaks["undecided"] is None
+    return [(suspect["file"], suspect["line"]) for suspect in leaks["suspects"]]
+
+
+@pytest.mark.parametrize("named", [False, True])
+def test_the_shop_leaks_on_three_lines(named):
+    options = ["-e", standin("shop-leak")] if named else []
+    suspects = report("leaks", corpus(SHOP), *options)["suspects"]
+    assert [(each["file"], each["line"]) for each in suspects] == [
+        ("shop.ml", 29), ("shop.ml", 49), ("shop.ml", 32)]
+    held = shop_bytes_by_line("shop-leak")
+    for suspect in suspects:  # requests are served from 1.25 s to 10 s
+        assert suspect["growth_bytes"] == held[suspect["line"]]
+        assert suspect["bytes_per_second"] == pytest.approx(held[suspect["line"]] / 8.75)
+        assert (suspect["spark"][0], suspect["spark"][-1]) == (0, held[suspect["line"]])
+    stack = [(frame["file"], frame["line"]) for frame in suspects[0]["stack"]]
+    start = stack.index(("bytes.ml", 42))
+    assert stack[start + 1:start + 4] == [("shop.ml", 29), ("shop.ml", 49), ("shop.ml", 76)]
+
+
+def test_the_text_has_the_line_the_rate_a_sparkline_and_the_stack():
+    text = run("leaks", corpus(SHOP), "-e", standin("shop-leak")).stdout
+    for part in ("1. shop.ml:29 in Shop.create", "+8.68 MB", "992 kB a CPU second", "█",
+                 "bytes.ml:42"):
+        assert part in text
+    assert run("leaks", corpus(SHOP), env={"LC_ALL": "C"}).stdout.isascii()
+
+
+def test_the_audit_log_leaks():
+    suspects = report("leaks", corpus("memtrace/leak.ctf"))["suspects"]
+    assert [(each["function"], each["line"]) for each in suspects] == [
+        ("Leak.audit", 29), ("Leak.audit", 31)]
+    for suspect, samples in zip(suspects, (901, 200)):
+        assert suspect["growth_bytes"] == pytest.approx(samples * 16000, rel=0.02)
+
+
+def test_garbage_is_not_accused_in_a_trace_that_ends_before_its_last_collection():
+    for end in (1.5, 1.9, 2.2, 2.45):
+        assert places(corpus("memtrace/leak.ctf"), "--to", end) == [("leak.ml", 29), ("leak.ml", 31)]
+
+
+def test_queues_that_outrun_their_consumer():
+    assert places(corpus("memtrace/killed.ctf"))[0] == ("killed.ml", 11)
+    assert places(corpus("spacetime/grow.spacetime")) == [("grow.ml", 8)]
+
+
+@pytest.mark.parametrize("name", ["spacetime/shop-fixed.spacetime", "memtrace/phases.ctf",
+                                  "memtrace/domains.ctf", "memtrace/deep.ctf"])
+def test_nothing_leaks(name):
+    assert places(corpus(name)) == []
+    assert run("leaks", corpus(name)).stdout.startswith("No suspects")
+
+
+@pytest.mark.parametrize("name", ["workers", "churn", "zoo", "no-snapshots", "killed"])
+def test_too_few_snapshots(name):
+    profile = corpus(f"spacetime/{name}.spacetime")
+    assert report("leaks", profile)["suspects"] == []
+    assert "too few snapshots" in run("leaks", profile).stdout
+
+
+def test_filters_a_range_and_a_limit():
+    shop = corpus(SHOP)
+    assert places(shop, "--ignore", "hashtbl") == [("shop.ml", 29), ("shop.ml", 49)]
+    assert places(shop, "--mine", "bytes.ml")[0] == ("bytes.ml", 42)
+    first = report("leaks", shop, "--from", 5, "--to", 7.5, "--limit", 1)
+    assert first["available"] == 3
+    assert [each["growth_bytes"] for each in first["suspects"]] == [10_000 * 31 * 8]
+    assert "too few" in report("leaks", shop, "--from", 5, "--to", 5.5)["undecided"]
+
+
+def test_a_base_changes_nothing():
+    with serving(corpus(SHOP), "--base", corpus(SHOP)) as server:
+        assert server.api("leaks") == report("leaks", corpus(SHOP))
+
+
+def test_a_cpu_profile_is_refused():
+    assert "live bytes" in refusal("leaks", corpus("mame/md_calls.tr"))
+
+
+def births(rng, count):
+    return [rng.randrange(1, RUN) for _ in range(count)]
+
+
+def steady_pool(rng):
+    """Sampling noise: about 100 samples from the start, each replaced after a random time."""
+    lifetime = RUN * rng.uniform(0.1, 1)
+    born = [1] * 100 + births(rng, round(100 * RUN / lifetime))
+    return [(birth, birth + 1 + int(rng.expovariate(1 / lifetime))) for birth in born]
+
+
+def garbage(rng):
+    """It lasts to the end of the next major cycle, and cycles lengthen as the heap grows."""
+    ends, growth = [RUN // 100], rng.uniform(1.05, 1.08)
+    while ends[-1] < 2 * RUN:
+        ends.append(int(ends[-1] * growth))
+    return [(birth, [end for end in ends if end > birth][1]) for birth in births(rng, 1500)]
+
+
+def bounded_cache(rng):
+    lifetime = int(RUN * rng.uniform(0.1, 0.5))
+    return [(birth, birth + lifetime) for birth in births(rng, 600)]
+
+
+def a_few_samples(rng):
+    return [(birth, RUN) for birth in births(rng, 10)]
+
+
+def slow_leak(rng):
+    return [(birth, RUN) for birth in births(rng, 60)]
+
+
+def leak_among_garbage(rng):
+    return garbage(rng) + [(birth, RUN) for birth in births(rng, 400)]
+
+
+@pytest.mark.parametrize("shape, leaks", [
+    (steady_pool, False), (garbage, False), (bounded_cache, False), (a_few_samples, False),
+    (slow_leak, True), (leak_among_garbage, True)])
+def test_sampled_shapes(tmp_path, shape, leaks):
+    lines = range(1, 21)
+    blocks = [([line], 1, birth, death if death < RUN else None)
+              for line in lines for birth, death in shape(random.Random(line))]
+    trace = write_trace(tmp_path / "trace", {line: ("App.f", "app.ml", line) for line in lines},
+                        blocks, rate=1e-4)
+    assert sorted(places(trace)) == [("app.ml", line) for line in lines if leaks]
