@@ -9,7 +9,7 @@ import time
 import pytest
 
 from harness import PROFVIEW, Server, corpus, refusal
-from simulated_probe import SimulatedProbe
+from pico.simulated_probe import SimulatedProbe
 
 STREAM = corpus("pico/two-core.bin").read_bytes()
 FIRST = STREAM[:24]  # one record

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from harness import ROOT
-from logs import timings
+from stats_log.logs import timings
 
 SCOPE = 'even "rounds" \\STATE\\'
 

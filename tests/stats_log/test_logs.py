@@ -7,7 +7,7 @@ import re
 import pytest
 
 from harness import corpus, refusal, report, run
-from logs import record, timings
+from stats_log.logs import record, timings
 
 LOGS = ["checkpoint", "raw"]
 

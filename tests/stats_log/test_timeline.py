@@ -3,7 +3,7 @@
 import pytest
 
 from harness import corpus, refusal, report, serving
-from logs import record, timings
+from stats_log.logs import record, timings
 
 SECOND = 1000000
 
