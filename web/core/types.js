@@ -28,7 +28,7 @@
  * @property {number | null} sample_rate
  * @property {boolean} has_blocks
  * @property {boolean} has_spans
- * @property {string | null} base
+ * @property {{name: string, warnings: string[]} | null} base
  */
 
 /** @typedef {{grown: boolean, generation: number, exports: string[]}} Status */
@@ -72,14 +72,14 @@
 /** @typedef {{line: number, self: number, total: number}} LineValue */
 /** @typedef {LineValue & {first_column: number, end_column: number}} Expression */
 /**
- * @typedef {Summary & {file: string, text: string | null, missing?: string, lines: LineValue[],
+ * @typedef {Summary & {file: string, text: string | null,  lines: LineValue[],
  *     expressions: Expression[]}} Source
  */
 
-/** @typedef {{stack: Group[]}} Stack */
+/** @typedef {{depth: number, stack: Group[]}} Stack */
 
 /**
- * @typedef {Group & {growth_bytes: number, bytes_per_second: number, spark: number[]}} Suspect
+ * @typedef {Group & {growth_bytes: number, bytes_per_second: number | null, spark: number[]}} Suspect
  */
 /** @typedef {{suspects: Suspect[], undecided: string | null}} Leaks */
 

@@ -25,19 +25,36 @@ export const sourceOf = ({ file, line }) => ({
     line: `${line || ""}`,
 });
 
-/** A group's colour and name, and its place as a link to the source. */
-export function frameLabel(/** @type {Group} */ group, linked = !baked) {
+/**
+ * A group's name in two parts: what it is called, and what else is known of it. A site's name has
+ * both, as "function (file:line:column)".
+ * @param {Group} group
+ * @returns {{name: string, detail: string, namedByPlace: boolean}}
+ */
+function nameParts(group) {
     const where = place(group);
-    const start = where ? group.name.lastIndexOf(where) : -1;
-    const name = start < 0 ? group.name : group.name.slice(0, start).replace(/[ (]+$/, "");
-    const source = where && (linked ? link(sourceOf(group), where) : h("span", {}, where));
-    if (source) source.classList.add(name ? "place" : "name");
+    if (where && group.name.includes(where) && !group.name.startsWith(`${group.function} (`))
+        return { name: group.name, detail: group.function ?? "", namedByPlace: true };
+    const isSite = where && group.name.startsWith(`${group.function} (${where}`);
+    const name = isSite ? `${group.function}` : group.name;
+    const detail = isSite ? group.name.slice(name.length + 2, -1) : where;
+    return { name, detail: detail.replace(/.*\//, ""), namedByPlace: false };
+}
+
+/** A group's colour and name. Its place is a link to the source, if `linked`. */
+export function frameLabel(/** @type {Group} */ group, linked = !baked) {
+    const { name, detail, namedByPlace } = nameParts(group);
+    /** @type {(text: string, className: string, isPlace: boolean) => HTMLElement} */
+    const part = (text, className, isPlace) =>
+        Object.assign(linked && isPlace ? link(sourceOf(group), text) : h("span", {}, text), {
+            className,
+        });
     return h(
         "span.frame",
         { title: group.name },
-        swatch(bandColor(group)),
-        name && h("span.name", {}, name),
-        source,
+        swatch(isFrame(group) ? bandColor(group) : undefined),
+        part(name, "name", namedByPlace),
+        detail && part(detail, "detail", !namedByPlace),
     );
 }
 

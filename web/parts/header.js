@@ -70,7 +70,7 @@ export function createHeader() {
         home,
         h("h1", { title: profile.name }, profile.name),
         h("span.tag", {}, profile.format),
-        profile.base && h("span.tag", {}, `compared with ${profile.base}`),
+        profile.base && h("span.tag", {}, `compared with ${profile.base.name}`),
         h("span.spacer"),
         !baked && downloadButton(),
         headerButton("t", "Theme", "Switch between light and dark", toggleTheme),

@@ -95,6 +95,11 @@ function exportNotice({ by, filters }) {
 }
 
 export function createNotices() {
+    const { base } = profile;
+    const warnings = [
+        ...profile.warnings,
+        ...(base?.warnings.map((text) => `${base.name}: ${text}`) ?? []),
+    ];
     if (!baked) watchServer();
     return h(
         "div.notices",
@@ -102,6 +107,6 @@ export function createNotices() {
         serverNotice,
         taskNotice,
         baked && exportNotice(baked.query),
-        ...profile.warnings.map((text) => notice("warning", h("b", {}, "Warning: "), text)),
+        ...warnings.map((text) => notice("warning", h("b", {}, "Warning: "), text)),
     );
 }

@@ -53,7 +53,7 @@ function heading(summary) {
             "span.moment",
             {},
             ` ${momentText(summary)}`,
-            profile.base && `, against ${profile.base}`,
+            profile.base && `, against ${profile.base.name}`,
         ),
     );
 }

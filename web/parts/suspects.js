@@ -54,11 +54,12 @@ function codeLine({ file, line }, files) {
 
 /** @type {(suspect: Suspect, code: HTMLElement | null) => HTMLElement} */
 function suspectCard(suspect, code) {
+    const rate = suspect.bytes_per_second;
     const parts = [
         h("b.where", { title: place(suspect) }, place(suspect) || suspect.name),
         h("b.growth", {}, change(suspect.growth_bytes, "bytes")),
         h("span.function", { title: suspect.function ?? "" }, suspect.function),
-        h("span.rate", {}, `${amount(suspect.bytes_per_second, "bytes")}/s`),
+        h("span.rate", {}, rate !== null && `${amount(rate, "bytes")}/s`),
         code,
         sparkline(suspect.spark, "more"),
     ];

@@ -1,17 +1,17 @@
 /* A source file with values beside its lines, next to the largest selected stack. */
 
 import { fill, h } from "../core/dom.js";
-import { valueIn } from "../core/format.js";
-import { Panel } from "../core/panel.js";
-import { isInverted, selectionQuery } from "../core/profile.js";
+import { count, valueIn } from "../core/format.js";
+import { Panel, nothingSelected } from "../core/panel.js";
+import { selectionQuery } from "../core/profile.js";
 import { state, update } from "../core/state.js";
 import { labelled, link } from "../parts/controls.js";
 import { attachMenu, frameLabel, sourceOf } from "../parts/frames.js";
 import { listing } from "./listing.js";
 
-/** @import { Ask, Group, Source, Top } from "../core/types.js" */
+/** @import { Ask, Group, Source, Stack, Top } from "../core/types.js" */
 
-/** @typedef {{files: Top, stack: Group[], source?: Source}} Data */
+/** @typedef {{files: Top, stack: Stack, source?: Source}} Data */
 
 const FILE_LIMIT = 200;
 const STACK_LIMIT = 100;
@@ -35,9 +35,9 @@ async function load(ask) {
         const file = state.file || (await defaultFile(ask, byFile));
         return file ? ask("source", { ...byFile, file }) : undefined;
     };
-    const [files, { stack }, source] = await Promise.all([
+    const [files, stack, source] = await Promise.all([
         ask("top", { ...byFile, sort: "total", limit: FILE_LIMIT }),
-        ask("stack", selectionQuery()),
+        ask("stack", { ...selectionQuery(), limit: STACK_LIMIT }),
         loadSource(),
     ]);
     return { files, stack, source };
@@ -65,14 +65,12 @@ function stackEntry(frame, index) {
     return item;
 }
 
-/** @param {Group[]} stack innermost first */
-function stackList(stack) {
-    const shown = isInverted() ? stack.slice(-STACK_LIMIT) : stack.slice(0, STACK_LIMIT);
+/** @param {Stack} stack */
+function stackList({ stack, depth }) {
     return [
-        h("h3", {}, "Largest stack in the selection"),
-        h("ol", {}, ...shown.map(stackEntry)),
-        stack.length > shown.length &&
-            h("p.note", {}, `and ${stack.length - shown.length} more frames`),
+        h("h3", {}, "Largest selected stack"),
+        h("ol", {}, ...stack.map(stackEntry)),
+        depth > stack.length && h("p.note", {}, `and ${count(depth - stack.length)} more frames`),
     ];
 }
 
@@ -110,6 +108,7 @@ export function createSource() {
     /** @type {Panel<Data>} */
     const panel = new Panel(load, ({ files, source, stack: frames }) => {
         listFiles(select, files, source?.file ?? "");
+        if (files.rows.length === 0) return nothingSelected();
         if (!source)
             return "No selected frame has a source position. Give the executable with -e, built with -g.";
         missing.hidden = source.text !== null;
