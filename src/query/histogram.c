@@ -106,7 +106,8 @@ static struct bin empty_bin(enum histogram_kind kind, uint64_t start, uint64_t n
 {
     double divisor = kind == HISTOGRAM_SIZE ? 1 : 1e6;
     struct bin bin = {.low = (double)start / divisor, .high = (double)(next - 1) / divisor};
-    snprintf(bin.label.text, sizeof bin.label.text, "%.21s to %.21s", start_label(kind, start).text,
+    snprintf(bin.label.text, sizeof bin.label.text, "%.21s%s %.20s",
+             start ? start_label(kind, start).text : "", start ? " to" : "under",
              start_label(kind, next).text);
     return bin;
 }

@@ -2,6 +2,7 @@
 #include "read/memtrace/events.h"
 
 #include <inttypes.h>
+#include <sys/mman.h>
 
 #define LONGEST_PACKET_TIME 30000000    /* microseconds */
 #define TIME_LIMIT (INT64_C(1) << 51)   /* microseconds: 71 years, which a double holds exactly */
@@ -190,9 +191,12 @@ static bool add_domain(struct decoder *decoder, uint16_t number, struct error *e
         return true;
     if (decoder->domain_count++ == DOMAIN_LIMIT)
         return error_set(err, "the trace is past the limit of 4,096 domains");
-    struct domain *domain = decoder->domains.items[number] = calloc(1, sizeof *domain);
-    if (!domain)
+    /* Unlike calloc(), a mapping is sure to cost only the pages of its cache that are used. */
+    struct domain *domain =
+        mmap(NULL, sizeof *domain, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (domain == MAP_FAILED)
         return error_memory(err);
+    decoder->domains.items[number] = domain;
     domain->backtraces.domain = number;
     return true;
 }
@@ -221,7 +225,8 @@ enum outcome events_read(struct decoder *decoder, struct packet *packet, struct 
 void decoder_free(struct decoder *decoder)
 {
     for (size_t i = 0; i < decoder->domains.count; i++)
-        free(decoder->domains.items[i]);
+        if (decoder->domains.items[i])
+            munmap(decoder->domains.items[i], sizeof(struct domain));
     array_free(&decoder->domains);
     locations_free(&decoder->locations);
     stack_batch_free(&decoder->batch);

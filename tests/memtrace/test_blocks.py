@@ -1,0 +1,200 @@
+"""Block filters, histograms and the time axis, against a brute-force pass over the events."""
+
+import collections
+import itertools
+import math
+
+import pytest
+
+from harness import corpus, refusal, report, run, serving
+from memtrace.decoder import decode
+from memtrace.expected import readable
+
+METRICS = ["live-bytes", "live-blocks", "allocated-bytes", "promoted-bytes", "byte-seconds"]
+
+
+def path(name):
+    return corpus(f"memtrace/{name}.ctf")
+
+
+def lifetime(trace, block):
+    return (trace.duration if block.collected is None else block.collected) - block.allocated
+
+
+def between(time, low, high=math.inf):
+    return time is not None and low <= time <= high
+
+
+# A trace, the options, and which blocks they pass.
+FILTERS = [
+    ("leak", "", lambda t, b: True),
+    ("leak", "--allocated 0.5..1.25", lambda t, b: between(b.allocated, 500_000, 1_250_000)),
+    ("leak", "--allocated ..700ms", lambda t, b: b.allocated <= 700_000),
+    ("leak", "--collected 1..2", lambda t, b: between(b.collected, 1_000_000, 2_000_000)),
+    ("leak", "--collected 2..", lambda t, b: between(b.collected, 2_000_000)),
+    ("leak", "--lifetime 0.01..0.3", lambda t, b: between(lifetime(t, b), 10_000, 300_000)),
+    ("leak", "--lifetime 1..", lambda t, b: lifetime(t, b) >= 1_000_000),
+    ("leak", "--size 16..24", lambda t, b: b.length in (2, 3)),
+    ("phases", "--size 1kB..", lambda t, b: b.length >= 125),
+    ("phases", "--heap minor", lambda t, b: b.heap == "minor"),
+    ("phases", "--heap major", lambda t, b: b.heap == "major"),
+    ("phases", "--heap external", lambda t, b: b.heap == "external"),
+    ("leak", "--promoted", lambda t, b: b.promoted is not None),
+    ("domains", "--domain 0", lambda t, b: b.domain == 0),
+    ("domains", "--domain 3", lambda t, b: b.domain == 3),
+    ("domains", "--domain 1 --promoted --size ..40 --allocated 0.1..",
+     lambda t, b: b.domain == 1 and b.promoted and b.length <= 5 and b.allocated >= 100_000),
+    ("leak", r"--focus Leak\.audit --allocated 1..",
+     lambda t, b: any(f.function == "Leak.audit" for f in b.stack) and b.allocated >= 1_000_000),
+]
+each_filter = pytest.mark.parametrize("name, options, passes", FILTERS,
+                                      ids=[f"{name} {options}" for name, options, _ in FILTERS])
+
+
+def amount(trace, block, metric, time):
+    """What a block adds to a metric at a time."""
+    words = block.samples / trace.rate
+    live = block.allocated <= time and not between(block.collected, 0, time)
+    return {
+        "live-bytes": words * 8 * live,
+        "live-blocks": words / (block.length + 1) * live,
+        "allocated-bytes": words * 8 * (block.allocated <= time),
+        "promoted-bytes": words * 8 * between(block.promoted, 0, time),
+        "byte-seconds": words * 8 * lifetime(trace, block) / 1e6,
+    }[metric]
+
+
+def rounded(value, slack=0.51):
+    """A sum of shares of blocks may also be off by a millionth."""
+    return pytest.approx(value, abs=slack + abs(value) * 1e-6 * (value != round(value)))
+
+
+def questions(trace):
+    """Options for each metric and kind of moment, with what a block adds to the answer."""
+    early, late = trace.duration // 50, trace.duration * 2 // 3
+    for metric in METRICS:
+        yield (["--metric", metric, "--at", "end"],
+               lambda block, metric=metric: amount(trace, block, metric, math.inf))
+    yield ["--at", late / 1e6], lambda block: amount(trace, block, "live-bytes", late)
+    for metric in "live-bytes", "allocated-bytes", "promoted-bytes":
+        yield (["--metric", metric, "--from", early / 1e6, "--to", late / 1e6],
+               lambda block, metric=metric: (amount(trace, block, metric, late)
+                                             - amount(trace, block, metric, early)))
+
+
+def live_curve(trace, passes=lambda trace, block: True):
+    """The time and the live bytes after each event."""
+    signs = {"allocated": 1, "promoted": 0, "collected": -1}
+    events = [event for event in trace.events if passes(trace, event.block)]
+    totals = itertools.accumulate(signs[event.kind] * event.block.samples for event in events)
+    return [(event.time / 1e6, round(total * 8 / trace.rate))
+            for event, total in zip(events, totals)]
+
+
+@each_filter
+def test_filtered_tables(name, options, passes):
+    trace = decode(path(name))
+    blocks = [block for block in trace.blocks if passes(trace, block)]
+    assert blocks
+    for question, weigh in questions(trace):
+        functions = collections.Counter()
+        for block in blocks:
+            functions[readable(block.stack[-1].function)] += weigh(block)
+        top = report("top", path(name), "--by", "function", "--limit", 0, *question,
+                     *options.split())
+        assert top["total"] == rounded(sum(functions.values())), question
+        found = {row["function"]: row["self"] for row in top["rows"]}
+        for function in functions.keys() | found.keys():
+            assert found.get(function, 0) == rounded(functions[function]), (question, function)
+
+
+@each_filter
+def test_the_peak_is_that_of_the_filtered_blocks(name, options, passes):
+    peak = max(live_curve(decode(path(name)), passes), key=lambda point: point[1])
+    top = report("top", path(name), *options.split())
+    assert (top["time"], top["total"]) == peak
+
+
+def check_bins(bins, values):
+    """`values` has, for each selected block, its measure, its amount and whether it stays live."""
+    for bin in bins:
+        inside = [value for value in values if bin["low"] <= value[0] <= bin["high"]]
+        assert bin["value"] == rounded(sum(value[1] for value in inside), 1.01)
+        assert bin["uncollected"] == rounded(sum(value[1] for value in inside if value[2]), 1.01)
+    assert all(bins[0]["low"] <= value[0] <= bins[-1]["high"] for value in values)
+
+
+@each_filter
+def test_histograms(name, options, passes):
+    trace = decode(path(name))
+    blocks = [block for block in trace.blocks if passes(trace, block)]
+    for question, weigh in questions(trace):
+        weighed = [(block, weight) for block in blocks if (weight := weigh(block))]
+        found = report("histogram", path(name), *question, *options.split())
+        assert found["total"] == rounded(sum(weight for _, weight in weighed))
+        for kind, measure in {"size": lambda block: block.length * 8,
+                              "lifetime": lambda block: lifetime(trace, block) / 1e6}.items():
+            assert sum(bin["value"] for bin in found[kind]) == found["total"]
+            check_bins(found[kind], [(measure(block), weight, block.collected is None)
+                                     for block, weight in weighed])
+
+
+def test_the_ends_of_a_bin_select_it():
+    with serving(path("phases")) as server:
+        histograms = server.api("histogram", metric="allocated-bytes")
+        assert histograms == report("histogram", path("phases"), "--metric", "allocated-bytes")
+        for kind in "size", "lifetime":
+            for bin in histograms[kind]:
+                selection = {kind: f"{bin['low']}..{bin['high']}"}
+                top = server.api("top", metric="allocated-bytes", **selection)
+                assert top["total"] == pytest.approx(bin["value"], abs=1), selection
+
+
+def test_a_histogram_follows_the_path_and_the_peak():
+    row = report("top", path("leak"), "--by", "function")["rows"][0]
+    options = ["--by", "function", "--path", row["key"]]
+    bins = report("histogram", path("leak"), *options)["size"]
+    assert sum(bin["value"] for bin in bins) == report("top", path("leak"), *options)["total"] > 0
+
+
+def test_an_empty_selection_has_no_bins():
+    histograms = report("histogram", path("leak"), "--heap", "external")
+    assert (histograms["total"], histograms["size"], histograms["lifetime"]) == (0, [], [])
+    assert "No sampled block" in run("histogram", path("leak"), "--heap", "external").stdout
+
+
+@pytest.mark.parametrize("option", ["--allocated=1..", "--collected=..1", "--lifetime=1..",
+                                    "--size=8..", "--heap=major", "--promoted", "--domain=0"])
+def test_other_formats_refuse_block_filters(option):
+    message = refusal("top", corpus("spacetime/grow.spacetime"), option)
+    assert option.strip("-").partition("=")[0] in message and "memtrace" in message
+
+
+def test_other_formats_refuse_histograms():
+    assert "memtrace" in refusal("histogram", corpus("spacetime/grow.spacetime"))
+
+
+def test_zooming_gives_finer_exact_detail():
+    curve = live_curve(decode(path("leak")))
+    with serving(path("leak")) as server:
+        whole = server.api("series")
+        zoomed = server.api("series", **{"from": 1, "to": 1.2})
+    assert len(whole["times"]) >= 100
+    assert len(zoomed["times"]) >= 3 * sum(1 <= time <= 1.2 for time in whole["times"])
+    for series in whole, zoomed:
+        totals = map(sum, zip(*(layer["values"] for layer in series["layers"])))
+        for time, total in zip(series["times"], totals):
+            before = [0] + [value for at, value in curve if at < time]
+            assert total in [before[-1]] + [value for at, value in curve if at == time]
+
+
+def test_rows_with_few_samples_are_marked():
+    trace = decode(path("leak"))
+    rows = report("top", path("leak"), "--metric", "allocated-bytes", "--by", "line", "--limit", 0)
+    samples = collections.Counter()
+    for block in trace.blocks:
+        samples[block.stack[-1][1:]] += block.samples
+    found = {(row["file"], row["line"]): (row["samples"], row["few_samples"])
+             for row in rows["rows"] if row["self"]}
+    assert found == {line: (count, count < 25) for line, count in samples.items()}
+    assert {few for _, few in found.values()} == {False, True}
