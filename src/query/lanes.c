@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "query/plan.h"
+
 /* Times here are whole steps of the profile's clock, so that their sums are exact. */
 struct tally {
     const char *name;
@@ -24,9 +26,9 @@ struct open_call {
 struct measure {
     const struct profile *profile;
     struct timeline *timeline;
-    uint8_t *selected; /* by node */
-    double steps;      /* in one time unit */
-    struct map lanes;  /* by frame */
+    const struct selection *selection;
+    double steps;     /* in one time unit */
+    struct map lanes; /* by frame */
     struct map by_name;
     ARRAY(struct tally) tallies;
     ARRAY(struct open_call) stack;
@@ -76,7 +78,7 @@ static bool find_lane(struct measure *measure, const struct span *span, uint32_t
                       struct error *err)
 {
     *lane = NO_LANE;
-    if (span->node == ROOT_NODE || !measure->selected[span->node])
+    if (selection_row(measure->selection, span->node) == NO_GROUP)
         return true;
     uint32_t frame = measure->profile->trees[0].nodes.items[span->node].frame;
     if (map_get(&measure->lanes, frame) == MAP_NONE && !add_lane(measure, frame, err))
@@ -129,12 +131,19 @@ static bool touches(const struct timeline *timeline, const struct span *span)
     return span->start < timeline->end && span->end > timeline->start;
 }
 
+/* The time of a hidden call is its caller's own. */
+static bool is_hidden(const struct measure *measure, const struct span *span)
+{
+    struct step_run steps = selection_steps(measure->selection, span->node);
+    return steps.first == steps.end;
+}
+
 static bool tally_spans(struct measure *measure, uint32_t *lanes, struct error *err)
 {
     for (size_t i = 0; i < measure->profile->spans.count; i++) {
         const struct span *span = &measure->profile->spans.items[i];
         lanes[i] = NO_LANE;
-        if (!touches(measure->timeline, span))
+        if (!touches(measure->timeline, span) || is_hidden(measure, span))
             continue;
         if (!find_lane(measure, span, &lanes[i], err))
             return false;
@@ -170,13 +179,18 @@ uint32_t *lanes_measure(struct engine *engine, const struct query *query, struct
                         struct error *err)
 {
     const struct profile *profile = engine_profile(engine);
+    struct plan plan;
     struct measure measure = {
-        .profile = profile, .timeline = timeline, .steps = steps_per_unit(profile)};
+        .profile = profile,
+        .timeline = timeline,
+        .selection = &plan.sides[0].selection,
+        .steps = steps_per_unit(profile),
+    };
     uint32_t *lanes = array_new(profile->spans.count, sizeof *lanes);
-    bool ok = (lanes || error_memory(err)) &&
-              (measure.selected = query_selected_nodes(engine, query, err)) != NULL &&
-              tally_spans(&measure, lanes, err) && make_lanes(&measure, err);
-    free(measure.selected);
+    bool ok = plan_open(&plan, engine, query, PLAN_ROWS | PLAN_NO_BASE, err) &&
+              (lanes || error_memory(err)) && tally_spans(&measure, lanes, err) &&
+              make_lanes(&measure, err);
+    plan_close(&plan);
     map_free(&measure.lanes);
     map_free(&measure.by_name);
     array_free(&measure.tallies);

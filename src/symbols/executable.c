@@ -20,6 +20,9 @@ bool executable_probe(const uint8_t *head, size_t size)
 
 struct executable {
     bfd *file;
+    /* For looking up lines. Given symbols, libbfd would scan them all for each address that has no
+     * line; given NULL, it cannot read compressed sections. */
+    asymbol *no_symbols[1];
 };
 
 /* A libbfd built for the host alone does not know other machines, so ask the header. */
@@ -197,10 +200,9 @@ bool executable_find_line(struct executable *executable, uint64_t address, struc
     *line = (struct source_line){0};
     for (asection *section = file->sections; section; section = section->next) {
         uint64_t offset = address - plain_address(file, bfd_section_vma(section));
-        /* Given symbols, libbfd would scan them all for each address that has no line. */
         if ((section->flags & SEC_CODE) && offset < bfd_section_size(section))
-            return bfd_find_nearest_line(file, section, NULL, offset, &line->file, &line->function,
-                                         &line->line);
+            return bfd_find_nearest_line(file, section, executable->no_symbols, offset, &line->file,
+                                         &line->function, &line->line);
     }
     return false;
 }

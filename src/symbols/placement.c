@@ -8,9 +8,9 @@
 
 #include "base/text.h"
 
-#define PAGE_BYTES 4096  /* programs are moved by whole pages */
-#define VOTERS 64        /* entries that are asked for the bias; all then check it */
-#define PROLOGUE_BYTES 8 /* no call returns this close to the start of an OCaml function */
+#define PAGE_BYTES 4096   /* programs are moved by whole pages */
+#define VOTERS 64         /* entries that are asked for the bias; all then check it */
+#define PROLOGUE_BYTES 64 /* Spacetime's own code at the start of a function, where no frame is */
 
 static const char *symbol_text(const struct image *image, const struct symbol *symbol)
 {

@@ -70,9 +70,9 @@ def test_after_other_text():
 
 
 def test_a_time_that_looks_like_a_header():
-    records = [struct.pack("<4I", 0xB0000002, 0xB0000001, 0x100, 0x201)] * 3
+    records = [struct.pack("<5I", 0xB0000003, 0xB0000001, 0x100, 0x201, 0x301)] * 3
     assert folded("-", "--by", "site", stdin=b"".join(records)[4:]) == \
-        ["core0;0x00000200;0x00000100 2"]
+        ["core0;0x00000300;0x00000200;0x00000100 2"]
 
 
 def test_every_prefix_of_the_first_records():

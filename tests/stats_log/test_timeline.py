@@ -81,6 +81,12 @@ def test_a_stretch_cuts_totals_but_not_the_longest():
         "parent": (1, 3 * SECOND, 2 * SECOND, 8 * SECOND, 8 * SECOND)}
 
 
+def test_a_hidden_call_counts_for_its_caller():
+    text = record("leaf", 3, 4) + record("helper", 2, 6) + record("main", 0, 10)
+    assert timings(text, "--hide", "helper") == \
+        {"main": (1, 10, 9, 10, 10), "leaf": (1, 1, 1, 1, 1)}
+
+
 @pytest.mark.parametrize("name", ["md_calls", "sg_calls"])
 def test_the_calls_of_an_instruction_trace(name):
     rows = report("timings", corpus(f"mame/{name}.tr"), "-e", corpus(f"mame/{name}.sym"), "--limit",

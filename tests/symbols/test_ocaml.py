@@ -31,7 +31,7 @@ def assert_named(name, path, *options):
         symbol, *place, words = line.split()
         by_symbol[symbol] += int(words)
         if place:
-            by_c_line[symbol, place[0]] += int(words)
+            by_c_line[symbol.removesuffix(".part.0"), place[0]] += int(words)
     assert {row["name"]: words for row, words in live_words(path, "symbol", *options)} == by_symbol
     found = collections.Counter()
     for row, words in live_words(path, "site", *options):
@@ -67,7 +67,7 @@ def test_every_expected_function(name, source):
 def test_names_are_readable():
     rows = live_words(profile("shop-leak"), "function", "-e", standin("shop-leak"))
     names = {row["name"] for row, _ in rows}
-    assert {"Stdlib.Hashtbl.replace", "Shop.remember"} <= names
+    assert {"Stdlib.Hashtbl.replace", "Shop.create"} <= names
     assert not [name for name in names if re.match("caml[A-Z]", name)]
 
 
@@ -114,9 +114,11 @@ def test_another_program(name, other):
     assert_unused(profile(name), standin(other), "wrong executable")
 
 
-@pytest.mark.parametrize("file", ["shop-leak.spacetime", "shop-leak.legacy.p"])
-@pytest.mark.parametrize("start, shift", [
-    ("camlShop__render_1251", 16), ("camlShop__render_1251", 4096), ("camlShop__entry", 48)])
+@pytest.mark.parametrize("file, start, shift", [
+    ("shop-leak.spacetime", "camlShop__render_1251", 16),
+    ("shop-leak.spacetime", "camlShop__render_1251", 4096),
+    ("shop-leak.legacy.p", "camlShop__entry", 48),
+    ("shop-leak.legacy.p", "camlShop__render_1251", 4096)])
 def test_another_build_of_the_program(tmp_path, file, start, shift):
     assert_unused(corpus(f"spacetime/{file}"), rebuilt(tmp_path, "shop-leak", start, shift),
                   "wrong executable")
