@@ -138,8 +138,15 @@ static bool has_stopped(const struct stretch *s, size_t end)
             from++;
         longest_pause = i - from > longest_pause ? i - from : longest_pause;
     }
-    size_t pause = end - tail;
+    size_t pause = 0;
+    for (size_t i = tail; i < end; i++)
+        pause += s->bytes[i] - s->floor[i] < s->risen; /* under a spike the floor cannot be seen */
     return pause >= 2 && 10 * pause >= s->last && pause > 2 * longest_pause;
+}
+
+static bool starts_late(const struct stretch *s)
+{
+    return 5 * s->start >= s->last;
 }
 
 /* Whether a late rise only repeats one that was given back: a long tooth that has yet to fall. */
@@ -154,7 +161,7 @@ static bool is_tooth(const struct stretch *s)
         }
         peak = fmax(peak, s->bytes[i]);
     }
-    return 5 * s->start >= s->last && 5 * latest_fall >= s->last &&
+    return starts_late(s) && 5 * latest_fall >= s->last &&
            latest_fall <= quarter_end(s, 1);
 }
 
@@ -178,6 +185,17 @@ static bool troughs_rise(const struct stretch *s)
     return xy > 0 && xy * xy * freedom >= bound * bound * (xx * yy - xy * xy);
 }
 
+/* Whether the falls are few, on a floor that rises at most observations. A late stretch is one of
+ * many that were tried, so it needs more of them. */
+static bool has_only_spikes(const struct stretch *s)
+{
+    size_t rising = 0;
+    for (size_t i = s->start; i < s->settled; i++)
+        rising += s->floor[i + 1] > s->floor[i];
+    return s->trough_count <= 1 + (s->last - s->start) / 10 && 2 * rising > s->settled - s->start &&
+           (!starts_late(s) || rising >= 10);
+}
+
 /* Whether the rise stands out from the series' own ups and downs. */
 static bool beats_fluctuation(const struct stretch *s)
 {
@@ -189,13 +207,7 @@ static bool beats_fluctuation(const struct stretch *s)
         return true;
     if (s->floor[s->settled] - s->floor[s->start] > 1.5 * s->risen)
         return false; /* a step would pass the tests below */
-    if (s->trough_count >= 3 && troughs_rise(s))
-        return true;
-    /* Spikes, on a line that otherwise rises at most observations. */
-    size_t rising = 0;
-    for (size_t i = s->start; i < s->settled; i++)
-        rising += s->floor[i + 1] > s->floor[i];
-    return s->trough_count <= 1 + (s->last - s->start) / 10 && 2 * rising > s->settled - s->start;
+    return (s->trough_count >= 3 && troughs_rise(s)) || has_only_spikes(s);
 }
 
 /* A count of samples has itself as its variance, so a difference has at most the sum of the two
@@ -243,12 +255,13 @@ bool growth_find(const struct observations *series, struct growth *growth)
     for (; s.start < s.last; s.start += s.last / START_COUNT + 1) {
         if (!is_leak(&s, series->sample_bytes))
             continue;
-        bool has_start_up = s.quarters[0] > START_UP_QUARTER * fmax(s.median, s.quarters[1]);
-        if (!found || !has_start_up)
+        if (s.quarters[0] <= START_UP_QUARTER * fmax(s.median, s.quarters[1])) {
             *growth = growth_of(&s);
+            return true;
+        }
+        if (!found)
+            *growth = (struct growth){s.start, s.risen};
         found = true;
-        if (!has_start_up)
-            break;
     }
     return found;
 }
