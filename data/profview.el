@@ -174,14 +174,14 @@ this one."
           (.file))))
 
 (defun profview--insert-name (name item)
-  "Insert NAME, then whichever of ITEM's function and place it leaves out."
+  "Insert NAME, then the function and place of ITEM, if NAME lacks them."
   (insert (profview--printable name))
   (dolist (detail (list (alist-get 'function item) (profview--place item)))
     (when (and detail (not (string-match-p (regexp-quote detail) name)))
       (insert "  " (propertize (profview--printable detail) 'face 'shadow)))))
 
 (defun profview--insert-button (label current action)
-  "Insert LABEL as a button that calls ACTION, and stands out if CURRENT."
+  "Insert LABEL as a button for ACTION, highlighted if CURRENT."
   (insert-text-button label 'face (if current 'profview-current 'button)
                       'follow-link t 'action (lambda (_button) (funcall action)))
   (insert " "))
@@ -254,7 +254,7 @@ someone else, so the result is always inside a source directory."
     (current-buffer)))
 
 (defun profview--go-to (position)
-  "Move point to POSITION, in every window that shows this buffer."
+  "Move point to POSITION, in every window on this buffer."
   (goto-char position)
   (dolist (window (get-buffer-window-list nil nil t))
     (set-window-point window position)))
@@ -310,7 +310,7 @@ CURRENT is the one in force."
   (insert "\n"))
 
 (defun profview--insert-header (top)
-  "Insert the switches, and the total of TOP."
+  "Insert the settings, and the total of TOP."
   (insert "Profile:  " (abbreviate-file-name profview--profile) "\n")
   (profview--insert-choices "Metric:" (profview--metrics) profview--metric #'profview-set-metric)
   (profview--insert-choices "Group by:" profview--groupings profview--grouping #'profview-group-by)
