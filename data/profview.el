@@ -352,21 +352,26 @@ CURRENT is the one in force."
 
 (defun profview--draw (top key)
   "Show the document TOP, with point on the row that has KEY, or on the first."
-  (let ((inhibit-read-only t) selected)
+  (let ((inhibit-read-only t) selected absent-key)
     (erase-buffer)
     (profview--insert-header top)
-    (setq selected (point))
+    (setq selected (point)
+          absent-key key)
     (dolist (row (alist-get 'rows top))
       (when (equal (alist-get 'key row) key)
-        (setq selected (point)))
+        (setq selected (point)
+              absent-key nil))
       (profview--insert-row row top))
     (unless (alist-get 'rows top)
       (insert "Nothing to show here.\n"))
+    (put-text-property selected (1+ selected) 'profview-absent-key absent-key)
     (profview--go-to selected)))
 
 (defun profview--key-at-point ()
-  "Return the key of the row at point, or nil."
-  (alist-get 'key (get-text-property (line-beginning-position) 'profview-item)))
+  "Return the key of the row at point, or nil.
+While the selected row has nothing, the first line stands in for it."
+  (or (get-text-property (line-beginning-position) 'profview-absent-key)
+      (alist-get 'key (get-text-property (line-beginning-position) 'profview-item))))
 
 (defun profview--update (&optional key)
   "Ask for the table as it is now set, and select the row that has KEY."
@@ -558,7 +563,9 @@ gives the names of functions."
     (let ((start (point)))
       (profview--insert-item
        (propertize (format "%9s %11s  " (concat "+" (profview--amount .growth_bytes "bytes"))
-                           (concat (profview--amount (round .bytes_per_second) "bytes") "/s"))
+                           (if .bytes_per_second
+                               (concat (profview--amount (round .bytes_per_second) "bytes") "/s")
+                             ""))
                    'face 'warning)
        suspect)
       (put-text-property start (1+ start) 'profview-suspect t))

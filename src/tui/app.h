@@ -66,6 +66,13 @@ void app_click_request(struct app *app, size_t request, int x);
 
 void layout_draw(struct app *app);
 
+/* ---- canvas.c ---- */
+
+/* Draws the chart, which must have times, in an area of at least this size. */
+#define CANVAS_LEAST_HEIGHT 5
+#define CANVAS_LEAST_WIDTH 30
+void canvas_draw(struct app *app, struct area area);
+
 /* ---- travel.c: the moment, the mark and the zoom ---- */
 
 /* False for a request of another kind. */

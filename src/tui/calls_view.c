@@ -101,7 +101,7 @@ static bool handle(struct view *view, enum request request)
 
 static bool backtrace(struct view *view, size_t index, struct backtrace *out, struct error *err)
 {
-    return view_backtrace_through(view, line_at(view, index).group, out, err);
+    return backtrace_through(view, line_at(view, index).group, out, err);
 }
 
 static const struct hint hints[] = {

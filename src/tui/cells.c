@@ -72,12 +72,13 @@ void cells_describe(struct subject subject, struct buffer *out)
     }
 }
 
-void cells_entry(struct pen *pen, const struct stack_entry *entry)
+void cells_entry(struct pen *pen, const struct session *session, const struct stack_entry *entry)
 {
     struct group group = *entry->group;
+    group.function = NULL;
     if (entry->function)
         group.name = entry->function;
-    struct subject subject = subject_of_entry(entry, BY_LINE);
+    struct subject subject = subject_of_entry(session, entry, BY_LINE);
     subject.group = &group;
     cells_subject(pen, subject);
 }

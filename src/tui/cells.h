@@ -22,6 +22,6 @@ void cells_subject(struct pen *pen, struct subject subject);
 void cells_describe(struct subject subject, struct buffer *out);
 
 /* A frame of a stack: its function and its place, as far as they are known. */
-void cells_entry(struct pen *pen, const struct stack_entry *entry);
+void cells_entry(struct pen *pen, const struct session *session, const struct stack_entry *entry);
 
 #endif

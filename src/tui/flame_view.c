@@ -21,7 +21,7 @@ struct tile {
 struct flames {
     struct flame flame;
     ARRAY(struct tile) tiles; /* in preorder */
-    bool fold;
+
     uint32_t top_depth;
 };
 
@@ -104,7 +104,7 @@ static bool load(struct view *view, struct error *err)
     struct flames *flames = view->data;
     struct query query = view_query(view);
     query.limit = MOST_BOXES;
-    query.fold = flames->fold;
+
     group_list selection = {0};
     struct flame flame;
     bool ok = (!view->count || trace(view, view->selected, &selection, err)) &&
@@ -138,7 +138,7 @@ static void draw_heading(struct view *view, struct pen *pen)
     if (!summary->is_difference)
         pen_printf(pen, PLAIN, " %s", units_share(box->value, summary->total).text);
     pen_printf(pen, PLAIN, ", self %s%s  ", cells_label(summary, box->self).text,
-               flames->fold ? ", recursion folded" : "");
+               view->fold ? ", recursion folded" : "");
     if (box->group)
         cells_subject(pen, subject(view, view->selected));
 }
@@ -152,7 +152,7 @@ static enum ink box_ink(const struct view *view, const struct box *box)
     if (!box->group)
         return INK_OTHER;
     const char *name = box->group->function ? box->group->function : box->group->name;
-    return INK_LAYER + hash_bytes(name, strlen(name)) % screen_layer_inks(view->app->screen);
+    return INK_LAYER + hash_bytes(name, strlen(name)) % LAYER_INKS;
 }
 
 static const char *box_name(const struct view *view, const struct box *box)
@@ -222,11 +222,6 @@ static void move_down(struct view *view, int levels)
 
 static void zoom(struct view *view)
 {
-    const struct flames *flames = view->data;
-    if (flames->fold) {
-        app_say(view->app, "A folded box is no single path: unfold with R to zoom");
-        return;
-    }
     struct error err;
     group_list groups = {0};
     bool ok = trace(view, view->selected, &groups, &err);
@@ -238,7 +233,6 @@ static void zoom(struct view *view)
 
 static bool handle(struct view *view, enum request request)
 {
-    struct flames *flames = view->data;
     if (!view->count)
         return false;
     switch (request) {
@@ -258,8 +252,9 @@ static bool handle(struct view *view, enum request request)
         zoom(view);
         return true;
     case REQUEST_FOLD:
-        flames->fold = !flames->fold;
-        view->version = 0;
+        view_cut_path(view, 0);
+        view->fold = !view->fold;
+        state_change_selection(&view->app->state);
         return true;
     default:
         return false;
@@ -268,12 +263,9 @@ static bool handle(struct view *view, enum request request)
 
 static bool backtrace(struct view *view, size_t index, struct backtrace *out, struct error *err)
 {
-    const struct flames *flames = view->data;
-    if (flames->fold)
-        return view_backtrace_through(view, subject(view, index).group, out, err);
     group_list groups = {0};
     bool ok = trace(view, index, &groups, err) &&
-              view_backtrace_below(view, groups.items, groups.count, out, err);
+              backtrace_below(view, groups.items, groups.count, out, err);
     array_free(&groups);
     return ok;
 }

@@ -6,13 +6,14 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/buffer.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "tui/app.h"
 
 #define LEAST_VIEW_HEIGHT 4
 #define MOST_PLOT_HEIGHT 19
 
+static const struct style accent = {.ink = INK_ACCENT, .bold = true};
 static const struct style current_tab = {.ink = INK_ACCENT, .bold = true, .reverse = true};
 
 /* ---- Tabs ---- */
@@ -34,10 +35,10 @@ static bool has_tab(struct app *app, const struct view *view)
 
 static struct label tab_label(const struct view *view, bool in_full)
 {
-    struct label label;
-    enum request request = view->type->request;
-    snprintf(label.text, sizeof label.text, "%.*s%s%s", request_key_length(request),
-             requests[request].keys, in_full ? " " : "", in_full ? view->type->title : "");
+    struct label label = request_first_key(view->type->request);
+    size_t length = strlen(label.text);
+    if (in_full)
+        snprintf(label.text + length, sizeof label.text - length, " %s", view->type->title);
     return label;
 }
 
@@ -76,9 +77,8 @@ static void draw_metric_tabs(struct app *app, struct pen pen)
     while (first && (width += (int)strlen(profile->metrics[first - 1].name) + 2) <= pen_room(&pen))
         first--;
     for (size_t i = first; i < profile->metric_count; i++)
-        draw_button(app, &pen,
-                    i == current ? (struct style){.ink = INK_ACCENT, .bold = true} : FAINT,
-                    profile->metrics[i].name, click_metric, i);
+        draw_button(app, &pen, i == current ? accent : FAINT, profile->metrics[i].name,
+                    click_metric, i);
 
     char rate[64];
     int length =
@@ -215,27 +215,34 @@ static void draw_notice(struct app *app, struct pen pen)
 
 /* ---- The footer ---- */
 
-static int hint_width(const struct hint *hint)
+/* One hint stands for both steps in time. */
+static struct label hint_keys(const struct app *app, const struct hint *hint)
 {
-    return request_key_length(hint->request) + (int)strlen(hint->label) + 3;
+    struct label keys = request_first_key(hint->request);
+    if (hint->request != REQUEST_LATER)
+        return keys;
+    return screen_has_unicode(app->screen) ? (struct label){"←→"} : (struct label){"h/l"};
+}
+
+static int hint_width(const struct app *app, const struct hint *hint)
+{
+    return (int)(text_width(hint_keys(app, hint).text) + strlen(hint->label)) + 3;
 }
 
 static void draw_hint(struct app *app, struct pen *pen, const struct hint *hint)
 {
-    if (hint_width(hint) > pen_room(pen) ||
-        !request_is_offered(hint->request, app->session->profile))
+    if (hint_width(app, hint) > pen_room(pen))
         return;
-    struct pen button = pen_take(pen, hint_width(hint));
+    struct pen button = pen_take(pen, hint_width(app, hint));
     app_hotspot(app, &button, app_click_request, hint->request);
-    pen_printf(&button, (struct style){.ink = INK_ACCENT, .bold = true}, " %.*s",
-               request_key_length(hint->request), requests[hint->request].keys);
+    pen_printf(&button, accent, " %s", hint_keys(app, hint).text);
     pen_printf(&button, PLAIN, " %s", hint->label);
 }
 
 static void draw_hints(struct app *app, struct pen pen)
 {
     static const struct hint help = {REQUEST_HELP, "help"}, quit = {REQUEST_QUIT, "quit"};
-    struct pen corner = pen_take_end(&pen, hint_width(&help) + hint_width(&quit));
+    struct pen corner = pen_take_end(&pen, hint_width(app, &help) + hint_width(app, &quit));
     draw_hint(app, &corner, &help);
     draw_hint(app, &corner, &quit);
     for (const struct hint *hint = app_view(app)->type->hints; hint->label; hint++)
@@ -273,10 +280,10 @@ static void draw_plot(struct app *app, struct area *area)
     struct area plot = *area;
     double share = app_view(app) == app_table(app) ? 0.48 : 0.33;
     plot.height = (int)fmin(area->height * share, MOST_PLOT_HEIGHT);
-    if (app->hides_chart || !app->plot.chart.count || plot.height < PLOT_LEAST_HEIGHT ||
-        plot.width < PLOT_LEAST_WIDTH)
+    if (app->hides_chart || !app->plot.chart.count || plot.height < CANVAS_LEAST_HEIGHT ||
+        plot.width < CANVAS_LEAST_WIDTH)
         return;
-    plot_draw(app, plot);
+    canvas_draw(app, plot);
     area->y += plot.height;
     area->height -= plot.height;
 }

@@ -67,7 +67,7 @@ static bool load(struct view *view, struct error *err)
 static struct subject subject(struct view *view, size_t index)
 {
     struct leak_line line = line_at(view, index);
-    return line.entry ? subject_of_entry(line.entry, BY_LINE)
+    return line.entry ? subject_of_entry(view->app->session, line.entry, BY_LINE)
                       : subject_of_group(line.suspect->group, BY_LINE);
 }
 
@@ -111,7 +111,7 @@ static void draw_line(struct view *view, struct pen *pen, size_t index)
         pen_skip(pen, 2);
         pen_glyph(pen, FAINT, GLYPH_UPRIGHT);
         pen_skip(pen, 1);
-        cells_entry(pen, line.entry);
+        cells_entry(pen, view->app->session, line.entry);
         return;
     }
     pen_column(&figures, GROWTH_WIDTH, (struct style){.ink = INK_GREW, .bold = true},

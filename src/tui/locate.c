@@ -47,7 +47,7 @@ static char *find_caller(struct view *view, struct subject *place)
     const struct session *session = view->app->session;
     char *path = NULL;
     for (size_t i = first; !path && i < backtrace.depth && i - first < MOST_CALLERS_TRIED; i++) {
-        struct subject caller = subject_of_entry(&backtrace.entries[i], place->by);
+        struct subject caller = subject_of_entry(session, &backtrace.entries[i], place->by);
         if (caller.file && (path = sources_find(session, caller.file, &ignored)))
             *place = caller;
     }

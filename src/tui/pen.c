@@ -197,7 +197,13 @@ void pen_sparkline(struct pen *pen, enum ink ink, const int64_t *values, size_t 
 {
     struct buffer line = {0};
     text_append_sparkline(&line, values, count, screen_has_unicode(pen->screen));
-    pen_text(pen, INKED(ink), buffer_text(&line));
+    for (const char *text = buffer_text(&line); *text;) {
+        uint32_t code = next_character(&text);
+        /* Lowered, so that the sparklines of neighbouring rows do not merge. */
+        if (code >= LOWEST_BLOCK)
+            code = LOWEST_BLOCK + ((code - LOWEST_BLOCK) * 5 + 3) / 7;
+        pen_character(pen, INKED(ink), code);
+    }
     pen_skip(pen, 1);
     buffer_free(&line);
 }

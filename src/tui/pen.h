@@ -12,6 +12,8 @@
 #define INKED(colour) ((struct style){.ink = (colour)})
 #define FAINT INKED(INK_FAINT)
 
+#define LOWEST_BLOCK 0x2581 /* one eighth high; the seven after it are ever higher */
+
 /* Symbols that have an ASCII form. */
 enum glyph {
     GLYPH_ELLIPSIS,

@@ -10,17 +10,36 @@ struct app;
 struct plot {
     struct chart chart; /* has no times if the metric has none, or the query failed */
     double start, end;  /* the stretch of time that it covers */
+    bool is_plain;      /* in one ink, since only the table says what the layers are */
     unsigned version;   /* of the selection, when it was loaded */
 };
+
+#define NO_LAYER (-1)
+
+/* Figures for each snapshot of a profile, drawn as a line over the layers. */
+struct overlay {
+    const char *name; /* NULL when there is none */
+    const struct profile *profile;
+    const int64_t *values;
+};
+
+/* Where the whole run's chart starts: at 0, unless the clock ran long before the profile began. */
+double plot_origin(const struct profile *profile);
 
 /* Loads the current view's chart, unless it is fresh. */
 void plot_refresh(struct app *app);
 void plot_reset(struct plot *plot);
 
-/* It needs at least PLOT_LEAST_HEIGHT lines and PLOT_LEAST_WIDTH columns. */
-#define PLOT_LEAST_HEIGHT 5
-#define PLOT_LEAST_WIDTH 30
-void plot_draw(struct app *app, struct area area);
+/* The base's total, or the heap's size. Neither can be filtered, so a selection has none. */
+struct overlay plot_overlay(struct app *app);
+
+/* Its last value before a time; -1 when it has none. */
+int64_t plot_overlay_before(const struct overlay *overlay, double time);
+
+enum ink plot_layer_ink(const struct plot *plot, int layer);
+
+/* A whole cell of a layer. */
+void plot_draw_fill(struct pen *pen, enum ink ink);
 
 /* The ink of a group's layer, and a character that looks like it. */
 enum ink plot_ink(const struct plot *plot, const struct group *group);

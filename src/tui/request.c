@@ -27,9 +27,11 @@ enum request request_for_key(const char *key)
     return request;
 }
 
-int request_key_length(enum request request)
+struct label request_first_key(enum request request)
 {
-    return (int)strcspn(requests[request].keys, " ");
+    struct label key = {0};
+    memcpy(key.text, requests[request].keys, strcspn(requests[request].keys, " "));
+    return key;
 }
 
 bool request_is_offered(enum request request, const struct profile *profile)

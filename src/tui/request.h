@@ -3,6 +3,7 @@
 #ifndef TUI_REQUEST_H
 #define TUI_REQUEST_H
 
+#include "base/units.h"
 #include "model/profile.h"
 
 /* What a profile must have for a request to be offered. */
@@ -90,8 +91,7 @@ extern const struct request_info requests[REQUEST_NONE];
 
 enum request request_for_key(const char *key);
 
-/* The length of the first of a request's keys. */
-int request_key_length(enum request request);
+struct label request_first_key(enum request request);
 
 bool request_is_offered(enum request request, const struct profile *profile);
 

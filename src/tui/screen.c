@@ -18,7 +18,6 @@
 #include "base/text.h"
 
 #define ESCAPE_WAIT_MILLISECONDS 50
-#define BASIC_LAYER_INKS 6
 
 /* The first four ask the program to end; the others are crashes. */
 static const int caught_signals[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGSEGV,
@@ -55,9 +54,8 @@ static const struct {
     {114, COLOR_GREEN},
     {204, COLOR_RED},
     {141, COLOR_MAGENTA},
-    {185, COLOR_BLUE},
-    {37, COLOR_CYAN},
-    {175, COLOR_YELLOW},
+    {37, COLOR_BLUE},
+
 };
 
 static const struct {
@@ -193,16 +191,6 @@ bool screen_has_colour(const struct screen *screen)
     return screen->colour;
 }
 
-static bool has_rich_colour(const struct screen *screen)
-{
-    return screen->colour && COLORS >= 256;
-}
-
-int screen_layer_inks(const struct screen *screen)
-{
-    return has_rich_colour(screen) ? LAYER_INKS : BASIC_LAYER_INKS;
-}
-
 struct area screen_area(const struct screen *screen)
 {
     (void)screen;
@@ -220,9 +208,9 @@ int screen_character_width(const struct screen *screen, uint32_t code)
     return can_show(screen, code) ? wcwidth((wchar_t)code) : 1;
 }
 
-static short colour_of(const struct screen *screen, enum ink ink)
+static short colour_of(enum ink ink)
 {
-    return has_rich_colour(screen) ? colours[ink].rich : colours[ink].basic;
+    return COLORS >= 256 ? colours[ink].rich : colours[ink].basic;
 }
 
 static short pair_of(struct screen *screen, struct style style)
@@ -230,8 +218,7 @@ static short pair_of(struct screen *screen, struct style style)
     short *pair = &screen->pairs[style.ink][style.paper];
     if (screen->colour && !*pair) {
         bool is_plain = style.ink == INK_DEFAULT && style.paper != INK_DEFAULT;
-        int found = alloc_pair(colour_of(screen, is_plain ? INK_WHITE : style.ink),
-                               colour_of(screen, style.paper));
+        int found = alloc_pair(colour_of(is_plain ? INK_WHITE : style.ink), colour_of(style.paper));
         *pair = found > 0 && found <= SHRT_MAX ? (short)found : 0;
     }
     return *pair;

@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 
-#define LAYER_INKS 8
+#define LAYER_INKS 6
 
 enum ink {
     INK_DEFAULT,
@@ -65,9 +65,6 @@ void screen_close(struct screen *screen);
 
 bool screen_has_unicode(const struct screen *screen);
 bool screen_has_colour(const struct screen *screen);
-
-/* How many of the layers' inks can be told apart. */
-int screen_layer_inks(const struct screen *screen);
 
 struct area screen_area(const struct screen *screen);
 

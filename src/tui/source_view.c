@@ -99,13 +99,19 @@ static void describe(struct view *view, size_t index, struct buffer *out)
     }
 }
 
+/* The code needs the room more than a bar does. */
+static int bar_width(const struct view *view)
+{
+    return view->body.width >= 110 ? BAR_WIDTH : 0;
+}
+
 static void draw_heading(struct view *view, struct pen *pen)
 {
     const struct source_file *source = view->data;
     int width = cells_value_width(&source->values.summary);
     pen_column(pen, width, BOLD, "Self");
     pen_column(pen, width, BOLD, "Total");
-    pen_skip(pen, BAR_WIDTH + 1);
+    pen_skip(pen, bar_width(view) + 1);
     pen_name(pen, BOLD, source->file);
 }
 
@@ -115,12 +121,12 @@ static void draw_line(struct view *view, struct pen *pen, size_t index)
     const struct summary *summary = &source->values.summary;
     const struct line_value *value = value_of(source, index);
     int width = cells_value_width(summary);
-    struct pen self = pen_take(pen, width + 1), total = pen_take(pen, width + BAR_WIDTH + 2);
+    struct pen self = pen_take(pen, width + 1), total = pen_take(pen, width + bar_width(view) + 2);
     if (value && value->self)
         cells_value(&self, width, summary, value->self, false);
     if (value) {
         cells_value(&total, width, summary, value->total, false);
-        pen_bar(&total, BAR_WIDTH,
+        pen_bar(&total, bar_width(view),
                 summary->is_difference ? cells_change_ink(value->total) : INK_WARNING,
                 fabs((double)value->total) / (double)source->largest);
     }

@@ -17,6 +17,31 @@ static void release(struct view *view)
     free(page->backtrace.entries);
 }
 
+/* By site or symbol, an entry is a whole frame. This adds the functions that it was inlined into.
+ */
+static bool add_inlined(const struct session *session, struct backtrace *backtrace,
+                        struct error *err)
+{
+    ARRAY(struct stack_entry) entries = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < backtrace->depth; i++) {
+        struct stack_entry entry = backtrace->entries[i];
+        const struct profile *profile = profile_of_entry(session, &entry);
+        ok = array_push(&entries, entry);
+        if (!entry.position)
+            continue;
+        const struct position *first = &profile->positions.items[entry.frame->first_position];
+        while (ok && ++entry.position < first + entry.frame->position_count) {
+            name_id function = profile_function_at(profile, entry.frame, entry.position - first);
+            entry.function = function ? profile_name(profile, function) : "(inlined)";
+            ok = array_push(&entries, entry);
+        }
+    }
+    free(backtrace->entries);
+    *backtrace = (struct backtrace){entries.items, entries.count};
+    return ok || error_memory(err);
+}
+
 static bool open_stack(struct view *view, struct error *err)
 {
     struct view *from = locate_view(view->app, err);
@@ -25,6 +50,11 @@ static bool open_stack(struct view *view, struct error *err)
     struct stack_page page = {.subject = view_subject(from)};
     if (!locate_backtrace(from, &page.backtrace, err))
         return false;
+    bool is_by_frame = page.subject.by == BY_SITE || page.subject.by == BY_SYMBOL;
+    if (is_by_frame && !add_inlined(view->app->session, &page.backtrace, err)) {
+        free(page.backtrace.entries);
+        return false;
+    }
     view_reset(view);
     *(struct stack_page *)view->data = page;
     view->selected = view->top = 0;
@@ -43,7 +73,7 @@ static bool load(struct view *view, struct error *err)
 static struct subject subject(struct view *view, size_t index)
 {
     const struct stack_page *page = view->data;
-    return subject_of_entry(&page->backtrace.entries[index], page->subject.by);
+    return subject_of_entry(view->app->session, &page->backtrace.entries[index], page->subject.by);
 }
 
 static void draw_heading(struct view *view, struct pen *pen)
@@ -58,7 +88,7 @@ static void draw_line(struct view *view, struct pen *pen, size_t index)
 {
     const struct stack_page *page = view->data;
     pen_printf(pen, FAINT, " %*zu  ", snprintf(NULL, 0, "%zu", view->count), index + 1);
-    cells_entry(pen, &page->backtrace.entries[index]);
+    cells_entry(pen, view->app->session, &page->backtrace.entries[index]);
 }
 
 static void describe(struct view *view, size_t index, struct buffer *out)

@@ -235,7 +235,7 @@ static void draw_line(struct view *view, struct pen *pen, size_t index)
     enum ink ink = plot_ink(&view->app->plot, row->group);
 
     plot_draw_swatch(&view->app->plot, pen, row->group);
-    cells_value(pen, table->value_width + 1, summary, row->value, row->few_samples);
+    cells_value(pen, table->value_width + 1, summary, row->value, row->few_samples && row->value);
     if (summary->is_difference && columns.share)
         pen_column(pen, table->value_width, PLAIN,
                    units_amount(row->old, summary->metric->unit).text);
@@ -246,7 +246,7 @@ static void draw_line(struct view *view, struct pen *pen, size_t index)
                 fabs((double)row->value) / (double)table->largest);
     if (columns.second)
         cells_value(pen, table->value_width, summary, view->inverted ? row->self : row->total,
-                    false);
+                    row->few_samples && !row->value);
     if (columns.spark)
         draw_spark(view, pen, row->group, ink);
     pen_skip(pen, 1);
@@ -292,15 +292,15 @@ static bool backtrace(struct view *view, size_t index, struct backtrace *out, st
 {
     const struct row *row = row_at(view, index);
     if (!row->value && row->total)
-        return view_backtrace_through(view, row->group, out, err);
-    return view_backtrace_below(view, &row->group, 1, out, err);
+        return backtrace_through(view, row->group, out, err);
+    return backtrace_below(view, &row->group, 1, out, err);
 }
 
 static const struct hint hints[] = {
-    {REQUEST_ENTER, "split"},     {REQUEST_BACK, "back"},           {REQUEST_NEXT_METRIC, "metric"},
-    {REQUEST_LATER, "later"},     {REQUEST_USER_CODE, "my code"},   {REQUEST_SEARCH, "search"},
-    {REQUEST_MARK, "mark"},       {REQUEST_NEXT_GROUPING, "group"}, {REQUEST_INVERT, "invert"},
-    {REQUEST_FILTERS, "filters"}, {REQUEST_EDIT, "edit"},           {0},
+    {REQUEST_LATER, "time"},         {REQUEST_ENTER, "split"},         {REQUEST_BACK, "back"},
+    {REQUEST_NEXT_METRIC, "metric"}, {REQUEST_USER_CODE, "my code"},   {REQUEST_SEARCH, "search"},
+    {REQUEST_MARK, "mark"},          {REQUEST_NEXT_GROUPING, "group"}, {REQUEST_INVERT, "invert"},
+    {REQUEST_FILTERS, "filters"},    {REQUEST_EDIT, "edit"},           {0},
 };
 
 const struct view_type table_view = {

@@ -80,7 +80,7 @@ static void draw_line(struct view *view, struct pen *pen, size_t index)
         pen_column(pen, FIGURE_WIDTH, PLAIN,
                    units_time(times[i], view->app->session->profile->time_unit).text);
     pen_skip(pen, 1);
-    draw_bars(timeline, lane, *pen, INK_LAYER + index % screen_layer_inks(pen->screen));
+    draw_bars(timeline, lane, *pen, INK_LAYER + index % LAYER_INKS);
 }
 
 static void describe(struct view *view, size_t index, struct buffer *out)

@@ -20,9 +20,9 @@ static const struct profile *profile_of(const struct app *app)
 static void set_zoom(struct app *app, double start, double width)
 {
     struct state *state = &app->state;
-    double duration = profile_of(app)->duration;
-    state->is_zoomed = width < duration;
-    state->zoom_start = fmax(0, fmin(start, duration - width));
+    double origin = plot_origin(profile_of(app)), end = profile_of(app)->duration;
+    state->is_zoomed = width < (end - origin) * 0.99; /* halving and doubling may round */
+    state->zoom_start = fmax(origin, fmin(start, end - width));
     state->zoom_end = state->zoom_start + width;
     app->plot.version = 0;
 }

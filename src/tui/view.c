@@ -43,6 +43,7 @@ struct query view_query(const struct view *view)
     struct query query = state_query(&app->state, app->session->profile);
     const struct view *owner = view->type->flags & VIEW_FOLLOWS ? app_table(app) : view;
     query.inverted = owner->inverted;
+    query.fold = owner->fold;
     query.path = owner->path;
     return query;
 }
@@ -224,26 +225,11 @@ bool view_search(struct view *view, const char *text, size_t start, int step)
     return found;
 }
 
-/* ---- Subjects ---- */
-
 struct subject view_subject(struct view *view)
 {
     if (!view->type->subject || view->selected >= view->count)
         return (struct subject){0};
     return view->type->subject(view, view->selected);
-}
-
-struct subject subject_of_group(const struct group *group, enum grouping by)
-{
-    return group ? (struct subject){group, by, group->file, group->line} : (struct subject){0};
-}
-
-struct subject subject_of_entry(const struct stack_entry *entry, enum grouping by)
-{
-    struct subject subject = subject_of_group(entry->group, by);
-    if (entry->position && subject.file)
-        subject.line = entry->position->line;
-    return subject;
 }
 
 /* ---- The path ---- */
@@ -279,58 +265,5 @@ bool view_pop_path(struct view *view)
     if (!view->path.count)
         return false;
     view_cut_path(view, view->path.count - 1);
-    return true;
-}
-
-/* ---- Backtraces ---- */
-
-static bool copy_list(text_list *copy, const text_list *list, size_t extra, struct error *err)
-{
-    *copy = (text_list){0};
-    if (!array_reserve(copy, list->count + extra))
-        return error_memory(err);
-    for (size_t i = 0; i < list->count; i++)
-        copy->items[copy->count++] = list->items[i];
-    return true;
-}
-
-bool view_backtrace_below(const struct view *view, const struct group *const *groups, size_t count,
-                          struct backtrace *out, struct error *err)
-{
-    struct query query = view_query(view);
-    if (!copy_list(&query.path, &view->path, count + 1, err))
-        return false;
-    for (size_t i = 0; i < count; i++)
-        query.path.items[query.path.count++] = groups[i]->key;
-    bool ok = query_main_stack(view->app->session->engine, &query, &out->entries, &out->depth, err);
-    array_free(&query.path);
-    return ok;
-}
-
-bool view_backtrace_through(const struct view *view, const struct group *group,
-                            struct backtrace *out, struct error *err)
-{
-    struct query query = view_query(view);
-    if (!copy_list(&query.focus, &view->app->state.filtered.focus, 1, err))
-        return false;
-    struct buffer pattern = {0};
-    bool ok = true;
-    if (group_pattern(group, &pattern)) {
-        query.focus.items[query.focus.count++] = buffer_text(&pattern);
-        ok = query_main_stack(view->app->session->engine, &query, &out->entries, &out->depth, err);
-    }
-    buffer_free(&pattern);
-    array_free(&query.focus);
-    return ok;
-}
-
-bool backtrace_copy(const struct stack_entry *entries, size_t depth, struct backtrace *out,
-                    struct error *err)
-{
-    out->entries = array_new(depth, sizeof *entries);
-    if (!out->entries)
-        return error_memory(err);
-    for (out->depth = 0; out->depth < depth; out->depth++)
-        out->entries[out->depth] = entries[out->depth];
     return true;
 }

@@ -4,26 +4,12 @@
 #define TUI_VIEW_H
 
 #include "base/buffer.h"
-#include "query/engine.h"
 #include "tui/pen.h"
 #include "tui/request.h"
+#include "tui/subject.h"
 
 struct app;
 struct view;
-
-/* What a line is about. The group, or the file, may be NULL. */
-struct subject {
-    const struct group *group;
-    enum grouping by; /* the group's */
-    const char *file;
-    int32_t line;
-};
-
-/* Innermost first. Its holder frees the entries. */
-struct backtrace {
-    struct stack_entry *entries;
-    size_t depth;
-};
 
 /* A key in the footer. */
 struct hint {
@@ -77,7 +63,7 @@ struct view {
     const char *why_empty;       /* shown in place of no lines */
     const char *wanted_key;      /* the group that the next load selects, if it can */
 
-    bool inverted;
+    bool inverted, fold;
     text_list path, path_names;
 
     unsigned version;     /* of the state, when it was loaded; 0 to load it again */
@@ -119,24 +105,11 @@ bool view_search(struct view *view, const char *text, size_t start, int step);
 
 /* Of the selected line; zeroed if there is none. */
 struct subject view_subject(struct view *view);
-struct subject subject_of_group(const struct group *group, enum grouping by);
-struct subject subject_of_entry(const struct stack_entry *entry, enum grouping by);
 
 bool view_push_path(struct view *view, const char *key, const char *name, struct error *err);
 
 /* Selects the group that it takes off. False if the path is empty. */
 bool view_pop_path(struct view *view);
 void view_cut_path(struct view *view, size_t length);
-
-/* The largest stack that has these groups after the view's path. */
-bool view_backtrace_below(const struct view *view, const struct group *const *groups, size_t count,
-                          struct backtrace *out, struct error *err);
-
-/* The largest stack that has the group's function anywhere. */
-bool view_backtrace_through(const struct view *view, const struct group *group,
-                            struct backtrace *out, struct error *err);
-
-bool backtrace_copy(const struct stack_entry *entries, size_t depth, struct backtrace *out,
-                    struct error *err);
 
 #endif

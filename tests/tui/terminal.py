@@ -66,8 +66,13 @@ class Terminal:
         return self
 
     def click(self, x, y, button=0):
-        self.type(f"\x1b[<{button};{x + 1};{y + 1}M")
-        return self.type(f"\x1b[<{button};{x + 1};{y + 1}m") if button == 0 else self
+        """In the encoding that the program has asked for. Button 64 is the wheel, upward."""
+        if self.show("#{mouse_sgr_flag}") == "1":
+            press, release = (f"\x1b[<{button};{x + 1};{y + 1}{end}" for end in "Mm")
+        else:
+            press, release = (f"\x1b[M{32 + code:c}{33 + x:c}{33 + y:c}" for code in (button, 3))
+        self.tmux("send-keys", "-H", *(f"{ord(c):x}" for c in press + release * (button == 0)))
+        return self
 
     def click_on(self, text):
         lines = self.wait(text).splitlines()

@@ -1,0 +1,42 @@
+/* What a line of a view stands for, and the stack behind it. Both point into the session. */
+#ifndef TUI_SUBJECT_H
+#define TUI_SUBJECT_H
+
+#include "session/session.h"
+
+struct view;
+
+/* What a line is about. The group, or the file, may be NULL. */
+struct subject {
+    const struct group *group;
+    enum grouping by; /* the group's */
+    const char *file;
+    int32_t line;
+};
+
+/* Innermost first. Its holder frees the entries. */
+struct backtrace {
+    struct stack_entry *entries;
+    size_t depth;
+};
+
+struct subject subject_of_group(const struct group *group, enum grouping by);
+struct subject subject_of_entry(const struct session *session, const struct stack_entry *entry,
+                                enum grouping by);
+
+/* In a comparison, a stack may come from either side. */
+const struct profile *profile_of_entry(const struct session *session,
+                                       const struct stack_entry *entry);
+
+/* The largest stack that has these groups after the view's path. */
+bool backtrace_below(const struct view *view, const struct group *const *groups, size_t count,
+                     struct backtrace *out, struct error *err);
+
+/* The largest stack that has the group's function anywhere. */
+bool backtrace_through(const struct view *view, const struct group *group, struct backtrace *out,
+                       struct error *err);
+
+bool backtrace_copy(const struct stack_entry *entries, size_t depth, struct backtrace *out,
+                    struct error *err);
+
+#endif

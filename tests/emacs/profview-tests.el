@@ -1,0 +1,166 @@
+;;; profview-tests.el --- Tests of profview.el  -*- lexical-binding: t; -*-
+
+;;; Commentary:
+
+;; test_emacs.py runs these against the real program.  The numbers are
+;; from shop-leak.expected.json and shop-leak.words.txt in the corpus,
+;; at 8 bytes a word.
+
+;;; Code:
+
+(require 'ert)
+(require 'profview)
+
+(setq profview-program (getenv "PROFVIEW_PROGRAM"))
+
+(defun profview-tests--input (name)
+  (expand-file-name name (getenv "PROFVIEW_INPUTS")))
+
+(defun profview-tests--wait ()
+  "Wait until the selected window's buffer has its answer."
+  (set-buffer (window-buffer))
+  (with-timeout (120 (ert-fail "No answer"))
+    (while profview--process
+      (accept-process-output nil 0.01))))
+
+(defun profview-tests--open (command name &optional executable)
+  (delete-other-windows)
+  (funcall command (profview-tests--input name)
+           (and executable (profview-tests--input executable)))
+  (profview-tests--wait))
+
+(defun profview-tests--press (&rest keys)
+  (dolist (key keys)
+    (call-interactively (key-binding (kbd key)))
+    (profview-tests--wait)))
+
+(defun profview-tests--click (label)
+  (goto-char (point-min))
+  (search-forward label)
+  (push-button (match-beginning 0))
+  (profview-tests--wait))
+
+(defun profview-tests--shows (pattern)
+  (should (string-match-p pattern (buffer-string))))
+
+(defun profview-tests--on (pattern)
+  (should (string-match-p pattern (thing-at-point 'line))))
+
+(defun profview-tests--visited ()
+  (with-current-buffer (window-buffer)
+    (list (file-name-nondirectory buffer-file-name) (line-number-at-pos))))
+
+(defun profview-tests--own-lines ()
+  "Open shop-leak at the end, by the lines of shop.ml."
+  (profview-tests--open #'profview "shop-leak.spacetime")
+  (profview-tests--press "}" "b" "u"))
+
+(ert-deftest profview-opens-at-the-peak-without-blocking ()
+  (profview (profview-tests--input "shop-leak.spacetime"))
+  (profview-tests--shows "\\`Reading ")
+  (profview-tests--wait)
+  (profview-tests--shows "6\\.75 s, 27 of 40")
+  (profview-tests--shows "Total: +16\\.2 MB"))
+
+(ert-deftest profview-asks-for-the-executable-with-a-prefix ()
+  (let ((answers (mapcar #'profview-tests--input '("shop-leak.spacetime" "shop.exe")))
+        (current-prefix-arg '(4)))
+    (cl-letf (((symbol-function 'read-file-name) (lambda (&rest _) (pop answers))))
+      (call-interactively #'profview)))
+  (profview-tests--wait)
+  (profview-tests--press "}" "u")
+  (profview-tests--on "7\\.56 MB.*Shop.*create"))
+
+(ert-deftest profview-moves-through-time-and-keeps-the-row ()
+  (profview-tests--own-lines)
+  (profview-tests--shows "Total: +16\\.1 MB")
+  (forward-line)
+  (profview-tests--on "2\\.52 MB.*shop\\.ml:49")
+  (profview-tests--press "P" "<left>")
+  (profview-tests--shows "6\\.5 s, 26 of 40\n.*\nTotal: +15\\.8 MB")
+  (profview-tests--on "shop\\.ml:49")
+  (profview-tests--press "{" "<left>")
+  (profview-tests--shows "0\\.25 s, 1 of 40\n.*\nTotal: +683 kB")
+  (profview-tests--press "}")
+  (profview-tests--on "2\\.52 MB.*shop\\.ml:49"))
+
+(ert-deftest profview-shows-only-the-newest-answer ()
+  (profview-tests--open #'profview "shop-leak.spacetime")
+  (profview-start)
+  (dotimes (_ 27) (profview-later))
+  (profview-tests--wait)
+  (profview-tests--shows "7 s, 28 of 40\n.*\nTotal: +11\\.8 MB")
+  (with-timeout (120 (ert-fail (process-list)))
+    (while (process-list)
+      (accept-process-output nil 0.01)))
+  (should-not (get-buffer " *profview output*")))
+
+(ert-deftest profview-switches-metrics ()
+  (profview-tests--open #'profview "shop-leak.spacetime")
+  (profview-tests--press "TAB")
+  (profview-tests--shows "Total: +254,099")
+  (profview-tests--click "calls")
+  (profview-tests--shows "the whole run\n.*\nTotal: +15,822,968")
+  (should-error (profview-later) :type 'user-error))
+
+(ert-deftest profview-drills-down-and-back ()
+  (profview-tests--own-lines)
+  (profview-tests--press "RET")
+  (profview-tests--on "8\\.68 MB.*100\\.0%.*shop\\.ml:49")
+  (profview-tests--press "RET")
+  (profview-tests--shows "Stack: +all < shop\\.ml:29 < shop\\.ml:49")
+  (profview-tests--press "DEL")
+  (profview-tests--on "shop\\.ml:49")
+  (profview-tests--click "all <")
+  (profview-tests--on "shop\\.ml:29"))
+
+(ert-deftest profview-inverts-and-sorts ()
+  (profview-tests--own-lines)
+  (profview-tests--press "s")
+  (profview-tests--on "12\\.8 MB.*shop\\.ml:76")
+  (profview-tests--click "Self")
+  (profview-tests--on "shop\\.ml:29")
+  (profview-tests--click "[ ] inverted")
+  (profview-tests--on "79\\.3%.*12\\.8 MB.*shop\\.ml:76"))
+
+(ert-deftest profview-visits-the-source ()
+  (profview-tests--own-lines)
+  (profview-tests--press "o")
+  (should (equal (profview-tests--visited) '("shop.ml" 29))))
+
+(ert-deftest profview-finds-source-only-inside-its-directories ()
+  (profview-tests--open #'profview "shop-leak.spacetime")
+  (should (equal (profview--find-source "/build/src/shop.ml") (profview-tests--input "shop.ml")))
+  (dolist (file '("/etc/passwd" "../../../../../../etc/passwd" "~root/.profile"))
+    (should-not (profview--find-source file))))
+
+(ert-deftest profview-marks-estimates ()
+  (profview-tests--open #'profview "leak.ctf")
+  ;; 1459 samples at the peak, at 0.0005 a word.
+  (profview-tests--shows "Total: +23\\.3 MB (an estimate, at a sample rate of 0\\.0005")
+  (profview-tests--shows "^ +~[0-9.]+ kB"))
+
+(ert-deftest profview-shows-errors-and-warnings ()
+  (profview-tests--open #'profview "missing")
+  (profview-tests--shows "missing.*No such file")
+  (should-error (profview-later) :type 'user-error)
+  (profview-tests--open #'profview "killed.spacetime")
+  (profview-tests--shows "did not exit normally")
+  (let ((profview-program "no-such-profview"))
+    (should-error (profview-tests--open #'profview "leak.ctf") :type 'user-error)))
+
+(ert-deftest profview-leaks-are-walked-by-next-error ()
+  (profview-tests--open #'profview-leaks "shop-leak.spacetime")
+  (dolist (line '(29 49 32))
+    (next-error)
+    (should (equal (profview-tests--visited) (list "shop.ml" line))))
+  (should-error (next-error) :type 'user-error)
+  (previous-error)
+  (should (equal (profview-tests--visited) '("shop.ml" 49)))
+  (profview-tests--open #'profview-leaks "shop-fixed.spacetime")
+  (profview-tests--shows "nothing keeps growing"))
+
+(ert-deftest profview-escapes-control-characters ()
+  (should (equal (profview--printable "a\n\e[1m\u202eé") "a\\x0a\\x1b[1m\\x202eé")))
+
+;;; profview-tests.el ends here
