@@ -1,6 +1,4 @@
 /* `profview print`: a line for each stack, with the flags and the format of prof_spacetime. */
-#include "config.h"
-
 #include <inttypes.h>
 #include <string.h>
 

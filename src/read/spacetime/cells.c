@@ -1,6 +1,4 @@
 /* Compares one snapshot's cells with those of the one before. */
-#include "config.h"
-
 #include "read/spacetime/cells.h"
 
 /* Longer runs take fewer comparisons, and more decoding when one of their cells changes. */

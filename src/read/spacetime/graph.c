@@ -1,6 +1,4 @@
 /* Builds objects from marshalled items, and takes them apart again. */
-#include "config.h"
-
 #include "read/spacetime/graph.h"
 
 /* No record that is read this way is larger, so a claimed size costs nothing. */

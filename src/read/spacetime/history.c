@@ -1,6 +1,4 @@
 /* Turns a Spacetime run's snapshots and counts into ticks, counters and metrics. */
-#include "config.h"
-
 #include "read/spacetime/history.h"
 
 #define WORD_BYTES 8

@@ -2,8 +2,6 @@
  *
  * Such a file is one marshalled value, in which every snapshot lists every stack. The lists are
  * read as they pass, and only the entries, which they share, are kept as objects. */
-#include "config.h"
-
 #include "base/ocaml_name.h"
 #include "read/reader.h"
 #include "read/spacetime/graph.h"

@@ -1,6 +1,4 @@
 /* OCaml's marshalled values: headers, the window on a body, and the rare items. */
-#include "config.h"
-
 #include "read/spacetime/marshal.h"
 
 #include <inttypes.h>

@@ -1,6 +1,4 @@
 /* Reads snapshots and events. Each value states its length, so a damaged one costs only itself. */
-#include "config.h"
-
 #include "read/spacetime/records.h"
 
 #include "read/spacetime/cells.h"

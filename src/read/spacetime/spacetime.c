@@ -3,8 +3,6 @@
  * A file has two halves that need nothing from each other: the records, which give values to
  * annotations, and the tables and tries written at exit, which give annotations their stacks. In a
  * plain file each half has a thread; otherwise they are read in turn. */
-#include "config.h"
-
 #include "base/parallel.h"
 #include "read/reader.h"
 #include "read/spacetime/records.h"

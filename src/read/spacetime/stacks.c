@@ -4,8 +4,6 @@
  * call. So a visit enters all of them, and sorts their edges by site into branches, each of which
  * is a stack one frame deeper. Equal stacks thus merge without a hash table. A stack joins a tree
  * only when it, or one below it, has something to show there. */
-#include "config.h"
-
 #include "read/spacetime/stacks.h"
 
 #include "read/spacetime/cells.h"

@@ -1,6 +1,4 @@
 /* Reads the frame table and the shape table. */
-#include "config.h"
-
 #include "read/spacetime/tables.h"
 
 #include "read/spacetime/graph.h"

@@ -1,6 +1,4 @@
 /* Decodes tries through the shape table, straight into nodes and edges. */
-#include "config.h"
-
 #include "read/spacetime/trie.h"
 
 #include "read/spacetime/cells.h"
