@@ -81,7 +81,8 @@ def test_a_damaged_snapshot_costs_only_itself(value, cause):
     assert printed("-", 1, "--mode=allocations", stdin=data) == {"110": 7, "120": 6}
 
 
-@pytest.mark.parametrize("record", [event(5, 1.0), event(b"name", float("inf"))])
+@pytest.mark.parametrize("record", [event(5, 1.0), event(b"name", float("inf"))],
+                         ids=["name", "time"])
 def test_a_damaged_event_costs_only_itself(record):
     data = magic() + FIRST + record + LAST + END
     assert "1 damaged record" in only_warning(data)

@@ -55,4 +55,4 @@ def test_bad_usage(arguments, cause):
 
 def test_what_the_profile_lacks():
     assert "snapshot 6" in refusal("print", corpus(ZOO), 6)
-    assert "call counts" in refusal("print", "--mode=calls", corpus("spacetime/zoo-4.04.spacetime"))
+    assert "'calls'" in refusal("print", "--mode=calls", corpus("spacetime/zoo-4.04.spacetime"))

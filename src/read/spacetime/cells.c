@@ -143,7 +143,7 @@ bool cells_read(struct marshal *m, enum cell_layout layout, const struct cell_li
 {
     struct comparison c = {
         .layout = layout,
-        .old = {.start = before->start, .at = before->start, .end = before->end},
+        .old = before->start,
         .new = m,
         .cells_left = UINT64_MAX,
         .list = list,
@@ -154,8 +154,7 @@ bool cells_read(struct marshal *m, enum cell_layout layout, const struct cell_li
         return false;
     size_t firsts[2] = {c.series[0].changes.count,
                         layout == CELLS_LIVE ? c.series[1].changes.count : 0};
-    list->start = m->at;
-    list->end = m->end;
+    list->start = *m;
     list->runs.count = 0;
     for (size_t i = 0; i < before->runs.count; i++)
         if (!compare_run(&c, before->runs.items[i], err))

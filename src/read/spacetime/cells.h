@@ -22,7 +22,7 @@ struct cell_run {
 
 /* A list that was read. It points into its snapshot's bytes. A zeroed one is empty. */
 struct cell_list {
-    const uint8_t *start, *end;
+    struct marshal start; /* at its first cell */
     ARRAY(struct cell_run) runs;
 };
 
