@@ -58,7 +58,7 @@ bool export_chart(const struct export_request *request, size_t layers, struct ch
         return true;
     const char *metric = chart->metric->name;
     chart_free(chart);
-    return error_set(err, "there are no values of %s over time to chart", metric);
+    return error_request(err, "there are no values of %s over time to chart", metric);
 }
 
 void export_describe(const struct session *session, const struct summary *summary,

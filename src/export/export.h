@@ -48,7 +48,6 @@ bool export_chart(const struct export_request *request, size_t layers, struct ch
                   struct error *err);
 
 /* Appends "live-bytes at 2.49 s: 23.3 MB". */
-struct buffer;
 void export_describe(const struct session *session, const struct summary *summary,
                      struct buffer *out);
 

@@ -22,8 +22,10 @@ pftrace.pc: src/perfetto/pftrace.pc.in Makefile
 		'$(srcdir)/src/perfetto/pftrace.pc.in' >$@
 CLEANFILES += pftrace.pc
 
-pymoduledir = $(prefix)/lib/python3/dist-packages
+if HAVE_PYTHON
+pymoduledir = $(pythondir)
 dist_pymodule_DATA = src/perfetto/pftrace.py
+endif
 
 pftracedocdir = $(docdir)/pftrace
 dist_pftracedoc_DATA = src/perfetto/LICENSE examples/toy_cpu.c

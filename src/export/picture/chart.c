@@ -8,7 +8,8 @@
 #define LAYER_LIMIT 200
 #define AREA_LEFT 104
 #define AREA_HEIGHT 380
-#define EVENT_SPACING 6     /* a closer event is left out */
+#define EVENT_SPACING 6 /* a closer event is left out */
+#define EVENT_LAST_ROOM 110
 #define EVENT_LABEL_ROOM 36 /* with less, an event has no label */
 
 struct drawing {
@@ -115,22 +116,28 @@ static void draw_heap(struct drawing *drawing)
     }
 }
 
-/* Each label ends at its line, and may reach back to the line before. */
+/* An event mostly starts a phase, so its label follows its line, as far as the next. The last one
+ * goes in front if it is near the edge. */
 static void draw_events(struct drawing *drawing)
 {
     const struct rectangle *area = &drawing->area;
-    double previous = 0;
-    for (size_t i = 0; i < drawing->profile->events.count; i++) {
-        const struct event *event = &drawing->profile->events.items[i];
-        double x = axis_place(&drawing->time, event->time), room = x - previous - 10;
-        if (!is_shown(drawing, event->time) || fabs(x - previous) < EVENT_SPACING)
+    const struct event *events = drawing->profile->events.items;
+    double next = INFINITY, label_y = area->top - 12;
+    double limit = area->right; /* of the next label to be drawn */
+    for (size_t i = drawing->profile->events.count; i-- > 0;) {
+        double x = axis_place(&drawing->time, events[i].time);
+        if (!is_shown(drawing, events[i].time) || next - x < EVENT_SPACING)
             continue;
-        scene_line(drawing->scene, SHAPE_DASHES, (struct point){x, area->top - 16},
+        scene_line(drawing->scene, SHAPE_DASHES, (struct point){x, label_y - 6},
                    (struct point){x, area->bottom}, COLOR_FAINT_INK);
+        bool in_front = isinf(next) && limit - x < EVENT_LAST_ROOM;
+        double room = in_front ? EVENT_LAST_ROOM : limit - x - 8;
         if (room >= EVENT_LABEL_ROOM)
-            scene_text(drawing->scene, x - 4, area->top - 10,
-                       plot_style(COLOR_INK, ALIGN_RIGHT, room), event->name);
-        previous = x;
+            scene_text(drawing->scene, in_front ? x - 4 : x + 4, label_y,
+                       plot_style(COLOR_INK, in_front ? ALIGN_RIGHT : ALIGN_LEFT, room),
+                       events[i].name);
+        limit = fmin(limit, in_front ? x - EVENT_LAST_ROOM : x);
+        next = x;
     }
 }
 

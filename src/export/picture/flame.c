@@ -6,7 +6,7 @@
 #include "export/picture/plot.h"
 
 #define BOX_LIMIT 100000
-#define ROW_LIMIT 120
+#define ROW_LIMIT 80
 #define ROW_HEIGHT 19
 #define NARROWEST_BOX .5
 #define NARROWEST_LABEL 26
@@ -106,28 +106,37 @@ static uint32_t box_color(const struct drawing *drawing, const struct box *box)
     return family_color(PLOT_COLOR_COUNT);
 }
 
-static void draw_box(struct drawing *drawing, const struct box *box, double offset, double top)
+/* The name, and the amount if there is room for all of both: half a number would mislead. */
+static void draw_label(struct drawing *drawing, const struct box *box, double left, double right,
+                       double y)
 {
     const struct summary *summary = &drawing->flame.summary;
+    const char *name = box->group ? box->group->name : "all";
+    struct label amount =
+        (summary->is_difference ? units_change : units_amount)(box->value, summary->metric->unit);
+    double amount_room = (double)(strlen(amount.text) + 2) * PLOT_CHARACTER_WIDTH;
+    bool both = (double)strlen(name) * PLOT_CHARACTER_WIDTH + amount_room <= right - left;
+
+    struct text_style style =
+        plot_style(COLOR_INK, ALIGN_LEFT, right - left - (both ? amount_room : 0));
+    style.size--;
+    scene_text(drawing->scene, left, y, style, name);
+    style.alignment = ALIGN_RIGHT;
+    style.room = 0;
+    if (both)
+        scene_text(drawing->scene, right, y, style, amount.text);
+}
+
+static void draw_box(struct drawing *drawing, const struct box *box, double offset, double top)
+{
     double left = axis_place(&drawing->axis, offset);
     double right = axis_place(&drawing->axis, offset + weight(box));
     double gap = right - left > 3 ? .75 : 0;
     scene_rectangle(drawing->scene,
                     (struct rectangle){left, top, right - gap, top + ROW_HEIGHT - 1},
                     box_color(drawing, box));
-    if (right - left < NARROWEST_LABEL)
-        return;
-
-    struct buffer label = {0};
-    buffer_printf(
-        &label, "%s  %s", box->group ? box->group->name : "all",
-        (summary->is_difference ? units_change : units_amount)(box->value, summary->metric->unit)
-            .text);
-    struct text_style style = plot_style(COLOR_INK, ALIGN_LEFT, right - left - 7);
-    style.size--;
-    scene_text(drawing->scene, left + 4, top + (ROW_HEIGHT - 1) / 2.0, style, buffer_text(&label));
-    drawing->scene->failed |= label.failed;
-    buffer_free(&label);
+    if (right - left >= NARROWEST_LABEL)
+        draw_label(drawing, box, left + 4, right - 4, top + (ROW_HEIGHT - 1) / 2.0);
 }
 
 static void draw_boxes(struct drawing *drawing, double top)
@@ -153,7 +162,7 @@ static void draw_legend(struct drawing *drawing)
         {.color = COLOR_SHRANK, .name = "shrank"},
     };
     if (drawing->is_cut)
-        plot_note(drawing->scene, "The stacks go deeper than is shown; --fold shortens recursion.");
+        plot_note(drawing->scene, "The stacks go deeper than is shown.");
     if (drawing->flame.summary.is_difference) {
         plot_legend(drawing->scene, changes, COUNT_OF(changes), 4);
         return;
@@ -174,6 +183,8 @@ static void draw_heading(struct drawing *drawing, const struct export_request *r
     buffer_printf(&subject, "flame graph by %s", grouping_names[query->by]);
     export_describe(request->session, &drawing->flame.summary, &finding);
     buffer_printf(&finding, ". %s are below", query->inverted ? "Callees" : "Callers");
+    if (query->fold)
+        buffer_puts(&finding, ", with recursion folded");
     plot_heading(drawing->scene, request, &subject, &finding);
     buffer_free(&subject);
     buffer_free(&finding);
@@ -193,24 +204,46 @@ static void draw(struct drawing *drawing)
     draw_legend(drawing);
 }
 
+static void drawing_free(struct drawing *drawing)
+{
+    flame_free(&drawing->flame);
+    names_free(&drawing->family_names);
+    array_free(&drawing->families);
+}
+
+static bool prepare(struct drawing *drawing, struct engine *engine, const struct query *query,
+                    struct error *err)
+{
+    *drawing = (struct drawing){.scene = drawing->scene};
+    if (!query_flame(engine, query, &drawing->flame, err))
+        return false;
+    drawing->axis =
+        (struct axis){0, weight(&drawing->flame.boxes[0]), drawing->flame.summary.metric->unit,
+                      PLOT_MARGIN, PLOT_WIDTH - PLOT_MARGIN};
+    if (survey(drawing, err))
+        return true;
+    drawing_free(drawing);
+    return false;
+}
+
 bool plot_flame(const struct export_request *request, struct scene *scene, struct error *err)
 {
     struct query query = export_query_by_function(request);
     query.limit = BOX_LIMIT;
-    query.inverted |= !query.path.count; /* a path means something only in its own direction */
+    /* A path means something only in its own direction, and folded or not as it was made. */
+    bool is_whole = !query.path.count;
+    query.inverted |= is_whole;
     struct drawing drawing = {.scene = scene};
-    if (!query_flame(request->session->engine, &query, &drawing.flame, err))
+    if (!prepare(&drawing, request->session->engine, &query, err))
         return false;
-    drawing.axis =
-        (struct axis){0, weight(&drawing.flame.boxes[0]), drawing.flame.summary.metric->unit,
-                      PLOT_MARGIN, PLOT_WIDTH - PLOT_MARGIN};
-    bool ok = survey(&drawing, err);
-    if (ok) {
-        draw_heading(&drawing, request, &query);
-        draw(&drawing);
+    if (drawing.is_cut && is_whole && !query.fold) {
+        drawing_free(&drawing);
+        query.fold = true;
+        if (!prepare(&drawing, request->session->engine, &query, err))
+            return false;
     }
-    flame_free(&drawing.flame);
-    names_free(&drawing.family_names);
-    array_free(&drawing.families);
-    return ok;
+    draw_heading(&drawing, request, &query);
+    draw(&drawing);
+    drawing_free(&drawing);
+    return true;
 }

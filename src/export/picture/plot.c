@@ -75,7 +75,7 @@ void plot_heading(struct scene *scene, const struct export_request *request,
                   const struct buffer *subject, const struct buffer *finding)
 {
     const struct profile *profile = request->session->profile;
-    struct text_style style = plot_style(COLOR_INK, ALIGN_LEFT, PLOT_WIDTH - 2 * PLOT_MARGIN);
+    struct text_style style = plot_style(COLOR_INK, ALIGN_LEFT, scene->width - 2 * PLOT_MARGIN);
     struct text_style title_style = style;
     title_style.size = TITLE_SIZE;
     title_style.bold = true;
@@ -122,7 +122,7 @@ static bool is_in_seconds(const struct axis *axis)
 static struct label mark_label(const struct axis *axis, double value)
 {
     static const char *const sizes[] = {"B", "kB", "MB", "GB", "TB", NULL};
-    static const char *const durations[] = {"\u00b5s", "ms", "s", NULL};
+    static const char *const durations[] = {"us", "ms", "s", NULL};
     double factor = is_in_seconds(axis) ? 1e6 : 1;
     const char *const *symbol = NULL;
     if (strcmp(axis->unit, "bytes") == 0)
@@ -163,7 +163,7 @@ void plot_x_axis(struct scene *scene, const struct axis *axis, struct rectangle 
                    COLOR_GRID);
         scene_line(scene, SHAPE_LINE, (struct point){x, area.bottom},
                    (struct point){x, area.bottom + 4}, COLOR_FAINT_INK);
-        style.alignment = x > PLOT_WIDTH - 2 * PLOT_MARGIN ? ALIGN_RIGHT : ALIGN_CENTRE;
+        style.alignment = x > scene->width - 2 * PLOT_MARGIN ? ALIGN_RIGHT : ALIGN_CENTRE;
         scene_text(scene, x, area.bottom + 15, style, mark_label(axis, marks[i]).text);
     }
     scene_line(scene, SHAPE_LINE, (struct point){area.left, area.bottom},
@@ -219,7 +219,7 @@ void plot_legend(struct scene *scene, const struct legend_entry *entries, size_t
                  size_t columns)
 {
     size_t rows = (count + columns - 1) / columns;
-    double pitch = (PLOT_WIDTH - 2.0 * PLOT_MARGIN + COLUMN_GAP) / (double)columns;
+    double pitch = (scene->width - 2.0 * PLOT_MARGIN + COLUMN_GAP) / (double)columns;
     for (size_t i = 0; i < count; i++) {
         size_t column = i / rows, row = i % rows;
         double left = PLOT_MARGIN + (double)column * pitch;

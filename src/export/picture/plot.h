@@ -7,9 +7,10 @@
 #include "export/export.h"
 #include "export/picture/scene.h"
 
-#define PLOT_WIDTH 1100
+#define PLOT_WIDTH 1100 /* unless a plot sets another */
 #define PLOT_MARGIN 24
 #define PLOT_FONT_SIZE 12
+#define PLOT_CHARACTER_WIDTH 6.5 /* roughly, for layout; the renderer cuts what does not fit */
 #define PLOT_LINE_HEIGHT 20
 
 #define COLOR_INK 0x1f2430

@@ -2,6 +2,7 @@
 #include "query/timeline.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "export/picture/plot.h"
 
@@ -10,9 +11,9 @@
 #define LANE_HEIGHT 22
 #define BAR_HEIGHT 13
 #define NARROWEST_BAR 1.25
-#define AREA_LEFT 270
-#define COLUMN_WIDTH 68
-#define AREA_RIGHT (PLOT_WIDTH - PLOT_MARGIN - 5 * COLUMN_WIDTH - 4)
+#define AREA_WIDTH 600
+#define LABEL_LIMIT 60 /* characters */
+#define COLUMN_WIDTH 72
 #define COLOR_STRIPE 0xf4f5f7
 
 static const char *const column_titles[] = {"calls", "total", "self", "mean", "longest"};
@@ -21,7 +22,7 @@ static void draw_column(struct scene *scene, size_t column, double y, uint32_t c
                         const char *text)
 {
     size_t columns_after = COUNT_OF(column_titles) - 1 - column;
-    double right = PLOT_WIDTH - PLOT_MARGIN - (double)columns_after * COLUMN_WIDTH;
+    double right = scene->width - PLOT_MARGIN - (double)columns_after * COLUMN_WIDTH;
     struct text_style style = plot_style(color, ALIGN_RIGHT, 0);
     style.size--;
     scene_text(scene, right - 4, y, style, text);
@@ -43,7 +44,7 @@ static void draw_lane(struct scene *scene, const struct axis *axis, const struct
                       double y)
 {
     scene_text(scene, PLOT_MARGIN + 4, y,
-               plot_style(COLOR_INK, ALIGN_LEFT, AREA_LEFT - PLOT_MARGIN - 12), lane->label);
+               plot_style(COLOR_INK, ALIGN_LEFT, axis->start - PLOT_MARGIN - 12), lane->label);
     for (size_t i = 0; i < lane->bar_count; i++)
         draw_bar(scene, axis, &lane->bars[i], y);
 
@@ -75,7 +76,7 @@ static void draw_heading(struct scene *scene, const struct export_request *reque
 }
 
 static void draw_lanes(struct scene *scene, const struct profile *profile,
-                       const struct timeline *timeline)
+                       const struct timeline *timeline, double left)
 {
     double top = scene->height + PLOT_LINE_HEIGHT;
     for (size_t i = 0; i < COUNT_OF(column_titles); i++)
@@ -83,16 +84,24 @@ static void draw_lanes(struct scene *scene, const struct profile *profile,
     for (size_t i = 0; i < timeline->count; i += 2) {
         double y = top + (double)i * LANE_HEIGHT;
         scene_rectangle(
-            scene, (struct rectangle){PLOT_MARGIN, y, PLOT_WIDTH - PLOT_MARGIN, y + LANE_HEIGHT},
+            scene, (struct rectangle){PLOT_MARGIN, y, scene->width - PLOT_MARGIN, y + LANE_HEIGHT},
             COLOR_STRIPE);
     }
 
-    struct rectangle area = {AREA_LEFT, top, AREA_RIGHT,
+    struct rectangle area = {left, top, left + AREA_WIDTH,
                              top + (double)timeline->count * LANE_HEIGHT};
     struct axis axis = {timeline->start, timeline->end, profile->time_unit, area.left, area.right};
     plot_x_axis(scene, &axis, area, plot_time_title(profile));
     for (size_t i = 0; i < timeline->count; i++)
         draw_lane(scene, &axis, &timeline->lanes[i], top + ((double)i + .5) * LANE_HEIGHT);
+}
+
+static double label_room(const struct timeline *timeline)
+{
+    double longest = 0;
+    for (size_t i = 0; i < timeline->count; i++)
+        longest = fmax(longest, (double)strnlen(timeline->lanes[i].label, LABEL_LIMIT));
+    return ceil(longest * PLOT_CHARACTER_WIDTH) + 2 * PLOT_MARGIN;
 }
 
 bool plot_timeline(const struct export_request *request, struct scene *scene, struct error *err)
@@ -101,12 +110,15 @@ bool plot_timeline(const struct export_request *request, struct scene *scene, st
         return error_usage(err, "a timeline shows one profile; compare two with --plot flame");
     struct query query = *request->query;
     query.limit = plot_limit(request, DEFAULT_LANES, LANE_LIMIT);
-    query.points = 2 * (AREA_RIGHT - AREA_LEFT);
+    query.points = 2 * AREA_WIDTH;
     struct timeline timeline;
     if (!query_timeline(request->session->engine, &query, &timeline, err))
         return false;
+    size_t columns = COUNT_OF(column_titles);
+    double left = PLOT_MARGIN + label_room(&timeline);
+    scene->width = left + AREA_WIDTH + (double)columns * COLUMN_WIDTH + PLOT_MARGIN;
     draw_heading(scene, request, &timeline);
-    draw_lanes(scene, request->session->profile, &timeline);
+    draw_lanes(scene, request->session->profile, &timeline, left);
     timeline_free(&timeline);
     return true;
 }

@@ -1,0 +1,96 @@
+"""Folded stacks and CSV."""
+
+import csv
+import re
+from collections import Counter
+
+import pytest
+
+from export.exported import (expected, expected_folded, expected_table, export, folded,
+                             function_log)
+from harness import corpus
+
+PICO_SYMBOLS = ["-e", corpus("pico/demo.elf"), "-e", corpus("pico/rom.elf")]
+
+
+def table(profile, *options):
+    return list(csv.DictReader(export(profile, "csv", *options).decode().splitlines()))
+
+
+@pytest.mark.parametrize("options, stacks", [(["--at", "end"], "live-end"),
+                                             (["--metric", "allocated-bytes"], "alloc")])
+def test_folded_has_function_names_outermost_first(options, stacks):
+    sample_bytes = round(8 / expected("memtrace/leak")["sample_rate"])
+    wanted = Counter()
+    for stack, samples in expected_folded(f"memtrace/leak.{stacks}.folded").items():
+        wanted[re.sub("@[^;]*", "", stack).replace("__", ".")] += samples * sample_bytes
+    assert folded("memtrace/leak.ctf", "--limit", 1, *options) == wanted
+
+
+@pytest.mark.parametrize("capture, options, stacks", [
+    ("two-core", [], "two-core.inline"),
+    ("two-core", ["--by", "symbol"], "two-core"),
+    ("probe-walk", ["--by", "symbol", "--inverted"], "probe-walk"),  # has nameless addresses
+])
+def test_folded_follows_the_grouping(capture, options, stacks):
+    assert folded(f"pico/{capture}.bin", *PICO_SYMBOLS, *options) == expected_folded(
+        f"pico/{stacks}.folded")
+
+
+def test_folded_merges_what_hiding_makes_equal(tmp_path):
+    log = function_log(tmp_path / "log", ("leaf", 0, 1), ("a", 0, 2), ("leaf", 2, 6), ("b", 2, 8),
+                       ("other", 8, 9), ("main", 0, 16))
+    assert folded(log, "--hide", "^[ab]$", "--ignore", "other") == {"main": 10, "main;leaf": 5}
+    assert folded(log, "--focus", "other", "--hide", ".") == {"(no stack)": 1}
+
+
+def test_folded_shows_a_difference(tmp_path):
+    old = function_log(tmp_path / "old", ("gone", 0, 3), ("same", 3, 5), ("main", 0, 9))
+    new = function_log(tmp_path / "new", ("same", 0, 2), ("main", 0, 7))
+    assert folded(new, "--base", old) == {"main": 1, "main;gone": -3}
+
+
+def test_a_name_cannot_break_a_folded_line(tmp_path):
+    log = function_log(tmp_path / "log", ("a;b", 0, 1), ("a:b", 1, 3), ("x\ny\r\x1b[2J", 0, 7))
+    assert folded(log) == {r"x\x0ay\x0d\x1b[2J": 4, r"x\x0ay\x0d\x1b[2J;a:b": 3}
+
+
+@pytest.mark.parametrize("format", ["folded", "pprof", "perfetto", "csv", "svg"])
+def test_a_name_at_the_limit_is_exported(format, tmp_path):
+    log = function_log(tmp_path / "log", ("é\x01" * 21845, 0, 7))
+    assert export(log, format)
+
+
+def test_csv_is_the_whole_table():
+    rows = table("stats-log/checkpoint.log", "--by", "function", "--limit", 2)
+    assert {row["function"]: (row["self"], row["total"], row["unit"])
+            for row in rows} == {
+        row["name"]: (row["self_us"], row["total_us"], "microseconds")
+        for row in expected_table("stats-log/checkpoint.expected.tsv") if row["total_us"] != "0"}
+
+
+def test_csv_of_a_difference_has_both_sides(tmp_path):
+    old, new = function_log(tmp_path / "a", ("f", 0, 9)), function_log(tmp_path / "b", ("f", 0, 7))
+    [row] = table(new, "--base", old)
+    assert [row[key] for key in ("name", "self", "old", "new")] == ["f", "-2", "9", "7"]
+
+
+def test_csv_of_the_chart():
+    rows = table("spacetime/shop-leak.spacetime", "--plot", "chart", "--by", "line", "--limit", 3)
+    totals = [(float(row.pop("cpu-seconds")), int(row.pop("live-bytes"))) for row in rows]
+    assert totals == [(snapshot["time"], snapshot["live_words"] * 8)
+                      for snapshot in expected("spacetime/shop-leak")["snapshots"]]
+    assert [sum(map(int, row.values())) for row in rows] == [total for _, total in totals]
+
+
+@pytest.mark.parametrize("plot", [[], ["--plot", "chart"]])
+@pytest.mark.parametrize("delimiter", [",", ";", "\t"])
+def test_a_name_never_becomes_a_formula(plot, delimiter, tmp_path):
+    names = ["=1+1", "+1", "-1+A1", "@SUM(A1)", "  =1", "\t=1", "\r=1", "a\n=1", 'a",=1', "a;=1",
+             'a;"=1"', '"=1"']
+    log = function_log(tmp_path / "log", *((name, i, i + 1) for i, name in enumerate(names)))
+    text = export(log, "csv", *plot).decode()
+    cells = [cell for row in csv.reader(text.splitlines(), delimiter=delimiter) for cell in row]
+    assert [cell for cell in cells if re.match(r"\s*[-=+@]", cell)] == []
+    if delimiter == ",":
+        assert {"'=1+1", 'a",=1', r"a\x0a=1"} <= set(cells)

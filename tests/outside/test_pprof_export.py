@@ -1,0 +1,79 @@
+"""The real pprof reads profview's exports."""
+
+import re
+from collections import Counter
+
+import pytest
+
+from export.exported import expected, expected_table, export
+from harness import corpus, report, standin
+from outside.validators import pprof, pprof_top
+
+SHOP = "spacetime/shop-leak.spacetime"
+
+
+@pytest.fixture
+def exported(tmp_path):
+    def write(profile, *options):
+        (tmp_path / "profile.pb.gz").write_bytes(export(profile, "pprof", *options))
+        return tmp_path / "profile.pb.gz"
+    return write
+
+
+def named(counter):
+    """Without the rows of 0, or that of the nameless, which pprof calls after the executable."""
+    return {name: value for name, value in counter.items()
+            if value and not re.fullmatch(r"<unknown>|\[.*\]", name)}
+
+
+@pytest.mark.parametrize("profile, options", [
+    (SHOP, []),
+    (SHOP, ["-e", "shop-leak"]),
+    (SHOP, ["-e", "shop-leak", "--metric", "calls"]),
+    (SHOP, ["-e", "shop-leak", "--metric", "live-blocks", "--from", "2", "--to", "8"]),
+    (SHOP, ["--base", corpus("spacetime/shop-fixed.spacetime")]),
+    ("spacetime/zoo.spacetime", ["-e", "zoo", "--metric", "allocated-bytes", "--by", "symbol"]),
+    ("memtrace/leak.ctf", []),
+    ("memtrace/leak.ctf", ["--user-code", "--at", "1.5", "--by", "line"]),
+    ("memtrace/deep.ctf", ["--metric", "allocated-bytes"]),
+    ("memtrace/typecheck-v1.ctf", ["--metric", "promoted-bytes", "--hide", "List"]),
+    ("memtrace/phases.ctf", ["--metric", "allocated-bytes", "--by", "file"]),
+    ("mame/md_calls.regs.tr", ["-e", corpus("mame/md_calls.elf"), "--metric", "cycles"]),
+    ("pico/two-core.bin", ["-e", corpus("pico/demo.elf"), "--focus", "core1"]),
+    ("stats-log/checkpoint.log", ["--metric", "calls"]),
+])
+def test_top_equals_profview_top(profile, options, exported):
+    options = [standin(option) if option in ("shop-leak", "zoo") else option for option in options]
+    top = report("top", corpus(profile), "--by", "function", "--limit", 0, *options)
+    own, total = Counter(), Counter()
+    for row in top["rows"]:
+        if row["key"] != "?":
+            own[row["name"]] += row["self"]
+            total[row["name"]] += row["total"]
+    flat, cum = pprof_top(exported(profile, *options))
+    assert sum(flat.values()) == top["total"]
+    assert (named(flat), named(cum)) == (named(own), named(total))
+
+
+@pytest.mark.parametrize("option, key, scale", [("-inuse_space", "live_words", 8),
+                                                ("-inuse_objects", "live_blocks", 1),
+                                                ("-alloc_space", "allocated_words", 8)])
+def test_the_usual_heap_options_work(option, key, scale, exported):
+    flat, _ = pprof_top(option, exported(SHOP, "--snapshot", 20))
+    assert sum(flat.values()) == expected("spacetime/shop-leak")["snapshots"][20][key] * scale
+
+
+@pytest.mark.parametrize("named_by", ["profview", "pprof"])
+def test_a_trace_has_its_functions_lines_and_inlined_code(named_by, exported):
+    elf = corpus("mame/md_calls.elf")
+    files = ([exported("mame/md_calls.tr", "-e", elf)] if named_by == "profview"
+             else [elf, exported("mame/md_calls.tr")])
+    flat, cum = pprof_top("-noinlines", *files)
+    assert {name: (flat[name], cum[name]) for name in cum} == {
+        row["function"]: (int(row["flat"]), int(row["incl"]))
+        for row in expected_table("mame/md_calls.funcs")}
+    assert re.search(r"mix \S*md_calls.c:\d+ \(inline\)", pprof("-top", "-lines", *files))
+
+
+def test_a_log_is_in_units_of_time(exported):
+    assert "of 665ms total" in pprof("-top", exported("stats-log/raw.log"))
