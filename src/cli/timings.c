@@ -2,10 +2,24 @@
 #include "cli/command.h"
 
 #include <stdio.h>
+#include <string.h>
 
+#include "base/text.h"
 #include "base/units.h"
 #include "cli/table.h"
 #include "query/timeline.h"
+
+/* Seconds carry their unit; a count of cycles or instructions does not. */
+static void print_heading(const struct timeline *timeline, const char *time_unit)
+{
+    printf("calls from %s to %s", units_time(timeline->start, time_unit).text,
+           units_time(timeline->end, time_unit).text);
+    if (strcmp(time_unit, "seconds") != 0) {
+        fputs(", in ", stdout);
+        text_print(stdout, time_unit);
+    }
+    fputs("\n\n", stdout);
+}
 
 static void add_row(struct table *table, const struct lane *lane, const char *time_unit)
 {
@@ -24,8 +38,7 @@ static bool print_timings(struct session *session, const struct arguments *argum
     struct timeline timeline;
     if (!query_timings(session->engine, &arguments->query, &timeline, err))
         return false;
-    printf("calls from %s to %s\n\n", units_time(timeline.start, time_unit).text,
-           units_time(timeline.end, time_unit).text);
+    print_heading(&timeline, time_unit);
     struct table table = {0};
     for (size_t i = 0; i < COUNT_OF(figures); i++)
         table_column(&table, figures[i], true);
@@ -33,8 +46,9 @@ static bool print_timings(struct session *session, const struct arguments *argum
     for (size_t i = 0; i < timeline.count; i++)
         add_row(&table, &timeline.lanes[i], time_unit);
     bool ok = table_print(&table, err);
-    if (ok && timeline.available > timeline.count)
-        printf("and %zu more (--limit 0 shows all)\n", timeline.available - timeline.count);
+    size_t more = timeline.available - timeline.count;
+    if (ok && more)
+        printf("\n%zu more row%s; --limit 0 shows all\n", more, more == 1 ? "" : "s");
     timeline_free(&timeline);
     return ok;
 }

@@ -240,6 +240,22 @@ static bool execution_fits(const struct profile *profile, const struct image *im
     return in_data.against <= in_data.judged / 100 && in_gaps.against <= in_gaps.judged / 4;
 }
 
+/* A routine that is called in the middle of a function, and runs off its end, is that function in
+ * a build where it lay further on. */
+static bool has_shifted_routine(const struct profile *profile, const struct image *image)
+{
+    for (size_t i = 0; i < profile->frames.count; i++) {
+        const struct frame *frame = &profile->frames.items[i];
+        const struct symbol *symbol = image_symbol_before(image, frame->address);
+        if ((frame->flags & FRAME_ENTRY) && symbol && symbol->sized &&
+            frame->entry > symbol->start && frame->entry < symbol->end &&
+            frame->address >= symbol->end &&
+            frame->address - symbol->end < frame->entry - symbol->start)
+            return true;
+    }
+    return false;
+}
+
 static bool check_unmoved(struct profile *profile, const struct image *image,
                           struct placement *placement, struct error *err)
 {
@@ -252,7 +268,7 @@ static bool check_unmoved(struct profile *profile, const struct image *image,
         placement->objection = "none of the profile's addresses is in its functions";
     else if (!calls_fit)
         placement->objection = "most of the profile's calls lead into the middle of its functions";
-    else if (!execution_fits(profile, image))
+    else if (!execution_fits(profile, image) || has_shifted_routine(profile, image))
         placement->objection = "the profile has code running where it has none";
     return true;
 }

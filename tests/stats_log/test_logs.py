@@ -68,7 +68,7 @@ def test_the_table():
     assert [line.split() for line in lines[2:4]] == [
         "calls total self mean longest function".split(),
         "3 331 ms 331 ms 110 ms 116 ms Child creation".split()]
-    assert lines[4].startswith("and 14 more")
+    assert lines[-1].startswith("14 more rows")
 
 
 @pytest.mark.parametrize("name", LOGS)

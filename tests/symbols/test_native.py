@@ -122,7 +122,7 @@ def test_the_nearest_symbol_of_several_lists(tmp_path):
 @pytest.mark.parametrize("profile, executable", [
     ("pico/two-core.bin", "mame/md_tricks.elf"), ("mame/md_calls.tr", "mame/md_tricks.elf"),
     ("mame/md_tricks.tr", "mame/md_calls.elf"), ("mame/md_calls.tr", "pico/demo.elf"),
-    ("mame/sg_calls.tr", "mame/arm_calls.elf")])
+    ("mame/sg_calls.tr", "mame/arm_calls.elf"), ("mame/md_hblank.tr", "mame/md_calls.elf")])
 def test_another_program_on_a_bare_machine(profile, executable):
     done = run("top", corpus(profile), "-e", corpus(executable), "--json")
     assert "wrong executable" in done.stderr
