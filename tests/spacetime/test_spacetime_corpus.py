@@ -136,4 +136,4 @@ def test_other_files_are_refused(content, cause, tmp_path):
 
 def test_a_directory_and_a_raw_profile_under_p_are_refused(tmp_path):
     assert "directory" in refusal("print", tmp_path, 0)
-    assert "process" in refusal("print", "-p", profile("zoo"), 0)
+    assert "raw" in refusal("print", "-p", profile("zoo"), 0)

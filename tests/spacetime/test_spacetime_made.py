@@ -27,11 +27,11 @@ def test_the_long_header_and_the_longest_codes():
 
 
 def test_every_gc_figure_is_kept():
-    totals = report("info", "-", stdin=words() + ending({}, 0))["totals"]
+    counters = report("info", "-", stdin=words() + ending({}, 0))["counters"]
     want = {"minor-bytes": 8, "promoted-bytes": 16, "major-bytes": 24, "minor-collections": 4,
             "major-collections": 5, "heap-bytes": 6 * 64, "heap-chunks": 7, "compactions": 8,
             "top-heap-bytes": 9 * 64, "scanned-bytes": 80, "annotated-bytes": 88}
-    assert {name: totals[name][0] for name in want} == want
+    assert {counter["name"]: counter["values"][0] for counter in counters} == want
 
 
 def test_unknown_slots_of_the_frame_table_are_left_out():

@@ -125,8 +125,9 @@ static bool report_damage(struct reading *r, struct error *err)
     if (!r->history.snapshots.count && !r->records.events.count && !has_stacks)
         return error_set(err, "%s: there are no snapshots, and %s", half->damage.message,
                          consequence);
-    return profile_warn(r->profile, err, "%s: %s; totals and heap size are still right",
-                        half->damage.message, consequence);
+    return profile_warn(r->profile, err, "%s: %s; memory totals are still right%s",
+                        half->damage.message, consequence,
+                        r->history.has_calls ? ", call counts are not" : "");
 }
 
 static bool join_halves(struct reading *r, struct error *err)
