@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/command.h"
+#include "cli/place.h"
 #include "query/budget.h"
 
 /* Each is also the name of its option. */
@@ -59,10 +60,8 @@ static json_t *verdict_json(const struct verdict *verdict)
 {
     json_t *blamed = json_array();
     for (size_t i = 0; i < verdict->blame_count; i++)
-        blamed = report_append(
-            blamed,
-            report_merge(report_group(verdict->blamed[i].group),
-                         json_pack("{s:I}", "value", (json_int_t)verdict->blamed[i].value)));
+        blamed = report_append(blamed, report_set(report_group(verdict->blamed[i].group), "value",
+                                                  json_integer(verdict->blamed[i].value)));
     return json_pack(
         "{s:s, s:b, s:o, s:o, s:o, s:I, s:I, s:o, s:o, s:o}", "budget", budget_names[verdict->kind],
         "exceeded", verdict_is_exceeded(verdict), "metric", report_text(verdict->metric->name),
@@ -102,18 +101,6 @@ static void print_measure(const struct verdict *verdict)
     printf(" the budget of %s\n", units_amount(verdict->limit, unit).text);
 }
 
-static void print_blame(const struct verdict *verdict, const struct blame *blame)
-{
-    const struct group *group = blame->group;
-    printf("%16s  ", units_amount(blame->value, verdict->metric->unit).text);
-    text_print(stdout, group->name);
-    if (group->function && !strstr(group->name, group->function)) {
-        fputs(" in ", stdout);
-        text_print(stdout, group->function);
-    }
-    putchar('\n');
-}
-
 static void print_verdict(const struct verdict *verdict)
 {
     bool exceeded = verdict_is_exceeded(verdict);
@@ -131,8 +118,11 @@ static void print_verdict(const struct verdict *verdict)
                units_amount(verdict->value, "bytes").text);
     else
         puts("nothing keeps growing");
-    for (size_t i = 0; i < verdict->blame_count; i++)
-        print_blame(verdict, &verdict->blamed[i]);
+    for (size_t i = 0; i < verdict->blame_count; i++) {
+        const struct blame *blame = &verdict->blamed[i];
+        printf("%16s  ", units_amount(blame->value, verdict->metric->unit).text);
+        place_print(blame->group, blame->group->function);
+    }
 }
 
 /* A budget that cannot be judged is a failure: CI must not pass for want of evidence. */

@@ -51,6 +51,20 @@ static bool print_comparison(struct session *session, const struct arguments *ar
     return ok;
 }
 
+static bool open_and_compare(struct arguments *arguments, struct error *err)
+{
+    struct session *session = command_open(arguments, err);
+    if (!session)
+        return false;
+    if (!arguments_value(arguments, "by"))
+        arguments->query.by = compare_grouping(session->profile);
+    bool ok = arguments->json
+                  ? command_print_json(report_compare(session, &arguments->query, err), err)
+                  : print_comparison(session, arguments, err);
+    session_close(session);
+    return ok;
+}
+
 /* The executables of one side: those of its own option, or failing that those of -e. */
 static bool choose_executables(const struct arguments *arguments, const char *option,
                                text_list *own, struct path_list *chosen, struct error *err)
@@ -69,13 +83,11 @@ static bool run_compare(struct arguments *arguments, struct error *err)
     struct source *old = &arguments->session.base, *new = &arguments->session.main;
     old->path = arguments->operands[0];
     new->path = arguments->operands[1];
-    if (!arguments_value(arguments, "by"))
-        arguments->query.by = COMPARE_GROUPING;
 
     text_list old_list = {0}, new_list = {0};
     bool ok = choose_executables(arguments, "old-executable", &old_list, &old->executables, err) &&
               choose_executables(arguments, "new-executable", &new_list, &new->executables, err) &&
-              command_report(arguments, report_compare, print_comparison, err);
+              open_and_compare(arguments, err);
     array_free(&old_list);
     array_free(&new_list);
     return ok;

@@ -5,20 +5,11 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/command.h"
+#include "cli/place.h"
 #include "query/leaks.h"
 
 #define STACK_SHOWN 8
 #define INDENT "   "
-
-static void print_place(const char *name, const char *function)
-{
-    text_print(stdout, name);
-    if (function && !strstr(name, function)) {
-        fputs(" in ", stdout);
-        text_print(stdout, function);
-    }
-    putchar('\n');
-}
 
 static void print_growth(const struct profile *profile, const struct suspect *suspect)
 {
@@ -33,14 +24,26 @@ static void print_growth(const struct profile *profile, const struct suspect *su
     putchar('\n');
 }
 
+/* The depth without the C frames at the outer end: the runtime's start-up, the same in all. */
+static size_t depth_to_show(const struct suspect *suspect)
+{
+    size_t depth = suspect->depth;
+    while (depth && suspect->stack[depth - 1].frame->flags & FRAME_FOREIGN)
+        depth--;
+    while (depth && !suspect->stack[depth - 1].position)
+        depth--;
+    return depth ? depth : suspect->depth;
+}
+
 static void print_stack(const struct suspect *suspect)
 {
-    for (size_t i = 0; i < suspect->depth && i < STACK_SHOWN; i++) {
+    size_t depth = depth_to_show(suspect);
+    for (size_t i = 0; i < depth && i < STACK_SHOWN; i++) {
         fputs(i ? INDENT "from " : INDENT "  at ", stdout);
-        print_place(suspect->stack[i].group->name, suspect->stack[i].function);
+        place_print(suspect->stack[i].group, suspect->stack[i].function);
     }
-    if (suspect->depth > STACK_SHOWN)
-        printf(INDENT " and %zu more\n", suspect->depth - STACK_SHOWN);
+    if (depth > STACK_SHOWN)
+        printf(INDENT " and %zu more\n", depth - STACK_SHOWN);
 }
 
 static bool print_suspect(const struct profile *profile, const struct suspect *suspect, size_t rank,
@@ -51,7 +54,7 @@ static bool print_suspect(const struct profile *profile, const struct suspect *s
     bool ok = !spark.failed || error_memory(err);
     if (ok) {
         printf("\n%zu. ", rank);
-        print_place(suspect->group->name, suspect->group->function);
+        place_print(suspect->group, suspect->group->function);
         print_growth(profile, suspect);
         printf(INDENT "%s\n", buffer_text(&spark));
         print_stack(suspect);

@@ -10,7 +10,7 @@
 
 struct printer {
     struct table table;
-    struct names keys; /* for JSON: one for each column, all different */
+    struct names keys; /* the columns' names; for JSON, made all different */
     size_t rows;
 };
 
@@ -19,15 +19,24 @@ static bool is_number(const struct sql_value *value)
     return value->type == SQL_INTEGER || value->type == SQL_REAL;
 }
 
+static bool add_columns(struct printer *printer, const struct sql_row *row, struct error *err)
+{
+    for (size_t i = 0; i < row->count; i++) {
+        name_id title = names_add_text(&printer->keys, row->names[i], err);
+        if (!title)
+            return false;
+        table_column(&printer->table, names_text(&printer->keys, title), false);
+    }
+    return true;
+}
+
 static bool add_to_table(void *context, const struct sql_row *row, struct error *err)
 {
-    struct table *table = &((struct printer *)context)->table;
-    (void)err;
+    struct printer *printer = context;
+    struct table *table = &printer->table;
+    if (!row->values)
+        return add_columns(printer, row, err);
     for (size_t i = 0; i < row->count; i++) {
-        if (!row->values) {
-            table_column(table, row->names[i], false);
-            continue;
-        }
         if (is_number(&row->values[i]) && i < table->columns.count)
             table->columns.items[i].right = true;
         table_cell(table, "%s", row->values[i].text ? row->values[i].text : "");
@@ -82,7 +91,8 @@ static bool print_json_row(void *context, const struct sql_row *row, struct erro
         return choose_keys(&printer->keys, row, err);
     json_t *object = json_object();
     for (size_t i = 0; i < row->count; i++)
-        object = report_set(object, names_text(&printer->keys, (name_id)i + 1), value_json(&row->values[i]));
+        object = report_set(object, names_text(&printer->keys, (name_id)i + 1),
+                            value_json(&row->values[i]));
     struct buffer text = {0};
     bool ok = report_done(object, err) && report_dump(object, false, &text, err) &&
               (printf("%s\n%s", printer->rows++ ? "," : "[", text.data) >= 0 ||

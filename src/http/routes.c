@@ -46,7 +46,7 @@ static bool answer_report(report_builder *build, struct session *session,
     struct query query;
     query_init(&query);
     if (build == report_compare)
-        query.by = COMPARE_GROUPING;
+        query.by = compare_grouping(session->profile);
     bool ok = true;
     for (size_t i = 0; ok && i < request->parameters.count; i++) {
         const struct parameter *parameter = &request->parameters.items[i];
@@ -64,6 +64,8 @@ static bool write_export(const struct exporter *exporter, const struct export_re
         .status = HTTP_OK, .media_type = exporter->media_type, .file_name = exporter->file_name};
     if (exporter->applies && !exporter->applies(export->session->profile))
         return error_request(err, "this profile cannot be exported as %s", exporter->name);
+    if (export->plot && !exporter->takes_plot)
+        return error_usage(err, "plot does not apply to %s", exporter->name);
     FILE *out = open_memstream(&download.body, &download.size);
     if (!out)
         return error_memory(err);

@@ -1,6 +1,14 @@
 /* The engine subtracts the base and matches the groups; this keeps the rows that changed. */
 #include "query/compare.h"
 
+enum grouping compare_grouping(const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->positions.count; i++)
+        if (profile->positions.items[i].file)
+            return BY_FILE;
+    return BY_FUNCTION;
+}
+
 bool query_compare(struct engine *engine, const struct query *query, struct top *top,
                    struct error *err)
 {

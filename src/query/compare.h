@@ -4,7 +4,8 @@
 
 #include "query/engine.h"
 
-#define COMPARE_GROUPING BY_FILE /* unless the user chooses another */
+/* For a user who chooses none: by file, or by function if the profile names no files. */
+enum grouping compare_grouping(const struct profile *profile);
 
 /* The rows of query_top() whose own value changed, largest change first. An engine without a base
  * is refused. */

@@ -12,7 +12,6 @@
 #define LEAST_BYTES 1000
 #define START_COUNT 40 /* places in the run from which a stretch is tried */
 #define QUARTERS 4
-#define STANDARD_ERRORS 4.0
 
 /* As shares of the median quarter's rise. */
 #define LEAST_QUARTER (1 / 4.0)
@@ -161,8 +160,7 @@ static bool is_tooth(const struct stretch *s)
         }
         peak = fmax(peak, s->bytes[i]);
     }
-    return starts_late(s) && 5 * latest_fall >= s->last &&
-           latest_fall <= quarter_end(s, 1);
+    return starts_late(s) && 5 * latest_fall >= s->last && latest_fall <= quarter_end(s, 1);
 }
 
 /* Whether the troughs lie so near a rising line that chance is ruled out: Student's t of its slope,
@@ -203,25 +201,36 @@ static bool beats_fluctuation(const struct stretch *s)
     for (size_t i = 0; i < s->trough_count; i++)
         falls += s->troughs[i].fall;
     double late_rise = 2 * (s->quarters[QUARTERS - 2] + s->quarters[QUARTERS - 1]);
-    if (fmin(s->risen, late_rise) * (double)s->trough_count >= 3 * falls)
+    double times_the_fall = fmin(s->risen, late_rise) * (double)s->trough_count / fmax(falls, 1);
+    bool has_step = s->floor[s->settled] - s->floor[s->start] > 1.5 * s->risen;
+    if (!s->trough_count || times_the_fall >= (has_step ? 5 : 3))
         return true;
-    if (s->floor[s->settled] - s->floor[s->start] > 1.5 * s->risen)
-        return false; /* a step would pass the tests below */
+    if (has_step) /* which would pass the tests below */
+        return false;
     return (s->trough_count >= 3 && troughs_rise(s)) || has_only_spikes(s);
 }
 
-/* A count of samples has itself as its variance, so a difference has at most the sum of the two
- * counts. Samples that stay throughout add nothing: where few leave, the falls give the better
- * bound. */
-static bool beats_sampling(const struct stretch *s, double sample_bytes)
+/* How many standard errors the floor rises after `from`. A count of samples has itself as its
+ * variance, so a difference has at most the sum of the two counts. Samples that stay throughout add
+ * nothing: where few leave, the falls give the better bound. */
+static double standard_errors(const struct stretch *s, size_t from, double rise,
+                              double sample_bytes)
 {
-    double risen = s->risen / sample_bytes, turnover = 0;
-    for (size_t i = s->start; i < s->last; i++) {
+    double samples = rise / sample_bytes, turnover = 0;
+    for (size_t i = from; i < s->last; i++) {
         double fall = fmax(0, s->bytes[i] - s->bytes[i + 1]) / sample_bytes;
         turnover += 2 * fall * fall;
     }
-    double variance = risen + 2 * fmin(s->floor[s->start] / sample_bytes, 2 * turnover);
-    return risen >= FEW_SAMPLES && risen >= STANDARD_ERRORS * sqrt(variance);
+    return samples / sqrt(samples + 2 * fmin(s->floor[from] / sample_bytes, 2 * turnover));
+}
+
+static bool beats_sampling(const struct stretch *s, double sample_bytes)
+{
+    size_t middle = quarter_end(s, QUARTERS / 2);
+    double late_rise = s->floor[s->settled] - s->floor[middle];
+    return s->risen >= FEW_SAMPLES * sample_bytes &&
+           standard_errors(s, s->start, s->risen, sample_bytes) >= 4 &&
+           standard_errors(s, middle, late_rise, sample_bytes) >= 3;
 }
 
 static bool is_leak(struct stretch *s, double sample_bytes)

@@ -13,7 +13,7 @@
 /* Blocks born between these fractions of the run, and alive at its end, are neither start-up data
  * nor garbage that awaits the collector. They must make up a share of the growth. */
 #define AGED_FROM 0.1
-#define AGED_TO 0.8
+#define AGED_TO 0.7
 #define AGED_SHARE 0.1
 
 struct search {
@@ -216,7 +216,7 @@ bool query_leaks(struct engine *engine, const struct query *query, struct leaks 
     const struct profile *profile = engine_profile(engine);
     if (!profile_find_metric(profile, LIVE_BYTES))
         return error_request(err, "leaks are found in live bytes, which a %s profile does not have",
-                           profile->format);
+                             profile->format);
 
     struct search search = {.engine = engine, .query = by_own_line(query)};
     if (profile->snapshots.count > GROWTH_MOST_COUNT)

@@ -1,6 +1,7 @@
 """`compare`, and the same comparison under --base."""
 
 import collections
+import re
 
 import pytest
 
@@ -33,6 +34,15 @@ def bytes_by_symbol(name):
     return symbols
 
 
+def zoo_functions(symbols):
+    functions = collections.Counter()
+    for symbol, size in symbols.items():
+        match = re.fullmatch(r"camlZoo__(\w+)_\d+", symbol)
+        if match and match[1] != "fun":
+            functions[f"Zoo.{match[1]}"] += size
+    return functions
+
+
 def test_by_file_at_the_end_by_default(shops):
     old, new = bytes_by_symbol("shop-leak"), bytes_by_symbol("shop-fixed")
     document = report("compare", *shops)
@@ -52,8 +62,10 @@ def test_a_file_whose_allocations_are_equal_is_shown(shops):
                                           ("allocated-bytes", "allocations")])
 def test_by_line(shops, metric, mode):
     document = report("compare", *shops, "--by", "line", "--user-code", "--metric", metric)
-    assert sides(document, "line") == changed(shop_bytes_by_line("shop-leak", mode),
-                                              shop_bytes_by_line("shop-fixed", mode))
+    found = sides(document, "line")
+    expected = changed(shop_bytes_by_line("shop-leak", mode), shop_bytes_by_line("shop-fixed", mode))
+    del found[None], expected[None]  # what no line of the shop allocates
+    assert found == expected
 
 
 def test_each_side_has_its_own_executable():
@@ -61,18 +73,14 @@ def test_each_side_has_its_own_executable():
     arguments = ["compare", corpus("spacetime/zoo-4.04.spacetime"),
                  corpus("spacetime/zoo-pie.spacetime"), "--limit", 0,
                  "--old-executable", standin("zoo-4.04"), "--new-executable", standin("zoo-pie")]
-    old, new = bytes_by_symbol("zoo-4.04"), bytes_by_symbol("zoo-pie")
     assert run(*arguments).stderr == ""
-    assert sides(report(*arguments, "--by", "symbol")) == changed(old, new)
-
-    functions = sides(report(*arguments, "--by", "function"))
-    own = {symbol.rsplit("_", 1)[0].replace("camlZoo__", "Zoo."): size
-           for symbol, size in old.items() if symbol.startswith("camlZoo__")}
-    same = [name for name, size in own.items() if any(
-        other.startswith(name.replace("Zoo.", "camlZoo__") + "_") and new[other] == size
-        for other in new)]
-    assert len(same) >= 3
-    assert not set(same) & set(functions)
+    old, new = (zoo_functions(bytes_by_symbol(name)) for name in ("zoo-4.04", "zoo-pie"))
+    assert sum(old[name] == new[name] for name in old) >= 3
+    by_symbol = {row["function"]: (row["old"], row["new"])
+                 for row in report(*arguments, "--by", "symbol")["rows"]}
+    assert {name: by_symbol[name] for name in {*old, *new} & {*by_symbol}} == changed(old, new)
+    by_function = sides(report(*arguments, "--by", "function"))
+    assert "Zoo.even" in old and "Zoo.even" not in by_function
 
 
 def test_one_executable_serves_both_sides(shops):

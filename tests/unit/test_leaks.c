@@ -16,9 +16,9 @@
 
 struct point {
     int snapshot, count;
-    double t;       /* from 0 to 1 over the run */
-    double a, b;    /* from 0 to 1, and the same throughout a series */
-    double noise;   /* from 0 to 1, and new at each snapshot */
+    double t;     /* from 0 to 1 over the run */
+    double a, b;  /* from 0 to 1, and the same throughout a series */
+    double noise; /* from 0 to 1, and new at each snapshot */
 };
 
 typedef double shape(struct point m);
@@ -169,8 +169,12 @@ static void add_line(struct profile *profile, int line, shape *bytes, int count)
     assert_int_not_equal(node, NO_NODE);
     int64_t before = 0;
     for (int i = 0; i < count; i++) {
-        struct point m = {i, count, (double)i / (count - 1), uniform(line, 0), uniform(line, 1),
-                              uniform(line, 2 + i)};
+        struct point m = {i,
+                          count,
+                          (double)i / (count - 1),
+                          uniform(line, 0),
+                          uniform(line, 1),
+                          uniform(line, 2 + i)};
         int64_t now = llround(bytes(m));
         assert_true(array_push(&profile->metrics[0].series.changes,
                                (struct change){(uint32_t)i, node, now - before}));
