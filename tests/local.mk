@@ -18,3 +18,17 @@ check-outside: all
 	$(run_pytest) '$(srcdir)/tests/outside'
 
 .PHONY: check-outside
+
+# Needs clang, and a build with -fsanitize=fuzzer-no-link. FUZZ_FLAGS=--help lists the options.
+EXTRA_PROGRAMS += tests/fuzz/targets
+tests_fuzz_targets_SOURCES = tests/fuzz/targets.c tests/fuzz/exercise.c tests/fuzz/exercise.h \
+	$(profview_library)
+nodist_tests_fuzz_targets_SOURCES = $(nodist_profview_SOURCES)
+tests_fuzz_targets_LDADD = $(profview_LDADD)
+tests_fuzz_targets_LDFLAGS = -fsanitize=fuzzer
+
+fuzz: all bench/generate_spacetime tests/fuzz/targets
+	PROFVIEW_BUILD='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1 \
+		python3 '$(srcdir)/tests/fuzz/run.py' $(FUZZ_FLAGS)
+
+.PHONY: fuzz
