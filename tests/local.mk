@@ -22,7 +22,7 @@ check-outside: all
 # Needs clang, and a build with -fsanitize=fuzzer-no-link. FUZZ_FLAGS=--help lists the options.
 EXTRA_PROGRAMS += tests/fuzz/targets
 tests_fuzz_targets_SOURCES = tests/fuzz/targets.c tests/fuzz/exercise.c tests/fuzz/exercise.h \
-	$(profview_library)
+	$(core_sources) $(export_sources) $(pftrace_sources)
 nodist_tests_fuzz_targets_SOURCES = $(nodist_profview_SOURCES)
 tests_fuzz_targets_LDADD = $(profview_LDADD)
 tests_fuzz_targets_LDFLAGS = -fsanitize=fuzzer

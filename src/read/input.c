@@ -186,6 +186,12 @@ bool input_line(struct input *input, struct line *line)
     return true;
 }
 
+void input_skip_lines(struct input *input, size_t size, uint64_t count)
+{
+    input->start += size;
+    input->line_count += count;
+}
+
 static struct input *new_input(struct input model, struct error *err)
 {
     struct input *input = malloc(sizeof *input);

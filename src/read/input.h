@@ -54,6 +54,10 @@ struct line {
 /* The next line. False at the end of the input; a line past LINE_LIMIT is a failure. */
 bool input_line(struct input *input, struct line *line);
 
+/* For a reader that splits lines itself: consumes `count` whole lines, which are the next `size`
+ * bytes that input_peek() gave. */
+void input_skip_lines(struct input *input, size_t size, uint64_t count);
+
 enum input_state {
     INPUT_SOUND,
     INPUT_DAMAGED, /* a compressed stream is cut or corrupt: what came before is good */

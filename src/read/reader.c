@@ -4,12 +4,6 @@
 
 #include "base/buffer.h"
 
-#pragma weak spacetime_reader
-#pragma weak prof_spacetime_reader
-#pragma weak mame_reader
-#pragma weak pico_reader
-#pragma weak stats_log_reader
-
 /* Of two that are equally sure, the earlier wins. */
 static const struct reader *const readers[] = {
     &spacetime_reader, &prof_spacetime_reader, &memtrace_reader,
@@ -19,12 +13,11 @@ static const struct reader *const readers[] = {
 static const struct reader *find_by_name(const char *name, struct error *err)
 {
     for (size_t i = 0; i < COUNT_OF(readers); i++)
-        if (readers[i] && strcmp(readers[i]->name, name) == 0)
+        if (strcmp(readers[i]->name, name) == 0)
             return readers[i];
     struct buffer names = {0};
     for (size_t i = 0; i < COUNT_OF(readers); i++)
-        if (readers[i])
-            buffer_printf(&names, "%s%s", i ? ", " : "", readers[i]->name);
+        buffer_printf(&names, "%s%s", i ? ", " : "", readers[i]->name);
     error_usage(err, "there is no input format '%s'; there are %s", name, buffer_text(&names));
     buffer_free(&names);
     return NULL;
@@ -34,7 +27,7 @@ static const struct reader *find_by_content(const uint8_t *head, size_t size)
 {
     const struct reader *possible = NULL;
     for (size_t i = 0; i < COUNT_OF(readers); i++) {
-        enum probe_result result = readers[i] ? readers[i]->probe(head, size) : PROBE_NO;
+        enum probe_result result = readers[i]->probe(head, size);
         if (result == PROBE_CERTAIN)
             return readers[i];
         if (result == PROBE_MAYBE && !possible)
