@@ -69,7 +69,7 @@ def test_routines_are_told_apart_without_symbols():
     found = {row["name"]: row["self"] for row in rows(sample("md_calls.tr"), "--by", "function")}
     for address, _, function in symbols:
         if function not in ("reset", "done", "fault"):
-            assert found[hex(int(address, 16))] == flat[function], function
+            assert found[f"0x{int(address, 16):08x}"] == flat[function], function
 
 
 def test_an_executable_gives_inlined_functions_and_lines():

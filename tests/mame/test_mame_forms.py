@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from harness import ROOT, refusal, report, run
-from mame.traces import counts, expected_counts, info, rows, sample, stacks, trace
+from mame.traces import address_stacks, counts, expected_counts, info, rows, sample, stacks, trace
 
 
 @pytest.mark.parametrize("name, total", [
@@ -24,10 +24,11 @@ def test_every_form_is_recognised_in_a_file_and_in_a_pipe(name, total):
 @pytest.mark.parametrize("name", ["sh2", "octal", "traceover"])
 def test_other_cpus_and_traceover_give_flat_counts(name):
     path = sample(f"forms/{name}.tr")
-    expected = Counter(hex(int(line.split(":")[0], 16)) for line in path.read_text().splitlines())
-    found = stacks(path, "--by", "site")
+    expected = Counter(line.split(":")[0].lstrip("0").lower()
+                       for line in path.read_text().splitlines())
+    found = address_stacks(path.read_text())
     if name == "traceover":  # it does return once, to 3FA
-        found = {stack.removeprefix("0x3fa;"): count for stack, count in found.items()}
+        found = {stack.removeprefix("3fa "): count for stack, count in found.items()}
     assert found == expected
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from harness import report
 from mame.traces import address_stacks, counts, info, trace
 
 
@@ -130,6 +131,7 @@ def test_handlers_that_never_return_are_bounded():
 
 def test_a_timeline_of_too_many_calls_keeps_the_long_ones():
     turns = 600000
-    found = info("0010: call $0100|" + "0100: call $0200|0200: ret|0103: jr $0100|" * turns + "0100: nop")
+    turn = trace("0100: call $0200|0200: ret|0103: jr $0100")
+    found = report("info", "-", stdin=b"0010: call $0100\n" + turn * turns + b"0100: nop\n")
     assert found["totals"]["calls"][-1] == turns + 1
     assert f"the timeline has 1 of {turns + 1} calls" in found["warnings"][0]

@@ -1,6 +1,7 @@
 """The corpus's expected values, and profview's answers in the same form."""
 
 import csv
+import re
 from collections import Counter
 
 from harness import corpus, report, run
@@ -60,7 +61,7 @@ def trace(text):
 def address_stacks(text, *arguments):
     """The stacks of a trace given as text, in the form {"200 300": count}."""
     found = stacks("-", "--by", "site", *arguments, stdin=trace(text))
-    return {stack.replace("0x", "").replace(";", " "): count for stack, count in found.items()}
+    return {re.sub(r"0x0*\B", "", stack).replace(";", " "): count for stack, count in found.items()}
 
 
 def info(text, *arguments):

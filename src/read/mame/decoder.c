@@ -1,25 +1,15 @@
-/* Lines to steps. A trace says the same few thousand things over and over, so a line is first
- * looked up among those that were decoded before. */
+/* Lines to steps, which wait in a ring until enough of the trace has been read after them. */
 #include "config.h"
 
 #include "read/mame/decoder.h"
 
 #include <inttypes.h>
-#include <string.h>
 
-#define LOOK_AHEAD (1 << 17) /* steps: about ten video frames of a 16-bit console */
-#define BATCH_SIZE (1 << 10) /* divides LOOK_AHEAD */
-#define MEMO_BITS 15
-#define MEMO_TEXT_SIZE 51
+#include "read/mame/memos.h"
+
+#define LOOK_AHEAD (1 << 17)            /* steps: about ten video frames of a 16-bit console */
+#define BATCH_SIZE (1 << 10)            /* divides LOOK_AHEAD */
 #define COUNT_LIMIT (UINT64_C(1) << 53) /* times are doubles, and have to stay exact */
-
-/* An instruction's line from its address on, and what that means. */
-struct memo {
-    struct operation operation;
-    uint32_t site;
-    uint8_t size; /* 0 while unused */
-    char text[MEMO_TEXT_SIZE];
-};
 
 struct oddity {
     uint64_t count, first_line;
@@ -33,10 +23,10 @@ struct decoder {
 
     struct step ring[LOOK_AHEAD];
     uint64_t written, handed_out;
-    struct step coming; /* what the lines since the last instruction say of the next */
-    struct memo memos[1 << MEMO_BITS];
+    struct step_notes notes; /* what the lines since the last instruction say of the next */
+    struct memos memos;
 
-    uint64_t instructions, hidden;
+    uint64_t hidden, loop_steps;
     uint64_t address_digits; /* every address as written, ORed together */
     struct oddity strays, loops, clock_falls, cut;
 };
@@ -44,7 +34,7 @@ struct decoder {
 struct decoder *mame_decoder_new(struct input *input, const struct survey *survey,
                                  struct sites *sites, struct error *err)
 {
-    struct decoder *decoder = calloc(1, sizeof *decoder);
+    struct decoder *decoder = array_new(1, sizeof *decoder);
     if (!decoder) {
         (void)error_memory(err);
         return NULL;
@@ -52,7 +42,7 @@ struct decoder *mame_decoder_new(struct input *input, const struct survey *surve
     decoder->input = input;
     decoder->survey = *survey;
     decoder->sites = sites;
-    decoder->coming.after_gap = true;
+    decoder->notes.after_gap = true;
     return decoder;
 }
 
@@ -95,8 +85,8 @@ static void read_prefix(struct decoder *decoder, struct slice text, const struct
     uint64_t pointer;
     if (prefix.stack_pointer.size && decoder->survey.cpu->stack_bits &&
         slice_take_number(&prefix.stack_pointer, 16, &pointer)) {
-        decoder->coming.stack_pointer = (uint32_t)pointer;
-        decoder->coming.has_stack_pointer = true;
+        decoder->notes.stack_pointer = (uint32_t)pointer;
+        decoder->notes.has_stack_pointer = true;
     }
 
     struct cycle_clock *clock = &decoder->survey.clock;
@@ -105,23 +95,9 @@ static void read_prefix(struct decoder *decoder, struct slice text, const struct
     uint32_t elapsed;
     if (!mame_clock_read(clock, prefix.cycles[clock->source], &elapsed)) {
         note(&decoder->clock_falls, line);
-        decoder->coming.after_gap = true;
+        decoder->notes.after_gap = true;
     }
     charge_cycles(decoder, elapsed);
-}
-
-/* The first eight bytes hold the address, or most of it. */
-static struct memo *memo_for(struct decoder *decoder, struct slice body)
-{
-    uint64_t start = 0;
-    if (body.size >= sizeof start)
-        memcpy(&start, body.text, sizeof start);
-    return &decoder->memos[hash_number(start) >> (64 - MEMO_BITS)];
-}
-
-static bool memo_holds(const struct memo *memo, struct slice body)
-{
-    return memo->size == body.size && body.size && !memcmp(memo->text, body.text, body.size);
 }
 
 static uint64_t reread_as_octal(uint64_t digits)
@@ -139,24 +115,28 @@ static bool fill_memo(struct decoder *decoder, struct memo *memo,
     bool octal = cpu->octal && !parsed->shape.colons;
     decoder->address_digits |= parsed->address;
     memo->operation = mame_decode(cpu, parsed);
-    memo->site = mame_sites_add(decoder->sites,
-                                octal ? reread_as_octal(parsed->address) : parsed->address, err);
-    memo->size = parsed->body.size <= MEMO_TEXT_SIZE ? (uint8_t)parsed->body.size : 0;
-    memcpy(memo->text, parsed->body.text, memo->size);
+    memo->address = octal ? reread_as_octal(parsed->address) : parsed->address;
+    memo->site = mame_sites_add(decoder->sites, memo->address, err);
     return memo->site != NO_SITE;
+}
+
+/* Field by field: a step that is put together first and then copied stalls the processor. */
+static void recall(const struct memo *memo, struct step_notes notes, struct step *step)
+{
+    step->site = memo->site;
+    step->cycles = 0;
+    step->address = memo->address;
+    step->operation = memo->operation;
+    step->notes = notes;
 }
 
 static void add_instruction(struct decoder *decoder, const struct memo *memo)
 {
     struct step *step = step_back(decoder, 0);
-    *step = decoder->coming;
-    decoder->coming = (struct step){0};
-    step->site = memo->site;
-    step->address = decoder->sites->all.items[memo->site].address;
-    step->operation = memo->operation;
+    recall(memo, decoder->notes, step);
+    decoder->notes = (struct step_notes){0};
     mame_sites_learn(decoder->sites, step_back(decoder, 1), step);
     decoder->written++;
-    decoder->instructions++;
 }
 
 static bool add_loop(struct decoder *decoder, uint64_t hidden, const struct line *line,
@@ -171,31 +151,73 @@ static bool add_loop(struct decoder *decoder, uint64_t hidden, const struct line
         return true;
     note(&decoder->loops, line);
     decoder->hidden += hidden;
-    decoder->coming.after_gap = true;
+    decoder->notes.after_gap = true;
     if (!decoder->written || step_back(decoder, 1)->site != NO_SITE) {
         *step_back(decoder, 0) = (struct step){.site = NO_SITE};
         decoder->written++;
+        decoder->loop_steps++;
     }
     step_back(decoder, 1)->hidden += hidden;
     return true;
 }
 
-static bool read_new_line(struct decoder *decoder, const struct line *line, struct error *err)
+/* The fast path, which nearly all lines without a prefix take: straight from the input's window,
+ * for as long as they are known. `memo` is that of the line before. */
+static void read_known_lines(struct decoder *decoder, struct memo *memo)
+{
+    size_t size, used = 0;
+    const char *text = (const char *)input_peek(decoder->input, 0, &size);
+    uint64_t at = decoder->written, end = decoder->handed_out + LOOK_AHEAD;
+    const struct step *before = step_back(decoder, 1);
+    for (; at < end && size - used >= MEMO_LINE_SIZE; at++) {
+        size_t line_size = memos_follow(&decoder->memos, &memo, text + used);
+        if (!line_size)
+            break;
+        used += line_size;
+        struct step *step = &decoder->ring[at % LOOK_AHEAD];
+        recall(memo, (struct step_notes){0}, step);
+        __builtin_prefetch(&decoder->ring[(at + BATCH_SIZE) % LOOK_AHEAD]); /* soon handed out */
+        if (!step_runs_on(before, memo->address) || decoder->sites->halted)
+            mame_sites_learn(decoder->sites, before, step);
+        before = step;
+    }
+    input_skip_lines(decoder->input, used, at - decoder->written);
+    decoder->written = at;
+}
+
+static bool read_instruction(struct decoder *decoder, const struct instruction_line *parsed,
+                             const struct line *line, struct error *err)
+{
+    struct memo *memo = mame_memos_find(&decoder->memos, parsed->body);
+    if (!memo) {
+        memo = mame_memos_add(&decoder->memos, parsed->body);
+        if (!fill_memo(decoder, memo, parsed, err))
+            return false;
+    }
+    if (parsed->prefix.size)
+        read_prefix(decoder, parsed->prefix, line);
+    add_instruction(decoder, memo);
+    if (!parsed->prefix.size)
+        read_known_lines(decoder, memo);
+    return true;
+}
+
+static bool read_line(struct decoder *decoder, const struct line *line, struct error *err)
 {
     struct slice text = {line->text, line->size};
     struct instruction_line parsed;
     uint64_t hidden;
-    if (mame_parse_instruction(text, decoder->survey.shape, &parsed)) {
-        struct memo *memo = memo_for(decoder, parsed.body);
-        if (!memo_holds(memo, parsed.body) && !fill_memo(decoder, memo, &parsed, err))
-            return false;
-        read_prefix(decoder, parsed.prefix, line);
-        add_instruction(decoder, memo);
+    if (!slice_trim(text).size)
+        return true;
+    if (!line->terminated) {
+        note(&decoder->cut, line);
+    } else if (mame_parse_instruction(text, decoder->survey.shape, &parsed)) {
+        return read_instruction(decoder, &parsed, line, err);
     } else if (mame_parse_loop(text, &hidden)) {
         return add_loop(decoder, hidden, line, err);
     } else if (mame_is_interrupt_line(text)) {
-        decoder->coming.interrupts = decoder->survey.cpu->decode != NULL;
-    } else if (slice_trim(text).size) {
+        decoder->notes.interrupts = decoder->survey.cpu->decode != NULL;
+    } else {
         note(&decoder->strays, line);
         read_prefix(decoder, text, line); /* a prefix that ends in \n has a line of its own */
     }
@@ -206,20 +228,11 @@ static bool fill_ring(struct decoder *decoder, struct error *err)
 {
     while (decoder->written - decoder->handed_out < LOOK_AHEAD) {
         struct line line;
-        if (!input_line(decoder->input, &line)) {
-            decoder->ended = true;
+        decoder->ended = !input_line(decoder->input, &line);
+        if (decoder->ended)
             break;
-        }
-        struct slice text = {line.text, line.size};
-        const struct memo *memo = memo_for(decoder, text);
-        if (!line.terminated) {
-            if (slice_trim(text).size)
-                note(&decoder->cut, &line);
-        } else if (memo_holds(memo, text)) {
-            add_instruction(decoder, memo);
-        } else if (!read_new_line(decoder, &line, err)) {
+        if (!read_line(decoder, &line, err))
             return false;
-        }
     }
     return true;
 }
@@ -254,7 +267,7 @@ static bool warn_of_loops(const struct decoder *decoder, struct profile *profile
                         " instructions; the total is exact, but its split is an estimate: trace "
                         "with noloop for exact counts",
                         decoder->loops.first_line, decoder->hidden,
-                        decoder->hidden + decoder->instructions);
+                        decoder->hidden + decoder->written - decoder->loop_steps);
 }
 
 static bool may_be_octal(const struct decoder *decoder)

@@ -42,8 +42,8 @@ static void leave_handler(struct stacks *stacks)
 /* A handler's first instruction can also be reached in the ordinary ways. */
 static bool is_interrupt(const struct stacks *stacks, const struct step *step)
 {
-    if (step->interrupts || !site_of(stacks, step)->is_handler)
-        return step->interrupts;
+    if (step->notes.interrupts || !site_of(stacks, step)->is_handler)
+        return step->notes.interrupts;
     const struct step *last = &stacks->context->last;
     if (last->site == step->site || mame_sites_leads_to(stacks->sites, last, step->address))
         return false;

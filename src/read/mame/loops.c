@@ -35,6 +35,13 @@ static unsigned first_of(candidate_set set)
     return __builtin_ctz(set);
 }
 
+void mame_window_add(struct loop_window *window, const struct step *steps, size_t count)
+{
+    for (size_t i = count > WINDOW_SIZE ? count - WINDOW_SIZE : 0; i < count; i++)
+        window->steps[(window->printed + i) % WINDOW_SIZE] = steps[i];
+    window->printed += count;
+}
+
 static size_t window_count(const struct loop_window *window)
 {
     return window->printed < WINDOW_SIZE ? (size_t)window->printed : WINDOW_SIZE;
@@ -75,6 +82,15 @@ static void find_candidates(struct walk *walk, const struct loop_window *window)
     }
 }
 
+/* A halted Z80 logs the line after `halt` again and again, until an interrupt. */
+static bool is_halted(const struct loop_window *window)
+{
+    size_t age = 0, count = window_count(window);
+    while (age < count && window_step(window, age)->site == window_step(window, 0)->site)
+        age++;
+    return age > 1 && age < count && window_step(window, age)->operation.flow == FLOW_WAIT;
+}
+
 /* Whether one instruction can follow another, by their text. */
 static bool may_follow(const struct sites *sites, const struct step *from, const struct step *to)
 {
@@ -94,10 +110,31 @@ static candidate_set find_successors(const struct walk *walk, const struct loop_
             set |= only(i);
     for (size_t age = 1; age < window_count(window); age++) {
         const struct step *next = window_step(window, age - 1);
-        if (window_step(window, age)->site == from->site && !next->after_gap)
+        if (window_step(window, age)->site == from->site && !next->notes.after_gap)
             set |= candidates_at(walk, next->site) & ~walk->handlers;
     }
     return set;
+}
+
+static candidate_set find_reachable(const struct walk *walk)
+{
+    const struct candidate *last = &walk->candidates[walk->count];
+    if (last->step.operation.flow == FLOW_RESUME)
+        return walk->all;
+    candidate_set reached = last->successors | walk->handlers;
+    for (candidate_set done = 0; reached & ~done;) {
+        unsigned index = first_of(reached & ~done);
+        done |= only(index);
+        reached |= walk->candidates[index].successors;
+    }
+    return reached;
+}
+
+static bool goes_anywhere(const struct step *step)
+{
+    enum flow flow = step->operation.flow;
+    return flow != FLOW_PLAIN && flow != FLOW_WAIT && flow != FLOW_RETURN &&
+           !step_has(step, TRAIT_DIRECT);
 }
 
 /* Those that can be the last before `next`. */
@@ -105,12 +142,12 @@ static candidate_set find_exits(const struct walk *walk, const struct step *next
 {
     if (!next || walk->sites->all.items[next->site].is_handler)
         return walk->all;
-    candidate_set sure = 0, possible = 0;
+    candidate_set reached = find_reachable(walk), sure = 0, possible = 0;
     for (unsigned i = 0; i < walk->count; i++) {
         const struct step *step = &walk->candidates[i].step;
         if (may_follow(walk->sites, step, next))
             sure |= only(i);
-        else if (step->operation.flow != FLOW_PLAIN && !step_has(step, TRAIT_DIRECT))
+        else if (goes_anywhere(step) && reached & only(i))
             possible |= only(i);
     }
     return sure ? sure : possible;
@@ -216,13 +253,23 @@ static bool take_walk(struct walk *walk, unsigned length, const struct step *loo
             .address = at->step.address,
             .operation = at->step.operation,
             .cycles = (uint32_t)share(loop->cycles, i, length),
-            .after_gap = true,
-            .guessed = true,
+            .notes = {.after_gap = true, .guessed = true},
         };
         if (!mame_stacks_step(stacks, &step, share(loop->hidden, i, length), err))
             return false;
     }
     return true;
+}
+
+/* Links the candidates to their successors. `last` comes before the walk, and stands in for the
+ * candidates if there are none. */
+static void chart(struct walk *walk, const struct loop_window *window, const struct step *last)
+{
+    if (!walk->count)
+        add_candidate(walk, last);
+    walk->candidates[walk->count].step = *last;
+    for (unsigned i = 0; i <= walk->count; i++)
+        walk->candidates[i].successors = find_successors(walk, window, &walk->candidates[i].step);
 }
 
 bool mame_expand_loop(const struct loop_window *window, const struct step *loop,
@@ -232,17 +279,19 @@ bool mame_expand_loop(const struct loop_window *window, const struct step *loop,
     struct walk walk = {.sites = sites};
     struct step last = window->printed ? *window_step(window, 0) : *next;
     find_candidates(&walk, window);
-    if (!walk.count && loop->hidden == 1 && window->printed < WINDOW_SIZE - 1) {
+    bool repeats = walk.count;
+    if (!repeats && loop->hidden == 1 && window->printed < WINDOW_SIZE - 1) {
         /* MAME's window starts out full of zeros, which hides address 0. */
         last = (struct step){.site = mame_sites_add(sites, 0, err)};
         if (last.site == NO_SITE)
             return false;
     }
-    if (!walk.count)
-        add_candidate(&walk, &last);
+    if (is_halted(window) && !walk.handlers)
+        walk = (struct walk){.sites = sites};
+    chart(&walk, window, &last);
 
-    walk.candidates[walk.count].step = last;
-    for (unsigned i = 0; i <= walk.count; i++)
-        walk.candidates[i].successors = find_successors(&walk, window, &walk.candidates[i].step);
+    /* A program that idles in a loop shows its handlers nowhere else. */
+    if (repeats && next && !find_exits(&walk, next))
+        sites->all.items[next->site].is_handler = true;
     return take_walk(&walk, plan(&walk, loop->hidden, next), loop, stacks, err);
 }

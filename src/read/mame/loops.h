@@ -15,10 +15,7 @@ struct loop_window {
     uint64_t printed;
 };
 
-static inline void mame_window_add(struct loop_window *window, const struct step *step)
-{
-    window->steps[window->printed++ % WINDOW_SIZE] = *step;
-}
+void mame_window_add(struct loop_window *window, const struct step *steps, size_t count);
 
 /* Gives the stacks steps whose weights and cycles add up to those of the loop line. `next` is the
  * instruction after it; it may be NULL unless the window is empty. */

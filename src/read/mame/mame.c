@@ -37,16 +37,20 @@ static bool expand_waiting_loop(struct trace *trace, const struct step *next, st
     return mame_expand_loop(&trace->window, &loop, next, &trace->sites, trace->stacks, err);
 }
 
-static bool take_step(struct trace *trace, const struct step *step, struct error *err)
+static bool take_steps(struct trace *trace, const struct step *steps, size_t count,
+                       struct error *err)
 {
-    if (step->site == NO_SITE) {
-        trace->loop = *step;
-        return true;
+    for (size_t start = 0, end = 0; start < count; start = ++end) {
+        while (end < count && steps[end].site != NO_SITE)
+            end++;
+        if (end > start && !(expand_waiting_loop(trace, &steps[start], err) &&
+                             mame_stacks_run(trace->stacks, &steps[start], end - start, err)))
+            return false;
+        mame_window_add(&trace->window, &steps[start], end - start);
+        if (end < count)
+            trace->loop = steps[end];
     }
-    if (!expand_waiting_loop(trace, step, err))
-        return false;
-    mame_window_add(&trace->window, step);
-    return mame_stacks_step(trace->stacks, step, 1, err);
+    return true;
 }
 
 static bool take_all_steps(struct trace *trace, struct error *err)
@@ -54,11 +58,9 @@ static bool take_all_steps(struct trace *trace, struct error *err)
     const struct step *steps;
     size_t count;
     do {
-        if (!mame_decoder_next(trace->decoder, &steps, &count, err))
+        if (!mame_decoder_next(trace->decoder, &steps, &count, err) ||
+            !take_steps(trace, steps, count, err))
             return false;
-        for (size_t i = 0; i < count; i++)
-            if (!take_step(trace, &steps[i], err))
-                return false;
     } while (count);
     if (!trace->window.printed)
         return error_set(err, "no instruction could be read");

@@ -92,8 +92,8 @@ static inline void activate(struct stacks *stacks, uint32_t node, const struct s
 {
     *++stacks->top = (struct activation){
         .node = node,
-        .stack_pointer = step->stack_pointer,
-        .has_stack_pointer = step->has_stack_pointer,
+        .stack_pointer = step->notes.stack_pointer,
+        .has_stack_pointer = step->notes.has_stack_pointer,
     };
     enter_routine(stacks, step);
 }

@@ -11,7 +11,7 @@ uint32_t mame_sites_add(struct sites *sites, uint64_t address, struct error *err
     if (site != MAP_NONE)
         return site;
     site = (uint32_t)sites->all.count;
-    struct site fresh = {.address = address, .routine = NO_SITE, .parent = NO_NODE};
+    struct site fresh = {.address = address, .routine = NO_SITE};
     if (site != NO_SITE && array_push(&sites->all, fresh) &&
         map_put(&sites->by_address, address, site))
         return site;
@@ -33,9 +33,10 @@ static bool proves_interrupt(const struct step *before, const struct step *step)
 void mame_sites_learn(struct sites *sites, const struct step *before, const struct step *step)
 {
     struct site *site = &sites->all.items[step->site];
-    if (step->interrupts)
-        site->is_handler = true;
-    if (step->after_gap) {
+    site->is_handler |= step->notes.interrupts;
+    site->is_call |= step->operation.flow == FLOW_CALL || step->operation.flow == FLOW_TRAP ||
+                     (step->operation.flow == FLOW_JUMP && step_has(before, TRAIT_LINKS));
+    if (step->notes.after_gap) {
         sites->halted = false;
         return;
     }
@@ -49,10 +50,7 @@ void mame_sites_learn(struct sites *sites, const struct step *before, const stru
         site->is_handler = true;
     sites->halted = before->operation.flow == FLOW_WAIT && near;
 
-    if (before->operation.flow == FLOW_CALL) {
-        sites->all.items[before->site].is_call = true;
-        site->is_entry |= !near;
-    }
+    site->is_entry |= before->operation.flow == FLOW_CALL && !near;
 }
 
 void mame_sites_place(struct sites *sites, uint32_t site, uint32_t entry)

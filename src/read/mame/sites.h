@@ -8,10 +8,9 @@
 
 struct site {
     uint64_t address;
-    uint32_t routine;      /* the nearest entry, at or before it, under which it ran; or NO_SITE */
-    uint32_t parent, node; /* its latest node in the tree, to save a look-up */
-    bool is_handler;       /* interrupts arrive here */
-    bool is_entry;         /* a routine starts here */
+    uint32_t routine; /* the nearest entry, at or before it, under which it ran; or NO_SITE */
+    bool is_handler;  /* interrupts arrive here */
+    bool is_entry;    /* a routine starts here */
     bool is_call;
     bool names_caller; /* a return without a call has landed here */
 };
@@ -25,7 +24,8 @@ struct sites {
 /* The site at an address, added if it is new. NO_SITE on failure. */
 uint32_t mame_sites_add(struct sites *sites, uint64_t address, struct error *err);
 
-/* Marks the handlers, entries and calls that two successive instructions prove. */
+/* Marks the handlers, entries and calls that two successive instructions prove. It may be left out
+ * where the first runs on into the second, if that was seen before and the CPU is not halted. */
 void mame_sites_learn(struct sites *sites, const struct step *before, const struct step *step);
 
 /* Notes that a site ran in the routine that was entered at `entry`. */

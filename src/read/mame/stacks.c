@@ -24,55 +24,105 @@ static void rejoin_routine(struct stacks *stacks, uint32_t routine)
 /* Brings the stack up to date for a step. */
 static bool follow(struct stacks *stacks, const struct step *step, struct error *err)
 {
-    stacks->guessing |= step->guessed;
+    stacks->guessing |= step->notes.guessed;
     if (!mame_follow_interrupts(stacks, step) && !mame_follow_transfer(stacks, step, err))
         return false;
-    if (step->after_gap && !stacks->entered)
+    if (step->notes.after_gap && !stacks->entered)
         rejoin_routine(stacks, site_of(stacks, step)->routine);
     return true;
 }
 
-static bool count(struct stacks *stacks, const struct step *step, uint64_t weight,
-                  struct error *err)
+/* The node of a step under the open calls. NO_NODE on failure. */
+static uint32_t look_up_node(struct stacks *stacks, const struct step *step, struct error *err)
 {
-    struct site *site = site_of(stacks, step);
-    struct activation *top = stacks->top;
-    if (site->parent != top->node) {
-        site->parent = top->node;
-        site->node = tree_child(&stacks->paths.tree, top->node, step->site, err);
-        if (site->node == NO_NODE)
-            return false;
-    }
-    if (site->routine != top->routine && top->routine != NO_SITE && !step->guessed)
+    const struct activation *top = stacks->top;
+    if (top->routine != NO_SITE && !step->notes.guessed)
         mame_sites_place(stacks->sites, step->site, top->routine);
+    return tree_child(&stacks->paths.tree, top->node, step->site, err);
+}
 
+/* The same, given the node of the line before. Nodes are numbered as they are first met, so the
+ * next one is the likeliest. */
+static inline uint32_t find_node(struct stacks *stacks, const struct step *step, uint32_t before,
+                                 struct error *err)
+{
+    const struct tree *tree = &stacks->paths.tree;
+    uint32_t next = before + 1;
+    if (next < tree->nodes.count && tree->nodes.items[next].frame == step->site &&
+        tree->nodes.items[next].parent == stacks->top->node)
+        return next;
+    return look_up_node(stacks, step, err);
+}
+
+static bool count_step(struct stacks *stacks, const struct step *step, uint32_t node,
+                       uint64_t weight, struct error *err)
+{
     uint64_t calls = stacks->entered ? weight : 0;
     stacks->entered = false;
-    if (calls && !step->guessed) {
-        site->is_entry = top->has_span = true;
-        if (!mame_spans_begin(&stacks->spans, site->node, stacks->tally.time, err))
+    if (calls && !step->notes.guessed) {
+        site_of(stacks, step)->is_entry = stacks->top->has_span = true;
+        if (!mame_spans_begin(&stacks->spans, node, stacks->tally.time, err))
             return false;
     }
-    return mame_tally_add(&stacks->tally, site->node, weight, step->cycles, calls, err);
+    return mame_tally_add(&stacks->tally, node, weight, step->cycles, calls, err);
 }
 
 bool mame_stacks_step(struct stacks *stacks, const struct step *step, uint64_t weight,
                       struct error *err)
 {
-    const struct context *before = stacks->context;
-    bool straight = before->last.operation.flow == FLOW_PLAIN && !before->halted &&
-                    !step->after_gap && !site_of(stacks, step)->is_handler;
-    if (!straight && !follow(stacks, step, err))
+    if (!follow(stacks, step, err))
         return false;
-    if (step->has_stack_pointer)
+    if (step->notes.has_stack_pointer)
         mame_unwind_by_pointer(stacks, step);
-    if (!count(stacks, step, weight, err))
-        return false;
-
     struct context *context = stacks->context;
     context->earlier_traits = context->last.operation.traits;
     context->last = *step;
-    context->last_node = site_of(stacks, step)->node;
+    context->last_node = find_node(stacks, step, context->last_node, err);
+    return context->last_node != NO_NODE &&
+           count_step(stacks, step, context->last_node, weight, err);
+}
+
+/* Whether a step is sure to have the same open calls as the one before it. */
+static bool keeps_stack(const struct stacks *stacks, const struct step *step)
+{
+    const struct site *site = site_of(stacks, step);
+    if (site->is_handler || step->notes.after_gap || step->notes.has_stack_pointer)
+        return false;
+    struct operation before = step[-1].operation;
+    return before.flow == FLOW_PLAIN || (before.flow == FLOW_JUMP && !site->is_entry &&
+                                         before.traits == (TRAIT_CONDITIONAL | TRAIT_DIRECT));
+}
+
+/* The fast path: counts the steps from `*next` on, for as long as the stack stays as it is. */
+static bool count_straight_run(struct stacks *stacks, const struct step **next,
+                               const struct step *end, struct error *err)
+{
+    struct context *context = stacks->context;
+    const struct step *step = *next;
+    uint32_t node = context->last_node;
+    for (; step < end && keeps_stack(stacks, step); step++) {
+        node = find_node(stacks, step, node, err);
+        if (node == NO_NODE || !mame_tally_add(&stacks->tally, node, 1, step->cycles, 0, err))
+            return false;
+    }
+    if (step > *next) {
+        context->earlier_traits = step[-2].operation.traits;
+        context->last = step[-1];
+        context->last_node = node;
+    }
+    *next = step;
+    return true;
+}
+
+bool mame_stacks_run(struct stacks *stacks, const struct step *steps, size_t count,
+                     struct error *err)
+{
+    for (const struct step *step = steps, *end = steps + count; step < end;) {
+        if (!mame_stacks_step(stacks, step++, 1, err))
+            return false;
+        if (!stacks->context->halted && !count_straight_run(stacks, &step, end, err))
+            return false;
+    }
     return true;
 }
 

@@ -10,7 +10,11 @@ struct stacks;
 struct stacks *mame_stacks_new(const struct cpu *cpu, bool has_cycles, struct sites *sites,
                                struct profile *profile, struct error *err);
 
-/* Takes the next instruction, which counts `weight` times; its cycles are those of all of them. */
+/* Takes the next instructions. */
+bool mame_stacks_run(struct stacks *stacks, const struct step *steps, size_t count,
+                     struct error *err);
+
+/* Takes one that counts `weight` times; its cycles are those of all of them. */
 bool mame_stacks_step(struct stacks *stacks, const struct step *step, uint64_t weight,
                       struct error *err);
 

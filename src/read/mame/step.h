@@ -6,6 +6,15 @@
 
 #define NO_SITE UINT32_MAX
 
+/* What is known of a step apart from its own text. */
+struct step_notes {
+    uint32_t stack_pointer;
+    bool has_stack_pointer;
+    bool interrupts; /* an interrupt line came before it */
+    bool after_gap;  /* what ran just before it is not known */
+    bool guessed;    /* it stands in for hidden instructions */
+};
+
 struct step {
     uint32_t site;   /* NO_SITE for a loop line */
     uint32_t cycles; /* until the next step */
@@ -14,11 +23,7 @@ struct step {
         uint64_t hidden; /* the instructions that a loop line stands for */
     };
     struct operation operation;
-    uint32_t stack_pointer;
-    bool has_stack_pointer;
-    bool interrupts; /* an interrupt line came before it */
-    bool after_gap;  /* what ran just before it is not known */
-    bool guessed;    /* it stands in for hidden instructions */
+    struct step_notes notes;
 };
 
 static inline bool step_has(const struct step *step, enum trait trait)
@@ -30,6 +35,12 @@ static inline bool step_has(const struct step *step, enum trait trait)
 static inline bool step_reaches(const struct step *step, uint64_t address, unsigned slack)
 {
     return address - step->address - 1 < step->operation.reach + slack;
+}
+
+/* Whether the step cannot jump, and the address may be that of the next in line. */
+static inline bool step_runs_on(const struct step *step, uint64_t address)
+{
+    return step->operation.flow == FLOW_PLAIN && step_reaches(step, address, 0);
 }
 
 static inline bool step_targets(const struct step *step, uint64_t address)

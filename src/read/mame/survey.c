@@ -6,6 +6,8 @@
 #include <string.h>
 
 #define SHAPE_LIMIT 16
+#define DECIDING_VOTES 1000
+#define AMPLE_MNEMONICS 20
 #define MNEMONIC_LIMIT 256
 #define MNEMONIC_SIZE_LIMIT 12
 
@@ -45,7 +47,7 @@ static struct address_shape commonest_shape(struct slice head)
     struct address_shape shapes[SHAPE_LIMIT] = {{0}};
     size_t votes[SHAPE_LIMIT] = {0}, best = 0;
     struct instruction_line parsed;
-    for (struct slice line; take_line(&head, &line);) {
+    for (struct slice line; votes[best] < DECIDING_VOTES && take_line(&head, &line);) {
         if (!mame_parse_instruction(line, (struct address_shape){0}, &parsed))
             continue;
         size_t i = 0;
@@ -177,6 +179,12 @@ static enum probe_result judge(const struct evidence *evidence, const struct sur
     return enough ? PROBE_MAYBE : PROBE_NO;
 }
 
+/* A trace may begin in a loop of two instructions, which say little of the CPU. */
+static bool is_ample(const struct evidence *evidence)
+{
+    return evidence->instructions >= DECIDING_VOTES && evidence->mnemonic_count >= AMPLE_MNEMONICS;
+}
+
 void mame_survey(const uint8_t *head, size_t size, struct survey *survey)
 {
     struct slice rest = {(const char *)head, size < PROBE_SIZE ? size : PROBE_SIZE};
@@ -185,7 +193,7 @@ void mame_survey(const uint8_t *head, size_t size, struct survey *survey)
         return;
 
     struct evidence evidence = {0};
-    for (struct slice line; take_line(&rest, &line);)
+    for (struct slice line; !is_ample(&evidence) && take_line(&rest, &line);)
         note_line(&evidence, line, survey->shape);
     survey->cpu = mame_cpu_guess(evidence.mnemonics, evidence.mnemonic_count, survey->shape);
     survey->clock = choose_clock(&evidence);

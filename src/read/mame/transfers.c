@@ -56,7 +56,7 @@ bool mame_unwind_by_pointer(struct stacks *stacks, const struct step *step)
         const struct activation *activation = &stacks->activations[level];
         if (!activation->has_stack_pointer)
             continue;
-        uint32_t rise = step->stack_pointer - activation->stack_pointer;
+        uint32_t rise = step->notes.stack_pointer - activation->stack_pointer;
         rise <<= 32 - stacks->cpu->stack_bits;
         if (!rise || rise > INT32_MAX)
             break;
@@ -69,7 +69,7 @@ bool mame_unwind_by_pointer(struct stacks *stacks, const struct step *step)
 static bool unwind_to(struct stacks *stacks, const struct step *step, unsigned slack)
 {
     /* A trap may have run on another stack than its caller's. */
-    if (step->has_stack_pointer && stacks->top->has_stack_pointer &&
+    if (step->notes.has_stack_pointer && stacks->top->has_stack_pointer &&
         stacks->context->last.operation.flow != FLOW_RESUME)
         return mame_unwind_by_pointer(stacks, step);
     size_t level = find_call(stacks, step->address, slack);
@@ -82,7 +82,7 @@ static bool unwind_to(struct stacks *stacks, const struct step *step, unsigned s
 static bool skipped_data(const struct stacks *stacks, const struct step *step)
 {
     const struct activation *top = stacks->top;
-    if (step->has_stack_pointer || !step_reaches(&top->call, step->address, STRING_SLACK))
+    if (step->notes.has_stack_pointer || !step_reaches(&top->call, step->address, STRING_SLACK))
         return false;
     uint64_t callee = stacks->context->last.address;
     return callee < top->call.address || callee > step->address;
