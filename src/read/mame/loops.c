@@ -101,12 +101,24 @@ static bool may_follow(const struct sites *sites, const struct step *from, const
            mame_sites_call_before(sites, to->address) != NO_SITE;
 }
 
+/* Whether a return would land after a call that is known to enter another routine. */
+static bool returns_astray(const struct sites *sites, const struct step *from,
+                           const struct step *to)
+{
+    uint32_t call = mame_sites_call_before(sites, to->address);
+    if (!step_returns(from) || call == NO_SITE || step_reaches(from, to->address, 0))
+        return false;
+    uint32_t callee = sites->all.items[call].callee, routine = sites->all.items[from->site].routine;
+    return callee != NO_SITE && routine != NO_SITE && callee != routine;
+}
+
 static candidate_set find_successors(const struct walk *walk, const struct loop_window *window,
                                      const struct step *from)
 {
     candidate_set set = 0;
     for (unsigned i = 0; i < walk->count; i++)
-        if (may_follow(walk->sites, from, &walk->candidates[i].step))
+        if (may_follow(walk->sites, from, &walk->candidates[i].step) &&
+            !returns_astray(walk->sites, from, &walk->candidates[i].step))
             set |= only(i);
     for (size_t age = 1; age < window_count(window); age++) {
         const struct step *next = window_step(window, age - 1);

@@ -11,7 +11,7 @@ uint32_t mame_sites_add(struct sites *sites, uint64_t address, struct error *err
     if (site != MAP_NONE)
         return site;
     site = (uint32_t)sites->all.count;
-    struct site fresh = {.address = address, .routine = NO_SITE};
+    struct site fresh = {.address = address, .routine = NO_SITE, .callee = NO_SITE};
     if (site != NO_SITE && array_push(&sites->all, fresh) &&
         map_put(&sites->by_address, address, site))
         return site;
@@ -62,17 +62,21 @@ void mame_sites_place(struct sites *sites, uint32_t site, uint32_t entry)
         all[site].routine = entry;
 }
 
+bool mame_sites_any_within(const struct sites *sites, uint64_t address, unsigned bytes)
+{
+    for (unsigned distance = 1; distance <= bytes; distance++)
+        if (map_get(&sites->by_address, address + distance) != MAP_NONE)
+            return true;
+    return false;
+}
+
 bool mame_sites_leads_to(const struct sites *sites, const struct step *step, uint64_t address)
 {
     if (step_targets(step, address))
         return true;
     bool may_pass = step->operation.flow <= FLOW_WAIT || step_has(step, TRAIT_CONDITIONAL);
-    if (!may_pass || !step_reaches(step, address, 0))
-        return false;
-    for (uint64_t between = step->address + 1; between < address; between++)
-        if (map_get(&sites->by_address, between) != MAP_NONE)
-            return false;
-    return true;
+    return may_pass && step_reaches(step, address, 0) &&
+           !mame_sites_any_within(sites, step->address, (unsigned)(address - step->address - 1));
 }
 
 uint32_t mame_sites_call_before(const struct sites *sites, uint64_t address)

@@ -9,6 +9,7 @@
 struct site {
     uint64_t address;
     uint32_t routine; /* the nearest entry, at or before it, under which it ran; or NO_SITE */
+    uint32_t callee;  /* the routine that its latest call entered, or NO_SITE */
     bool is_handler;  /* interrupts arrive here */
     bool is_entry;    /* a routine starts here */
     bool is_call;
@@ -30,6 +31,9 @@ void mame_sites_learn(struct sites *sites, const struct step *before, const stru
 
 /* Notes that a site ran in the routine that was entered at `entry`. */
 void mame_sites_place(struct sites *sites, uint32_t site, uint32_t entry);
+
+/* Whether there is a site in so many bytes after an address. */
+bool mame_sites_any_within(const struct sites *sites, uint64_t address, unsigned bytes);
 
 /* Whether a step leads to an address by its text alone: as its target, or as the next in line. */
 bool mame_sites_leads_to(const struct sites *sites, const struct step *step, uint64_t address);

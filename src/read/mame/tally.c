@@ -8,7 +8,7 @@
 
 #define MOST_TICKS 1024
 /* A busy program changes thousands of stacks in every bucket. It gets fewer, down to a point. */
-#define CHANGE_BUDGET (1 << 19)
+#define CHANGE_BUDGET (1 << 20)
 #define FEW_TICKS 64
 
 static const char *const names[TALLY_KINDS] = {"instructions", "cycles", "calls"};

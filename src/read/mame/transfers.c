@@ -25,6 +25,7 @@ static void push_call(struct stacks *stacks, const struct step *step)
     }
     activate(stacks, node, step);
     stacks->top->call = context->last;
+    site_of(stacks, &context->last)->callee = step->site;
 }
 
 static void tail_call(struct stacks *stacks, const struct step *step)
@@ -78,14 +79,17 @@ static bool unwind_to(struct stacks *stacks, const struct step *step, unsigned s
     return level;
 }
 
-/* Whether the routine returned past a string or a table that follows its call. */
+/* Whether the routine returned past a string or a table that follows its call: nothing ever runs
+ * there, and the routine itself is somewhere else. */
 static bool skipped_data(const struct stacks *stacks, const struct step *step)
 {
-    const struct activation *top = stacks->top;
-    if (step->notes.has_stack_pointer || !step_reaches(&top->call, step->address, STRING_SLACK))
+    const struct step *call = &stacks->top->call;
+    if (step->notes.has_stack_pointer || step->notes.after_gap ||
+        !step_reaches(call, step->address, STRING_SLACK))
         return false;
     uint64_t callee = stacks->context->last.address;
-    return callee < top->call.address || callee > step->address;
+    return (callee < call->address || callee > step->address) &&
+           !mame_sites_any_within(stacks->sites, call->address, call->operation.reach);
 }
 
 /* A return without a call: the trace began inside that call, or inside a handler. */
