@@ -71,6 +71,14 @@ def test_the_ways_to_print_cycles(prefixes):
     assert counts("-", "--metric", "cycles", stdin=trace(text)) == {0x200: 10, 0x202: 20}
 
 
+@pytest.mark.parametrize("form", ["D0={0:X} lastinstructioncycles={0:3d} ",
+                                  "lastinstructioncycles={0} D0={1} "])
+def test_values_that_change_width(form):
+    costs = [4, 120, 8, 34, 6, 100, 12, 4] * 3
+    text = "".join(form.format(cost, 1000 // cost) + "000200: bra $200\n" for cost in costs)
+    assert report("top", "-", "--metric", "cycles", stdin=text.encode())["total"] == sum(costs[1:])
+
+
 def test_a_count_that_runs_down_is_no_clock():
     text = "|".join(f"cycles={900 - 4 * i} {0x200 + 2 * i:06X}: nop" for i in range(9))
     assert info(text)["time_unit"] == "instructions"

@@ -25,6 +25,7 @@ struct decoder {
     uint64_t written, handed_out;
     struct step_notes notes; /* what the lines since the last instruction say of the next */
     struct memos memos;
+    struct prefix_layout layout;
 
     uint64_t hidden, loop_steps;
     uint64_t address_digits; /* every address as written, ORed together */
@@ -77,11 +78,8 @@ static void charge_cycles(struct decoder *decoder, uint32_t cycles)
     last->cycles += cycles;
 }
 
-static void read_prefix(struct decoder *decoder, struct slice text, const struct line *line)
+static void use_prefix(struct decoder *decoder, struct prefix prefix, const struct line *line)
 {
-    struct prefix prefix;
-    mame_parse_prefix(text, &prefix);
-
     uint64_t pointer;
     if (prefix.stack_pointer.size && decoder->survey.cpu->stack_bits &&
         slice_take_number(&prefix.stack_pointer, 16, &pointer)) {
@@ -98,6 +96,13 @@ static void read_prefix(struct decoder *decoder, struct slice text, const struct
         decoder->notes.after_gap = true;
     }
     charge_cycles(decoder, elapsed);
+}
+
+static void read_prefix(struct decoder *decoder, struct slice text, const struct line *line)
+{
+    struct prefix prefix;
+    mame_parse_prefix(text, &prefix);
+    use_prefix(decoder, prefix, line);
 }
 
 static uint64_t reread_as_octal(uint64_t digits)
@@ -194,11 +199,29 @@ static bool read_instruction(struct decoder *decoder, const struct instruction_l
         if (!fill_memo(decoder, memo, parsed, err))
             return false;
     }
-    if (parsed->prefix.size)
+    if (parsed->prefix.size) {
+        mame_layout_learn(&decoder->layout, parsed->prefix);
         read_prefix(decoder, parsed->prefix, line);
-    add_instruction(decoder, memo);
-    if (!parsed->prefix.size)
+        add_instruction(decoder, memo);
+    } else {
+        add_instruction(decoder, memo);
         read_known_lines(decoder, memo);
+    }
+    return true;
+}
+
+/* The fast path for lines with a prefix. False if this one is not known. */
+static bool read_known_prefixed(struct decoder *decoder, const struct line *line)
+{
+    struct slice text = {line->text, line->size};
+    struct prefix prefix;
+    if (!line->terminated || !mame_layout_apply(&decoder->layout, text, &prefix))
+        return false;
+    struct memo *memo = mame_memos_find(&decoder->memos, slice_after(text, decoder->layout.size));
+    if (!memo)
+        return false;
+    use_prefix(decoder, prefix, line);
+    add_instruction(decoder, memo);
     return true;
 }
 
@@ -231,7 +254,7 @@ static bool fill_ring(struct decoder *decoder, struct error *err)
         decoder->ended = !input_line(decoder->input, &line);
         if (decoder->ended)
             break;
-        if (!read_line(decoder, &line, err))
+        if (!read_known_prefixed(decoder, &line) && !read_line(decoder, &line, err))
             return false;
     }
     return true;

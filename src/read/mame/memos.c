@@ -5,7 +5,7 @@
 
 static bool can_keep(struct slice text)
 {
-    return text.size >= MEMO_WORD_SIZE && text.size <= MEMO_TEXT_SIZE;
+    return text.size >= WORD_SIZE && text.size <= MEMO_TEXT_SIZE;
 }
 
 struct memo *mame_memos_find(struct memos *memos, struct slice text)

@@ -3,13 +3,10 @@
 #ifndef READ_MAME_MEMOS_H
 #define READ_MAME_MEMOS_H
 
-#include <string.h>
-
 #include "read/mame/cpu.h"
 
 #define MEMO_COUNT (1 << 15)
 #define MEMO_HASH_BITS 17
-#define MEMO_WORD_SIZE sizeof(uint64_t)
 #define MEMO_TEXT_SIZE 59
 #define MEMO_LINE_SIZE (MEMO_TEXT_SIZE + 2) /* with CR and LF */
 
@@ -36,17 +33,10 @@ struct memo *mame_memos_find(struct memos *memos, struct slice text);
 /* A memo of this text, for the caller to fill. */
 struct memo *mame_memos_add(struct memos *memos, struct slice text);
 
-static inline uint64_t memo_word(const char *text)
-{
-    uint64_t word;
-    memcpy(&word, text, sizeof word);
-    return word;
-}
-
 /* The first word holds the address, or most of it. */
 static inline size_t memo_hash(const char *text)
 {
-    return memo_word(text) * UINT64_C(0x9E3779B97F4A7C15) >> (64 - MEMO_HASH_BITS);
+    return word_at(text) * UINT64_C(0x9E3779B97F4A7C15) >> (64 - MEMO_HASH_BITS);
 }
 
 /* The size of the line at `text`, with its end, if it is the memo's; otherwise 0. */
@@ -54,10 +44,10 @@ static inline size_t memo_line_size(const struct memo *memo, const char *text)
 {
     if (!memo || !memo->size)
         return 0;
-    size_t size = memo->size, last = size - MEMO_WORD_SIZE;
-    uint64_t difference = memo_word(memo->text + last) ^ memo_word(text + last);
-    for (size_t at = 0; at < last; at += MEMO_WORD_SIZE)
-        difference |= memo_word(memo->text + at) ^ memo_word(text + at);
+    size_t size = memo->size, last = size - WORD_SIZE;
+    uint64_t difference = word_at(memo->text + last) ^ word_at(text + last);
+    for (size_t at = 0; at < last; at += WORD_SIZE)
+        difference |= word_at(memo->text + at) ^ word_at(text + at);
     if (difference)
         return 0;
     if (text[size] == '\n')

@@ -71,6 +71,51 @@ void mame_parse_prefix(struct slice text, struct prefix *prefix)
     }
 }
 
+void mame_layout_learn(struct prefix_layout *layout, struct slice prefix)
+{
+    layout->size = prefix.size >= WORD_SIZE && prefix.size <= LAYOUT_SIZE_LIMIT ? prefix.size : 0;
+    for (size_t i = 0; i < layout->size; i++) {
+        layout->text[i] = prefix.text[i];
+        layout->mask[i] = digit_value(prefix.text[i]) < 16 ? 0 : ~0;
+    }
+    mame_parse_prefix((struct slice){layout->text, layout->size}, &layout->values);
+}
+
+static uint64_t difference_at(const struct prefix_layout *layout, const char *text, size_t at)
+{
+    return (word_at(text + at) ^ word_at(layout->text + at)) & word_at(layout->mask + at);
+}
+
+static struct slice same_place(const struct prefix_layout *layout, struct slice value,
+                               const char *text)
+{
+    return value.size ? (struct slice){text + (value.text - layout->text), value.size} : value;
+}
+
+/* A padded value that has shrunk leaves a blank where its first digit was. */
+static bool starts_like_digits(struct slice value)
+{
+    return !value.size || !is_blank(value.text[0]);
+}
+
+bool mame_layout_apply(const struct prefix_layout *layout, struct slice line, struct prefix *prefix)
+{
+    if (!layout->size || line.size < layout->size)
+        return false;
+    size_t last = layout->size - WORD_SIZE;
+    uint64_t difference = difference_at(layout, line.text, last);
+    for (size_t at = 0; at < last; at += WORD_SIZE)
+        difference |= difference_at(layout, line.text, at);
+    if (difference)
+        return false;
+    prefix->stack_pointer = same_place(layout, layout->values.stack_pointer, line.text);
+    for (enum clock_source source = 0; source < CLOCK_NONE; source++)
+        prefix->cycles[source] = same_place(layout, layout->values.cycles[source], line.text);
+    return starts_like_digits(prefix->stack_pointer) &&
+           starts_like_digits(prefix->cycles[CLOCK_TOTAL]) &&
+           starts_like_digits(prefix->cycles[CLOCK_PREVIOUS]);
+}
+
 /* "%X" drops the zeros between the halves of a number: 0x100000005 prints as 15. So the digits are
  * split after the high half of the last reading, or after the next one up. */
 static uint64_t rejoin_halves(uint64_t value, size_t digits, uint64_t last)

@@ -18,6 +18,17 @@ struct prefix {
     bool says_hex;                   /* the form of the cycles shows that they are hexadecimal */
 };
 
+#define LAYOUT_SIZE_LIMIT 512
+
+/* The last prefix that was parsed. Most are like the one before in all but their digits. A zeroed
+ * layout fits nothing. */
+struct prefix_layout {
+    size_t size;
+    char text[LAYOUT_SIZE_LIMIT];
+    char mask[LAYOUT_SIZE_LIMIT]; /* no bits for a digit, all for anything else */
+    struct prefix values;         /* within `text` */
+};
+
 /* Turns the readings of one source into the cycles that pass between them. */
 struct cycle_clock {
     enum clock_source source;
@@ -27,6 +38,12 @@ struct cycle_clock {
 };
 
 void mame_parse_prefix(struct slice text, struct prefix *prefix);
+
+void mame_layout_learn(struct prefix_layout *layout, struct slice prefix);
+
+/* If a line starts with a prefix of this layout, gives its values. */
+bool mame_layout_apply(const struct prefix_layout *layout, struct slice line,
+                       struct prefix *prefix);
 
 /* The cycles since the reading before. False, with 0 cycles, if the count went back. */
 bool mame_clock_read(struct cycle_clock *clock, struct slice digits, uint32_t *elapsed);

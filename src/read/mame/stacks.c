@@ -86,7 +86,8 @@ bool mame_stacks_step(struct stacks *stacks, const struct step *step, uint64_t w
 static bool keeps_stack(const struct stacks *stacks, const struct step *step)
 {
     const struct site *site = site_of(stacks, step);
-    if (site->is_handler || step->notes.after_gap || step->notes.has_stack_pointer)
+    if (site->is_handler || step->notes.after_gap ||
+        step->notes.stack_pointer != step[-1].notes.stack_pointer)
         return false;
     struct operation before = step[-1].operation;
     return before.flow == FLOW_PLAIN || (before.flow == FLOW_JUMP && !site->is_entry &&

@@ -5,11 +5,22 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
+
+#define WORD_SIZE sizeof(uint64_t)
 
 struct slice {
     const char *text;
     size_t size;
 };
+
+/* So many bytes at once, for comparing and hashing. */
+static inline uint64_t word_at(const char *text)
+{
+    uint64_t word;
+    memcpy(&word, text, sizeof word);
+    return word;
+}
 
 static inline bool is_blank(char c)
 {
@@ -24,10 +35,8 @@ static inline char lower_case(char c)
 /* The value of a hexadecimal digit of either case, or 16. */
 static inline unsigned digit_value(char c)
 {
-    if (c >= '0' && c <= '9')
-        return c - '0';
-    c = lower_case(c);
-    return c >= 'a' && c <= 'f' ? c - 'a' + 10 : 16;
+    unsigned decimal = (unsigned char)c - '0', letter = ((unsigned char)c | ' ') - 'a';
+    return decimal < 10 ? decimal : letter < 6 ? letter + 10 : 16;
 }
 
 /* What follows the first `count` bytes, which must be there. */
