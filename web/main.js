@@ -1,7 +1,7 @@
 /* Puts the page together, once it knows what the profile holds. */
 
 import { h } from "./core/dom.js";
-import { loadProfile, profile } from "./core/profile.js";
+import { isHeapProfile, loadProfile, profile } from "./core/profile.js";
 import { restoreTheme } from "./core/theme.js";
 import { createChart } from "./parts/chart.js";
 import { createHeader } from "./parts/header.js";
@@ -26,8 +26,8 @@ async function start(app) {
         createHeader(),
         createNotices(),
         h(
-            "div.columns",
-            {},
+            "div.layout",
+            { className: isHeapProfile() ? "with-sidebar" : "" },
             h("aside", { ariaLabel: "Summary" }, createFigures(), createSuspects()),
             h("main", {}, createToolbar(), createChart(), createTabs()),
             h("footer", {}, createEvents(), createDetails()),

@@ -28,6 +28,16 @@ const SCALES = {
 const stepFor = (value, scale) =>
     scale.findLast(([size]) => Math.abs(value) >= size * 0.9995) ?? scale[0];
 
+/**
+ * Like toFixed(), but an exact tie goes to the even digit, as it does in the command line's output.
+ * @param {number} value
+ * @param {number} decimals
+ */
+function fixed(value, decimals) {
+    const tie = value.toFixed(decimals + 30).match(/^(.*[02468])\.?50{29}$/);
+    return tie ? tie[1] : value.toFixed(decimals);
+}
+
 /** @param {number} value */
 export const count = (value) => Math.round(value).toLocaleString("en-US");
 
@@ -41,7 +51,7 @@ export function amount(value, unit) {
     const [size, suffix] = stepFor(value, SCALES[unit]);
     const scaled = Math.abs(value / size);
     const decimals = size === 1 || scaled >= 99.95 ? 0 : scaled >= 9.995 ? 1 : 2;
-    return `${(value / size).toFixed(decimals)} ${suffix}`;
+    return `${fixed(value / size, decimals)} ${suffix}`;
 }
 
 /** @type {(value: number, unit: string) => string} */
@@ -59,7 +69,7 @@ export const valueIn = (value, summary) =>
 export const exact = (value, unit) => `${count(value)} ${unit}`;
 
 /** @type {(part: number, whole: number) => string} */
-export const share = (part, whole) => (whole ? `${((100 * part) / whole).toFixed(1)}%` : "");
+export const share = (part, whole) => (whole ? `${fixed((100 * part) / whole, 1)}%` : "");
 
 /** @type {(number: number, noun: string) => string} */
 export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
@@ -96,10 +106,13 @@ export const axisTime = (value, largest) =>
 
 /** "Live bytes" for "live-bytes". */
 export const title = (/** @type {string} */ name) =>
-    name.replace(/[-_]/g, " ").replace(/^./, (letter) => letter.toUpperCase());
+    name.replace(/[-_]/g, " ").replace(/^(gc|cpu|pid)\b|^./, (letter) => letter.toUpperCase());
 
 export const timeTitle = () =>
     ({ seconds: "Time", "cpu-seconds": "CPU time" })[profile.time_unit] ?? title(profile.time_unit);
+
+/** The last part of a path. */
+export const baseName = (/** @type {string} */ path) => path.slice(path.lastIndexOf("/") + 1);
 
 /** "shop.ml:29", or as much of it as is known. */
 export const place = (/** @type {Group} */ { file, line }) =>

@@ -6,6 +6,7 @@ import { BLOCK_FILTERS, PATTERNS, state } from "./state.js";
 
 /** @import { Group, Info, Query } from "./types.js" */
 
+export const KEY_UNKNOWN = "?"; // frames that lack what the grouping goes by
 export const KEY_END = "."; // stacks that have no further frame
 export const KEY_OTHER = "*"; // the bands that are not shown
 export const FILTERS = /** @type {const} */ (["user-code", ...PATTERNS, ...BLOCK_FILTERS]);
@@ -27,6 +28,8 @@ export function currentMetric() {
 }
 
 export const isHeapProfile = () => Boolean(findMetric("live-bytes"));
+/** When the time axis starts. A log keeps the clock of its target, which may be far from 0. */
+export const startTime = () => (isHeapProfile() ? 0 : (profile.times[0] ?? 0));
 export const isLevel = () => currentMetric().kind === "level";
 export const isWholeRun = () => currentMetric().kind === "whole-run";
 export const isFiltered = () => FILTERS.some((name) => state[name].length > 0);

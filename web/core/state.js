@@ -21,6 +21,7 @@ const TEXTS = /** @type {const} */ ([
     "line", // the marked line of the source
     "zoom", // the stretch of time that is drawn: "A..B"
     "flame", // "callers" turns the flame graph round
+    "trunk", // "1" shows the frames that all its stacks share
 ]);
 const LISTS = /** @type {const} */ ([
     "path",

@@ -1,7 +1,7 @@
 /* The stretch of time that the chart, the GC figures and the timeline draw. */
 
 import { clamp } from "./dom.js";
-import { profile } from "./profile.js";
+import { profile, startTime } from "./profile.js";
 import { state } from "./state.js";
 
 /** @import { Changes } from "./state.js" */
@@ -11,7 +11,8 @@ const SMALLEST_PART = 1e-7; // of the run
 /** @returns {[start: number, end: number]} */
 export function visibleTimes() {
     const [start, end] = state.zoom.split("..").map(Number);
-    return start < end && Number.isFinite(end - start) ? [start, end] : [0, profile.duration || 1];
+    if (start < end && Number.isFinite(end - start)) return [start, end];
+    return [startTime(), profile.duration > startTime() ? profile.duration : startTime() + 1];
 }
 
 /** The stretch, as the parameters of a series or a timeline. */
@@ -27,9 +28,10 @@ export function zoomQuery() {
  * @returns {Changes}
  */
 export function zoomedTo(start, end) {
-    const length = Math.max(end - start, profile.duration * SMALLEST_PART);
-    if (length >= profile.duration * 0.999) return { zoom: "" };
-    const first = clamp(start, 0, profile.duration - length);
+    const whole = profile.duration - startTime();
+    const length = Math.max(end - start, whole * SMALLEST_PART);
+    if (length >= whole * 0.999) return { zoom: "" };
+    const first = clamp(start, startTime(), profile.duration - length);
     const decimals = clamp(3 - Math.floor(Math.log10(length)), 0, 15);
     return { zoom: [first, first + length].map((t) => Number(t.toFixed(decimals))).join("..") };
 }

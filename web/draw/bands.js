@@ -101,7 +101,7 @@ export function paintSelection(plot, { time, from_time }) {
     for (const moment of isRange ? [from_time, time] : [time]) {
         if (!plot.shows(moment)) continue;
         const x = Math.round(plot.x(moment));
-        plot.fill(new Path2D(`M${x - 1} ${top}h2V${bottom}l5 8h-12l5 -8z`), "text");
+        plot.fill(new Path2D(`M${x - 1} ${top}h2V${bottom}l4 6h-10l4 -6z`), "text");
     }
 }
 

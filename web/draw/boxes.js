@@ -6,28 +6,51 @@ import { fitted, prepare } from "./canvas.js";
 
 /** @import { Box, Flame } from "../core/types.js" */
 
-/** @typedef {{box: Box, start: number, width: number}} Placed in parts of the whole width */
+/**
+ * @typedef {object} Placed
+ * @property {Box} box
+ * @property {number} start in parts of the whole width, like `width`
+ * @property {number} width
+ * @property {number} row
+ */
 
-export const ROW_HEIGHT = 22;
+export const ROW_HEIGHT = 21;
+const TRUNK_WIDTH = 0.995;
+const SHORTEST_TRUNK = 3;
 
 /** A box's share of the width. In a difference that is what it was plus what it has become. */
 const weight = (/** @type {Box} */ box) => Math.abs(box.value + 2 * (box.old ?? 0));
 
 /**
- * @param {Flame} flame
+ * How many boxes under the root are as wide as it, and so is the next: the start-up code that every
+ * stack shares, which pushes what matters out of sight. 0 if they are too few to mind.
+ * @param {Box[]} boxes
+ */
+export function trunkLength(boxes) {
+    const end = boxes.findIndex(
+        (box, index) => box.depth !== index || weight(box) < TRUNK_WIDTH * weight(boxes[0]),
+    );
+    const length = (end < 0 ? boxes.length : end) - 2;
+    return length >= SHORTEST_TRUNK ? length : 0;
+}
+
+/**
+ * @param {Box[]} boxes
+ * @param {number} skipped the boxes of the trunk to leave out, with the twigs that they carry
  * @returns {Placed[]} in the order of the boxes
  */
-export function layOut({ boxes }) {
-    const whole = weight(boxes[0]);
+export function layOut(boxes, skipped) {
     /** Where each box's next child starts. @type {number[]} */
     const next = [];
-    return boxes.map((box, index) => {
-        const width = weight(box) / whole;
+    const placed = boxes.map((box, index) => {
+        const width = weight(box) / weight(boxes[0]);
         const start = index === 0 ? 0 : next[box.parent];
         if (index > 0) next[box.parent] += width;
         next[index] = start;
-        return { box, start, width };
+        return { box, start, width, row: Math.max(0, box.depth - skipped) };
     });
+    const end = boxes.findIndex((box, index) => index > skipped && box.depth <= skipped);
+    return [placed[0], ...placed.slice(skipped + 1, end < 0 ? undefined : end)];
 }
 
 /** @type {(box: Box, search: string) => boolean} */
@@ -65,7 +88,7 @@ export function paintFlame(canvas, { flame, placed, scrolled, search, current })
     const { context, width: fullWidth, height } = prepare(canvas);
     for (const item of placed) {
         const { box } = item;
-        const [x, y] = [item.start * fullWidth, box.depth * ROW_HEIGHT - scrolled];
+        const [x, y] = [item.start * fullWidth, item.row * ROW_HEIGHT - scrolled];
         const width = Math.max(0.5, item.width * fullWidth - 1);
         if (y <= -ROW_HEIGHT || y >= height) continue;
         const [fill, text, opacity] = colorsOf(box, flame, search);

@@ -124,9 +124,9 @@ export class Plot {
             const text = axisTime((first + i) * step, this.end);
             this.rule(x, bottom, bottom + 5, "border-strong");
             if (x + this.context.measureText(text).width / 2 + 10 < titleStart)
-                this.label(text, x, bottom + 15, "center");
+                this.label(text, x, bottom + 17, "center");
         }
-        this.label(timeTitle(), right, bottom + 15, "right", "text");
+        this.label(timeTitle(), right, bottom + 17, "right", "text");
     }
 
     /**

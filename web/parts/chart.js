@@ -12,6 +12,7 @@ import {
     nextFrames,
     profile,
     stacksQuery,
+    startTime,
 } from "../core/profile.js";
 import { amend, state, update, watch } from "../core/state.js";
 import { BAND_COUNT, assignColors, bandColor } from "../core/theme.js";
@@ -55,6 +56,8 @@ class Chart {
     );
     /** @type {{highlighted?: Layer, pointed?: number}} */
     pointer = {};
+    /** Whether the keys move the start of the range, not its end. */
+    extendsLeft = false;
 
     constructor() {
         const { canvas, element } = this.plot;
@@ -87,6 +90,7 @@ class Chart {
         this.plot.canvas.ariaLabel = `${name} over time, stacked`;
         fill(
             this.legend,
+            state.path.length > 0 && h("li.note", {}, title(nextFrames())),
             heapSizes() && h("li.heap", {}, h("span.swatch"), "Heap size"),
             ...series.layers.map((layer) => this.legendEntry(layer)).reverse(),
         );
@@ -184,7 +188,11 @@ class Chart {
         const { times, ticks } = /** @type {Series} */ (this.series);
         const [first, last] = [nearestIndex(times, from), nearestIndex(times, to)];
         if (first === last) update({ at: `@${ticks[last]}` });
-        else update({ from: from <= 0 ? "start" : `@${ticks[first]}`, to: `@${ticks[last]}` });
+        else
+            update({
+                from: from <= startTime() ? "start" : `@${ticks[first]}`,
+                to: `@${ticks[last]}`,
+            });
     }
 
     /**
@@ -201,10 +209,13 @@ class Chart {
             const index = ticks.findIndex((tick) => `@${tick}` === moment);
             return index < 0 ? nearestIndex(times, known) : index;
         };
-        const end = indexOf(state.to || state.at, selection.time);
-        const start = state.from ? indexOf(state.from, selection.from_time ?? 0) : end;
-        const after = steps > 0 ? ticks.lastIndexOf(ticks[end]) : end;
-        const next = clamp(after + steps, 0, times.length - 1);
+        const last = indexOf(state.to || state.at, selection.time);
+        const first = state.from ? indexOf(state.from, selection.from_time ?? 0) : last;
+        const [start, end] = this.extendsLeft ? [last, first] : [first, last];
+        // Several times may share a tick, so a step leaves from the nearest of them.
+        const edge = steps > 0 ? ticks.lastIndexOf(ticks[end]) : ticks.indexOf(ticks[end]);
+        const next = clamp(edge + steps, 0, times.length - 1);
+        this.extendsLeft = next < start;
         const [from, to] = [Math.min(start, next), Math.max(start, next)].map(
             (i) => `@${ticks[i]}`,
         );

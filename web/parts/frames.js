@@ -2,7 +2,7 @@
 
 import { baked } from "../core/baked.js";
 import { h } from "../core/dom.js";
-import { place, plural } from "../core/format.js";
+import { baseName, place, plural } from "../core/format.js";
 import { isFrame } from "../core/profile.js";
 import { state, update } from "../core/state.js";
 import { bandColor } from "../core/theme.js";
@@ -38,7 +38,7 @@ function nameParts(group) {
     const isSite = where && group.name.startsWith(`${group.function} (${where}`);
     const name = isSite ? `${group.function}` : group.name;
     const detail = isSite ? group.name.slice(name.length + 2, -1) : where;
-    return { name, detail: detail.replace(/.*\//, ""), namedByPlace: false };
+    return { name, detail: baseName(detail), namedByPlace: false };
 }
 
 /** A group's colour and name. Its place is a link to the source, if `linked`. */

@@ -2,8 +2,8 @@
 
 import { baked } from "../core/baked.js";
 import { h } from "../core/dom.js";
-import { amount, count, exact, time, timeTitle, title } from "../core/format.js";
-import { findMetric, isHeapProfile, profile } from "../core/profile.js";
+import { amount, count, exact, time, title } from "../core/format.js";
+import { findMetric, isHeapProfile, profile, startTime } from "../core/profile.js";
 import { link } from "./controls.js";
 
 /** @import { Changes } from "../core/state.js" */
@@ -38,28 +38,27 @@ function heapFigures() {
     ];
 }
 
+function durationFigure() {
+    const { duration, time_unit } = profile;
+    if (findMetric(time_unit)) return null;
+    if (startTime() > 0) return figure("Ends at", time(duration), `starts at ${time(startTime())}`);
+    return figure(
+        "Duration",
+        time(duration),
+        time_unit === "cpu-seconds" ? "CPU time" : "wall clock",
+    );
+}
+
 export function createFigures() {
-    const { duration, metrics, sample_rate, time_unit } = profile;
-    const note = time_unit === "cpu-seconds" ? timeTitle() : "from start to end";
+    const { metrics, sample_rate: rate } = profile;
     const figures = isHeapProfile()
         ? heapFigures()
         : metrics.map(({ name }) => finalFigure(title(name), name, "in all"));
     return h(
         "section.card.overview",
         { ariaLabel: "Figures" },
-        h(
-            "div.figures",
-            {},
-            !findMetric(time_unit) && figure("Duration", time(duration), note),
-            ...figures,
-        ),
-        sample_rate
-            ? h(
-                  "p.note",
-                  {},
-                  `Values are estimates: one word in ${count(1 / sample_rate)} was sampled.`,
-              )
-            : null,
+        h("div.figures", {}, durationFigure(), ...figures),
+        rate !== null && h("p.note", {}, `Estimates, from sampling 1 word in ${count(1 / rate)}.`),
     );
 }
 

@@ -32,7 +32,7 @@ function preset() {
 
 /** @param {Summary} summary */
 function momentText(summary) {
-    if (isWholeRun()) return "over the whole run";
+    if (isWholeRun() || (!isLevel() && preset() === "end")) return "over the whole run";
     if (typeof summary.from_time === "number")
         return `between ${time(summary.from_time)} and ${time(summary.time)}`;
     const word = isLevel() ? "at" : "up to";

@@ -3,7 +3,7 @@
 import { get } from "../core/api.js";
 import { baked } from "../core/baked.js";
 import { fill, h, moveFocus, onKeys } from "../core/dom.js";
-import { amount, change, place, plural } from "../core/format.js";
+import { amount, baseName, change, place, plural } from "../core/format.js";
 import { Panel } from "../core/panel.js";
 import { FILTERS, isHeapProfile } from "../core/profile.js";
 import { cleared, state, watch } from "../core/state.js";
@@ -54,11 +54,12 @@ function codeLine({ file, line }, files) {
 
 /** @type {(suspect: Suspect, code: HTMLElement | null) => HTMLElement} */
 function suspectCard(suspect, code) {
+    const context = suspect.function ?? (suspect.file?.includes("/") ? suspect.file : "");
     const rate = suspect.bytes_per_second;
     const parts = [
-        h("b.where", { title: place(suspect) }, place(suspect) || suspect.name),
+        h("b.where", { title: place(suspect) }, baseName(place(suspect)) || suspect.name),
         h("b.growth", {}, change(suspect.growth_bytes, "bytes")),
-        h("span.function", { title: suspect.function ?? "" }, suspect.function),
+        h("span.function", { title: context }, context),
         h("span.rate", {}, rate !== null && `${amount(rate, "bytes")}/s`),
         code,
         sparkline(suspect.spark, "more"),
@@ -66,6 +67,11 @@ function suspectCard(suspect, code) {
     const card = baked ? h("div", {}, ...parts) : link(evidence(suspect), ...parts);
     card.classList.add("suspect");
     card.dataset.key = suspect.key;
+    // In a narrow window the evidence lies below the summary.
+    card.addEventListener("click", () => {
+        const main = document.querySelector("main");
+        if (main && main.offsetTop > card.offsetTop) main.scrollIntoView();
+    });
     return h("li", {}, card);
 }
 
@@ -85,8 +91,8 @@ function verdict({ suspects, undecided }) {
         h(
             "p.note",
             {},
-            "Memory allocated here keeps growing.",
-            !baked && " Click for the evidence.",
+            "Memory allocated on these lines keeps growing.",
+            !baked && " Click one for the evidence.",
         ),
         h("ol", {}, ...cards.slice(0, FIRST_SHOWN)),
         rest.length > 0 &&

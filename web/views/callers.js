@@ -82,7 +82,7 @@ export function createCallers() {
             panel.content,
             side("Called by", all.callers, all, "Nothing: it is the outermost frame."),
             subject(all),
-            side("Calls", all.callees, all, "Nothing that has a value."),
+            side("Calls", all.callees, all, "Nothing in the selection."),
         );
     });
     panel.content.classList.add("neighbours");

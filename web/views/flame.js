@@ -6,9 +6,9 @@ import { amount, place, plural, share, valueIn } from "../core/format.js";
 import { Panel, nothingSelected } from "../core/panel.js";
 import { isFrame, isInverted, selectionQuery } from "../core/profile.js";
 import { state, update } from "../core/state.js";
-import { ROW_HEIGHT, layOut, matches, paintFlame } from "../draw/boxes.js";
+import { ROW_HEIGHT, layOut, matches, paintFlame, trunkLength } from "../draw/boxes.js";
 import { paintOnResize } from "../draw/canvas.js";
-import { checkbox, directionSwitch, searchBox } from "../parts/controls.js";
+import { checkbox, directionSwitch, link, searchBox } from "../parts/controls.js";
 import { breadcrumbs, openFrameMenu, swatch } from "../parts/frames.js";
 import { hideTooltip, showTooltip, tooltipLine } from "../parts/tooltip.js";
 
@@ -35,6 +35,20 @@ function describe(box, flame) {
     ];
 }
 
+/** A search has to reach the trunk too. */
+const skippedBoxes = (/** @type {Flame} */ { boxes }) =>
+    state.trunk || state.search ? 0 : trunkLength(boxes);
+
+/** @param {Flame} flame */
+function trunkSwitch({ boxes }) {
+    const length = trunkLength(boxes);
+    if (length === 0 || state.search) return null;
+    const text = `${state.trunk ? "Hide" : "Show"} the ${length} frames that all stacks share`;
+    const anchor = link({ trunk: state.trunk ? "" : "1" }, text);
+    anchor.dataset.focus = "trunk";
+    return anchor;
+}
+
 /** @param {Flame} flame */
 function caption(flame) {
     const zoomed = flame.path.slice(flame.path.length - state.box.length);
@@ -47,6 +61,7 @@ function caption(flame) {
             ? breadcrumbs("All", zoomed, (box) => ({ box }), isTopDown() ? "→" : "←")
             : h("span.note", {}, reading),
         h("span.spacer"),
+        trunkSwitch(flame),
         state.search && h("span.note", { role: "status" }, `${plural(found, "frame")} found`),
         flame.difference && h("span.frame.note", {}, swatch("more"), "grew"),
         flame.difference && h("span.frame.note", {}, swatch("less"), "shrank"),
@@ -90,14 +105,21 @@ class FlameView {
         };
         canvas.onkeydown = onKeys({
             ArrowDown: () =>
-                this.walk((box) =>
-                    this.placed.find(
-                        (item) => item.box.depth > 0 && this.placed[item.box.parent].box === box,
+                this.walk((from) =>
+                    this.inRow(from.row + 1).find(
+                        (item) => item.start >= from.start && item.start < from.start + from.width,
                     ),
                 ),
-            ArrowUp: () => this.walk((box) => this.placed[box.parent]),
-            ArrowLeft: () => this.walk((box) => this.beside(box, -1)),
-            ArrowRight: () => this.walk((box) => this.beside(box, 1)),
+            ArrowUp: () =>
+                this.walk((from) =>
+                    this.inRow(from.row - 1).findLast((item) => item.start <= from.start),
+                ),
+            ArrowLeft: () =>
+                this.walk((from) =>
+                    this.inRow(from.row).findLast((item) => item.start < from.start),
+                ),
+            ArrowRight: () =>
+                this.walk((from) => this.inRow(from.row).find((item) => item.start > from.start)),
             Enter: () => this.zoomTo(this.current),
             ".": () => this.current && this.openMenu(this.current, this.pointOf(this.current)),
         });
@@ -106,16 +128,13 @@ class FlameView {
     /** @param {Flame} flame */
     draw(flame) {
         if (flame.boxes.length < 2 && flame.total === 0) return nothingSelected();
-        if (flame !== this.flame) {
-            const root = { ...flame.boxes[0], name: flame.path.at(-1)?.name ?? "Everything" };
-            this.placed = layOut({ ...flame, boxes: [root, ...flame.boxes.slice(1)] });
-            this.flame = flame;
-            this.current = undefined;
-            const rows = Math.max(...flame.boxes.map((box) => box.depth)) + 1;
-            this.scroller.style.setProperty("--height", `${rows * ROW_HEIGHT}px`);
-            this.scroller.scrollTop = 0;
-            hideTooltip();
-        }
+        const root = { ...flame.boxes[0], name: flame.path.at(-1)?.name ?? "Everything" };
+        this.placed = layOut(flame.boxes.with(0, root), skippedBoxes(flame));
+        const rows = Math.max(...this.placed.map((item) => item.row)) + 1;
+        this.scroller.style.setProperty("--height", `${rows * ROW_HEIGHT}px`);
+        if (flame !== this.flame) this.scroller.scrollTop = 0;
+        this.flame = flame;
+        this.choose(undefined);
         fill(this.caption, ...caption(flame));
         this.paint();
         return undefined;
@@ -128,21 +147,24 @@ class FlameView {
             paintFlame(this.canvas, { flame, placed, current, scrolled, search: state.search });
     }
 
+    /** @param {number} row */
+    inRow(row) {
+        return this.placed.filter((item) => item.row === row);
+    }
+
     /** @param {MouseEvent} event */
     boxAt({ offsetX, offsetY }) {
-        const depth = Math.floor((offsetY + this.scroller.scrollTop) / ROW_HEIGHT);
+        const row = Math.floor((offsetY + this.scroller.scrollTop) / ROW_HEIGHT);
         const x = offsetX / this.canvas.clientWidth;
-        return this.placed.find(
-            ({ box, start, width }) => box.depth === depth && x >= start && x < start + width,
-        );
+        return this.inRow(row).find(({ start, width }) => x >= start && x < start + width);
     }
 
     /** @param {Placed} item */
-    pointOf({ box, start, width }) {
+    pointOf({ row, start, width }) {
         const { left, top } = this.canvas.getBoundingClientRect();
         return {
             clientX: left + (start + width / 2) * this.canvas.clientWidth,
-            clientY: top + (box.depth + 0.5) * ROW_HEIGHT - this.scroller.scrollTop,
+            clientY: top + (row + 0.5) * ROW_HEIGHT - this.scroller.scrollTop,
         };
     }
 
@@ -156,16 +178,11 @@ class FlameView {
         this.paint();
     }
 
-    /** @type {(box: Box, step: number) => Placed | undefined} */
-    beside(box, step) {
-        const row = this.placed.filter((item) => item.box.depth === box.depth);
-        return row[row.findIndex((item) => item.box === box) + step];
-    }
-
-    /** @param {(box: Box) => Placed | undefined} next */
+    /** @param {(from: Placed) => Placed | undefined} next */
     walk(next) {
-        const item = next((this.current ?? this.placed[0]).box) ?? this.current ?? this.placed[0];
-        const top = item.box.depth * ROW_HEIGHT;
+        const from = this.current ?? this.placed[0];
+        const item = next(from) ?? from;
+        const top = item.row * ROW_HEIGHT;
         const { scrollTop, clientHeight } = this.scroller;
         this.scroller.scrollTop = Math.min(
             top,
@@ -176,9 +193,9 @@ class FlameView {
 
     /** The root leads one step back out. @param {Placed | undefined} item */
     zoomTo(item) {
-        if (!item || this.panel.element.ariaBusy === "true") return;
+        if (!item || !this.flame || this.panel.element.ariaBusy === "true") return;
         const keys = [];
-        for (let { box } = item; box.depth > 0; box = this.placed[box.parent].box)
+        for (let { box } = item; box.depth > 0; box = this.flame.boxes[box.parent])
             keys.unshift(box.key);
         update({ box: keys.length > 0 ? [...state.box, ...keys] : state.box.slice(0, -1) });
     }

@@ -33,7 +33,8 @@ function marked(text, expressions, source) {
         );
         if (!cover) return piece;
         const title = `Self ${valueIn(cover.self, source)}, total ${valueIn(cover.total, source)}`;
-        return h("mark", { title, className: cover.self ? "self" : "" }, piece);
+        const style = { "--strength": barLength(cover.self, source.total) };
+        return h("mark", { title, style, className: cover.self ? "self" : "" }, piece);
     });
 }
 

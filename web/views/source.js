@@ -3,7 +3,7 @@
 import { fill, h } from "../core/dom.js";
 import { count, valueIn } from "../core/format.js";
 import { Panel, nothingSelected } from "../core/panel.js";
-import { selectionQuery } from "../core/profile.js";
+import { KEY_UNKNOWN, selectionQuery } from "../core/profile.js";
 import { state, update } from "../core/state.js";
 import { labelled, link } from "../parts/controls.js";
 import { attachMenu, frameLabel, sourceOf } from "../parts/frames.js";
@@ -69,7 +69,7 @@ function stackEntry(frame, index) {
 function stackList({ stack, depth }) {
     return [
         h("h3", {}, "Largest selected stack"),
-        h("ol", {}, ...stack.map(stackEntry)),
+        h("ol", {}, ...stack.filter(({ key }) => key !== KEY_UNKNOWN).map(stackEntry)),
         depth > stack.length && h("p.note", {}, `and ${count(depth - stack.length)} more frames`),
     ];
 }

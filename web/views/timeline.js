@@ -29,17 +29,18 @@ function paintLanes(plot, lanes) {
             context.fillStyle = ink("grid");
             context.fillRect(edges.left, y, edges.right - edges.left, 1);
             for (const bar of lane.bars) {
-                const width = plot.x(bar.end) - plot.x(bar.start);
-                context.fillStyle = bar.color ?? ink(bandColor(lane) ?? "accent");
-                context.globalAlpha = bar.calls > 1 ? 0.6 : 1;
-                context.fillRect(
-                    plot.x(bar.start),
-                    y + 5,
-                    Math.max(1, width - 0.5),
-                    LANE_HEIGHT - 9,
+                const left = Math.round(plot.x(bar.start));
+                const shape = new Path2D();
+                shape.rect(
+                    left + 0.5,
+                    y + 5.5,
+                    Math.max(1, Math.round(plot.x(bar.end)) - left),
+                    LANE_HEIGHT - 10,
                 );
+                context.fillStyle = bar.color ?? ink(bandColor(lane) ?? "other");
+                context.fill(shape);
+                plot.stroke(shape, "event", 1); // so that a record's pale colour still shows
             }
-            context.globalAlpha = 1;
         }),
     );
     plot.drawTimeAxis();

@@ -1,0 +1,67 @@
+/* Profiles of time and instructions. */
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import {
+    click,
+    corpus,
+    corpusStacks,
+    corpusText,
+    drag,
+    open,
+    parameters,
+    press,
+    rows,
+    serve,
+    sumOf,
+    total,
+    values,
+} from "./harness.js";
+
+const THREE_DIGITS = {
+    minimumSignificantDigits: 3,
+    maximumSignificantDigits: 3,
+    roundingMode: "halfEven",
+};
+
+test("a MAME trace shows instructions, folds recursion, and says nothing of heaps", async (t) => {
+    const { url } = await serve(corpus("mame/md_calls.tr"), "-e", corpus("mame/md_calls.elf"));
+    const page = await open(t, `${url}?by=symbol`);
+    const stacks = corpusStacks("mame/md_calls.folded");
+    assert.equal(
+        await total(page),
+        sumOf(stacks, () => true),
+    );
+    assert.deepEqual(await values(rows(page, "round_of_work")), [
+        sumOf(stacks, (frames) => frames.at(-1) === "round_of_work"),
+        sumOf(stacks, (frames) => frames.includes("round_of_work")),
+    ]);
+
+    await press(page, "2");
+    await page.getByLabel("Search").fill("fib");
+    await click(page.getByLabel("Fold recursion"));
+    assert.equal(await page.locator(".caption [role=status]").textContent(), "1 frame found");
+    await press(page, "?");
+    assert.doesNotMatch(await page.locator("body").innerText(), /heap|leak|peak|alloc|byte/i);
+});
+
+test("a function log has a timeline, with each function's figures and zoom", async (t) => {
+    const { url } = await serve(corpus("stats-log/raw.log"));
+    const page = await open(t, `${url}?view=timeline`);
+    const functions = corpusText("stats-log/raw.expected.tsv").trimEnd().split("\n").slice(1);
+    const lanes = page.locator(".timeline tbody tr");
+    assert.equal(await lanes.count(), functions.length);
+
+    const [calls, totalTime, self, , longest, name] = functions[0].split("\t");
+    const cells = lanes.filter({ has: page.getByTitle(name, { exact: true }) }).locator(".number");
+    const times = [totalTime, self, totalTime / calls, longest];
+    const milliseconds = times.map((us) => `${(us / 1000).toLocaleString("en", THREE_DIGITS)} ms`);
+    assert.deepEqual(await cells.allTextContents(), [calls, ...milliseconds]);
+
+    const { x, y, width } = await page.locator(".timeline canvas").boundingBox();
+    await drag(page, [x + 0.4 * width, y + 10], [x + 0.45 * width, y + 10]);
+    assert.ok(parameters(page).has("zoom"));
+    assert.ok((await lanes.count()) < functions.length);
+    await press(page, "0");
+    assert.equal(await lanes.count(), functions.length);
+});
