@@ -19,7 +19,7 @@ HERE = Path(__file__).resolve().parent
 def figures(bench: Bench) -> Iterator[Figure]:
     if not shutil.which("node") or not (HERE.parent / "node_modules/playwright-core").exists():
         raise RuntimeError("install Node.js and Chromium, and run `npm ci`")
-    with serving(bench, profiles.spacetime(bench)) as server:
+    with serving(bench, profiles.processed(bench, profiles.spacetime(bench))) as server:
         output = subprocess.check_output(["node", HERE / "repaint.js", server.url, str(bench.runs)])
     measured = json.loads(output)
     for name, times in measured["clicks"].items():

@@ -15,6 +15,7 @@ import mame
 import perfetto
 import process
 import queries
+import repaint
 from suite import Bench, Figure
 
 SECTIONS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
@@ -22,6 +23,7 @@ SECTIONS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "spacetime-queries": queries.spacetime_figures,
     "memtrace": process.memtrace_figures,
     "memtrace-queries": queries.memtrace_figures,
+    "page": repaint.figures,
     "mame": mame.figures,
     "perfetto": perfetto.figures,
     "growth": growth.figures,

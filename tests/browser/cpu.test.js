@@ -59,7 +59,7 @@ test("a function log has a timeline, with each function's figures and zoom", asy
     assert.deepEqual(await cells.allTextContents(), [calls, ...milliseconds]);
 
     const { x, y, width } = await page.locator(".timeline canvas").boundingBox();
-    await drag(page, [x + 0.4 * width, y + 10], [x + 0.45 * width, y + 10]);
+    await drag(page, [x + 0.1 * width, y + 10], [x + 0.15 * width, y + 10]);
     assert.ok(parameters(page).has("zoom"));
     assert.ok((await lanes.count()) < functions.length);
     await press(page, "0");
