@@ -49,6 +49,8 @@ static pftrace_stack stack_handle(struct stacks *stacks, const struct stack *sta
 
 /* ---- Heap snapshots ---- */
 
+#define SAMPLED_SNAPSHOTS 100 /* of a profile that has none of its own */
+
 enum {
     LIVE_BYTES,
     LIVE_BLOCKS,
@@ -154,6 +156,7 @@ bool perfetto_write_heap(struct perfetto *perfetto, struct error *err)
 
     struct query query = perfetto->query;
     query.limit = 1;
+    query.points = perfetto->profile->sample_rate > 0 ? SAMPLED_SNAPSHOTS : 0;
     struct chart chart;
     if (!query_chart(perfetto->engine, &query, &chart, err))
         return false;

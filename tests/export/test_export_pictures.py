@@ -44,6 +44,12 @@ def test_the_chart_has_axes_events_and_a_legend():
         assert part in text
 
 
+def test_a_heap_that_would_squash_the_chart_is_only_named():
+    largest = max(each["heap_words"] for each in expected("spacetime/zoo")["snapshots"])
+    text = words("spacetime/zoo.spacetime")
+    assert f"The heap reaches {largest * 8e-3:.0f} kB" in text and "size of the heap" not in text
+
+
 def test_the_layers_of_the_chart_are_to_scale(tmp_path):
     log = function_log(tmp_path / "log", ("first", 0, 2000), ("second", 2000, 3000))
     pixels = sum(pixel_rows(log, "--plot", "chart"), Counter())

@@ -64,7 +64,7 @@ def test_the_stacks_of_the_heap(options, rows):
         join stack on stack.id = callsite_id group by text having sum(size)""",
         "select count(distinct ts) from heap_profile_allocation")
     assert dict(stacks) == wanted
-    assert snapshots == 1 if options else snapshots > 100
+    assert snapshots == 1 if options else 50 < snapshots <= 100
 
 
 def test_a_capture_gives_samples(rows):

@@ -6,6 +6,7 @@
 
 #define DEFAULT_LAYERS 11
 #define LAYER_LIMIT 200
+#define HEAP_RATIO_LIMIT 3 /* a heap that is larger, beside the peak, would squash the layers */
 #define AREA_LEFT 104
 #define AREA_HEIGHT 380
 #define EVENT_SPACING 6 /* a closer event is left out */
@@ -17,6 +18,7 @@ struct drawing {
     const struct profile *profile;
     struct chart chart;
     const struct counter *heap; /* NULL unless it is drawn */
+    int64_t heap_peak;          /* 0 unless it is drawn or named */
     size_t moment;              /* the index at which the legend's values are taken */
     struct rectangle area;
     struct axis time, value;
@@ -26,16 +28,6 @@ static uint32_t layer_color(const struct chart *chart, size_t layer)
 {
     return strcmp(chart->layers[layer].group->key, KEY_OTHER) == 0 ? COLOR_OTHER
                                                                    : plot_color(layer);
-}
-
-/* Beside a selection, the whole heap would only squash the layers. */
-static const struct counter *heap_to_draw(const struct profile *profile, const struct query *query,
-                                          const struct metric *metric)
-{
-    bool selects = query->focus.count || query->ignore.count || query->path.count ||
-                   block_filter_in_use(&query->blocks);
-    bool compares = metric->kind == METRIC_LEVEL && strcmp(metric->unit, "bytes") == 0;
-    return compares && !selects ? profile_find_counter(profile, "heap-bytes") : NULL;
 }
 
 static double snapshot_time(const struct profile *profile, size_t index)
@@ -48,25 +40,33 @@ static bool is_shown(const struct drawing *drawing, double time)
     return time >= drawing->time.low && time <= drawing->time.high;
 }
 
-static double highest_value(const struct drawing *drawing)
+/* The heap's size goes with its live bytes, but not with a selection of them. */
+static void find_heap(struct drawing *drawing, const struct query *query)
 {
-    double highest = (double)drawing->chart.totals[drawing->chart.peak];
-    for (size_t i = 0; drawing->heap && i < drawing->heap->values.count; i++)
-        if (is_shown(drawing, snapshot_time(drawing->profile, i)))
-            highest = fmax(highest, (double)drawing->heap->values.items[i]);
-    return highest;
+    const struct chart *chart = &drawing->chart;
+    const struct counter *heap = profile_find_counter(drawing->profile, "heap-bytes");
+    bool selects = query->focus.count || query->ignore.count || query->path.count ||
+                   block_filter_in_use(&query->blocks);
+    if (!heap || selects || strcmp(chart->metric->name, "live-bytes") != 0)
+        return;
+    for (size_t i = 0; i < heap->values.count; i++)
+        if (is_shown(drawing, snapshot_time(drawing->profile, i)) &&
+            heap->values.items[i] > drawing->heap_peak)
+            drawing->heap_peak = heap->values.items[i];
+    if (drawing->heap_peak / HEAP_RATIO_LIMIT <= chart->totals[chart->peak])
+        drawing->heap = heap;
 }
 
-static void lay_out(struct drawing *drawing, bool from_start)
+static void lay_out(struct drawing *drawing)
 {
     const struct chart *chart = &drawing->chart;
     double top = drawing->scene->height + (drawing->profile->events.count ? PLOT_LINE_HEIGHT : 4);
-    struct rectangle area = {AREA_LEFT, top, PLOT_WIDTH - PLOT_MARGIN, top + AREA_HEIGHT};
-    drawing->area = area;
-    drawing->time = (struct axis){from_start ? 0 : chart->times[0], chart->times[chart->count - 1],
-                                  drawing->profile->time_unit, area.left, area.right};
-    drawing->value = (struct axis){0, axis_round_up(highest_value(drawing)), chart->metric->unit,
-                                   area.bottom, area.top};
+    double highest =
+        fmax((double)chart->totals[chart->peak], drawing->heap ? (double)drawing->heap_peak : 0);
+    drawing->area =
+        (struct rectangle){drawing->time.start, top, drawing->time.end, top + AREA_HEIGHT};
+    drawing->value =
+        (struct axis){0, axis_round_up(highest), chart->metric->unit, top + AREA_HEIGHT, top};
 }
 
 /* Down from `tops` to the axis. A lone snapshot fills the width. */
@@ -170,7 +170,7 @@ static void draw_legend(struct drawing *drawing)
 
     char note[128];
     snprintf(note, sizeof note, "From the bottom layer up, with values at %s (marked):",
-             units_time(chart->times[drawing->moment], drawing->profile->time_unit).text);
+             export_time(drawing->profile, chart->times[drawing->moment]).text);
     plot_note(drawing->scene, count ? note : "Nothing is selected.");
     plot_legend(drawing->scene, entries, count, 2);
 }
@@ -184,9 +184,12 @@ static void draw_heading(struct drawing *drawing, const struct export_request *r
     if (chart->metric->kind == METRIC_LEVEL)
         buffer_printf(&finding, "Peak %s at %s; ",
                       units_amount(chart->totals[chart->peak], unit).text,
-                      units_time(chart->times[chart->peak], drawing->profile->time_unit).text);
+                      export_time(drawing->profile, chart->times[chart->peak]).text);
     buffer_printf(&finding, "%s at %s", units_amount(chart->totals[chart->count - 1], unit).text,
-                  units_time(chart->times[chart->count - 1], drawing->profile->time_unit).text);
+                  export_time(drawing->profile, chart->times[chart->count - 1]).text);
+    if (drawing->heap_peak)
+        buffer_printf(&finding, ". The heap reaches %s",
+                      units_amount(drawing->heap_peak, unit).text);
     plot_heading(drawing->scene, request, &subject, &finding);
     buffer_free(&subject);
     buffer_free(&finding);
@@ -218,9 +221,13 @@ bool plot_chart(const struct export_request *request, struct scene *scene, struc
         return false;
     bool ok = find_moment(&drawing, request, err);
     if (ok) {
-        drawing.heap = heap_to_draw(drawing.profile, query, drawing.chart.metric);
+        const double *times = drawing.chart.times;
+        drawing.time = (struct axis){query->from.kind == MOMENT_DEFAULT ? 0 : times[0],
+                                     times[drawing.chart.count - 1], drawing.profile->time_unit,
+                                     AREA_LEFT, PLOT_WIDTH - PLOT_MARGIN};
+        find_heap(&drawing, query);
         draw_heading(&drawing, request);
-        lay_out(&drawing, query->from.kind == MOMENT_DEFAULT);
+        lay_out(&drawing);
         plot_y_axis(scene, &drawing.value, drawing.area);
         plot_x_axis(scene, &drawing.time, drawing.area, plot_time_title(drawing.profile));
         draw_layers(&drawing);

@@ -3,7 +3,6 @@
 #ifndef EXPORT_PICTURE_PLOT_H
 #define EXPORT_PICTURE_PLOT_H
 
-#include "base/units.h"
 #include "export/export.h"
 #include "export/picture/scene.h"
 

@@ -57,7 +57,7 @@ static void draw_lane(struct scene *scene, const struct axis *axis, const struct
 static void draw_heading(struct scene *scene, const struct export_request *request,
                          const struct timeline *timeline)
 {
-    const char *time_unit = request->session->profile->time_unit;
+    const struct profile *profile = request->session->profile;
     int64_t calls = 0;
     for (size_t i = 0; i < timeline->count; i++)
         calls += timeline->lanes[i].calls;
@@ -68,8 +68,8 @@ static void draw_heading(struct scene *scene, const struct export_request *reque
                   calls == 1 ? "" : "s", timeline->count, timeline->count == 1 ? "" : "s");
     if (timeline->available > timeline->count)
         buffer_printf(&finding, " (the busiest of %zu)", timeline->available);
-    buffer_printf(&finding, ", from %s to %s", units_time(timeline->start, time_unit).text,
-                  units_time(timeline->end, time_unit).text);
+    buffer_printf(&finding, ", from %s to %s", export_time(profile, timeline->start).text,
+                  export_time(profile, timeline->end).text);
     plot_heading(scene, request, &subject, &finding);
     buffer_free(&subject);
     buffer_free(&finding);
