@@ -99,11 +99,6 @@ static bool handle(struct view *view, enum request request)
     return request == REQUEST_ENTER;
 }
 
-static bool backtrace(struct view *view, size_t index, struct backtrace *out, struct error *err)
-{
-    return backtrace_through(view, line_at(view, index).group, out, err);
-}
-
 static const struct hint hints[] = {
     {REQUEST_ENTER, "follow"}, {REQUEST_BACK, "back"},     {REQUEST_SOURCE, "source"},
     {REQUEST_FOCUS, "focus"},  {REQUEST_SEARCH, "search"}, {0},
@@ -122,5 +117,5 @@ const struct view_type calls_view = {
     .draw_line = draw_line,
     .handle = handle,
     .subject = subject,
-    .backtrace = backtrace,
+    .backtrace = backtrace_through,
 };

@@ -23,13 +23,11 @@ struct view *locate_view(struct app *app, struct error *err)
 bool locate_backtrace(struct view *view, struct backtrace *out, struct error *err)
 {
     *out = (struct backtrace){0};
-    if (!view->type->backtrace(view, view->selected, out, err))
-        return false;
-    if (out->depth)
-        return true;
-    free(out->entries);
-    out->entries = NULL;
-    return error_set(err, "This row has no stack at this moment");
+    bool ok = view->type->backtrace(view, view->selected, out, err) &&
+              (out->depth || error_set(err, "This row has no stack at this moment"));
+    if (!ok)
+        free(out->entries);
+    return ok;
 }
 
 /* The search starts at the line's own frame, or at the innermost if that is not in the stack. */

@@ -31,22 +31,15 @@ struct subject subject_of_entry(const struct session *session, const struct stac
 
 /* ---- Backtraces ---- */
 
-static bool copy_list(text_list *copy, const text_list *list, size_t extra, struct error *err)
-{
-    *copy = (text_list){0};
-    if (!array_reserve(copy, list->count + extra))
-        return error_memory(err);
-    for (size_t i = 0; i < list->count; i++)
-        copy->items[copy->count++] = list->items[i];
-    return true;
-}
-
 bool backtrace_below(const struct view *view, const struct group *const *groups, size_t count,
                      struct backtrace *out, struct error *err)
 {
     struct query query = view_query(view);
-    if (!copy_list(&query.path, &view->path, count + 1, err))
-        return false;
+    query.path = (text_list){0};
+    if (!array_reserve(&query.path, view->path.count + count))
+        return error_memory(err);
+    for (size_t i = 0; i < view->path.count; i++)
+        query.path.items[query.path.count++] = view->path.items[i];
     for (size_t i = 0; i < count; i++)
         query.path.items[query.path.count++] = groups[i]->key;
     bool ok = query_main_stack(view->app->session->engine, &query, &out->entries, &out->depth, err);
@@ -54,21 +47,33 @@ bool backtrace_below(const struct view *view, const struct group *const *groups,
     return ok;
 }
 
-bool backtrace_through(const struct view *view, const struct group *group, struct backtrace *out,
-                       struct error *err)
+struct search {
+    const struct group *group;
+    int64_t largest;
+    struct backtrace *found;
+};
+
+static bool consider_stack(void *context, const struct stack *stack, struct error *err)
 {
+    struct search *search = context;
+    int64_t size = llabs(stack->values[0]);
+    for (size_t i = 0; size > search->largest && i < stack->depth; i++)
+        if (stack->entries[i].group == search->group) {
+            search->largest = size;
+            free(search->found->entries);
+            return backtrace_copy(stack->entries, stack->depth, search->found, err);
+        }
+    return true;
+}
+
+bool backtrace_through(struct view *view, size_t index, struct backtrace *out, struct error *err)
+{
+    struct subject subject = view->type->subject(view, index);
     struct query query = view_query(view);
-    if (!copy_list(&query.focus, &view->app->state.filtered.focus, 1, err))
-        return false;
-    struct buffer pattern = {0};
-    bool ok = true;
-    if (group_pattern(group, &pattern)) {
-        query.focus.items[query.focus.count++] = buffer_text(&pattern);
-        ok = query_main_stack(view->app->session->engine, &query, &out->entries, &out->depth, err);
-    }
-    buffer_free(&pattern);
-    array_free(&query.focus);
-    return ok;
+    query.by = subject.by;
+    struct search search = {subject.group, 0, out};
+    return query_stacks(view->app->session->engine, &query, NULL, 0, consider_stack, &search, NULL,
+                        err);
 }
 
 bool backtrace_copy(const struct stack_entry *entries, size_t depth, struct backtrace *out,

@@ -14,7 +14,7 @@ struct subject {
     int32_t line;
 };
 
-/* Innermost first. Its holder frees the entries. */
+/* Innermost first. It starts zeroed, and its holder frees the entries, also after a failure. */
 struct backtrace {
     struct stack_entry *entries;
     size_t depth;
@@ -32,9 +32,8 @@ const struct profile *profile_of_entry(const struct session *session,
 bool backtrace_below(const struct view *view, const struct group *const *groups, size_t count,
                      struct backtrace *out, struct error *err);
 
-/* The largest stack that has the group's function anywhere. */
-bool backtrace_through(const struct view *view, const struct group *group, struct backtrace *out,
-                       struct error *err);
+/* The largest stack that has a line's group anywhere. */
+bool backtrace_through(struct view *view, size_t index, struct backtrace *out, struct error *err);
 
 bool backtrace_copy(const struct stack_entry *entries, size_t depth, struct backtrace *out,
                     struct error *err);

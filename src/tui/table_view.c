@@ -292,7 +292,7 @@ static bool backtrace(struct view *view, size_t index, struct backtrace *out, st
 {
     const struct row *row = row_at(view, index);
     if (!row->value && row->total)
-        return backtrace_through(view, row->group, out, err);
+        return backtrace_through(view, index, out, err);
     return backtrace_below(view, &row->group, 1, out, err);
 }
 
