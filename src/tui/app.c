@@ -123,10 +123,10 @@ static void go_back(struct app *app)
 static void search_typed(struct app *app, enum prompt_event event, const char *text)
 {
     struct view *view = app_view(app);
-    view->selected = app->search_start;
+    view->selected = app->search_start < view->count ? app->search_start : 0;
     if (event == PROMPT_CANCELLED || !*text)
         return;
-    bool found = view_search(view, text, app->search_start, 1);
+    bool found = view_search(view, text, view->selected, 1);
     if (event == PROMPT_ACCEPTED) {
         snprintf(app->search, sizeof app->search, "%s", text);
         if (!found)

@@ -142,8 +142,7 @@ static void draw_cell(const struct canvas *canvas, struct pen pen, struct cell c
 {
     struct style style = {.ink = plot_layer_ink(canvas->plot, cell.lower),
                           .paper = plot_layer_ink(canvas->plot, cell.upper)};
-    if (cell.split < EIGHTHS && screen_has_unicode(pen.screen) &&
-        (cell.upper == NO_LAYER || screen_has_colour(pen.screen)))
+    if (cell.split < EIGHTHS && plot_is_solid(pen.screen))
         pen_character(&pen, style, LOWEST_BLOCK + cell.split - 1);
     else if (cell.split >= EIGHTHS / 2)
         plot_draw_fill(&pen, style.ink);
@@ -157,7 +156,7 @@ static void draw_cell(const struct canvas *canvas, struct pen pen, struct cell c
 static struct style over_cell(const struct canvas *canvas, size_t sample, int row, enum ink ink)
 {
     int layer = layer_at(canvas, sample, row, EIGHTHS / 2);
-    if (layer == NO_LAYER || !screen_has_colour(canvas->app->screen))
+    if (layer == NO_LAYER || !plot_is_solid(canvas->app->screen))
         return INKED(ink);
     return (struct style){.ink = INK_BLACK, .paper = plot_layer_ink(canvas->plot, layer)};
 }
@@ -327,7 +326,8 @@ static void click_chart(struct app *app, size_t width, int x)
 void canvas_draw(struct app *app, struct area area)
 {
     struct canvas canvas = {.app = app, .plot = &app->plot, .overlay = plot_overlay(app)};
-    canvas.cells = (struct area){0, area.y + 1, 0, area.height - 3};
+    int event_rows = app->session->profile->events.count > 0;
+    canvas.cells = (struct area){0, area.y + event_rows, 0, area.height - event_rows - 2};
     choose_scale(&canvas);
     int label_width = value_label_width(&canvas) + 1;
     canvas.cells.x = label_width + 2;
@@ -346,7 +346,7 @@ void canvas_draw(struct app *app, struct area area)
         draw_moment(&canvas, app->state.mark, GLYPH_DOTTED, GLYPH_MARK);
     draw_moment(&canvas, app->state.at, GLYPH_UPRIGHT, GLYPH_CURSOR);
     draw_peak(&canvas);
-    for (int row = -2; row <= canvas.cells.height; row++) {
+    for (int row = -2; row < canvas.cells.height + event_rows; row++) {
         struct pen pen = pen_for(&canvas, 0, row);
         app_hotspot(app, &pen, click_chart, (size_t)canvas.cells.width);
     }

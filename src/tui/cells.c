@@ -38,7 +38,7 @@ void cells_value(struct pen *pen, int width, const struct summary *summary, int6
     char text[sizeof(struct label) + 1];
     snprintf(text, sizeof text, "%s%s", few_samples ? "~" : "", cells_label(summary, value).text);
     struct style style = summary->is_difference ? INKED(cells_change_ink(value)) : PLAIN;
-    pen_column(pen, width, few_samples && pen->paper == INK_DEFAULT ? FAINT : style, text);
+    pen_column(pen, width, pen->paper != INK_DEFAULT ? PLAIN : few_samples ? FAINT : style, text);
 }
 
 static void append_detail(struct subject subject, struct buffer *out)

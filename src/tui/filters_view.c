@@ -76,14 +76,14 @@ static bool load(struct view *view, struct error *err)
 
 static void draw_heading(struct view *view, struct pen *pen)
 {
-    pen_printf(pen, BOLD, " %-*s%-*s Meaning", NAME_WIDTH, "Filter", view->body.width / 4, "Value");
+    pen_printf(pen, BOLD, " %-*s%-*s Meaning", NAME_WIDTH, "Filter", view->body.width / 5, "Value");
 }
 
 static void draw_line(struct view *view, struct pen *pen, size_t index)
 {
     struct field field = field_at(view, index);
     pen_printf(pen, INKED(INK_ACCENT), " --%-*s", NAME_WIDTH - 2, field.option->name);
-    struct pen value = pen_take(pen, view->body.width / 4);
+    struct pen value = pen_take(pen, view->body.width / 5);
     pen_name(&value, BOLD, value_of(view, field));
     pen_printf(pen, PLAIN, " %s", field.option->help);
 }

@@ -14,7 +14,6 @@
 #define MOST_PLOT_HEIGHT 19
 
 static const struct style accent = {.ink = INK_ACCENT, .bold = true};
-static const struct style current_tab = {.ink = INK_ACCENT, .bold = true, .reverse = true};
 
 /* ---- Tabs ---- */
 
@@ -47,6 +46,8 @@ static void draw_view_tabs(struct app *app, struct pen pen)
     int width = 0;
     for (struct view *view = app->views; view < app->views + VIEW_COUNT; view++)
         width += has_tab(app, view) ? (int)strlen(tab_label(view, true).text) + 2 : 0;
+    struct style current_tab = {.ink = INK_BLACK, .paper = INK_ACCENT};
+    current_tab.reverse = !screen_has_colour(app->screen);
     bool in_full = width <= pen_room(&pen);
     pen_paper(&pen, INK_BAR);
     for (struct view *view = app->views; view < app->views + VIEW_COUNT; view++) {
@@ -79,16 +80,6 @@ static void draw_metric_tabs(struct app *app, struct pen pen)
     for (size_t i = first; i < profile->metric_count; i++)
         draw_button(app, &pen, i == current ? accent : FAINT, profile->metrics[i].name,
                     click_metric, i);
-
-    char rate[64];
-    int length =
-        snprintf(rate, sizeof rate, "estimates, at a sample rate of %g ", profile->sample_rate);
-    if (length >= pen_room(&pen))
-        length = snprintf(rate, sizeof rate, "rate %g ", profile->sample_rate);
-    if (profile->sample_rate > 0 && length < pen_room(&pen)) {
-        pen = pen_take_end(&pen, length);
-        pen_text(&pen, FAINT, rate);
-    }
 }
 
 /* ---- What is shown ---- */
@@ -151,10 +142,14 @@ static void draw_summary(struct app *app, struct pen pen)
     } else {
         pen_text(&pen, BOLD, units_amount(summary->total, unit).text);
     }
+    char text[48];
+    if (app->session->profile->sample_rate > 0) {
+        snprintf(text, sizeof text, "sample rate %g", app->session->profile->sample_rate);
+        draw_setting(app, &pen, text, REQUEST_INFO);
+    }
     if (view->type->flags & VIEW_DRILLS) {
-        char grouping[32];
-        snprintf(grouping, sizeof grouping, "by %s", grouping_names[app->state.by]);
-        draw_setting(app, &pen, grouping, REQUEST_NEXT_GROUPING);
+        snprintf(text, sizeof text, "by %s", grouping_names[app->state.by]);
+        draw_setting(app, &pen, text, REQUEST_NEXT_GROUPING);
         draw_setting(app, &pen, view->inverted ? "outermost first" : "innermost first",
                      REQUEST_INVERT);
     }
@@ -198,19 +193,6 @@ static void draw_filters(struct app *app, struct pen pen)
         if (*filter->value)
             pen_printf(&pen, PLAIN, " %s", filter->value);
     }
-}
-
-static void draw_notice(struct app *app, struct pen pen)
-{
-    const struct profile *profile = app->session->profile;
-    app_hotspot(app, &pen, app_click_request, app->has_grown ? REQUEST_RELOAD : REQUEST_INFO);
-    if (app->has_grown) {
-        pen_text(&pen, INKED(INK_WARNING), " The file has grown: r loads the rest");
-        return;
-    }
-    pen_printf(&pen, INKED(INK_WARNING), " Warning: %s", profile->warnings.items[0]);
-    if (profile->warnings.count > 1)
-        pen_printf(&pen, FAINT, " (and %zu more)", profile->warnings.count - 1);
 }
 
 /* ---- The footer ---- */
@@ -275,6 +257,31 @@ static struct pen take_line(struct app *app, struct area *area, int spare)
     return pen;
 }
 
+/* The first warning, over a few lines. The rest are a click away. */
+static void draw_warning(struct app *app, struct area *area)
+{
+    const struct profile *profile = app->session->profile;
+    struct buffer text = {0};
+    buffer_printf(&text, "Warning: %s", profile->warnings.items[0]);
+    if (profile->warnings.count > 1)
+        buffer_printf(&text, " (and %zu more, under Info)", profile->warnings.count - 1);
+    const char *rest = buffer_text(&text);
+    for (int left = area->height >= 20 ? 3 : 1; left && *rest; left--) {
+        struct pen pen = take_line(app, area, LEAST_VIEW_HEIGHT + 1);
+        app_hotspot(app, &pen, app_click_request, REQUEST_INFO);
+        size_t end = left > 1 ? pen_line_end(rest, area->width - 1) : strlen(rest);
+        pen_printf(&pen, INKED(INK_WARNING), " %.*s", (int)end, rest);
+        rest += end + (rest[end] == ' ');
+    }
+    buffer_free(&text);
+}
+
+static void draw_growth(struct app *app, struct pen pen)
+{
+    app_hotspot(app, &pen, app_click_request, REQUEST_RELOAD);
+    pen_text(&pen, INKED(INK_WARNING), " The file has grown: r loads the rest");
+}
+
 static void draw_plot(struct app *app, struct area *area)
 {
     struct area plot = *area;
@@ -293,8 +300,10 @@ static void draw_above_view(struct app *app, struct area *area)
     struct view *view = app_view(app);
     const struct view *path_owner = view->type->flags & VIEW_FOLLOWS ? app_table(app) : view;
     draw_view_tabs(app, take_line(app, area, LEAST_VIEW_HEIGHT + 1));
-    if (app->has_grown || (app->session->profile->warnings.count && view == app_table(app)))
-        draw_notice(app, take_line(app, area, LEAST_VIEW_HEIGHT + 1));
+    if (app->has_grown)
+        draw_growth(app, take_line(app, area, LEAST_VIEW_HEIGHT + 1));
+    else if (app->session->profile->warnings.count && view == app_table(app))
+        draw_warning(app, area);
     if (view->type->flags & VIEW_TIMED) {
         plot_refresh(app);
         refresh_summary(app);

@@ -10,7 +10,7 @@
 
 #define GROWTH_WIDTH 10
 #define RATE_WIDTH 12
-#define SPARK_WIDTH 16
+
 #define FRAMES_SHOWN 6
 
 struct leak_line {
@@ -81,7 +81,7 @@ static void draw_heading(struct view *view, struct pen *pen)
     pen_column(pen, GROWTH_WIDTH, BOLD, "Growth");
     if (is_wide(view)) {
         pen_column(pen, RATE_WIDTH, BOLD, "Rate");
-        pen_printf(pen, BOLD, " %-*s ", SPARK_WIDTH, "Over time");
+        pen_printf(pen, BOLD, " %-*s ", SPARK_WIDTH, "Trend");
     }
     pen_text(pen, BOLD, " Suspect, and its stack");
     if (view->app->state.is_zoomed)
@@ -93,13 +93,9 @@ static void draw_trend(struct pen *pen, const struct suspect *suspect)
     char rate[sizeof(struct label) + 2];
     snprintf(rate, sizeof rate, "%s/s",
              units_amount(llround(fmin(suspect->bytes_per_second, 0x1p62)), "bytes").text);
-    pen_column(pen, RATE_WIDTH, PLAIN, rate);
+    pen_column(pen, RATE_WIDTH, PLAIN, suspect->bytes_per_second > 0 ? rate : "");
     pen_skip(pen, 1);
-    int64_t spark[SPARK_WIDTH];
-    size_t count = suspect->spark_count < SPARK_WIDTH ? suspect->spark_count : SPARK_WIDTH;
-    for (size_t i = 0; i < count; i++)
-        spark[i] = suspect->spark[(i + 1) * suspect->spark_count / count - 1];
-    pen_sparkline(pen, INK_GREW, spark, count);
+    pen_sparkline(pen, SPARK_WIDTH, INK_GREW, suspect->spark, suspect->spark_count);
 }
 
 static void draw_line(struct view *view, struct pen *pen, size_t index)

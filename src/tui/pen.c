@@ -5,26 +5,25 @@
 
 #include <math.h>
 #include <stdarg.h>
+#include <string.h>
 
 #include "base/text.h"
-
-#define FULL_BLOCK 0x2588 /* the seven after it are ever narrower, by eighths */
 
 static const struct {
     uint32_t unicode;
     char ascii;
 } glyphs[] = {
-    [GLYPH_ELLIPSIS] = {U'…', '~'},  [GLYPH_POINTER] = {U'▸', '>'},
-    [GLYPH_SEPARATOR] = {U'·', '|'}, [GLYPH_CALLED_BY] = {U'←', '<'},
-    [GLYPH_CALLS] = {U'→', '>'},     [GLYPH_SORTED] = {U'▾', '*'},
-    [GLYPH_FULL] = {U'█', '#'},      [GLYPH_UPRIGHT] = {U'│', '|'},
-    [GLYPH_DOTTED] = {U'┊', ':'},    [GLYPH_Y_TICK] = {U'┤', '+'},
-    [GLYPH_CORNER] = {U'└', '+'},    [GLYPH_LEVEL] = {U'─', '-'},
-    [GLYPH_X_TICK] = {U'┬', '+'},    [GLYPH_CURSOR] = {U'▲', '^'},
-    [GLYPH_MARK] = {U'△', 'm'},      [GLYPH_EVENT_TICK] = {U'┴', '!'},
-    [GLYPH_EDGE] = {U'▏', '|'},      [GLYPH_SPAN] = {U'▆', '='},
-    [GLYPH_EVENT] = {U'▿', '!'},     [GLYPH_PEAK] = {U'▼', 'v'},
-    [GLYPH_OVERLAY] = {U'╌', '-'},
+    [GLYPH_ELLIPSIS] = {U'…', '~'},   [GLYPH_POINTER] = {U'▸', '>'},
+    [GLYPH_SEPARATOR] = {U'·', '|'},  [GLYPH_CALLED_BY] = {U'←', '<'},
+    [GLYPH_CALLS] = {U'→', '>'},      [GLYPH_SORTED] = {U'▾', '*'},
+    [GLYPH_BAR] = {U'━', '='},        [GLYPH_HALF_BAR] = {U'╸', '-'},
+    [GLYPH_UPRIGHT] = {U'│', '|'},    [GLYPH_DOTTED] = {U'┊', ':'},
+    [GLYPH_Y_TICK] = {U'┤', '+'},     [GLYPH_CORNER] = {U'└', '+'},
+    [GLYPH_LEVEL] = {U'─', '-'},      [GLYPH_X_TICK] = {U'┬', '+'},
+    [GLYPH_CURSOR] = {U'▲', '^'},     [GLYPH_MARK] = {U'△', 'm'},
+    [GLYPH_EVENT_TICK] = {U'┴', '!'}, [GLYPH_EDGE] = {U'▏', '|'},
+    [GLYPH_SPAN] = {U'▆', '='},       [GLYPH_EVENT] = {U'▿', '!'},
+    [GLYPH_PEAK] = {U'▼', 'v'},       [GLYPH_OVERLAY] = {U'╌', '-'},
 };
 
 struct pen pen_at(struct screen *screen, struct area area, int line)
@@ -184,26 +183,41 @@ void pen_bar(struct pen *pen, int width, enum ink ink, double share)
 {
     struct pen bar = pen_take(pen, width);
     pen_skip(pen, 1);
-    int eighths = share > 0 ? (int)ceil(fmin(share, 1) * width * 8) : 0;
-    for (; eighths >= 8; eighths -= 8)
-        pen_glyph(&bar, INKED(ink), GLYPH_FULL);
-    if (eighths && screen_has_unicode(pen->screen))
-        pen_character(&bar, INKED(ink), FULL_BLOCK + 8 - eighths);
-    else if (eighths >= 4)
-        pen_glyph(&bar, INKED(ink), GLYPH_FULL);
+    int halves = share > 0 ? (int)lround(fmin(share, 1) * width * 2) : 0;
+    for (; halves > 0; halves -= 2)
+        pen_glyph(&bar, INKED(ink), halves > 1 ? GLYPH_BAR : GLYPH_HALF_BAR);
 }
 
-void pen_sparkline(struct pen *pen, enum ink ink, const int64_t *values, size_t count)
+void pen_sparkline(struct pen *pen, int width, enum ink ink, const int64_t *values, size_t count)
 {
+    struct pen column = pen_take(pen, width);
+    int64_t shown[SPARK_WIDTH] = {0};
+    size_t points = (size_t)fmin((double)count, fmin(width, SPARK_WIDTH));
+    for (size_t i = 0; points && i < count;
+         i++) /* the highest of each run, so that no spike is lost */
+        if (values[i] > shown[i * points / count])
+            shown[i * points / count] = values[i];
     struct buffer line = {0};
-    text_append_sparkline(&line, values, count, screen_has_unicode(pen->screen));
+    text_append_sparkline(&line, shown, points, screen_has_unicode(pen->screen));
     for (const char *text = buffer_text(&line); *text;) {
         uint32_t code = next_character(&text);
         /* Lowered, so that the sparklines of neighbouring rows do not merge. */
         if (code >= LOWEST_BLOCK)
             code = LOWEST_BLOCK + ((code - LOWEST_BLOCK) * 5 + 3) / 7;
-        pen_character(pen, INKED(ink), code);
+        pen_character(&column, INKED(ink), code);
     }
     pen_skip(pen, 1);
     buffer_free(&line);
+}
+
+size_t pen_line_end(const char *text, int width)
+{
+    size_t end = strcspn(text, " ");
+    while (text[end]) {
+        size_t next = end + 1 + strcspn(text + end + 1, " ");
+        if ((ptrdiff_t)next > width)
+            break;
+        end = next;
+    }
+    return end;
 }

@@ -12,6 +12,7 @@
 #define INKED(colour) ((struct style){.ink = (colour)})
 #define FAINT INKED(INK_FAINT)
 
+#define SPARK_WIDTH 16      /* at most */
 #define LOWEST_BLOCK 0x2581 /* one eighth high; the seven after it are ever higher */
 
 /* Symbols that have an ASCII form. */
@@ -22,7 +23,8 @@ enum glyph {
     GLYPH_CALLED_BY,
     GLYPH_CALLS,
     GLYPH_SORTED,
-    GLYPH_FULL,
+    GLYPH_BAR,
+    GLYPH_HALF_BAR,
     GLYPH_SPAN,
     GLYPH_EDGE,
     GLYPH_UPRIGHT,
@@ -83,7 +85,10 @@ void pen_column(struct pen *pen, int width, struct style style, const char *text
 /* A bar that fills a share of `width` columns, from 0 to 1, and the space after them. */
 void pen_bar(struct pen *pen, int width, enum ink ink, double share);
 
-/* A column for each value, and a space. */
-void pen_sparkline(struct pen *pen, enum ink ink, const int64_t *values, size_t count);
+/* A column for each value, or for as many as fit in `width`, and the space after that. */
+void pen_sparkline(struct pen *pen, int width, enum ink ink, const int64_t *values, size_t count);
+
+/* Where to end a line of prose: at the last space within `width` bytes, or else at the first. */
+size_t pen_line_end(const char *text, int width);
 
 #endif

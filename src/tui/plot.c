@@ -85,18 +85,23 @@ enum ink plot_ink(const struct plot *plot, const struct group *group)
     return plot->chart.count ? INK_OTHER : INK_LAYER;
 }
 
+bool plot_is_solid(const struct screen *screen)
+{
+    return screen_has_colour(screen) && screen_has_unicode(screen);
+}
+
 void plot_draw_fill(struct pen *pen, enum ink ink)
 {
     static const uint32_t shades[] = U"░█▒▓╬#=", letters[] = U".#=%+*o";
     const uint32_t *patterns = screen_has_unicode(pen->screen) ? shades : letters;
-    bool is_solid = screen_has_colour(pen->screen) && screen_has_unicode(pen->screen);
-    pen_character(pen, INKED(ink), is_solid ? U'█' : patterns[ink - INK_OTHER]);
+
+    pen_character(pen, INKED(ink), plot_is_solid(pen->screen) ? U'█' : patterns[ink - INK_OTHER]);
 }
 
 void plot_draw_swatch(const struct plot *plot, struct pen *pen, const struct group *group)
 {
     enum ink ink = plot_ink(plot, group);
-    if (screen_has_colour(pen->screen) && screen_has_unicode(pen->screen))
+    if (plot_is_solid(pen->screen))
         pen_character(pen, INKED(ink), U'■');
     else
         plot_draw_fill(pen, ink);

@@ -38,6 +38,9 @@ int64_t plot_overlay_before(const struct overlay *overlay, double time);
 
 enum ink plot_layer_ink(const struct plot *plot, int layer);
 
+/* Whether layers are blocks of colour. Otherwise each has a character of its own. */
+bool plot_is_solid(const struct screen *screen);
+
 /* A whole cell of a layer. */
 void plot_draw_fill(struct pen *pen, enum ink ink);
 

@@ -28,19 +28,6 @@ void sheet_add_title(struct view *view, const char *title)
     add_line(sheet, title, "", 0);
 }
 
-/* Where to end a line: at the last space that fits, or else at the first. */
-static size_t break_at(const char *text, int width)
-{
-    size_t end = strcspn(text, " ");
-    while (text[end]) {
-        size_t next = end + 1 + strcspn(text + end + 1, " ");
-        if ((ptrdiff_t)next > width)
-            break;
-        end = next;
-    }
-    return end;
-}
-
 void sheet_add(struct view *view, const char *label, const char *format, ...)
 {
     char text[2048];
@@ -50,7 +37,7 @@ void sheet_add(struct view *view, const char *label, const char *format, ...)
     va_end(arguments);
     int width = screen_area(view->app->screen).width - LABEL_WIDTH - 4;
     for (const char *rest = text; *rest; label = "") {
-        size_t end = break_at(rest, width);
+        size_t end = pen_line_end(rest, width);
         add_line(view->data, label, rest, end);
         rest += end + (rest[end] == ' ');
     }

@@ -102,7 +102,7 @@ static void describe(struct view *view, size_t index, struct buffer *out)
 /* The code needs the room more than a bar does. */
 static int bar_width(const struct view *view)
 {
-    return view->body.width >= 110 ? BAR_WIDTH : 0;
+    return view->body.width >= 100 ? BAR_WIDTH : 0;
 }
 
 static void draw_heading(struct view *view, struct pen *pen)

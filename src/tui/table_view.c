@@ -7,7 +7,6 @@
 #include "tui/app.h"
 #include "tui/cells.h"
 
-#define SPARK_WIDTH 16
 #define SHARE_WIDTH 6
 
 struct table {
@@ -27,8 +26,8 @@ struct table {
 
 /* Which of the optional columns there is room for. */
 struct columns {
-    bool share, second, spark;
-    int bar_width;
+    bool share, second;
+    int bar_width, spark_width;
 };
 
 static const struct row *row_at(const struct view *view, size_t index)
@@ -156,15 +155,17 @@ static bool load(struct view *view, struct error *err)
 static struct columns fit_columns(const struct view *view)
 {
     int width = view->body.width;
-    return (struct columns){
+    struct columns columns = {
         .share = width >= 44,
-        .bar_width = width >= 120  ? 16
-                     : width >= 90 ? 10
-                     : width >= 56 ? 6
-                                   : 0,
-        .second = width >= 68 && has_second_column(view),
-        .spark = width >= 80 && app_metric(view->app)->kind != METRIC_WHOLE_RUN,
+        .bar_width = width >= 120   ? 16
+                     : width >= 100 ? 10
+                     : width >= 56  ? 6
+                                    : 0,
+        .second = width >= 78 && has_second_column(view),
     };
+    if (width >= 68 && app_metric(view->app)->kind != METRIC_WHOLE_RUN)
+        columns.spark_width = width >= 110 ? SPARK_WIDTH : SPARK_WIDTH / 2;
+    return columns;
 }
 
 static void click_heading(struct app *app, size_t order, int x)
@@ -206,24 +207,13 @@ static void draw_heading(struct view *view, struct pen *pen)
     if (columns.second)
         draw_title(view, pen, table->value_width, view->inverted ? "Self" : "Total",
                    second_order(view));
-    if (columns.spark) {
-        struct pen column = pen_take(pen, SPARK_WIDTH + 2);
-        pen_text(&column, BOLD, " Over time");
+    if (columns.spark_width) {
+        struct pen column = pen_take(pen, columns.spark_width + 2);
+        pen_text(&column, BOLD, " Trend");
     }
-    pen_skip(pen, 1);
     draw_title(view, pen, (int)strlen(name), name, SORT_NAME);
-    if (view->app->session->profile->sample_rate > 0 && pen_room(pen) > 28)
+    if (view->app->session->profile->sample_rate > 0 && pen_room(pen) > 24)
         pen_text(pen, FAINT, " (~ few samples)");
-}
-
-static void draw_spark(struct view *view, struct pen *pen, const struct group *group, enum ink ink)
-{
-    const int64_t *spark = find_spark(view, group);
-    const struct table *table = view->data;
-    pen_skip(pen, 1);
-    struct pen column = pen_take(pen, SPARK_WIDTH + 1);
-    if (spark)
-        pen_sparkline(&column, ink, spark, table->spark_count);
 }
 
 static void draw_line(struct view *view, struct pen *pen, size_t index)
@@ -247,9 +237,11 @@ static void draw_line(struct view *view, struct pen *pen, size_t index)
     if (columns.second)
         cells_value(pen, table->value_width, summary, view->inverted ? row->self : row->total,
                     row->few_samples && !row->value);
-    if (columns.spark)
-        draw_spark(view, pen, row->group, ink);
-    pen_skip(pen, 1);
+    if (columns.spark_width) {
+        const int64_t *spark = find_spark(view, row->group);
+        pen_skip(pen, 1);
+        pen_sparkline(pen, columns.spark_width, ink, spark, spark ? table->spark_count : 0);
+    }
     cells_subject(pen, subject_of_group(row->group, view->app->state.by));
 }
 

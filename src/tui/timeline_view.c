@@ -89,12 +89,20 @@ static void describe(struct view *view, size_t index, struct buffer *out)
     buffer_puts(out, timeline->lanes[index].name);
 }
 
-static const struct hint hints[] = {{REQUEST_BACK, "back"}, {REQUEST_SEARCH, "search"}, {0}};
+static const struct hint hints[] = {
+    {REQUEST_LATER, "time"},
+    {REQUEST_ZOOM_IN, "zoom in"},
+    {REQUEST_ZOOM_OUT, "out"},
+    {REQUEST_BACK, "back"},
+    {REQUEST_SEARCH, "search"},
+    {REQUEST_CHART, "chart"},
+    {0},
+};
 
 const struct view_type timeline_view = {
     .title = "Timeline",
     .request = REQUEST_TIMELINE,
-    .flags = VIEW_FOLLOWS,
+    .flags = VIEW_TIMED | VIEW_FOLLOWS,
     .data_size = sizeof(struct timeline),
     .hints = hints,
     .load = load,

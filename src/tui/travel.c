@@ -24,6 +24,7 @@ static void set_zoom(struct app *app, double start, double width)
     state->is_zoomed = width < (end - origin) * 0.99; /* halving and doubling may round */
     state->zoom_start = fmax(origin, fmin(start, end - width));
     state->zoom_end = state->zoom_start + width;
+    state->version++;
     app->plot.version = 0;
 }
 

@@ -12,7 +12,7 @@ LEAK = trace("leak")
 def test_memtrace_values_are_marked_as_estimates(view):
     screen = view(corpus("memtrace/leak.ctf"), "--by", "function", "--user-code")
     screen.wait(f"at 2.49 s (peak): about {estimate('leak', LEAK['peak_live_samples'])}",
-                "sample rate of 0.0005")
+                "sample rate 0.0005")
     audit = samples_at_end("leak", lambda frames: any("Leak.audit@" in f for f in frames))
     rare = samples_at_end("leak", lambda frames: any("Leak.handle@leak.ml:36" in f for f in frames))
     assert audit > 1000 and rare < 5

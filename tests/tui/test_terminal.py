@@ -1,13 +1,14 @@
 """Terminals of every size and kind, hostile names, and the ways out."""
 
 import os
+import random
 import re
 import shlex
 import signal
 
 import pytest
 
-from harness import PROFVIEW, corpus, refusal
+from harness import PROFVIEW, ROOT, corpus, refusal
 from tui.expected import live, peak_index
 from tui.terminal import amount, eventually, line, selected
 
@@ -72,7 +73,7 @@ def test_every_view_survives_a_tiny_window(shop):
             screen.press(key, "PgDn", "Up")
         screen.press("/", "wider than the window", "Enter", "g")
     screen.resize(40, 6).wait(selected("MB", "shop.ml:"), "live-bytes at", "q quit", without="▲")
-    screen.resize(120, 40).wait(AT_PEAK, "▲", "Over time")
+    screen.resize(120, 40).wait(AT_PEAK, "▲", "Trend")
 
 
 def test_ascii_for_a_locale_without_utf8(view):
@@ -110,3 +111,17 @@ def test_wide_and_long_names_are_cut_in_the_middle(view, tmp_path):
     for width in (100, 101):
         text = view(path, size=(width, 24)).wait(line("始漢", "…", "字終.spacetime"), AT_PEAK)
         assert "live-bytes" in text.splitlines()[1]
+
+
+@pytest.mark.parametrize("profile", [SHOP, "memtrace/phases.ctf", "stats-log/raw.log",
+                                     "spacetime/no-snapshots.spacetime"])
+def test_any_sequence_of_keys_is_harmless(view, profile):
+    keys = [*"123456789?FjkhlHLgG0p$[]m+-ibBsRufxXUCcnN/t", "Tab", "BTab", "PgDn", "PgUp", "C-g",
+            *["Enter", "Down", "BSpace"] * 4]
+    chance = random.Random(profile)
+    screen = view(corpus(profile), directory=ROOT / "tests/corpus/spacetime/src")
+    screen.wait("q quit")
+    for _ in range(30):
+        screen.resize(chance.randint(1, 140), chance.randint(1, 50))
+        screen.press(*chance.choices(keys, k=10))
+    screen.resize(80, 24).press("C-g", "q").wait("restored, status 0.")
