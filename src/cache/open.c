@@ -23,8 +23,7 @@ static bool load_part(void *context, struct profile *profile, enum profile_part 
                       struct error *err)
 {
     struct open_cache *cache = context;
-    return parts_read(cache->db, profile, part, index, err) ||
-           (cache->path && error_prefix(err, "%s", cache->path));
+    return parts_read(cache->db, profile, part, index, err);
 }
 
 static void close_cache(void *context)
@@ -58,7 +57,7 @@ static struct profile *load(sqlite3 *db, int status, const char *path, struct er
         return NULL;
     }
     *cache = (struct open_cache){db, path ? strdup(path) : NULL};
-    profile->loader = (struct profile_loader){load_part, close_cache, cache};
+    profile->loader = (struct profile_loader){load_part, close_cache, cache, cache->path};
     if (status == SQLITE_OK)
         status = defend(db);
     if (status != SQLITE_OK)

@@ -234,5 +234,5 @@ bool profile_need(struct profile *profile, enum profile_part part, size_t index,
     bool ok = (!profile->loader.load || load_once(profile, PART_TREE, tree, err)) &&
               (derived ? derive_once(profile, index, err) : load_once(profile, part, index, err));
     pthread_mutex_unlock(&profile->lock);
-    return ok;
+    return ok || (profile->loader.path && error_prefix(err, "%s", profile->loader.path));
 }

@@ -64,6 +64,7 @@ struct profile_loader {
                  struct error *err);
     void (*close)(void *context);
     void *context;
+    const char *path; /* for errors; or NULL */
 };
 
 /* Every `const char *` in here is a literal, or is kept by profile_text(). */

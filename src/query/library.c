@@ -19,7 +19,7 @@ static const char library_files[] =
     " listLabels.ml map.ml marshal.ml moreLabels.ml mutex.ml nativeint.ml obj.ml oo.ml option.ml"
     " out_channel.ml parsing.ml pervasives.ml printexc.ml printf.ml queue.ml random.ml result.ml"
     " scanf.ml semaphore.ml seq.ml set.ml sort.ml spacetime.ml stack.ml stdLabels.ml std_exit.ml"
-    " stdlib.ml str.ml stream.ml string.ml stringLabels.ml sys.ml thread.ml uchar.ml unit.ml"
+    " stdlib.ml str.ml stream.ml string.ml stringLabels.ml sys.ml* thread.ml uchar.ml unit.ml"
     " unix.ml unixLabels.ml weak.ml ";
 
 static const char runtime_files[] =

@@ -48,6 +48,12 @@ static void append_expression(struct buffer *out, const struct group *facts)
         buffer_printf(out, ":%" PRId32, facts->first_column);
 }
 
+/* Addresses mean nothing across two runs of a program that may be loaded anywhere. */
+static bool may_show_address(const struct namer *namer, const struct frame *frame, unsigned flags)
+{
+    return frame->flags & flags && !(namer->portable && namer->profile->entries.count);
+}
+
 static void name_site(struct namer *namer, const struct place *place, const struct group *caller)
 {
     const struct group *facts = &place->facts;
@@ -60,7 +66,7 @@ static void name_site(struct namer *namer, const struct place *place, const stru
     } else if (caller) {
         buffer_puts(name, "C call from ");
         append_line(name, caller);
-    } else if (!facts->function && place->frame->flags & FRAME_ADDRESS) {
+    } else if (!facts->function && may_show_address(namer, place->frame, FRAME_ADDRESS)) {
         buffer_printf(name, "0x%08" PRIx64, place->frame->address);
     }
 }
@@ -113,7 +119,8 @@ static void describe_nameless(struct namer *namer, struct place *place)
             place->facts.line = (int32_t)first_line;
         buffer_puts(&namer->name, "function at ");
         append_line(&namer->name, &place->facts);
-    } else if (frame->flags & (FRAME_ENTRY | FRAME_ADDRESS) && !(frame->flags & FRAME_FOREIGN)) {
+    } else if (may_show_address(namer, frame, FRAME_ENTRY | FRAME_ADDRESS) &&
+               !(frame->flags & FRAME_FOREIGN)) {
         buffer_printf(&namer->name, "0x%08" PRIx64, address);
     }
     if (frame->flags & FRAME_ENTRY && namer->name.size && !namer->portable)

@@ -13,7 +13,8 @@ static uint32_t advance(const struct path *path, uint32_t state, uint32_t group)
     if (path_folds(path, group, matched))
         return state;
     if (!(state & ROW_PENDING))
-        return state & ~ROW_ENDS_STACK;
+        return path->first_index && (group | ROW_ENDS_STACK) == state ? state
+                                                                      : state & ~ROW_ENDS_STACK;
     if (matched == path->groups.count)
         return group | ROW_ENDS_STACK;
     return group == path->groups.items[matched] ? state + 1 : NO_GROUP;

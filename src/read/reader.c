@@ -43,13 +43,15 @@ const struct reader *reader_choose(struct input *input, const struct read_option
     const uint8_t *head = input_peek(input, PROBE_SIZE, &size);
     if (size && options->format)
         return find_by_name(options->format, err);
-    const struct reader *reader =
-        size ? find_by_content(head, size < PROBE_SIZE ? size : PROBE_SIZE) : NULL;
+    bool is_executable = size >= 4 && memcmp(head, "\177ELF", 4) == 0; /* it may hold any text */
+    const struct reader *reader = size && !is_executable
+                                      ? find_by_content(head, size < PROBE_SIZE ? size : PROBE_SIZE)
+                                      : NULL;
     if (reader || input_state(input, err) != INPUT_SOUND)
         return reader;
     if (!size)
         error_set(err, "the file is empty (a process that is killed early leaves nothing in it)");
-    else if (size >= 4 && memcmp(head, "\177ELF", 4) == 0)
+    else if (is_executable)
         error_set(err, "this is an executable, not a profile: give it with -e");
     else
         error_set(err, "not a profile in a known format (Spacetime, memtrace, a MAME trace, an "
