@@ -1,0 +1,96 @@
+/* Loaded with LD_PRELOAD, this makes things go wrong at exact moments, as the environment asks:
+ *
+ *   FAIL_ALLOCATION=N    the Nth allocation after main() has started fails
+ *   COUNT_ALLOCATIONS=1  their number is printed at exit
+ *   KILL_AT_SYNC=1       SIGKILL comes when an output is written but not yet in place
+ *   CHANGE=shrink|rewrite|grow, CHANGE_FILE=PATH    after the first read of a file
+ */
+#include <dlfcn.h>
+#include <errno.h>
+#include <locale.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the C library's own names */
+void *__libc_malloc(size_t size);
+void *__libc_calloc(size_t count, size_t size);
+void *__libc_realloc(void *old, size_t size);
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+static atomic_long allocations;
+static long failing;
+static bool started;
+
+/* main() calls this first. Libraries that start before it may not survive a failure. */
+char *setlocale(int category, const char *locale)
+{
+    char *(*real)(int, const char *) = dlsym(RTLD_NEXT, "setlocale");
+    char *result = real(category, locale);
+    const char *setting = getenv("FAIL_ALLOCATION");
+    failing = setting ? strtol(setting, NULL, 10) : 0;
+    started = true;
+    return result;
+}
+
+static bool fails(void)
+{
+    if (!started || ++allocations != failing)
+        return false;
+    errno = ENOMEM;
+    return true;
+}
+
+void *malloc(size_t size)
+{
+    return fails() ? NULL : __libc_malloc(size);
+}
+
+void *calloc(size_t count, size_t size)
+{
+    return fails() ? NULL : __libc_calloc(count, size);
+}
+
+void *realloc(void *old, size_t size)
+{
+    return fails() ? NULL : __libc_realloc(old, size);
+}
+
+__attribute__((destructor)) static void report(void)
+{
+    if (getenv("COUNT_ALLOCATIONS"))
+        fprintf(stderr, "%ld\n", (long)allocations);
+}
+
+int fdatasync(int fd)
+{
+    if (getenv("KILL_AT_SYNC"))
+        raise(SIGKILL);
+    return (int)syscall(SYS_fdatasync, fd);
+}
+
+static void change_file(const char *change, const char *path)
+{
+    FILE *file = fopen(path, strcmp(change, "shrink") == 0 ? "w"
+                             : strcmp(change, "grow") == 0 ? "a"
+                                                           : "r+");
+    if (!file)
+        abort();
+    fputc(0x84, file); /* the byte that a Spacetime profile starts with anyway */
+    fclose(file);
+}
+
+ssize_t pread(int fd, void *out, size_t size, off_t offset)
+{
+    static atomic_flag changed = ATOMIC_FLAG_INIT;
+    ssize_t got = syscall(SYS_pread64, fd, out, size, offset);
+    const char *change = getenv("CHANGE");
+    if (change && !atomic_flag_test_and_set(&changed))
+        change_file(change, getenv("CHANGE_FILE"));
+    return got;
+}

@@ -1,0 +1,28 @@
+"""One small profile of each format."""
+
+from harness import corpus
+
+SAMPLES = {
+    "spacetime": "spacetime/zoo.spacetime",
+    "memtrace": "memtrace/phases.ctf",
+    "mame": "mame/md_tricks.regs.tr",
+    "pico": "pico/damaged.bin",
+    "stats-log": "stats-log/raw.log",
+}
+
+
+def sample(format):
+    return corpus(SAMPLES[format])
+
+
+def answers(server):
+    """Much of what a server can say, less the name of its file."""
+    info = server.api("info")
+    del info["name"]
+    found = [info]
+    for metric in info["metrics"]:
+        for by in ("site", "function"):
+            query = {"metric": metric["name"], "by": by, "limit": 50}
+            found += [server.api(name, **query) for name in ("top", "series", "flame")]
+    found += [server.api("histogram")] if info["has_blocks"] else []
+    return found + ([server.api("timeline")] if info["has_spans"] else [])

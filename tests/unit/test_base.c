@@ -1,0 +1,127 @@
+/* The parts of src/base whose edges no profile of the corpus reaches. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "base/names.h"
+#include "base/ocaml_name.h"
+#include "base/text.h"
+#include "base/units.h"
+
+static void map_agrees_with_an_array(void **state)
+{
+    (void)state;
+    struct map map = {0};
+    uint32_t plain[500] = {0}; /* the value plus 1 */
+    for (uint32_t step = 0; step < 100000; step++) {
+        uint64_t random = hash_number(step), key = random % COUNT_OF(plain);
+        assert_int_equal(map_get(&map, key), plain[key] - 1);
+        plain[key] = random >> 40 & 1 ? step + 1 : 0;
+        if (plain[key])
+            assert_true(map_put(&map, key, step));
+        else
+            map_remove(&map, key);
+    }
+    map_free(&map);
+}
+
+static int ascending(const void *left, const void *right)
+{
+    return *(const int *)left - *(const int *)right;
+}
+
+static void sorting_the_first_items(void **state)
+{
+    (void)state;
+    int items[1009];
+    for (size_t first = 1; first <= COUNT_OF(items); first *= 3) {
+        for (size_t i = 0; i < COUNT_OF(items); i++)
+            items[i] = (int)((i * 577 + 300) % COUNT_OF(items));
+        array_sort_first(items, COUNT_OF(items), first, sizeof *items, ascending);
+        for (size_t i = 0; i < first; i++)
+            assert_int_equal(items[i], i);
+    }
+}
+
+static void names_are_interned(void **state)
+{
+    (void)state;
+    struct names names = {0};
+    struct error err;
+    name_id first = names_add(&names, "a\0b", 3, &err);
+    assert_int_not_equal(names_add_text(&names, "", &err), first);
+    assert_int_equal(names_add_text(&names, "a?b", &err), first);
+    assert_int_equal(names_find(&names, "a"), 0);
+    names_free(&names);
+}
+
+static void amounts_round_into_the_next_unit(void **state)
+{
+    (void)state;
+    assert_string_equal(units_amount(999, "bytes").text, "999 B");
+    assert_string_equal(units_amount(9996, "bytes").text, "10.0 kB");
+    assert_string_equal(units_amount(999600, "bytes").text, "1.00 MB");
+    assert_string_equal(units_amount(INT64_MIN, "bytes").text, "-9.22 EB");
+    assert_string_equal(units_change(1234567, "calls").text, "+1,234,567");
+    assert_string_equal(units_amount(1500, "microseconds").text, "1.50 ms");
+    assert_string_equal(units_time(0.9996, "seconds").text, "1.00 s");
+}
+
+static void sizes_and_times_parse(void **state)
+{
+    (void)state;
+    int64_t bytes;
+    double time;
+    assert_true(units_parse_bytes("1.5 GiB", &bytes) && bytes == 1610612736);
+    assert_true(units_parse_bytes("200mb", &bytes) && bytes == 200000000);
+    assert_true(units_parse_time("2492.576ms", &time) && time > 2.4925759 && time < 2.4925761);
+    const char *const bad[] = {"", "MB", "nan", "inf", "1e400", "5 parsecs"};
+    for (size_t i = 0; i < COUNT_OF(bad); i++)
+        assert_false(units_parse_bytes(bad[i], &bytes) || units_parse_time(bad[i], &time));
+}
+
+static void check(void (*append)(struct buffer *, const char *), const char *from, const char *to)
+{
+    struct buffer out = {0};
+    append(&out, from);
+    assert_string_equal(buffer_text(&out), to);
+    buffer_free(&out);
+}
+
+static void only_valid_utf8_passes(void **state)
+{
+    (void)state;
+    check(text_append_printable, "caf\xc3\xa9\t\xc0\xaf", "caf\xc3\xa9\\x09\\xc0\\xaf");
+    check(text_append_printable, "\xed\xa0\x80\xf0\x9f", "\\xed\\xa0\\x80\\xf0\\x9f");
+    check(text_append_utf8, "a\n\xff", "a\n\xef\xbf\xbd");
+}
+
+static void ocaml_names_become_readable(void **state)
+{
+    (void)state;
+    check(ocaml_name_from_symbol, "camlStdlib__hashtbl__replace_715", "Stdlib.Hashtbl.replace");
+    check(ocaml_name_from_symbol, "camlStdlib__$5e_136", "Stdlib.(^)");
+    check(ocaml_name_from_symbol, "camlDune__exe__Main__fun_12", "Main.(fun)");
+    check(ocaml_name_from_symbol, "camlShop___hidden_2_80", "Shop._hidden_2");
+    check(ocaml_name_from_symbol, "camlShop__entry", "Shop.entry");
+    check(ocaml_name_from_symbol, "caml_alloc_2", "caml_alloc_2");
+    check(ocaml_name_from_path, "Stdlib__list.a__b.(fun)", "Stdlib.List.a__b.(fun)");
+    check(ocaml_name_from_path, "??", "??");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(map_agrees_with_an_array),
+        cmocka_unit_test(sorting_the_first_items),
+        cmocka_unit_test(names_are_interned),
+        cmocka_unit_test(amounts_round_into_the_next_unit),
+        cmocka_unit_test(sizes_and_times_parse),
+        cmocka_unit_test(only_valid_utf8_passes),
+        cmocka_unit_test(ocaml_names_become_readable),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
