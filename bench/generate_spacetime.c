@@ -50,10 +50,11 @@ static uint64_t live_words(const struct site *site)
 
 static void change_site(struct generator *g, struct site *site)
 {
-    site->allocated +=
-        2 + random_below(&g->program.random, 1 << random_below(&g->program.random, 10));
-    site->live_blocks =
-        random_below(&g->program.random, 16) ? 0 : 1 + random_below(&g->program.random, 80);
+    uint64_t *random = &g->program.random;
+    uint64_t blocks =
+        random_below(random, 8) ? 1 : 1 + random_below(random, 1 << random_below(random, 8));
+    site->allocated += blocks * (2 + site->part);
+    site->live_blocks = random_below(random, 16) ? 0 : (uint32_t)blocks;
 }
 
 /* Sites that are near each other run together, so they change in bursts. */
@@ -133,12 +134,12 @@ static void put_shape(struct generator *g, uint32_t function)
     put_address(&g->writer, function_address(function));
     for (uint32_t part = 0; part < g->program.functions[function].part_count; part++) {
         enum part_kind kind = g->program.functions[function].parts[part];
-        uint64_t state = site_address(function, part);
+
         put_block(&g->writer, 0, 2);
         put_block(&g->writer, kind, kind == DIRECT ? 2 : 1);
         put_address(&g->writer, site_address(function, part));
         if (kind == DIRECT)
-            put_address(&g->writer, function_address(random_below(&state, FUNCTION_COUNT)));
+            put_address(&g->writer, function_address(callee_of(function, part)));
     }
     put_integer(&g->writer, 0);
 }

@@ -40,8 +40,8 @@ static uint32_t run_part(struct program *p, uint32_t node, uint32_t part)
 {
     uint32_t function = node_at(p, node)->function;
     enum part_kind kind = p->functions[function].parts[part];
-    uint64_t state = site_address(function, part); /* a site always does the same */
-    uint32_t callee = random_below(&state, FUNCTION_COUNT), habit = random_below(&state, 100);
+    uint64_t state = site_address(function, part) + 1; /* a site always does the same */
+    uint32_t callee = callee_of(function, part), habit = random_below(&state, 100);
     if (!*slot_at(p, node, part)) {
         if (kind == ALLOCATION)
             add_site(p, node, part);
@@ -60,34 +60,56 @@ static uint32_t run_part(struct program *p, uint32_t node, uint32_t part)
     return kind == INDIRECT ? *slot_at(p, target, 0) : target;
 }
 
-static uint32_t caller_of(const struct program *p, uint32_t node)
+/* Most sites run nearly always or nearly never, so stacks repeat as they do in a real program. */
+static bool part_runs(struct program *p, uint32_t function, uint32_t part)
 {
-    uint32_t parent = node_at(p, node)->parent;
-    return node_at(p, parent)->function == LIST_CALLEE ? node_at(p, parent)->parent : parent;
+    uint64_t state = ~site_address(function, part);
+    uint32_t percent = p->functions[function].parts[part] == ALLOCATION ? 20 : 35;
+    bool usually = part == 0 || random_below(&state, 100) < percent;
+    return usually != (random_below(&p->random, 64) == 0);
 }
 
-/* A random walk of calls and returns. If it finds nothing new for long, the stacks may go deeper.
- */
+struct place {
+    uint32_t node, part;
+    uint64_t depth;
+};
+
+/* The part after the call that led here. The outermost function starts again. */
+static struct place return_from(const struct program *p, struct place at)
+{
+    if (at.depth == 1)
+        return (struct place){at.node, 0, 1};
+    const struct node *call = node_at(p, at.node);
+    if (node_at(p, call->parent)->function == LIST_CALLEE)
+        call = node_at(p, call->parent);
+    return (struct place){call->parent, call->parent_part + 1, at.depth - 1};
+}
+
+/* A function runs its parts in order. Calls get rarer with depth. */
+static struct place step(struct program *p, struct place at, uint64_t depth_limit)
+{
+    uint32_t index = node_at(p, at.node)->function;
+    const struct function *function = &p->functions[index];
+    if (at.part == function->part_count)
+        return return_from(p, at);
+    bool runs = part_runs(p, index, at.part) && (function->parts[at.part] == ALLOCATION ||
+                                                 random_next(&p->random) % depth_limit > at.depth);
+    uint32_t callee = runs ? run_part(p, at.node, at.part) : 0;
+    return callee ? (struct place){callee, 0, at.depth + 1}
+                  : (struct place){at.node, at.part + 1, at.depth};
+}
+
 void program_run(struct program *p, uint64_t sites, uint64_t depth_limit)
 {
     invent_functions(p);
     add_node(p, 0, 0, 0);
     extend(&p->sites, 1, sizeof(struct site));
-    uint32_t node = add_node(p, 0, add_node(p, LIST_C_CALL, 0, 0), 0);
-    for (uint64_t depth = 1, idle = 0; p->sites.count <= sites;) {
+    struct place at = {add_node(p, 0, add_node(p, LIST_C_CALL, 0, 0), 0), 0, 1};
+    for (uint64_t idle = 0; p->sites.count <= sites;) {
         size_t known = p->sites.count;
-        const struct function *function = &p->functions[node_at(p, node)->function];
-        uint32_t part = random_below(&p->random, function->part_count);
-        if (depth > 1 && random_next(&p->random) % (2 * depth_limit) < depth) {
-            node = caller_of(p, node);
-            depth--;
-        } else if (depth + 1 < depth_limit || function->parts[part] == ALLOCATION) {
-            uint32_t callee = run_part(p, node, part);
-            node = callee ? callee : node;
-            depth += callee != 0;
-        }
+        at = step(p, at, depth_limit);
         idle = known == p->sites.count ? idle + 1 : 0;
-        depth_limit += idle % 100000 == 99999;
+        depth_limit += idle % 100000 == 99999; /* there is no room for so many stacks */
     }
 }
 

@@ -6,6 +6,7 @@
 #include "vector.h"
 
 #define FUNCTION_COUNT 12000
+#define CALLED_COUNT 4000
 #define PART_LIMIT 32
 #define CODE_START UINT64_C(0x555555400000)
 #define FUNCTION_BYTES 512
@@ -80,10 +81,18 @@ static inline uint64_t site_address(uint32_t function, uint32_t part)
     return function_address(function) + 8 * part + 8;
 }
 
+/* A few functions get most of the calls, and most get none. */
+static inline uint32_t callee_of(uint32_t function, uint32_t part)
+{
+    uint64_t state = site_address(function, part);
+    return random_below(&state, 1 + random_below(&state, 1 + random_below(&state, CALLED_COUNT)));
+}
+
+/* Most stacks run once. */
 static inline uint64_t call_count(uint32_t node, uint32_t part)
 {
     uint64_t state = (uint64_t)node * PART_LIMIT + part;
-    return 1 + random_below(&state, 1000) / (1 + random_below(&state, 200));
+    return random_below(&state, 16) ? 1 : 1 + random_below(&state, 1 << random_below(&state, 10));
 }
 
 #endif

@@ -76,7 +76,7 @@ void marshal_format_damage(struct marshal *m, struct error *err, const char *for
 bool marshal_cut(struct marshal *m, struct error *err);
 
 /* A big-endian number of 1 to 8 bytes. */
-static inline uint64_t marshal_number(const uint8_t *bytes, size_t size)
+HOT uint64_t marshal_number(const uint8_t *bytes, size_t size)
 {
     uint64_t number = 0;
     memcpy(&number, bytes, size);
@@ -158,8 +158,7 @@ HOT bool marshal_next(struct marshal *m, struct item *item, struct error *err)
 const char *marshal_text(struct marshal *m, uint64_t size, struct error *err);
 
 /* The number, from 0, of the object that a shared item stands for. */
-static inline bool marshal_shared(struct marshal *m, uint64_t distance, uint64_t *object,
-                                  struct error *err)
+HOT bool marshal_shared(struct marshal *m, uint64_t distance, uint64_t *object, struct error *err)
 {
     *object = m->objects - distance;
     return (distance && distance <= m->objects) ||
