@@ -1,3 +1,4 @@
+/* For the commands that list suspects or blame. */
 #include "cli/place.h"
 
 #include <string.h>

@@ -4,6 +4,7 @@
 #include "http/assets.h"
 #include "report/report.h"
 
+#define SUSPECTS 20
 #define LAYERS 8
 #define ROWS 100
 #define SPARK_POINTS 40
@@ -93,7 +94,7 @@ static bool bake_answers(struct baker *baker, const struct metric *chosen, struc
 {
     const struct profile *profile = baker->session->profile;
     struct query whole = over_whole_run(*baker->query);
-    whole.limit = ROWS;
+    whole.limit = SUSPECTS;
     if (!bake(baker, "info", report_info, &whole, err) ||
         (profile_find_metric(profile, "live-bytes") &&
          !bake(baker, "leaks", report_leaks, &whole, err)))

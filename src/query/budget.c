@@ -68,16 +68,15 @@ static bool judge_amount(struct verdicts *verdicts, struct query query, enum bud
 static bool judge_leaks(struct verdicts *verdicts, struct query query, struct error *err)
 {
     struct leaks leaks;
-    query.limit = 0;
+    query.limit = BLAME_LIMIT;
     if (!query_leaks(verdicts->alone, &query, &leaks, err))
         return false;
     struct verdict *verdict = add_verdict(verdicts, BUDGET_LEAKS);
     verdict->metric = profile_find_metric(engine_profile(verdicts->alone), "live-bytes");
     verdict->undecided = leaks.undecided;
-    for (size_t i = 0; i < leaks.count; i++) {
-        verdict->value += leaks.suspects[i].growth_bytes;
+    verdict->value = leaks.growth_bytes;
+    for (size_t i = 0; i < leaks.count; i++)
         blame(verdict, leaks.suspects[i].group, leaks.suspects[i].growth_bytes);
-    }
     leaks_free(&leaks);
     return true;
 }

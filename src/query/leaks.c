@@ -10,11 +10,18 @@
 #define TRACE_OBSERVATIONS 240
 #define SPARK_COUNT 40
 
-/* Blocks born between these fractions of the run, and alive at its end, are neither start-up data
- * nor garbage that awaits the collector. They must make up a share of the growth. */
-#define AGED_FROM 0.1
-#define AGED_TO 0.7
-#define AGED_SHARE 0.1
+/* Fractions of the run, for telling garbage by its age. */
+#define START_UP_END 0.1
+#define OLD_BEFORE 0.7
+#define EARLIEST_HORIZON 0.5
+#define SWEPT_BY 0.95 /* a collection after this may be only half done */
+
+#define OLD_SHARE 0.1 /* of a suspect's growth */
+
+struct candidate {
+    const struct layer *layer;
+    struct growth growth;
+};
 
 struct search {
     struct engine *engine;
@@ -22,7 +29,8 @@ struct search {
     struct chart chart;
     size_t picks[GROWTH_MOST_COUNT]; /* the chart's index for each observation */
     struct observations series;
-    struct chart aged; /* of a trace; otherwise empty */
+    struct candidate *candidates;
+    size_t candidate_count;
 };
 
 static bool is_trace(const struct search *search)
@@ -66,25 +74,78 @@ static void pick_times(struct search *search)
     search->series.sample_bytes = chart->metric->scale;
 }
 
-static bool chart_aged(struct search *search, struct error *err)
+/* The birth of the youngest block that a major collection has freed. That collection has judged all
+ * older blocks too. */
+static double collector_horizon(const struct search *search)
+{
+    const struct profile *profile = engine_profile(search->engine);
+    int64_t swept = profile_tick_at(profile, time_at(&search->chart, SWEPT_BY)), youngest = -1;
+    for (size_t i = 0; i < profile->blocks.count; i++) {
+        const struct block *block = &profile->blocks.items[i];
+        bool in_major_heap = block->heap == HEAP_MAJOR || block->promoted != NO_TICK;
+        if (in_major_heap && block->collected <= swept && block->allocated > youngest)
+            youngest = block->allocated;
+    }
+    return youngest < 0 ? INFINITY : profile->ticks.items[youngest];
+}
+
+/* What is live at the end, of the blocks born after start-up and before a time. */
+static bool chart_survivors(const struct search *search, double before, struct chart *survivors,
+                            struct error *err)
 {
     struct query query = search->query;
-    struct interval born = {true, time_at(&search->chart, AGED_FROM),
-                            time_at(&search->chart, AGED_TO)};
+    struct interval born = {true, time_at(&search->chart, START_UP_END), before};
     if (query.blocks.allocated.given) {
         born.low = fmax(born.low, query.blocks.allocated.low);
         born.high = fmin(born.high, query.blocks.allocated.high);
     }
     query.blocks.allocated = born;
-    return query_chart(search->engine, &query, &search->aged, err);
+    query.points = 2;
+    return query_chart(search->engine, &query, survivors, err);
 }
 
-static bool has_aged_blocks(const struct chart *aged, const struct group *group, double growth)
+static bool survives(const struct chart *survivors, const struct candidate *candidate)
 {
-    for (size_t i = 0; i < aged->layer_count; i++)
-        if (aged->layers[i].group == group)
-            return (double)aged->layers[i].values[aged->count - 1] >= growth * AGED_SHARE;
+    for (size_t i = 0; i < survivors->layer_count; i++)
+        if (survivors->layers[i].group == candidate->layer->group)
+            return (double)survivors->layers[i].values[survivors->count - 1] >=
+                   candidate->growth.bytes * OLD_SHARE;
     return false;
+}
+
+/* Garbage grows too, but it is young, and only grows because something else does. So a line stays
+ * if its blocks have outlived a collection; or, like a queue that outruns its consumer, if they are
+ * fairly old and it has grown more than all such lines together. */
+static void keep_survivors(struct search *search, const struct chart *judged,
+                           const struct chart *old)
+{
+    double certain = 0;
+    for (size_t i = 0; i < search->candidate_count; i++)
+        if (survives(judged, &search->candidates[i]))
+            certain += search->candidates[i].growth.bytes;
+    size_t kept = 0;
+    for (size_t i = 0; i < search->candidate_count; i++) {
+        const struct candidate *candidate = &search->candidates[i];
+        if (survives(judged, candidate) ||
+            (survives(old, candidate) && candidate->growth.bytes > certain))
+            search->candidates[kept++] = *candidate;
+    }
+    search->candidate_count = kept;
+}
+
+static bool drop_garbage(struct search *search, struct error *err)
+{
+    double old_before = time_at(&search->chart, OLD_BEFORE);
+    double horizon = fmax(time_at(&search->chart, EARLIEST_HORIZON), collector_horizon(search));
+    bool differ = horizon < old_before;
+    struct chart old = {0}, judged = {0};
+    bool ok = chart_survivors(search, old_before, &old, err) &&
+              (!differ || chart_survivors(search, horizon, &judged, err));
+    if (ok)
+        keep_survivors(search, differ ? &judged : &old, &old);
+    chart_free(&old);
+    chart_free(&judged);
+    return ok;
 }
 
 /* The stack that grew most. */
@@ -101,11 +162,6 @@ static bool find_stack(const struct search *search, size_t from, struct suspect 
         query.from.kind = MOMENT_START;
     return query_main_stack(search->engine, &query, &suspect->stack, &suspect->depth, err);
 }
-
-struct candidate {
-    const struct layer *layer;
-    struct growth growth;
-};
 
 static bool describe(const struct search *search, const struct candidate *candidate,
                      struct suspect *suspect, struct error *err)
@@ -130,12 +186,19 @@ static bool describe(const struct search *search, const struct candidate *candid
     return find_stack(search, from, suspect, err);
 }
 
-static bool is_leaking(struct search *search, const struct layer *layer, struct growth *growth)
+static bool find_candidates(struct search *search, struct error *err)
 {
-    for (size_t i = 0; i < search->series.count; i++)
-        search->series.bytes[i] = (double)layer->values[search->picks[i]];
-    return growth_find(&search->series, growth) &&
-           (!is_trace(search) || has_aged_blocks(&search->aged, layer->group, growth->bytes));
+    search->candidates = array_new(search->chart.layer_count, sizeof *search->candidates);
+    if (!search->candidates)
+        return error_memory(err);
+    for (size_t i = 0; i < search->chart.layer_count; i++) {
+        struct candidate *next = &search->candidates[search->candidate_count];
+        next->layer = &search->chart.layers[i];
+        for (size_t j = 0; j < search->series.count; j++)
+            search->series.bytes[j] = (double)next->layer->values[search->picks[j]];
+        search->candidate_count += growth_find(&search->series, &next->growth);
+    }
+    return !is_trace(search) || !search->candidate_count || drop_garbage(search, err);
 }
 
 static int worst_first(const void *left, const void *right)
@@ -149,22 +212,18 @@ static int worst_first(const void *left, const void *right)
 static bool rank_suspects(struct search *search, size_t limit, struct leaks *leaks,
                           struct error *err)
 {
-    struct candidate *candidates = array_new(search->chart.layer_count, sizeof *candidates);
-    if (!candidates)
-        return error_memory(err);
-    for (size_t i = 0; i < search->chart.layer_count; i++) {
-        struct candidate *next = &candidates[leaks->available];
-        next->layer = &search->chart.layers[i];
-        leaks->available += is_leaking(search, next->layer, &next->growth);
-    }
+    struct candidate *candidates = search->candidates;
+    leaks->available = search->candidate_count;
     qsort(candidates, leaks->available, sizeof *candidates, worst_first);
-
+    double growth = 0;
+    for (size_t i = 0; i < leaks->available; i++)
+        growth += round(candidates[i].growth.bytes);
+    leaks->growth_bytes = (int64_t)fmin(growth, 0x1p62);
     size_t count = limit && limit < leaks->available ? limit : leaks->available;
     leaks->suspects = array_new(count, sizeof *leaks->suspects);
     bool ok = leaks->suspects || error_memory(err);
     for (; ok && leaks->count < count; leaks->count++)
         ok = describe(search, &candidates[leaks->count], &leaks->suspects[leaks->count], err);
-    free(candidates);
     return ok;
 }
 
@@ -184,6 +243,8 @@ static const char *why_undecided(const struct search *search)
 static bool search_chart(struct search *search, size_t limit, struct leaks *leaks,
                          struct error *err)
 {
+    if (is_trace(search) && !profile_need(engine_profile(search->engine), PART_BLOCKS, 0, err))
+        return false;
     leaks->undecided = why_undecided(search);
     if (leaks->undecided)
         return true;
@@ -191,8 +252,7 @@ static bool search_chart(struct search *search, size_t limit, struct leaks *leak
         pick_times(search);
     else
         pick_snapshots(search);
-    return (!is_trace(search) || chart_aged(search, err)) &&
-           rank_suspects(search, limit, leaks, err);
+    return find_candidates(search, err) && rank_suspects(search, limit, leaks, err);
 }
 
 static struct query by_own_line(const struct query *given)
@@ -225,7 +285,7 @@ bool query_leaks(struct engine *engine, const struct query *query, struct leaks 
         return false;
     bool ok = search_chart(&search, query->limit, leaks, err);
     chart_free(&search.chart);
-    chart_free(&search.aged);
+    free(search.candidates);
     if (!ok)
         leaks_free(leaks);
     return ok;

@@ -19,6 +19,7 @@ struct leaks {
     struct suspect *suspects; /* worst first */
     size_t count;
     size_t available;      /* suspects before the limit */
+    int64_t growth_bytes;  /* of all those */
     const char *undecided; /* why the profile cannot tell, such as too few snapshots; or NULL */
 };
 

@@ -50,6 +50,7 @@ def test_no_leaks():
     assert report("check", corpus(FIXED), "--no-leaks")["passed"]
     (check,) = exceeded(corpus(LEAK), "--no-leaks")
     held = shop_bytes_by_line("shop-leak")
+    assert check["value"] == held[29] + held[49] + held[32]
     assert [(each["line"], each["value"]) for each in check["blame"]] == [
         (line, held[line]) for line in (29, 49, 32)]
 

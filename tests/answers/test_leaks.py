@@ -50,7 +50,7 @@ def test_the_audit_log_leaks():
 
 
 def test_garbage_is_not_accused_in_a_trace_that_ends_before_its_last_collection():
-    for end in (1.2, 1.5, 1.7, 1.9, 2.2, 2.45):
+    for end in (tenths / 10 for tenths in range(8, 26)):
         assert places(corpus("memtrace/leak.ctf"), "--to", end) == [("leak.ml", 29), ("leak.ml", 31)]
 
 
