@@ -58,7 +58,7 @@ static int table_connect(sqlite3 *db, void *profile, int argc, const char *const
     return SQLITE_OK;
 }
 
-/* SQLite takes a module whose two constructors are the same for a table by itself. */
+/* If this were table_connect itself, SQLite would offer the module as one more table. */
 static int table_create(sqlite3 *db, void *profile, int argc, const char *const *argv,
                         sqlite3_vtab **out, char **message)
 {
@@ -126,8 +126,11 @@ static int table_plan(sqlite3_vtab *base, sqlite3_index_info *info)
 static int cursor_open(sqlite3_vtab *table, sqlite3_vtab_cursor **out)
 {
     (void)table;
-    *out = calloc(1, sizeof(struct cursor));
-    return *out ? SQLITE_OK : SQLITE_NOMEM;
+    struct cursor *cursor = calloc(1, sizeof *cursor);
+    if (!cursor)
+        return SQLITE_NOMEM;
+    *out = &cursor->base;
+    return SQLITE_OK;
 }
 
 static int cursor_close(sqlite3_vtab_cursor *cursor)

@@ -26,17 +26,13 @@ struct candidate {
 struct search {
     struct engine *engine;
     struct query query; /* the caller's filters, on live bytes by the user's line */
+    bool is_trace;      /* made of sampled blocks, not of snapshots */
     struct chart chart;
     size_t picks[GROWTH_MOST_COUNT]; /* the chart's index for each observation */
     struct observations series;
     struct candidate *candidates;
     size_t candidate_count;
 };
-
-static bool is_trace(const struct search *search)
-{
-    return search->chart.metric->source != SOURCE_SERIES;
-}
 
 /* `index` out of `count`, as an index out of `other_count`. Both ends are kept. */
 static size_t rescale(size_t index, size_t count, size_t other_count)
@@ -198,7 +194,7 @@ static bool find_candidates(struct search *search, struct error *err)
             search->series.bytes[j] = (double)next->layer->values[search->picks[j]];
         search->candidate_count += growth_find(&search->series, &next->growth);
     }
-    return !is_trace(search) || !search->candidate_count || drop_garbage(search, err);
+    return !search->is_trace || !search->candidate_count || drop_garbage(search, err);
 }
 
 static int worst_first(const void *left, const void *right)
@@ -230,7 +226,7 @@ static bool rank_suspects(struct search *search, size_t limit, struct leaks *lea
 static const char *why_undecided(const struct search *search)
 {
     const struct chart *chart = &search->chart;
-    if (!is_trace(search))
+    if (!search->is_trace)
         return chart->count < GROWTH_LEAST_COUNT
                    ? "too few snapshots to tell a leak from a step: it takes at least 6"
                    : NULL;
@@ -243,12 +239,12 @@ static const char *why_undecided(const struct search *search)
 static bool search_chart(struct search *search, size_t limit, struct leaks *leaks,
                          struct error *err)
 {
-    if (is_trace(search) && !profile_need(engine_profile(search->engine), PART_BLOCKS, 0, err))
+    if (search->is_trace && !profile_need(engine_profile(search->engine), PART_BLOCKS, 0, err))
         return false;
     leaks->undecided = why_undecided(search);
     if (leaks->undecided)
         return true;
-    if (is_trace(search))
+    if (search->is_trace)
         pick_times(search);
     else
         pick_snapshots(search);
@@ -274,11 +270,13 @@ bool query_leaks(struct engine *engine, const struct query *query, struct leaks 
 {
     *leaks = (struct leaks){0};
     const struct profile *profile = engine_profile(engine);
-    if (!profile_find_metric(profile, LIVE_BYTES))
+    const struct metric *metric = profile_find_metric(profile, LIVE_BYTES);
+    if (!metric)
         return error_request(err, "leaks are found in live bytes, which a %s profile does not have",
                              profile->format);
 
-    struct search search = {.engine = engine, .query = by_own_line(query)};
+    struct search search = {
+        .engine = engine, .query = by_own_line(query), .is_trace = metric->source != SOURCE_SERIES};
     if (profile->snapshots.count > GROWTH_MOST_COUNT)
         search.query.points = GROWTH_MOST_COUNT;
     if (!query_chart(engine, &search.query, &search.chart, err))

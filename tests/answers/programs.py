@@ -1,4 +1,4 @@
-"""Traces of made-up programs, and the corpus's own totals by file and by line."""
+"""Traces of made-up programs, and the corpus's own totals by line."""
 
 import collections
 import re
@@ -31,7 +31,8 @@ def spacetime_stacks(name, mode="words"):
     """The last snapshot, as ([(file, line), ...] from the innermost, value)."""
     for row in corpus(f"spacetime/{name}.{mode}.txt").read_text().splitlines():
         stack, value = row.rsplit(" ", 1)
-        yield [(file, int(line)) for file, line in re.findall(r"([^;,]+),(\d+),", stack)], int(value)
+        frames = re.findall(r"([^;,]+),(\d+),", stack)
+        yield [(file, int(line)) for file, line in frames], int(value)
 
 
 def shop_bytes_by_line(name, mode="words"):

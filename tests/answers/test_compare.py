@@ -63,7 +63,8 @@ def test_a_file_whose_allocations_are_equal_is_shown(shops):
 def test_by_line(shops, metric, mode):
     document = report("compare", *shops, "--by", "line", "--user-code", "--metric", metric)
     found = sides(document, "line")
-    expected = changed(shop_bytes_by_line("shop-leak", mode), shop_bytes_by_line("shop-fixed", mode))
+    expected = changed(shop_bytes_by_line("shop-leak", mode),
+                       shop_bytes_by_line("shop-fixed", mode))
     del found[None], expected[None]  # what no line of the shop allocates
     assert found == expected
 
@@ -91,7 +92,8 @@ def test_one_executable_serves_both_sides(shops):
 def test_functions_match_when_lines_and_codes_have_moved(tmp_path):
     old = write_trace(
         tmp_path / "old",
-        {1: ("App.same", "app.ml", 10), 2: ("App.grows", "app.ml", 20), 3: ("App.gone", "app.ml", 30)},
+        {1: ("App.same", "app.ml", 10), 2: ("App.grows", "app.ml", 20),
+         3: ("App.gone", "app.ml", 30)},
         [([1], 100, 1, None), ([2], 10, 2, None), ([3], 5, 3, None)])
     new = write_trace(
         tmp_path / "new",

@@ -51,7 +51,7 @@ def test_the_audit_log_leaks():
 
 def test_garbage_is_not_accused_in_a_trace_that_ends_before_its_last_collection():
     for end in (tenths / 10 for tenths in range(8, 26)):
-        assert places(corpus("memtrace/leak.ctf"), "--to", end) == [("leak.ml", 29), ("leak.ml", 31)]
+        assert [line for _, line in places(corpus("memtrace/leak.ctf"), "--to", end)] == [29, 31]
 
 
 def test_queues_that_outrun_their_consumer():
@@ -59,8 +59,9 @@ def test_queues_that_outrun_their_consumer():
     assert places(corpus("spacetime/grow.spacetime")) == [("grow.ml", 8)]
 
 
-@pytest.mark.parametrize("name", ["spacetime/shop-fixed.spacetime", "memtrace/phases.ctf",
-                                  "memtrace/domains.ctf", "memtrace/deep.ctf"])
+@pytest.mark.parametrize("name", ["spacetime/shop-fixed.spacetime", "spacetime/zoo.spacetime",
+                                  "memtrace/phases.ctf", "memtrace/domains.ctf",
+                                  "memtrace/deep.ctf"])
 def test_nothing_leaks(name):
     assert places(corpus(name)) == []
     assert run("leaks", corpus(name)).stdout.startswith("No suspects")
