@@ -130,7 +130,7 @@ test("the keyboard does it all", async (t) => {
     await press(page, "Backspace", "m", "m");
     assert.equal(await total(page), WORD * last.allocated_words);
 
-    await press(page, "h", "l", "ArrowDown", "Enter");
+    await press(page, "h", "s", "ArrowDown", "Enter");
     assert.equal(await total(page), liveBytes(ownLine(49)));
     await press(page, "?");
     assert.match(await page.getByRole("dialog").textContent(), /Next metric/);

@@ -100,7 +100,7 @@ test("callers and callees are merged over all stacks", async (t) => {
 
 test("the GC figures follow the moment", async (t) => {
     const page = await open(t, `${url}?view=gc&at=end`);
-    const caption = await page.locator("figcaption", { hasText: "Heap bytes" }).textContent();
+    const caption = await page.locator("figcaption", { hasText: /^Heap bytes/ }).textContent();
     assert.equal(caption, `Heap bytes ${((WORD * last.heap_words) / 1e6).toFixed(1)} MB`);
 });
 

@@ -24,6 +24,13 @@ export function bakedMoments(metric) {
     return ["chosen", "peak", "end"].filter((moment) => stored("top", metric, moment));
 }
 
+/** @type {(metric: string, wanted: string) => string} */
+export const bakedMoment = (metric, wanted) =>
+    stored("top", metric, wanted) ? wanted : bakedMoments(metric)[0];
+
+/** Whether the file was exported with a path, which fixes the direction. */
+export const bakedWithPath = Boolean(baked?.query.filters.some((text) => text.startsWith("path ")));
+
 /** @type {(top: Top, query: Query) => Top} */
 function arrangeRows(top, { sort, search }) {
     const wanted = `${search ?? ""}`.toLowerCase();
@@ -51,7 +58,7 @@ function zoomInto(flame, key) {
  */
 export function bakedAnswer(name, query) {
     const metric = `${query.metric}`;
-    const moment = query.at || bakedMoments(metric)[0];
+    const moment = bakedMoment(metric, `${query.at}`);
     const answer =
         {
             summary: stored("top", metric, moment),

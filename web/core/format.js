@@ -1,6 +1,7 @@
 /* Amounts, times and names as people write them. The rules are those of src/base/units.c. */
 
 import { profile } from "./profile.js";
+import { visibleTimes } from "./zoom.js";
 
 /** @import { Group, Summary } from "./types.js" */
 
@@ -74,7 +75,7 @@ export const share = (part, whole) => (whole ? `${fixed((100 * part) / whole, 1)
 /** @type {(number: number, noun: string) => string} */
 export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 
-const inSeconds = () => profile.time_unit.endsWith("seconds");
+export const inSeconds = () => profile.time_unit.endsWith("seconds");
 
 /**
  * A time or duration in the profile's unit.
@@ -84,6 +85,13 @@ const inSeconds = () => profile.time_unit.endsWith("seconds");
 export function time(value, bare = false) {
     if (!inSeconds()) return bare ? count(value) : exact(value, profile.time_unit);
     return value === 0 ? "0 s" : amount(value * 1e6, "microseconds");
+}
+
+/** A point in time, with as many digits as it takes to tell apart those on the screen. */
+export function moment(/** @type {number} */ value) {
+    const [start, end] = visibleTimes();
+    if (!inSeconds() || value < 5 * (end - start)) return time(value);
+    return `${fixed(value, Math.min(9, Math.max(0, 2 - Math.floor(Math.log10(end - start)))))} s`;
 }
 
 /**

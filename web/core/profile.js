@@ -30,6 +30,9 @@ export function currentMetric() {
 export const isHeapProfile = () => Boolean(findMetric("live-bytes"));
 /** When the time axis starts. A log keeps the clock of its target, which may be far from 0. */
 export const startTime = () => (isHeapProfile() ? 0 : (profile.times[0] ?? 0));
+/** A CPU profile has a site for each instruction, which is too fine to start with. */
+export const currentGrouping = () =>
+    baked?.query.by ?? (state.by || (isHeapProfile() ? "site" : "function"));
 export const isLevel = () => currentMetric().kind === "level";
 export const isWholeRun = () => currentMetric().kind === "whole-run";
 export const isFiltered = () => FILTERS.some((name) => state[name].length > 0);
@@ -46,9 +49,10 @@ export const nextFrames = () => (isInverted() ? "callees" : "callers");
  * @returns {Query}
  */
 export function stacksQuery() {
-    const { by, inverted, path } = state;
+    const { inverted, path } = state;
+    const metric = state.metric || currentMetric().name;
     const filters = Object.fromEntries(FILTERS.map((name) => [name, state[name]]));
-    return { metric: state.metric || currentMetric().name, by, inverted, path, ...filters };
+    return { metric, by: currentGrouping(), inverted, path, ...filters };
 }
 
 /**

@@ -30,6 +30,8 @@ const LISTS = /** @type {const} */ ([
     "box", // the path to the box that the flame graph is zoomed to
 ]);
 
+const SWITCHES = ["inverted", "user-code", "promoted", "fold", "trunk"]; // texts that are "1" or ""
+
 /** @typedef {typeof TEXTS[number]} TextName */
 /** @typedef {Record<TextName, string> & Record<typeof LISTS[number], string[]>} State */
 /** @typedef {Partial<State>} Changes */
@@ -57,9 +59,12 @@ const listeners = [];
 /** @param {string} search */
 function parse(search) {
     const parameters = new URLSearchParams(search);
+    const isOn = (/** @type {string} */ name) =>
+        !["0", "false"].includes(parameters.get(name) ?? "0");
     return /** @type {State} */ (
         Object.fromEntries([
             ...TEXTS.map((name) => [name, parameters.get(name) ?? ""]),
+            ...SWITCHES.map((name) => [name, isOn(name) ? "1" : ""]),
             ...LISTS.map((name) => [name, parameters.getAll(name)]),
         ])
     );

@@ -54,7 +54,7 @@
 /** @typedef {Group & {values: number[]}} Layer */
 /**
  * @typedef {{metric: string, unit: string, times: number[], ticks: number[], totals: number[],
- *     peak: number, layers: Layer[]}} Series
+ *     peak: number, path: Group[], layers: Layer[]}} Series
  */
 
 /**

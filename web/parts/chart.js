@@ -2,7 +2,7 @@
 
 import { baked } from "../core/baked.js";
 import { clamp, fill, h, moveFocus, onKeys } from "../core/dom.js";
-import { amount, time, title } from "../core/format.js";
+import { amount, moment, title } from "../core/format.js";
 import { Panel } from "../core/panel.js";
 import {
     currentMetric,
@@ -32,8 +32,8 @@ import { showTooltip, tooltipLine } from "./tooltip.js";
 /** @type {(layer: Layer | undefined) => layer is Layer} */
 const canSplit = (layer) => !baked && layer !== undefined && isFrame(layer);
 
-/** @type {(layer: Layer) => Changes} */
-const splitting = (layer) => ({ path: [...state.path, layer.key] });
+/** @type {(series: Series, layer: Layer) => Changes} */
+const splitting = ({ path }, layer) => ({ path: [...path, layer].map((group) => group.key) });
 
 /** The heap's size, where it can be compared with the bands. */
 function heapSizes() {
@@ -92,19 +92,19 @@ class Chart {
             this.legend,
             state.path.length > 0 && h("li.note", {}, title(nextFrames())),
             heapSizes() && h("li.heap", {}, h("span.swatch"), "Heap size"),
-            ...series.layers.map((layer) => this.legendEntry(layer)).reverse(),
+            ...series.layers.map((layer) => this.legendEntry(series, layer)).reverse(),
         );
         this.paint();
         return undefined;
     }
 
-    /** @param {Layer} layer */
-    legendEntry(layer) {
+    /** @type {(series: Series, layer: Layer) => HTMLElement} */
+    legendEntry(series, layer) {
         const label = isFrame(layer)
             ? frameLabel(layer, false)
             : h("span.frame", {}, swatch("other"), layer.name);
         const entry = h("li");
-        const onclick = () => update(splitting(layer));
+        const onclick = () => update(splitting(series, layer));
         entry.append(
             canSplit(layer)
                 ? h("button.band", { onclick, dataset: { focus: layer.key } }, label)
@@ -161,7 +161,7 @@ class Chart {
         this.plot.canvas.style.cursor = canSplit(layer) ? "pointer" : "";
         showTooltip(
             event,
-            tooltipLine(`At ${time(times[index])}`, amount(totals[index], unit), true),
+            tooltipLine(`At ${moment(times[index])}`, amount(totals[index], unit), true),
             heap !== undefined && tooltipLine("Heap size", amount(heap, unit)),
             h("hr"),
             ...lines.reverse(),
@@ -172,7 +172,7 @@ class Chart {
     /** @param {PointerEvent} event */
     click(event) {
         const { series, index, layer } = this.locate(event);
-        update({ at: `@${series.ticks[index]}`, ...(canSplit(layer) && splitting(layer)) });
+        update({ at: `@${series.ticks[index]}`, ...(canSplit(layer) && splitting(series, layer)) });
     }
 
     /** @param {MouseEvent} event */

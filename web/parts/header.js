@@ -3,7 +3,7 @@
 import { apiAddress, get, request } from "../core/api.js";
 import { baked } from "../core/baked.js";
 import { h } from "../core/dom.js";
-import { profile, selectionQuery } from "../core/profile.js";
+import { currentGrouping, profile, selectionQuery } from "../core/profile.js";
 import { reset, state } from "../core/state.js";
 import { toggleTheme } from "../core/theme.js";
 import { below, openMenu } from "./menu.js";
@@ -27,7 +27,9 @@ const PICTURES = ["svg", "png", "pdf"];
 /** Fetches the file first, so that a refusal is shown and not saved. */
 async function download(/** @type {string} */ format) {
     const drawn = PICTURES.includes(format) && ["flame", "timeline"].includes(state.view);
-    const query = { ...selectionQuery(), format, plot: drawn ? state.view : "" };
+    // Unless a grouping was chosen, each format has its own. The keys of a path depend on it, though.
+    const by = state.path.length > 0 ? currentGrouping() : state.by;
+    const query = { ...selectionQuery(), by, format, plot: drawn ? state.view : "" };
     const response = await request(apiAddress("export", query));
     const name = response.headers.get("Content-Disposition")?.match(/filename="(.*)"/)?.[1];
     const href = URL.createObjectURL(await response.blob());

@@ -1,8 +1,8 @@
 /* The line above the chart: what is selected, its total, and the ways to change the moment. */
 
-import { baked, bakedMoments } from "../core/baked.js";
+import { baked, bakedMoment, bakedMoments } from "../core/baked.js";
 import { fill, h } from "../core/dom.js";
-import { exact, time, title, valueIn } from "../core/format.js";
+import { exact, moment, title, valueIn } from "../core/format.js";
 import { Panel } from "../core/panel.js";
 import {
     currentMetric,
@@ -26,7 +26,7 @@ import { shortcut } from "./shortcuts.js";
 /** "peak" or "end" if that is the moment, by choice or by default. */
 function preset() {
     if (state.from || state.to || state.snapshot) return "";
-    if (baked) return state.at || bakedMoments(currentMetric().name)[0];
+    if (baked) return bakedMoment(currentMetric().name, state.at);
     return state.at || (isLevel() && !profile.base ? "peak" : "end");
 }
 
@@ -34,10 +34,10 @@ function preset() {
 function momentText(summary) {
     if (isWholeRun() || (!isLevel() && preset() === "end")) return "over the whole run";
     if (typeof summary.from_time === "number")
-        return `between ${time(summary.from_time)} and ${time(summary.time)}`;
+        return `between ${moment(summary.from_time)} and ${moment(summary.time)}`;
     const word = isLevel() ? "at" : "up to";
     const name = ["peak", "end"].includes(preset()) ? `the ${preset()}, ` : "";
-    return `${word} ${name}${time(summary.time)}`;
+    return `${word} ${name}${moment(summary.time)}`;
 }
 
 /** @param {Summary} summary */

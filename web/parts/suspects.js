@@ -121,7 +121,7 @@ export function createSuspects() {
         ArrowDown: () => moveFocus(cards(), 1),
         ArrowUp: () => moveFocus(cards(), -1),
     });
-    if (!baked) shortcut("Views", "l", "Go to the leak suspects", () => cards()[0]?.focus());
+    if (!baked) shortcut("Views", "s", "Go to the leak suspects", () => cards()[0]?.focus());
     watch(markCurrent);
     panel.refresh();
     return section;

@@ -15,7 +15,7 @@ import { listKeys, shortcut } from "./shortcuts.js";
 
 /**
  * @typedef {object} View
- * @property {HTMLElement[]} controls shown beside the tabs
+ * @property {(HTMLElement | false)[]} controls shown beside the tabs
  * @property {{element: HTMLElement, refresh: () => void}} panel
  */
 

@@ -3,7 +3,7 @@
 import { baked, bakedMoments } from "../core/baked.js";
 import { fill, h } from "../core/dom.js";
 import { title } from "../core/format.js";
-import { FILTERS, currentMetric, profile } from "../core/profile.js";
+import { FILTERS, currentGrouping, currentMetric, profile } from "../core/profile.js";
 import { BLOCK_FILTERS, PATTERNS, cleared, state, update, watch } from "../core/state.js";
 import { checkbox, choice, labelled } from "./controls.js";
 import { shortcut } from "./shortcuts.js";
@@ -40,7 +40,7 @@ function groupingChoice() {
     const select = choice(
         "by",
         GROUPINGS.map((name) => [name, title(name)]),
-        () => state.by || "site",
+        currentGrouping,
     );
     shortcut("Query", "g", "Next grouping", () => chooseNext(select));
     return labelled("Group by", select);

@@ -3,7 +3,7 @@
 import { barLength, fill, h } from "../core/dom.js";
 import { exact, share, valueIn } from "../core/format.js";
 import { Panel, nothingSelected } from "../core/panel.js";
-import { isFrame, selectionQuery } from "../core/profile.js";
+import { currentGrouping, isFrame, selectionQuery } from "../core/profile.js";
 import { state } from "../core/state.js";
 import { signColor } from "../core/theme.js";
 import { link } from "../parts/controls.js";
@@ -59,7 +59,7 @@ function subject(all) {
     /** @type {(label: string, value: number) => HTMLElement} */
     const figure = (label, value) =>
         h("span", { title: exact(value, all.unit) }, `${label} `, h("b", {}, valueIn(value, all)));
-    const wholeFunction = ["", "site", "line"].includes(state.by) && group.function;
+    const wholeFunction = ["site", "line"].includes(currentGrouping()) && group.function;
     const element = h(
         "div.subject",
         {},

@@ -1,7 +1,7 @@
 /* The garbage collector's figures over time, a small chart for each. */
 
 import { h } from "../core/dom.js";
-import { amount, time, title } from "../core/format.js";
+import { amount, moment, title } from "../core/format.js";
 import { Panel } from "../core/panel.js";
 import { profile, selectionQuery } from "../core/profile.js";
 import { update } from "../core/state.js";
@@ -13,12 +13,12 @@ import { showTooltip, tooltipLine } from "../parts/tooltip.js";
 
 /** @import { Counter, Summary } from "../core/types.js" */
 
-const snapshotAt = (/** @type {number} */ moment) => nearestIndex(profile.times, moment);
+const snapshotAt = (/** @type {number} */ time) => nearestIndex(profile.times, time);
 
 /** A counter at the selected moment, or at both ends of the range. */
 function reading(/** @type {Counter} */ { values, unit }, /** @type {Summary} */ selection) {
     const moments = [selection.from_time, selection.time].filter((t) => typeof t === "number");
-    return moments.map((moment) => amount(values[snapshotAt(moment)], unit)).join(" → ");
+    return moments.map((time) => amount(values[snapshotAt(time)], unit)).join(" → ");
 }
 
 /**
@@ -49,7 +49,7 @@ function counterChart(counter, selection) {
             const index = indexAt(event);
             showTooltip(
                 event,
-                tooltipLine(`At ${time(times[index])}`, amount(values[index], unit), true),
+                tooltipLine(`At ${moment(times[index])}`, amount(values[index], unit), true),
             );
         },
         click: (event) => update({ at: `${times[indexAt(event)]}` }),

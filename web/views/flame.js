@@ -1,6 +1,6 @@
 /* The flame graph. Zooming asks for the boxes below a path, so detail appears as one goes down. */
 
-import { baked } from "../core/baked.js";
+import { baked, bakedWithPath } from "../core/baked.js";
 import { fill, h, onKeys } from "../core/dom.js";
 import { amount, place, plural, share, valueIn } from "../core/format.js";
 import { Panel, nothingSelected } from "../core/panel.js";
@@ -18,7 +18,8 @@ import { hideTooltip, showTooltip, tooltipLine } from "../parts/tooltip.js";
 const BOX_LIMIT = 2000;
 
 /** Top down is the usual picture, but a path fixes the direction. */
-const isTopDown = () => (state.path.length > 0 ? isInverted() : state.flame !== "callers");
+const isTopDown = () =>
+    state.path.length > 0 || bakedWithPath ? isInverted() : state.flame !== "callers";
 
 /** @type {(box: Box, flame: Flame) => import("../core/dom.js").Child[]} */
 function describe(box, flame) {
@@ -215,6 +216,6 @@ export function createFlame() {
     const fold = checkbox("fold", "Fold recursion", "Count a frame that recurs at its first place");
     return {
         panel: new FlameView().panel,
-        controls: [...(baked ? [] : [fold]), direction, searchBox()],
+        controls: [!baked && fold, !bakedWithPath && direction, searchBox()],
     };
 }

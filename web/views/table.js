@@ -4,7 +4,14 @@ import { baked } from "../core/baked.js";
 import { barLength, fill, h, moveFocus, onKeys } from "../core/dom.js";
 import { amount, change, count, exact, share, title } from "../core/format.js";
 import { Panel, nothingSelected } from "../core/panel.js";
-import { isFrame, isInverted, isWholeRun, nextFrames, selectionQuery } from "../core/profile.js";
+import {
+    currentGrouping,
+    isFrame,
+    isInverted,
+    isWholeRun,
+    nextFrames,
+    selectionQuery,
+} from "../core/profile.js";
 import { amend, state, update } from "../core/state.js";
 import { bandColor, signColor } from "../core/theme.js";
 import { sparkline } from "../draw/spark.js";
@@ -73,7 +80,7 @@ function headings({ difference }) {
     return h(
         "tr",
         {},
-        sortHeading(title(state.by || baked?.query.by || "site"), "name", "Sort by name"),
+        sortHeading(title(currentGrouping()), "name", "Sort by name"),
         difference && plain("Before"),
         difference && plain("After"),
         sortHeading(difference ? "Self change" : "Self", "self", "In this frame itself"),
@@ -226,5 +233,5 @@ export function createTable() {
     const direction = directionSwitch(isInverted, (inverted) =>
         update({ inverted: inverted ? "1" : "", sort: "" }),
     );
-    return { panel, controls: baked ? [searchBox()] : [direction, searchBox()] };
+    return { panel, controls: [!baked && direction, searchBox()] };
 }

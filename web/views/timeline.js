@@ -1,26 +1,38 @@
 /* Calls over time: a lane for each function, beside its figures. */
 
 import { fill, h } from "../core/dom.js";
-import { count, plural, time } from "../core/format.js";
+import { count, inSeconds, moment, plural, time } from "../core/format.js";
 import { Panel } from "../core/panel.js";
-import { stacksQuery } from "../core/profile.js";
+import { selectionQuery, stacksQuery } from "../core/profile.js";
 import { update } from "../core/state.js";
 import { bandColor, ink } from "../core/theme.js";
 import { zoomQuery, zoomedTo } from "../core/zoom.js";
+import { paintSelection } from "../draw/bands.js";
 import { paintOnResize } from "../draw/canvas.js";
 import { followPointer } from "../draw/gestures.js";
 import { Plot } from "../draw/plot.js";
 import { hideTooltip, showTooltip, tooltipLine } from "../parts/tooltip.js";
 
-/** @import { Bar, Lane, Timeline } from "../core/types.js" */
+/** @import { Ask, Bar, Lane, Summary, Timeline } from "../core/types.js" */
+
+/** @typedef {Timeline & {selection: Summary}} Data */
 
 const LANE_HEIGHT = 24; // as in css/views.css
 const LANE_LIMIT = 30;
 const POINTS = 500;
 const FIGURES = /** @type {const} */ (["total", "self", "mean", "longest"]);
 
-/** @type {(plot: Plot, lanes: Lane[]) => void} */
-function paintLanes(plot, lanes) {
+/** @type {(ask: Ask) => Promise<Data>} */
+async function load(ask) {
+    const [timeline, selection] = await Promise.all([
+        ask("timeline", { ...stacksQuery(), ...zoomQuery(), limit: LANE_LIMIT, points: POINTS }),
+        ask("summary", selectionQuery()),
+    ]);
+    return { ...timeline, selection };
+}
+
+/** @type {(plot: Plot, data: Data) => void} */
+function paintLanes(plot, { lanes, selection }) {
     plot.begin(1);
     const { context, edges } = plot;
     plot.clipped(() =>
@@ -44,6 +56,7 @@ function paintLanes(plot, lanes) {
         }),
     );
     plot.drawTimeAxis();
+    paintSelection(plot, selection);
 }
 
 /** @type {(plot: Plot, lanes: Lane[], event: PointerEvent) => {lane?: Lane, bar?: Bar}} */
@@ -60,7 +73,7 @@ function describe(lane, bar) {
     return [
         h("b", {}, lane.name),
         h("hr"),
-        tooltipLine("Start", time(bar.start)),
+        tooltipLine("Start", moment(bar.start)),
         tooltipLine(
             bar.calls > 1 ? `${plural(bar.calls, "call")} within` : "Length",
             time(bar.end - bar.start),
@@ -96,27 +109,18 @@ export function createTimeline() {
     const table = h("table", { ariaLabel: "Calls of each function" });
     const note = h("span.note");
     const lanes = () => panel.data?.lanes ?? [];
-    /** @type {Panel<Timeline>} */
-    const panel = new Panel(
-        (ask) =>
-            ask("timeline", {
-                ...stacksQuery(),
-                ...zoomQuery(),
-                limit: LANE_LIMIT,
-                points: POINTS,
-            }),
-        ({ available }) => {
-            const shown = lanes().length;
-            note.textContent =
-                available > shown
-                    ? `The ${shown} longest of ${count(available)} functions`
-                    : "Drag to zoom";
-            if (shown === 0) return "No selected call lies in this stretch of time.";
-            fill(table, ...figureTable(lanes()));
-            plot.element.style.height = `${(shown + 1) * LANE_HEIGHT + 26}px`;
-            return paintLanes(plot, lanes());
-        },
-    );
+    /** @type {Panel<Data>} */
+    const panel = new Panel(load, (data) => {
+        const shown = data.lanes.length;
+        note.textContent =
+            data.available > shown
+                ? `The ${shown} longest of ${count(data.available)} functions`
+                : "Drag to zoom";
+        fill(table, ...figureTable(data.lanes));
+        if (shown === 0) return "No selected call lies in this stretch of time.";
+        plot.element.style.height = `${(shown + 1) * LANE_HEIGHT + 26}px`;
+        return paintLanes(plot, data);
+    });
     followPointer(plot, {
         hover: (event) => {
             const { lane, bar } = locate(plot, lanes(), event);
@@ -130,9 +134,9 @@ export function createTimeline() {
         },
         drag: (from, to) => update(zoomedTo(from, to)),
     });
-    paintOnResize(plot.canvas, () => paintLanes(plot, lanes()));
+    paintOnResize(plot.canvas, () => panel.data && paintLanes(plot, panel.data));
     plot.canvas.ariaLabel = "Calls over time";
-    panel.content.classList.add("timeline");
+    panel.content.classList.add("timeline", inSeconds() ? "seconds" : "counts");
     panel.content.append(table, plot.element);
     return { panel, controls: [note] };
 }
