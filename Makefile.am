@@ -8,7 +8,7 @@ AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-protot
 bin_PROGRAMS = profview
 check_PROGRAMS =
 EXTRA_PROGRAMS =
-dist_man_MANS =
+dist_man_MANS = man/profview.1
 BUILT_SOURCES =
 CLEANFILES = $(EXTRA_PROGRAMS)
 EXTRA_DIST = quickstart

@@ -13,3 +13,9 @@ dist_emacs_DATA = data/profview.el
 
 functionlogdir = $(includedir)
 dist_functionlog_HEADERS = data/include/profview_profile.h
+
+bashcompletiondir = $(datadir)/bash-completion/completions
+dist_bashcompletion_DATA = data/completions/profview
+
+zshcompletiondir = $(datadir)/zsh/site-functions
+dist_zshcompletion_DATA = data/completions/_profview

@@ -21,6 +21,7 @@ atexit.register(shutil.rmtree, SCRATCH, ignore_errors=True)
 # Every program that a test starts inherits these.
 os.environ["XDG_CACHE_HOME"] = str(SCRATCH / "cache")
 os.environ["LC_ALL"] = "C.UTF-8"
+os.environ["LSAN_OPTIONS"] = f"suppressions={ROOT}/tests/lsan.supp:print_suppressions=0"
 
 
 def unpacked(path):
