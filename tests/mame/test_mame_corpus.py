@@ -6,11 +6,11 @@ import pytest
 
 from harness import report
 from mame.traces import (PROGRAMS, counts, expected_counts, expected_functions, expected_stacks,
-                         named_stacks, rows, sample, stacks)
+                         named_stacks, rows, sample, stacks, trace)
 
 
-def by_symbol(trace, program, column, *arguments):
-    found = rows(sample(trace), "-e", sample(f"{program}.sym"), "--by", "symbol", *arguments)
+def by_symbol(name, program, column, *arguments):
+    found = rows(sample(name), "-e", sample(f"{program}.sym"), "--by", "symbol", *arguments)
     return {row["name"]: row[column] for row in found}
 
 
@@ -21,9 +21,9 @@ def test_instructions_by_address(name):
 
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_a_prefix_gives_cycles_by_address(name):
-    trace = sample(f"{name}.regs.tr")
-    assert counts(trace) == expected_counts(name)
-    assert counts(trace, "--metric", "cycles") == expected_counts(name, 2)
+    path = sample(f"{name}.regs.tr")
+    assert counts(path) == expected_counts(name)
+    assert counts(path, "--metric", "cycles") == expected_counts(name, 2)
 
 
 @pytest.mark.parametrize("name", sorted(set(PROGRAMS) - {"md_tricks"}))
@@ -63,6 +63,13 @@ def test_calls_are_the_breakpoint_hits(name, unseen):
         assert found.get(function, 0) == expected[function], function
 
 
+def test_spans_last_as_long_as_their_calls_and_the_interrupts_in_them():
+    timings = report("timings", sample("md_calls.regs.tr"), "-e", sample("md_calls.sym"))
+    expected = expected_functions("md_calls", "nested_cycles")
+    del expected["reset"], expected["done"]
+    assert {row["name"]: row["total"] for row in timings["rows"]} == expected
+
+
 def test_routines_are_told_apart_without_symbols():
     symbols = [line.split() for line in sample("md_calls.sym").read_text().splitlines()]
     flat = expected_functions("md_calls", "flat")
@@ -94,16 +101,36 @@ def test_a_trace_that_begins_mid_stack_learns_its_callers(tmp_path):
                      for stack, count in (prefixes[1] - prefixes[0]).items()}
 
 
+@pytest.mark.parametrize("period", [3, 7])
+@pytest.mark.parametrize("name, handler", [
+    ("md_hblank", ["F00000: nop", "F00002: rte"]),
+    ("sg_calls", ["F000: ei", "F001: ret"]),
+    ("nes_calls", ["F000: nop", "F001: rti"]),
+    ("arm_calls", ["F0000000: NOP", "F0000004: SUBS R15, R14, #4"]),
+])
+def test_an_interrupt_anywhere_leaves_the_other_stacks_alone(name, handler, period):
+    lines = []
+    for number, line in enumerate(sample(f"{name}.tr").read_text().splitlines(), 1):
+        # A 6502 logs the line that it displaces. An interrupt would end the wait of sg_calls.
+        if number % period == 0 and not line.startswith("00E5"):
+            lines += [line, *handler] if name == "nes_calls" else handler
+        lines.append(line)
+    found = stacks("-", "--by", "site", stdin=trace("\n".join(lines)))
+    expected = stacks(sample(f"{name}.tr"), "--by", "site")
+    assert set(found) - set(expected) == {f"0x{int(x.split(':')[0], 16):08x}" for x in handler}
+    assert expected <= found
+
+
 def test_interrupt_lines_give_the_same_stacks():
     assert named_stacks(sample("forms/made_irq.tr"), "md_hblank") == expected_stacks("md_hblank")
 
 
-@pytest.mark.parametrize("trace, unit, metrics, end", [
+@pytest.mark.parametrize("path, unit, metrics, end", [
     ("md_calls.tr", "instructions", ["instructions", "calls"], 44796),
     ("md_calls.regs.tr", "cycles", ["instructions", "cycles", "calls"], 493904),
 ])
-def test_time_and_metrics_follow_the_trace(trace, unit, metrics, end):
-    info = report("info", sample(trace))
+def test_time_and_metrics_follow_the_trace(path, unit, metrics, end):
+    info = report("info", sample(path))
     assert (info["format"], info["complete"], info["warnings"]) == ("mame", True, [])
     assert [metric["name"] for metric in info["metrics"]] == metrics
     assert info["time_unit"] == unit
@@ -113,32 +140,32 @@ def test_time_and_metrics_follow_the_trace(trace, unit, metrics, end):
 
 
 def test_a_stretch_of_time_has_the_lines_within_it():
-    trace = sample("md_calls.tr")
-    times = report("info", trace)["times"]
+    path = sample("md_calls.tr")
+    times = report("info", path)["times"]
     start, end = int(times[len(times) // 3]), int(times[len(times) // 2])
-    lines = trace.read_text().splitlines()[start:end]
-    assert counts(trace, "--from", start, "--to", end) == Counter(int(x[:6], 16) for x in lines)
+    lines = path.read_text().splitlines()[start:end]
+    assert counts(path, "--from", start, "--to", end) == Counter(int(x[:6], 16) for x in lines)
 
 
 def test_a_pipe_gives_what_the_file_gives():
-    trace = sample("md_hblank.tr")
-    assert stacks("-", "--by", "site", stdin=trace.read_bytes()) == stacks(trace, "--by", "site")
+    path = sample("md_hblank.tr")
+    assert stacks("-", "--by", "site", stdin=path.read_bytes()) == stacks(path, "--by", "site")
 
 
 # The limits are the errors of the better of two simple methods: replaying the last period, and
 # spreading evenly.
-@pytest.mark.parametrize("trace, name, wrong_percent", [
+@pytest.mark.parametrize("path, name, wrong_percent", [
     ("md_calls.loops.tr", "md_calls", 8.9), ("md_hblank.loops.tr", "md_hblank", 12.9),
     ("md_tricks.loops.tr", "md_tricks", 23.7), ("sg_calls.loops.tr", "sg_calls", 6.3),
     ("nes_calls.loops.tr", "nes_calls", 0.7), ("arm_calls.loops.tr", "arm_calls", 36.8),
     ("md_calls.loopregs.tr", "md_calls", 8.9), ("forms/made_irq_loops.tr", "md_calls", 8.9),
 ])
-def test_loop_lines_give_an_exact_total_and_an_estimated_split(trace, name, wrong_percent):
+def test_loop_lines_give_an_exact_total_and_an_estimated_split(path, name, wrong_percent):
     expected = Counter(expected_functions(name, "flat"))
-    found = Counter(by_symbol(trace, name, "self"))
+    found = Counter(by_symbol(path, name, "self"))
     assert found.total() == expected.total()
     assert 100 * (found - expected).total() / expected.total() <= wrong_percent
-    [warning] = report("info", sample(trace))["warnings"]
+    [warning] = report("info", sample(path))["warnings"]
     assert "estimate" in warning and "noloop" in warning
 
 

@@ -47,8 +47,10 @@ static bool is_interrupt(const struct stacks *stacks, const struct step *step)
     const struct step *last = &stacks->context->last;
     if (last->site == step->site || mame_sites_leads_to(stacks->sites, last, step->address))
         return false;
-    if (last->operation.flow == FLOW_TRAP)
-        return !stacks->cpu->traps_like_irq;
+    if (last->operation.flow == FLOW_TRAP) {
+        uint32_t callee = site_of(stacks, last)->callee;
+        return callee == NO_SITE ? !stacks->cpu->traps_like_irq : callee != step->site;
+    }
     return !step_returns(last) || !find_call(stacks, step->address, 0);
 }
 

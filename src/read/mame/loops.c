@@ -12,6 +12,7 @@ typedef uint32_t candidate_set; /* a bit for each */
 
 struct candidate {
     struct step step;
+    uint32_t call; /* the one that would return here, or NO_SITE */
     candidate_set successors;
     unsigned visits;
 };
@@ -61,12 +62,17 @@ static candidate_set candidates_at(const struct walk *walk, uint32_t site)
     return 0;
 }
 
+static struct candidate as_candidate(const struct sites *sites, const struct step *step)
+{
+    return (struct candidate){.step = *step, .call = mame_sites_call_before(sites, step->address)};
+}
+
 static void add_candidate(struct walk *walk, const struct step *step)
 {
     walk->all |= only(walk->count);
     if (walk->sites->all.items[step->site].is_handler)
         walk->handlers |= only(walk->count);
-    walk->candidates[walk->count++] = (struct candidate){.step = *step};
+    walk->candidates[walk->count++] = as_candidate(walk->sites, step);
 }
 
 static void find_candidates(struct walk *walk, const struct loop_window *window)
@@ -92,23 +98,22 @@ static bool is_halted(const struct loop_window *window)
 }
 
 /* Whether one instruction can follow another, by their text. */
-static bool may_follow(const struct sites *sites, const struct step *from, const struct step *to)
+static bool may_follow(const struct sites *sites, const struct step *from,
+                       const struct candidate *to)
 {
-    if (mame_sites_leads_to(sites, from, to->address))
-        return true;
     bool indirect_jump = from->operation.flow == FLOW_JUMP && !step_has(from, TRAIT_DIRECT);
-    return (step_returns(from) || indirect_jump) &&
-           mame_sites_call_before(sites, to->address) != NO_SITE;
+    return ((step_returns(from) || indirect_jump) && to->call != NO_SITE) ||
+           mame_sites_leads_to(sites, from, to->step.address);
 }
 
 /* Whether a return would land after a call that is known to enter another routine. */
 static bool returns_astray(const struct sites *sites, const struct step *from,
-                           const struct step *to)
+                           const struct candidate *to)
 {
-    uint32_t call = mame_sites_call_before(sites, to->address);
-    if (!step_returns(from) || call == NO_SITE || step_reaches(from, to->address, 0))
+    if (!step_returns(from) || to->call == NO_SITE || step_reaches(from, to->step.address, 0))
         return false;
-    uint32_t callee = sites->all.items[call].callee, routine = sites->all.items[from->site].routine;
+    uint32_t callee = sites->all.items[to->call].callee;
+    uint32_t routine = sites->all.items[from->site].routine;
     return callee != NO_SITE && routine != NO_SITE && callee != routine;
 }
 
@@ -117,8 +122,8 @@ static candidate_set find_successors(const struct walk *walk, const struct loop_
 {
     candidate_set set = 0;
     for (unsigned i = 0; i < walk->count; i++)
-        if (may_follow(walk->sites, from, &walk->candidates[i].step) &&
-            !returns_astray(walk->sites, from, &walk->candidates[i].step))
+        if (may_follow(walk->sites, from, &walk->candidates[i]) &&
+            !returns_astray(walk->sites, from, &walk->candidates[i]))
             set |= only(i);
     for (size_t age = 1; age < window_count(window); age++) {
         const struct step *next = window_step(window, age - 1);
@@ -154,10 +159,11 @@ static candidate_set find_exits(const struct walk *walk, const struct step *next
 {
     if (!next || walk->sites->all.items[next->site].is_handler)
         return walk->all;
+    struct candidate after = as_candidate(walk->sites, next);
     candidate_set reached = find_reachable(walk), sure = 0, possible = 0;
     for (unsigned i = 0; i < walk->count; i++) {
         const struct step *step = &walk->candidates[i].step;
-        if (may_follow(walk->sites, step, next))
+        if (may_follow(walk->sites, step, &after))
             sure |= only(i);
         else if (goes_anywhere(step) && reached & only(i))
             possible |= only(i);
@@ -169,8 +175,7 @@ static candidate_set predecessors(const struct walk *walk, candidate_set set)
 {
     candidate_set found = 0;
     for (unsigned i = 0; i < walk->count; i++)
-        if (walk->candidates[i].successors & set)
-            found |= only(i);
+        found |= (candidate_set)((walk->candidates[i].successors & set) != 0) << i;
     return found;
 }
 

@@ -78,6 +78,7 @@ static inline void end_span(struct stacks *stacks)
 /* Ends the activation at this depth, which is not 0, and all above it. */
 static inline void unwind(struct stacks *stacks, size_t level)
 {
+    stacks->entered &= depth(stacks) < level;
     for (; depth(stacks) >= level; stacks->top--)
         end_span(stacks);
 }

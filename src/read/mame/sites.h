@@ -9,7 +9,7 @@
 struct site {
     uint64_t address;
     uint32_t routine; /* the nearest entry, at or before it, under which it ran; or NO_SITE */
-    uint32_t callee;  /* the routine that its latest call entered, or NO_SITE */
+    uint32_t callee;  /* the routine that it last called, handlers aside; or NO_SITE */
     bool is_handler;  /* interrupts arrive here */
     bool is_entry;    /* a routine starts here */
     bool is_call;

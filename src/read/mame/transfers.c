@@ -25,7 +25,8 @@ static void push_call(struct stacks *stacks, const struct step *step)
     }
     activate(stacks, node, step);
     stacks->top->call = context->last;
-    site_of(stacks, &context->last)->callee = step->site;
+    if (!site_of(stacks, step)->is_handler) /* which may have come between */
+        site_of(stacks, &context->last)->callee = step->site;
 }
 
 static void tail_call(struct stacks *stacks, const struct step *step)
@@ -92,6 +93,13 @@ static bool skipped_data(const struct stacks *stacks, const struct step *step)
            !mame_sites_any_within(stacks->sites, call->address, call->operation.reach);
 }
 
+/* What looked like a trap was an interrupt that displaced it. */
+static bool restarts_trap(const struct stacks *stacks, const struct step *step)
+{
+    const struct step *call = &stacks->top->call;
+    return call->operation.flow == FLOW_TRAP && call->site == step->site;
+}
+
 /* A return without a call: the trace began inside that call, or inside a handler. */
 static bool return_to_unseen_caller(struct stacks *stacks, const struct step *step,
                                     struct error *err)
@@ -119,7 +127,7 @@ static bool follow_return(struct stacks *stacks, const struct step *step, struct
 {
     if (unwind_to(stacks, step, RETURN_SLACK))
         return true;
-    if (has_open_calls(stacks) && skipped_data(stacks, step))
+    if (has_open_calls(stacks) && (restarts_trap(stacks, step) || skipped_data(stacks, step)))
         unwind(stacks, depth(stacks));
     else if (stacks->context->earlier_traits & TRAIT_PUSHES)
         tail_call(stacks, step);
