@@ -92,8 +92,9 @@ static struct place step(struct program *p, struct place at, uint64_t depth_limi
     const struct function *function = &p->functions[index];
     if (at.part == function->part_count)
         return return_from(p, at);
+    uint64_t state = site_address(index, at.part) ^ at.depth << 48;
     bool runs = part_runs(p, index, at.part) && (function->parts[at.part] == ALLOCATION ||
-                                                 random_next(&p->random) % depth_limit > at.depth);
+                                                 random_next(&state) % depth_limit > at.depth);
     uint32_t callee = runs ? run_part(p, at.node, at.part) : 0;
     return callee ? (struct place){callee, 0, at.depth + 1}
                   : (struct place){at.node, at.part + 1, at.depth};
