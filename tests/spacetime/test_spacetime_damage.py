@@ -114,6 +114,7 @@ def test_a_damaged_table(table, cause):
     (Raw(struct.pack(">BQB", 0x13, 1 << 41, 0x41)), "its stated length"),
     (Block(1, 2, tag=1), "a trie node"),
     (b"text", "a trie node"),
+    (Raw(b"\x40\x40"), "ends before its stated length"),
 ])
 def test_a_damaged_trie(callee, cause):
     assert cause in only_warning(magic() + FIRST + ending(SHAPES, call(9, callee)))

@@ -8,8 +8,9 @@ from collections import defaultdict
 import pytest
 
 from harness import BUILD, report, run
-from spacetime.made import (ALLOCATION, DIRECT, INDIRECT, Block, allocation, c_allocation, call,
-                            ending, event, magic, node, position, printed, snapshot, sums)
+from spacetime.made import (ALLOCATION, DIRECT, INDIRECT, Address, Block, allocation, c_allocation,
+                            call, ending, event, linked, magic, marshal, node, position, printed,
+                            snapshot, sums)
 
 ONE_SITE = {100: [(ALLOCATION, 110)]}
 
@@ -177,3 +178,22 @@ def test_a_generated_profile_reads_back_as_generated(shape, tmp_path):
     for (mode, index), listing in listings.items():
         indexes = [] if mode.endswith("calls") else [index]
         assert printed("--mode", mode, tmp_path / "generated", *indexes) == sums(listing)
+
+
+def test_a_legacy_file_with_symbols_and_every_kind_of_entry():
+    def stack(address, symbol, place, is_c):
+        return linked([Block(Address(address), Block(symbol), linked([Block(*place)]), is_c)])
+
+    ocaml = stack(10, b"camlShop__add_12", (b"shop.ml", 3, 4, 5), 0)
+    c = stack(20, b"caml_alloc", (b"alloc.c", 46, -1, -1), 1)
+    full = Block(ocaml, 70000, 140000, 2**40, tag=2)
+    snapshots = [Block(1.0, 0, linked([full, Block(c, 3 << 32 | 2 << 16 | 1, tag=1)])),
+                 Block(2.0, 0, linked([full, Block(c, 9)]))]
+    data = marshal(Block(linked(snapshots), linked([Block(ocaml, 4, tag=1)]), 1, 3.0))
+    for mode, index, want in [
+            ("words", [0], {"3,4-5,camlShop__add_12": 140000, "46,-1--1,caml_alloc": 2}),
+            ("blocks", [1], {"3,4-5,camlShop__add_12": 70000}),
+            ("allocations", [1], {"3,4-5,camlShop__add_12": 2**40, "46,-1--1,caml_alloc": 9}),
+            ("indirect-calls", [], {"3,4-5,camlShop__add_12": 4})]:
+        assert printed("-", "--line-number", "--symbol", "--mode", mode, *index, stdin=data) == want
+    assert report("top", "-", "--by=function", stdin=data)["rows"][0]["name"] == "Shop.add"

@@ -5,7 +5,7 @@
 #define BLOCK_SIZE_LIMIT 7
 
 /* Lists may share their cells, but not so often that a small file takes long. */
-#define STEPS_PER_OBJECT 64
+#define STEPS_PER_OBJECT 8
 
 static bool find_shared(struct graph *graph, uint64_t distance, field *value, struct error *err)
 {

@@ -80,6 +80,12 @@ bool marshal_close(struct marshal *m, struct error *err)
     return true;
 }
 
+bool marshal_expect_end(struct marshal *m, struct error *err)
+{
+    return marshal_offset(m) == m->end_offset ||
+           marshal_damage(m, err, "a value ends before its stated length");
+}
+
 struct marshal marshal_in_memory(const uint8_t *body, size_t size, uint64_t offset)
 {
     return (struct marshal){.start = body,

@@ -60,6 +60,9 @@ bool marshal_open(struct marshal *m, struct error *err);
 /* Moves the input past the body, however much of it was read. */
 bool marshal_close(struct marshal *m, struct error *err);
 
+/* Reports damage unless all of the body was read. */
+bool marshal_expect_end(struct marshal *m, struct error *err);
+
 /* A cursor on a body in memory, which came from `offset` in the file. */
 struct marshal marshal_in_memory(const uint8_t *body, size_t size, uint64_t offset);
 

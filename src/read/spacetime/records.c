@@ -62,10 +62,9 @@ static bool decode_snapshot(struct marshal *m, const struct body *before, struct
         !history_read_gc(m, &snapshot, err) ||
         !cells_read(m, CELLS_LIVE, &before->live, &body->live, history, err) ||
         !history_read_scanned(m, &snapshot, err) ||
-        !cells_read(m, CELLS_ALLOCATED, &before->allocated, &body->allocated, history, err))
+        !cells_read(m, CELLS_ALLOCATED, &before->allocated, &body->allocated, history, err) ||
+        !marshal_expect_end(m, err))
         return false;
-    if (m->at != m->end)
-        return marshal_unexpected(m, "the end of the snapshot", err);
     return array_push(&history->snapshots, snapshot) || error_memory(err);
 }
 

@@ -135,7 +135,7 @@ static bool read_table(struct marshal *m, struct tables *tables, row_reader *rea
              read_row(tables, &graph, address, pair[1], err);
     }
     graph_free(&graph);
-    return ok && marshal_close(m, err);
+    return ok && marshal_expect_end(m, err) && marshal_close(m, err);
 }
 
 bool tables_read(struct marshal *m, struct tables *tables, struct error *err)

@@ -240,7 +240,7 @@ static bool read_one_trie(struct decoder *d, struct error *err)
         return error_memory(err);
     d->first_node = d->trie->nodes.count;
     return open_fields(d, &ring_slot, 1, root, err) && read_open_nodes(d, err) &&
-           marshal_close(d->m, err);
+           marshal_expect_end(d->m, err) && marshal_close(d->m, err);
 }
 
 bool trie_read(struct marshal *m, struct tables *tables, struct trie *trie, struct error *err)
