@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/parallel.h"
 #include "model/profile.h"
 
 const char *const heap_names[3] = {"minor", "major", "external"};
@@ -72,17 +73,97 @@ bool block_passes(const struct profile *profile, const struct block *block,
            (!filter->has_domain || block->domain == filter->domain);
 }
 
+/* The ticks at which a metric gains and loses a block's weight; either may be NO_TICK. */
+static uint32_t gained_at(const struct block *block, enum metric_source source)
+{
+    return source == SOURCE_PROMOTED ? block->promoted : block->allocated;
+}
+
+static uint32_t lost_at(const struct block *block, enum metric_source source)
+{
+    bool is_level = source == SOURCE_LIVE_SAMPLES || source == SOURCE_LIVE_BLOCKS;
+    return is_level ? block->collected : NO_TICK;
+}
+
+/* For each tick, the first snapshot that includes it, or the number of snapshots. */
+static uint32_t *index_snapshots(const struct profile *profile)
+{
+    uint32_t *snapshot_of = array_new(profile->ticks.count, sizeof *snapshot_of);
+    for (size_t tick = 0, next = 0; snapshot_of && tick < profile->ticks.count; tick++) {
+        next += next < profile->snapshots.count && profile->snapshots.items[next] < tick;
+        snapshot_of[tick] = next;
+    }
+    return snapshot_of;
+}
+
+struct adding {
+    struct profile *profile;
+    size_t first;
+    const uint32_t *snapshot_of;
+};
+
+/* Adds each change to the step of its snapshot, and returns their magnitude. The steps are unsigned
+ * so that they may wrap until that has been checked. */
+static double add_to_steps(const struct adding *adding, enum metric_source source, uint64_t *steps)
+{
+    const struct profile *profile = adding->profile;
+    double magnitude = 0;
+    for (size_t i = 0; i < profile->blocks.count; i++) {
+        const struct block *block = &profile->blocks.items[i];
+        uint32_t gained = gained_at(block, source), lost = lost_at(block, source);
+        if (gained == NO_TICK)
+            continue;
+        int64_t weight = block_weight(profile, block, source);
+        steps[source == SOURCE_SAMPLE_LIFETIMES ? 0 : adding->snapshot_of[gained]] += weight;
+        if (lost != NO_TICK)
+            steps[adding->snapshot_of[lost]] -= weight;
+        magnitude += (double)weight * (lost != NO_TICK ? 2 : 1);
+    }
+    return magnitude;
+}
+
+static bool add_up_metric(void *context, size_t index, struct error *err)
+{
+    const struct adding *adding = context;
+    struct metric *metric = &adding->profile->metrics[adding->first + index];
+    if (metric->source == SOURCE_SERIES)
+        return true;
+    size_t count = adding->profile->snapshots.count;
+    int64_t *totals = metric->totals = array_new(count + 1, sizeof *totals);
+    if (!totals)
+        return error_memory(err);
+    double magnitude = add_to_steps(adding, metric->source, (uint64_t *)totals);
+    if (!metric_check_magnitude(metric, magnitude, err))
+        return false;
+    for (int64_t i = 0, sum = 0; i <= (int64_t)count; i++) {
+        sum += totals[i];
+        totals[i] = metric_scale(metric, sum);
+    }
+    metric->final = totals[count];
+    return true;
+}
+
+bool blocks_add_up(struct profile *profile, size_t first, struct error *err)
+{
+    uint32_t *snapshot_of = index_snapshots(profile);
+    if (!snapshot_of)
+        return error_memory(err);
+    struct adding adding = {profile, first, snapshot_of};
+    bool ok = parallel_run(add_up_metric, &adding, profile->metric_count - first, err);
+    free(snapshot_of);
+    return ok;
+}
+
 /* Puts each of the block's changes at the index of its tick. */
 static void place_changes(struct change *slots, const struct block *block,
                           enum metric_source source, int64_t weight)
 {
-    uint32_t gained = source == SOURCE_PROMOTED ? block->promoted : block->allocated;
-    bool is_level = source == SOURCE_LIVE_SAMPLES || source == SOURCE_LIVE_BLOCKS;
+    uint32_t gained = gained_at(block, source), lost = lost_at(block, source);
     if (gained != NO_TICK)
         slots[gained] =
             (struct change){source == SOURCE_SAMPLE_LIFETIMES ? 0 : gained, block->node, weight};
-    if (is_level && block->collected != NO_TICK)
-        slots[block->collected] = (struct change){block->collected, block->node, -weight};
+    if (lost != NO_TICK)
+        slots[lost] = (struct change){lost, block->node, -weight};
 }
 
 /* Each tick has one event, so nothing needs sorting: fill a slot for each, then close the gaps. */

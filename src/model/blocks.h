@@ -64,6 +64,10 @@ const char *block_filter_in_use(const struct block_filter *filter);
 bool block_passes(const struct profile *profile, const struct block *block,
                   const struct block_filter *filter);
 
+/* Sets the totals of the metrics that come from blocks, from number `first` on, without deriving
+ * their series. Refuses what series_check_sums() would. */
+bool blocks_add_up(struct profile *profile, size_t first, struct error *err);
+
 /* Fills an empty series with a metric of the blocks that pass. */
 bool blocks_derive(const struct profile *profile, enum metric_source source,
                    const struct block_filter *filter, struct series *series, struct error *err);

@@ -121,9 +121,13 @@ bool profile_finish(struct profile *profile, struct error *err)
 {
     if (!finish_times(profile, err) || !finish_trees(profile, err))
         return false;
+    /* The first metric decides the time axis. Of the others, none needs deriving for its totals. */
     for (size_t i = 0; i < profile->metric_count; i++)
-        if (!finish_metric(profile, i, err))
+        if ((i == 0 || profile->metrics[i].source == SOURCE_SERIES) &&
+            !finish_metric(profile, i, err))
             return false;
+    if (profile->word_bytes > 0 && !blocks_add_up(profile, 1, err))
+        return false;
     profile->has_spans = profile->spans.count > 0;
     return true;
 }

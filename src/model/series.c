@@ -43,14 +43,20 @@ bool series_sort(struct series *series, size_t tick_count, struct error *err)
     return true;
 }
 
-bool series_check_sums(const struct series *series, const struct metric *metric, struct error *err)
+bool metric_check_magnitude(const struct metric *metric, double magnitude, struct error *err)
 {
-    double sum = 1; /* so that the scale itself is bounded too */
-    for (size_t i = 0; i < series->changes.count; i++)
-        sum += fabs((double)series->changes.items[i].delta);
-    if (metric->scale > 0 && sum * fmax(metric->scale, 1) < (double)SUM_LIMIT)
+    /* The 1 bounds the scale itself too. */
+    if (metric->scale > 0 && (magnitude + 1) * fmax(metric->scale, 1) < (double)SUM_LIMIT)
         return true;
     return error_set(err, "the values of %s overflow 64 bits", metric->name);
+}
+
+bool series_check_sums(const struct series *series, const struct metric *metric, struct error *err)
+{
+    double magnitude = 0;
+    for (size_t i = 0; i < series->changes.count; i++)
+        magnitude += fabs((double)series->changes.items[i].delta);
+    return metric_check_magnitude(metric, magnitude, err);
 }
 
 size_t series_count_before(const struct series *series, int64_t tick)

@@ -60,6 +60,9 @@ int64_t metric_scale(const struct metric *metric, int64_t raw);
 /* Sorts the changes by tick, keeping the order within one. */
 bool series_sort(struct series *series, size_t tick_count, struct error *err);
 
+/* Refuses a metric whose changes, without their signs, add up to this much. */
+bool metric_check_magnitude(const struct metric *metric, double magnitude, struct error *err);
+
 /* Refuses a series in which some sum, scaled or not, could overflow. */
 bool series_check_sums(const struct series *series, const struct metric *metric, struct error *err);
 

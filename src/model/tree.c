@@ -95,10 +95,10 @@ static bool sort_nodes(struct tree *tree, uint32_t *moved)
 
 bool tree_finish(struct tree *tree, uint32_t **moved, struct error *err)
 {
-    bool in_preorder;
+    bool in_preorder = tree->in_order;
     *moved = NULL;
     map_free(&tree->children);
-    if (!check_order(tree, &in_preorder, err))
+    if (!in_preorder && !check_order(tree, &in_preorder, err))
         return false;
     if (in_preorder)
         return true;

@@ -124,6 +124,7 @@ bool stacks_finish(struct stacks *stacks, struct profile *profile, struct error 
 {
     if (!fill_tree(stacks, &profile->trees[0]))
         return error_memory(err);
+    profile->trees[0].in_order = true;
     for (size_t i = 0; i < profile->blocks.count; i++)
         profile->blocks.items[i].node = stacks->cells.items[stacks->of_blocks.items[i]].forks;
     return true;
