@@ -41,28 +41,49 @@ static struct chunk chunk_of(const struct part *part, size_t index)
     };
 }
 
-static bool insert_chunks(sqlite3 *db, const struct part *parts, size_t count,
-                          const struct chunk *chunk, struct error *err)
+/* Takes over the chunks' blobs. There must be room for a row each. */
+static void add_rows(const struct part *parts, size_t count, struct chunk *chunk, packed_rows *rows)
 {
-    struct inserter rows = schema_inserter(db, TABLE_COLUMNS);
-    for (size_t i = 0; i < count; i++)
-        for (size_t j = 0; j < count_chunks(parts[i].count); j++, chunk++)
-            schema_insert(&rows, "tib", parts[i].name, (int64_t)parts[i].count, chunk->blob,
-                          chunk->blob_size);
-    return schema_insert_done(&rows, err);
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; j < count_chunks(parts[i].count); j++, chunk++) {
+            struct packed_row *row = &rows->items[rows->count++];
+            *row = (struct packed_row){parts[i], chunk->blob, chunk->blob_size};
+            row->part.items = chunk->blob = NULL;
+        }
+    }
 }
 
-bool columns_write(sqlite3 *db, const struct part *parts, size_t count, struct error *err)
+bool columns_pack(const struct part *parts, size_t count, packed_rows *rows, struct error *err)
 {
     chunk_list chunks = {0};
     bool ok = true;
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0; ok && j < count_chunks(parts[i].count); j++)
             ok = array_push(&chunks, chunk_of(&parts[i], j)) || error_memory(err);
-    ok = ok && parallel_run(pack_job, chunks.items, chunks.count, err) &&
-         insert_chunks(db, parts, count, chunks.items, err);
+    ok = ok && (array_reserve(rows, chunks.count) || error_memory(err)) &&
+         parallel_run(pack_job, chunks.items, chunks.count, err);
+    if (ok)
+        add_rows(parts, count, chunks.items, rows);
     free_chunks(&chunks);
     return ok;
+}
+
+bool columns_insert(sqlite3 *db, const packed_rows *rows, struct error *err)
+{
+    struct inserter inserter = schema_inserter(db, TABLE_COLUMNS);
+    for (size_t i = 0; i < rows->count; i++) {
+        const struct packed_row *row = &rows->items[i];
+        schema_insert(&inserter, "tib", row->part.name, (int64_t)row->part.count, row->blob,
+                      row->blob_size);
+    }
+    return schema_insert_done(&inserter, err);
+}
+
+void packed_rows_free(packed_rows *rows)
+{
+    for (size_t i = 0; i < rows->count; i++)
+        free(rows->items[i].blob);
+    array_free(rows);
 }
 
 struct reading {

@@ -33,7 +33,20 @@ struct part {
     size_t count;
 };
 
-bool columns_write(sqlite3 *db, const struct part *parts, size_t count, struct error *err);
+struct packed_row {
+    struct part part; /* without its items */
+    uint8_t *blob;
+    size_t blob_size;
+};
+
+/* Rows that are ready for the table. Packing needs no database, so it can go on while the other
+ * tables are written. */
+typedef ARRAY(struct packed_row) packed_rows;
+
+/* Appends the rows of these parts. */
+bool columns_pack(const struct part *parts, size_t count, packed_rows *rows, struct error *err);
+bool columns_insert(sqlite3 *db, const packed_rows *rows, struct error *err);
+void packed_rows_free(packed_rows *rows);
 
 /* Sets the `items`, for the caller to free, and the `count` of a part whose name and layout are
  * given. The blobs are checked, but not what the values mean. */

@@ -107,11 +107,21 @@ static bool fits_microseconds(const struct chunk *chunk, struct column column)
     return true;
 }
 
-static uint8_t *encode_column(const struct chunk *chunk, struct column column, uint8_t *out)
+/* Most codes take one byte or two, in no order that a branch could learn. */
+static inline uint8_t *put_varint(uint8_t *out, uint64_t code)
 {
-    bool microseconds = column.coding == CODING_TIME && fits_microseconds(chunk, column);
-    if (column.coding == CODING_TIME)
-        *out++ = microseconds;
+    for (; code >= 1 << 14; code >>= 7)
+        *out++ = (uint8_t)(code | 0x80);
+    unsigned more = code >= 0x80;
+    out[0] = (uint8_t)(code | more << 7);
+    out[1] = (uint8_t)(code >> 7);
+    return out + 1 + more;
+}
+
+/* Inlined, so that a caller that gives constants gets a loop without the choices. */
+__attribute__((always_inline)) static inline uint8_t *
+encode_values(const struct chunk *chunk, struct column column, bool microseconds, uint8_t *out)
+{
     const uint8_t *field = chunk->items + column.offset;
     size_t stride = chunk->layout->item_size;
     uint64_t previous = 0;
@@ -126,11 +136,24 @@ static uint8_t *encode_column(const struct chunk *chunk, struct column column, u
         } else if (column.coding != CODING_PLAIN) {
             previous = value;
         }
-        for (; code >= 0x80; code >>= 7)
-            *out++ = (uint8_t)(code | 0x80);
-        *out++ = (uint8_t)code;
+        out = put_varint(out, code);
     }
     return out;
+}
+
+static uint8_t *encode_column(const struct chunk *chunk, struct column column, uint8_t *out)
+{
+    if (column.coding == CODING_TIME) {
+        bool microseconds = fits_microseconds(chunk, column);
+        *out++ = microseconds;
+        return encode_values(chunk, (struct column){column.offset, 8, CODING_TIME}, microseconds,
+                             out);
+    }
+    if (column.width == 4 && column.coding == CODING_PLAIN)
+        return encode_values(chunk, (struct column){column.offset, 4, CODING_PLAIN}, false, out);
+    if (column.width == 4 && column.coding == CODING_STEPS)
+        return encode_values(chunk, (struct column){column.offset, 4, CODING_STEPS}, false, out);
+    return encode_values(chunk, column, false, out);
 }
 
 /* The bytes must be followed by a zero, which ends any varint. NULL if they run out. */

@@ -2,8 +2,6 @@
 
 #include <stdio.h>
 
-#include "cache/columns.h"
-
 #define LENGTH_LIMIT (INT64_C(1) << 59) /* words: the size in bytes must fit */
 
 static struct part numbered(const char *name, size_t index, const struct layout *layout)
@@ -26,19 +24,20 @@ static bool describe_tree(const struct tree *tree, struct part *part, struct err
     return true;
 }
 
-static bool write_tree(sqlite3 *db, struct profile *profile, size_t index, struct error *err)
+static bool pack_tree(struct profile *profile, size_t index, packed_rows *rows, struct error *err)
 {
     struct part part = numbered("tree", index, &node_layout);
     bool ok = (!profile->loader.load || profile_need(profile, PART_TREE, index, err)) &&
-              describe_tree(&profile->trees[index], &part, err) && columns_write(db, &part, 1, err);
+              describe_tree(&profile->trees[index], &part, err) &&
+              columns_pack(&part, 1, rows, err);
     free(part.items);
     return ok;
 }
 
-bool parts_write(sqlite3 *db, struct profile *profile, struct error *err)
+bool parts_pack(struct profile *profile, packed_rows *rows, struct error *err)
 {
     for (size_t i = 0; i < PROFILE_TREE_COUNT; i++)
-        if (!write_tree(db, profile, i, err))
+        if (!pack_tree(profile, i, rows, err))
             return false;
     if (!profile_need(profile, PART_BLOCKS, 0, err) || !profile_need(profile, PART_SPANS, 0, err))
         return false;
@@ -59,7 +58,7 @@ bool parts_write(sqlite3 *db, struct profile *profile, struct error *err)
         parts[count].items = metric->series.changes.items;
         parts[count++].count = metric->series.changes.count;
     }
-    return columns_write(db, parts, count, err);
+    return columns_pack(parts, count, rows, err);
 }
 
 #define ADOPT(array, part)                                                                         \

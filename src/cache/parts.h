@@ -3,9 +3,9 @@
 #ifndef CACHE_PARTS_H
 #define CACHE_PARTS_H
 
-#include "cache/schema.h"
+#include "cache/columns.h"
 
-bool parts_write(sqlite3 *db, struct profile *profile, struct error *err);
+bool parts_pack(struct profile *profile, packed_rows *rows, struct error *err);
 
 /* The ticks and the function entries, which are loaded at once. */
 bool parts_read_first(sqlite3 *db, struct profile *profile, struct error *err);

@@ -1,5 +1,6 @@
 /* A profile into a cache. The database is built in memory, where it is small beside the profile,
  * and written out in one piece: no journal and no half-made file can be left behind. */
+#include "base/parallel.h"
 #include "cache/cache.h"
 #include "cache/parts.h"
 
@@ -127,14 +128,32 @@ sqlite3 *schema_create(const struct profile *profile, struct error *err)
     return NULL;
 }
 
+struct building {
+    struct profile *profile;
+    sqlite3 *db;
+    packed_rows rows;
+};
+
+static bool build_half(void *context, size_t half, struct error *err)
+{
+    struct building *building = context;
+    if (half == 0)
+        return parts_pack(building->profile, &building->rows, err);
+    building->db = schema_create(building->profile, err);
+    return building->db != NULL;
+}
+
 bool cache_build(struct profile *profile, struct cache_image *image, struct error *err)
 {
-    sqlite3 *db = schema_create(profile, err);
+    struct building building = {.profile = profile};
     sqlite3_int64 size = 0;
-    bool ok = db && parts_write(db, profile, err) &&
-              ((image->data = sqlite3_serialize(db, "main", &size, 0)) || error_memory(err));
+    bool ok =
+        parallel_run(build_half, &building, 2, err) &&
+        columns_insert(building.db, &building.rows, err) &&
+        ((image->data = sqlite3_serialize(building.db, "main", &size, 0)) || error_memory(err));
     image->size = (size_t)size;
-    sqlite3_close(db);
+    packed_rows_free(&building.rows);
+    sqlite3_close(building.db);
     return ok;
 }
 
