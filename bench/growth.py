@@ -40,7 +40,7 @@ def figures(bench: Bench) -> Iterator[Figure]:
                               bench.generate("spacetime", sites=sites, snapshots=SNAPSHOTS * 10))
     unchanged = bench.generate("spacetime", sites=sites, snapshots=SNAPSHOTS,
                                unchanged=SNAPSHOTS * 9)
-    yield from growth_figures(bench, "snapshots, unchanged", small, unchanged, MEMORY_GOAL)
+    yield from growth_figures(bench, "idle snapshots", small, unchanged, MEMORY_GOAL)
 
     allocations = bench.scaled(ALLOCATIONS)
     yield from growth_figures(bench, "memtrace events",

@@ -36,6 +36,11 @@ def run_once(command: Command) -> Cost:
     return Cost(seconds, usage.ru_maxrss * 1024 / 1e6)
 
 
+def memory_floor() -> float:
+    """Linux counts the memory of the process that started a program towards the program's peak."""
+    return run_once(["true"]).megabytes
+
+
 def median_costs(commands: Sequence[Command], runs: int) -> list[Cost]:
     """The median cost of each. They take turns, so that a busy spell slows them all alike."""
     rounds = [[run_once(command) for command in commands] for _ in range(runs)]

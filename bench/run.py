@@ -16,6 +16,7 @@ import perfetto
 import process
 import queries
 import repaint
+from measure import memory_floor
 from suite import Bench, Figure
 
 SECTIONS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
@@ -82,7 +83,7 @@ def verdict(figure: Figure) -> str:
 def print_section(name: str, bench: Bench) -> None:
     print(f"\n{name}", flush=True)
     for figure in SECTIONS[name](bench):
-        print(f"  {figure.name:<44} {number(figure.value):>10} {figure.unit:<9}"
+        print(f"  {figure.name:<46} {number(figure.value):>10} {figure.unit:<9}"
               f" {verdict(figure):<15} {figure.detail}".rstrip(), flush=True)
 
 
@@ -93,6 +94,7 @@ def main() -> None:
         bench = Bench(arguments.build.resolve(), Path(scratch), arguments.runs, arguments.scale,
                       dict(arguments.file), dict(arguments.peer))
         print(f"Medians of {bench.runs} runs, on {os.cpu_count()} cores.")
+        print(f"A peak memory is never below that of this script, {memory_floor():.0f} MB.")
         try:
             for name in arguments.sections or SECTIONS:
                 print_section(name, bench)

@@ -78,12 +78,13 @@ bool parts_read_first(sqlite3 *db, struct profile *profile, struct error *err)
     struct part ticks = {.name = "ticks", .layout = &time_layout};
     struct part entries = {.name = "entries", .layout = &address_layout};
     bool ok = columns_read(db, &ticks, err) && columns_read(db, &entries, err);
+    ok =
+        ok && (sound_ticks(ticks.items, ticks.count) || schema_damaged(err, "time runs backwards"));
     if (ticks.items)
         ADOPT(&profile->ticks, ticks);
     if (entries.items)
         ADOPT(&profile->entries, entries);
-    return ok &&
-           (sound_ticks(ticks.items, ticks.count) || schema_damaged(err, "time runs backwards"));
+    return ok;
 }
 
 /* Turns the depths back into parents. */

@@ -3,12 +3,14 @@
 import collections
 import itertools
 import math
+import urllib.error
 
 import pytest
 
 from harness import corpus, refusal, report, run, serving
 from memtrace.decoder import decode
 from memtrace.expected import readable
+from memtrace.writer import alloc, collect, miss, packet, preamble
 
 METRICS = ["live-bytes", "live-blocks", "allocated-bytes", "promoted-bytes", "byte-seconds"]
 
@@ -155,6 +157,38 @@ def test_a_histogram_follows_the_path_and_the_peak():
     options = ["--by", "function", "--path", row["key"]]
     bins = report("histogram", path("leak"), *options)["size"]
     assert sum(bin["value"] for bin in bins) == report("top", path("leak"), *options)["total"] > 0
+
+
+@pytest.mark.parametrize("locale, live, collected", [("C.UTF-8", "█", "░"), ("C", "#", "=")])
+def test_histograms_as_text(locale, live, collected):
+    trace = preamble() + packet(alloc(miss(1), length=2, samples=30),
+                                alloc(length=3, samples=90), alloc(length=8, samples=10),
+                                collect(1, time=5), collect(0, time=5),
+                                alloc(length=9, samples=20, time=25), ids=(0, 4))
+    text = run("histogram", "-", "--metric", "allocated-bytes", stdin=trace,
+               env={"LC_ALL": locale}).stdout
+    assert text.replace(live, "#").replace(collected, "=").splitlines()[1:] == [
+        "",
+        "size           value  share  samples",
+        "16 B to 32 B   960 B  80.0%      120  ######==================",
+        "32 B to 64 B     0 B   0.0%        0",
+        "64 B to 128 B  240 B  20.0%       30  ####==",
+        "",
+        "lifetime        value  share  samples",
+        "under 10 us     960 B  80.0%      120  ####====================",
+        "10 us to 20 us    0 B   0.0%        0",
+        "20 us to 50 us  240 B  20.0%       30  ######",
+        "",
+        "# still live at the end   = collected   ~ too few samples to trust",
+    ]
+    assert live in text and collected in text
+
+
+def test_a_comparison_has_no_histograms():
+    with serving(path("leak"), "--base", path("phases")) as server:
+        with pytest.raises(urllib.error.HTTPError) as refused:
+            server.api("histogram")
+        assert refused.value.code == 400 and b"comparison" in refused.value.read()
 
 
 def test_an_empty_selection_has_no_bins():

@@ -88,6 +88,25 @@ def test_equal_times_keep_the_order_of_the_file(trace):
     assert (peak["time"], peak["value"]) == (20 / 1e6, 48)
 
 
+def test_many_forks_from_one_stack(trace):
+    """Each is met twice, so it must be found again among its siblings."""
+    codes = range(4, 3000)
+    path = trace(preamble(), packet(*(location(n, position(f"App.f{n}")) for n in codes)),
+                 packet(*[alloc(miss(1), miss(n), miss(2)) for n in codes] * 2,
+                        ids=(0, 2 * len(codes))))
+    assert stacks(path) == {("App.f1", f"App.f{n}", "App.f2"): 16 for n in codes}
+
+
+@pytest.mark.parametrize("threads", ["1", "2"])
+def test_one_packet_of_a_million_frames(trace, threads):
+    deep = [miss(1), miss(1), *[repeat(1, 255)] * 400]
+    path = trace(preamble(), packet(*(alloc(*deep, miss(2 + n % 2), samples=n) for n in range(10)),
+                                    ids=(0, 10)))
+    top = report("top", path, "--by", "function", env={"PROFVIEW_THREADS": threads})
+    assert [(row["function"], row["self"]) for row in top["rows"]] == [
+        ("App.f3", 25 * 8), ("App.f2", 20 * 8), ("App.f1", 0)]
+
+
 def test_a_trace_without_samples(trace):
     path = trace(info())
     assert "no samples" in only_warning(path, complete=True)
