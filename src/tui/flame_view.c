@@ -187,6 +187,12 @@ static void draw_body(struct view *view)
     struct flames *flames = view->data;
     uint32_t depth = tile_at(view, view->selected)->box->depth;
     uint32_t height = (uint32_t)view->body.height;
+    uint32_t levels = 0;
+    for (size_t i = 0; i < view->count; i++)
+        if (tile_at(view, i)->box->depth >= levels)
+            levels = tile_at(view, i)->box->depth + 1;
+    if (flames->top_depth + height > levels)
+        flames->top_depth = levels > height ? levels - height : 0;
     if (depth < flames->top_depth)
         flames->top_depth = depth;
     else if (depth >= flames->top_depth + height)

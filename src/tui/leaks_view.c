@@ -39,8 +39,13 @@ static void release(struct view *view)
 static bool add_lines(struct leak_list *list, const struct suspect *suspect)
 {
     bool ok = array_push(&list->lines, (struct leak_line){suspect, NULL});
-    for (size_t i = 0; ok && i < suspect->depth && i < FRAMES_SHOWN; i++)
-        ok = array_push(&list->lines, (struct leak_line){suspect, &suspect->stack[i]});
+    for (size_t i = 0, shown = 0; ok && i < suspect->depth && shown < FRAMES_SHOWN; i++) {
+        const struct stack_entry *entry = &suspect->stack[i];
+        if (entry->position || entry->function) {
+            ok = array_push(&list->lines, (struct leak_line){suspect, entry});
+            shown++;
+        }
+    }
     return ok;
 }
 
