@@ -69,6 +69,7 @@ static void choose_scale(struct canvas *canvas)
     for (size_t i = 0; canvas->overlay.name && i < canvas->overlay.profile->snapshots.count; i++)
         highest = fmax(highest, (double)canvas->overlay.values[i]);
     canvas->row_value = INFINITY;
+    canvas->rows_a_label = 2;
     for (int rows = 2; rows <= 6 && rows <= height; rows++) {
         double step = fmax(1, units_round_step(highest * rows / height));
         if (step / rows < canvas->row_value) {
