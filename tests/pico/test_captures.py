@@ -44,7 +44,8 @@ def test_addresses_without_an_executable():
 
 
 def test_from_a_pipe_and_a_cache(tmp_path):
-    run("process", "-", "-o", tmp_path / "capture.p", stdin=corpus("pico/two-core.bin").read_bytes())
+    data = corpus("pico/two-core.bin").read_bytes()
+    run("process", "-", "-o", tmp_path / "capture.p", stdin=data)
     assert folded(tmp_path / "capture.p", *ELFS, "--by", "symbol") == expected("two-core")
 
 

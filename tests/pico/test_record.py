@@ -132,7 +132,7 @@ def test_mistakes_are_found_before_the_probe_is_touched(tmp_path):
         assert "No such file" in refusal(*record, tmp_path / "none.elf", cwd=tmp_path)
         assert "No such file" in refusal(*record, "-o", tmp_path / "no" / "out")
         assert "also an input" in refusal(*record, program, "-o", program)
-        for option, value in [("--rate", 0), ("--rate", 1001), ("--rate", "nan"), ("--duration", 0)]:
+        for option, value in ("--rate", 0), ("--rate", 1001), ("--rate", "nan"), ("--duration", 0):
             assert option in refusal(*record, option, value, status=2, cwd=tmp_path)
     assert probe.received == b""
     assert "--pico" in refusal("record", status=2)

@@ -18,7 +18,8 @@ LABELS = {
     "bool Badge::operator()(const Cap&) const &": "Badge::operator()",
     "bool Badge::operator<(const Badge&)": "Badge::operator<",
     "static void* Heap::operator new [](size_t)": "Heap::operator new []",
-    "void Call<void (int), A>::run(T) [with T = Fn<int(char)>; U = int]": "Call<void (int), A>::run",
+    "void Call<void (int), A>::run(T) [with T = Fn<int(char)>; U = int]":
+        "Call<void (int), A>::run",
     "int find(int)": "find(int)",
     "int find(char, char)": "find(char, char)",
 }
