@@ -120,6 +120,12 @@ def test_times_that_a_terminal_program_adds():
     assert timings(text) == expected("checkpoint")
 
 
+def test_escapes_numbers_and_other_keys():
+    name = 'a "b" \\ / \t \u00e9 \u20ac \U0001f600'
+    text = record(name, 1e-05, 2e15, more=[None, True, -1.5, {"name": "]"}], empty={})
+    assert timings(text) == timings(stat(text)) == {name: (1, 2e15, 2e15, 2e15, 2e15)}
+
+
 def test_only_the_order_tells_the_parent_of_equal_intervals():
     assert timings(record("child", 5, 9) + record("parent", 5, 9)) == \
         {"child": (1, 4, 4, 4, 4), "parent": (1, 4, 0, 4, 4)}
@@ -155,7 +161,9 @@ def test_threads_that_overlap_and_a_reversed_call():
 @pytest.mark.parametrize("bad", [
     '{"name": "say "hi"", "start": 1, "stop": 2}', '{"name": "f", "start": -1, "stop": 2}',
     '{"name": "f", "start": 1, "stop": 1e300}', '{"name": 3, "start": 1, "stop": 2}',
-    '{"name": "f", "start": 1', '{"name": "f', '{"a":' * 5000], ids=range(7))
+    '{"name": "f", "start": 1', '{"name": "f', '{"a":' * 5000,
+    '{"name": "\\u12", "start": 1, "stop": 2}', '{"name": "f", "start": 1-2, "stop": 2}',
+    '{"name": "f", "start": 0x1, "stop": 2}'], ids=range(10))
 def test_damaged_records_are_skipped(bad):
     good = '{"name": "good", "start": 5, "stop": 7}'
     for text in (f"\n\\STATS\\{bad}\\STATE\\\n\\STATS\\{good}\\STATE\\", f"\n{bad}\n{good}"):

@@ -1,8 +1,7 @@
-/* Turns a record's JSON into a struct record. */
+/* Checks each record's fields, and collects the sound ones. */
 #include "read/stats_log/records.h"
 
 #include <inttypes.h>
-#include <jansson.h>
 #include <math.h>
 
 #define TIME_LIMIT 4e15 /* microseconds: past any calendar clock, and exact as a double */
@@ -15,30 +14,26 @@ void stats_log_note_damage(struct records *records, uint64_t line, const char *c
     }
 }
 
-static bool get_time(const json_t *object, const char *key, int64_t *time)
+static bool get_time(double microseconds, int64_t *time)
 {
-    const json_t *value = json_object_get(object, key);
-    double microseconds = json_number_value(value);
-    if (!json_is_number(value) || microseconds < 0 || microseconds > TIME_LIMIT)
+    if (microseconds < 0 || microseconds > TIME_LIMIT)
         return false;
     double whole = floor(microseconds);
     *time = (int64_t)whole * NANOSECONDS + llround((microseconds - whole) * NANOSECONDS);
     return true;
 }
 
-static name_id add_string(struct names *names, const json_t *string, struct error *err)
+static name_id add_string(struct names *names, const struct buffer *string, struct error *err)
 {
-    return names_add(names, json_string_value(string), json_string_length(string), err);
+    return names_add(names, buffer_text(string), string->size, err);
 }
 
-static bool get_color(struct records *records, const json_t *object, uint16_t *color,
-                      struct error *err)
+static bool get_color(struct records *records, uint16_t *color, struct error *err)
 {
     struct profile *profile = records->profile;
-    const json_t *value = json_object_get(object, "color");
-    if (!json_string_length(value))
+    if (!records->fields.color.size)
         return true;
-    name_id name = add_string(&profile->names, value, err);
+    name_id name = add_string(&profile->names, &records->fields.color, err);
     if (!name)
         return false;
     if (map_get(&records->colors, name) == MAP_NONE) {
@@ -52,21 +47,18 @@ static bool get_color(struct records *records, const json_t *object, uint16_t *c
     return true;
 }
 
-static bool add_object(struct records *records, const json_t *object, struct record record,
-                       struct error *err)
+static bool add_fields(struct records *records, struct record record, struct error *err)
 {
-    const json_t *name = json_object_get(object, "name");
-    if (!json_is_string(name) || !get_time(object, "start", &record.start) ||
-        !get_time(object, "stop", &record.stop)) {
+    const struct record_fields *fields = &records->fields;
+    if (!fields->has_name || !get_time(fields->start, &record.start) ||
+        !get_time(fields->stop, &record.stop)) {
         stats_log_note_damage(records, record.line, "lacks a valid name, start or stop");
         return true;
     }
-    /* Only profview's own export has this key, to keep several components apart. */
-    const json_t *label = json_object_get(object, "label");
-    if (json_is_string(label) && !(record.label = add_string(&records->labels, label, err)))
+    if (fields->label.size && !(record.label = add_string(&records->labels, &fields->label, err)))
         return false;
-    if (!(record.name = add_string(&records->profile->names, name, err)) ||
-        !get_color(records, object, &record.color, err))
+    if (!(record.name = add_string(&records->profile->names, &fields->name, err)) ||
+        !get_color(records, &record.color, err))
         return false;
     if (records->list.count == INT32_MAX)
         return error_set(err, "more than the limit of %d records", INT32_MAX);
@@ -78,22 +70,21 @@ static bool add_object(struct records *records, const json_t *object, struct rec
 bool stats_log_add(struct records *records, const char *json, size_t size, name_id label,
                    uint64_t line, struct error *err)
 {
-    json_error_t why;
-    json_t *object = json_loadb(json, size, 0, &why);
-    if (!object && json_error_code(&why) == json_error_out_of_memory)
+    bool valid = record_fields_parse(&records->fields, json, size);
+    if (record_fields_failed(&records->fields))
         return error_memory(err);
-    if (!object) {
+    if (!valid) {
         stats_log_note_damage(records, line, "is not valid JSON");
         return true;
     }
-    bool ok = add_object(records, object, (struct record){.label = label, .line = line}, err);
-    json_decref(object);
-    return ok || error_prefix(err, "line %" PRIu64, line);
+    return add_fields(records, (struct record){.label = label, .line = line}, err) ||
+           error_prefix(err, "line %" PRIu64, line);
 }
 
 void stats_log_free(struct records *records)
 {
     array_free(&records->list);
+    record_fields_free(&records->fields);
     names_free(&records->labels);
     map_free(&records->colors);
 }

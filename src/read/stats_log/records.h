@@ -7,6 +7,7 @@
 
 #include "model/profile.h"
 #include "read/input.h"
+#include "read/stats_log/fields.h"
 
 #define RECORD_OPEN "\\STATS\\"
 #define RECORD_CLOSE "\\STATE\\"
@@ -27,6 +28,7 @@ struct record {
 struct records {
     struct profile *profile;
     ARRAY(struct record) list;
+    struct record_fields fields; /* of the record in hand */
     struct names labels;
     struct map colors; /* a colour's name in the profile, to its number */
     bool fractional;   /* some time is not a whole microsecond */
@@ -36,7 +38,8 @@ struct records {
     const char *first_damage;
 };
 
-/* Adds the record that this JSON object describes, or counts it as damaged. */
+/* Adds the record that this JSON object describes, or counts it as damaged. There must be a NUL
+ * at or after its end. */
 bool stats_log_add(struct records *records, const char *json, size_t size, name_id label,
                    uint64_t line, struct error *err);
 void stats_log_note_damage(struct records *records, uint64_t line, const char *cause);
