@@ -102,7 +102,9 @@ test("a band splits by its callers, and the history leads back", async (t) => {
 });
 
 test("a name has one colour in the chart and the table, in both themes", async (t) => {
-    const page = await open(t, `${url}?by=line&user-code=1&at=end`, { deviceScaleFactor: 2 });
+    const page = await open(t, `${url}?by=line&user-code=1&at=end`, {
+        screen: { deviceScaleFactor: 2 },
+    });
     const swatch = rows(page, "shop.ml:29").locator(".swatch");
     const colors = new Set();
     for (let theme = 0; theme < 2; theme++) {

@@ -18,6 +18,8 @@ export const SCRATCH = mkdtempSync(join(tmpdir(), "profview-browser-"));
 process.env.XDG_CACHE_HOME = join(SCRATCH, "cache");
 
 const browser = await launchChromium();
+const viewport = { width: 1400, height: 1000 };
+const sharedContext = await browser.newContext({ viewport });
 const servers = new Set();
 
 after(async () => {
@@ -83,11 +85,11 @@ export async function settled(page) {
 
 /**
  * Opens a page for the length of a test.
- * `failures` matches the console errors that the test brings about on purpose.
+ * `failures` matches the console errors that the test brings about on purpose. `screen` has
+ * Playwright's options for a browser context of its own.
  */
-export async function open(t, address, { failures, ...options } = {}) {
-    const viewport = { width: 1400, height: 1000 };
-    const context = await browser.newContext({ viewport, ...options });
+export async function open(t, address, { failures, screen } = {}) {
+    const context = screen ? await browser.newContext({ viewport, ...screen }) : sharedContext;
     const page = await context.newPage();
     const home = address.startsWith("file:") ? address : `${new URL(address).origin}/`;
     const problems = [];
@@ -103,7 +105,7 @@ export async function open(t, address, { failures, ...options } = {}) {
             problems.push(`an outside request: ${request.url()}`);
     });
     t.after(async () => {
-        await context.close();
+        await (screen ? context : page).close();
         assert.deepEqual(problems, []);
     });
     await page.goto(address);

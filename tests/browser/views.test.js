@@ -128,7 +128,7 @@ test("a download has the current selection", async (t) => {
 });
 
 test("at 800 pixels every view fits, and every control has a name", async (t) => {
-    const page = await open(t, url, { viewport: { width: 800, height: 800 } });
+    const page = await open(t, url, { screen: { viewport: { width: 800, height: 800 } } });
     for (const tab of await page.getByRole("tab").all()) {
         await click(tab);
         assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));

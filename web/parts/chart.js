@@ -205,8 +205,8 @@ class Chart {
         if (!this.series || !selection) return;
         const { times, ticks } = this.series;
         /** The state is ahead of the answer while keys come quickly. */
-        const indexOf = (/** @type {string} */ moment, /** @type {number} */ known) => {
-            const index = ticks.findIndex((tick) => `@${tick}` === moment);
+        const indexOf = (/** @type {string} */ wanted, /** @type {number} */ known) => {
+            const index = ticks.findIndex((tick) => `@${tick}` === wanted);
             return index < 0 ? nearestIndex(times, known) : index;
         };
         const last = indexOf(state.to || state.at, selection.time);

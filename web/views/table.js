@@ -22,7 +22,7 @@ import { attachMenu, fewSamplesMark, frameLabel, menuItem } from "../parts/frame
 
 /** @typedef {Map<string, Top>} Tree the tables under the open rows by their ids; "" is the root */
 
-const ROWS = 50;
+const ROWS = 30;
 const MOST_ROWS = 1000;
 const CHILD_ROWS = 20;
 const SPARK_POINTS = 40;
