@@ -74,14 +74,29 @@ static int block_sign(const struct summary *summary, const struct block *block)
            (summary->is_range && counts_at(metric, block, summary->from_tick));
 }
 
+/* Sets a flag for each node, for the caller to free, or NULL if the query selects every stack. */
+static bool select_stacks(struct engine *engine, const struct query *query, uint8_t **selected,
+                          struct error *err)
+{
+    *selected = NULL;
+    if (query->path.count == 0 && query->focus.count == 0 && query->ignore.count == 0)
+        return true;
+    struct query stacks_only = *query;
+    stacks_only.blocks = (struct block_filter){0}; /* which would derive a series for nothing */
+    *selected = query_selected_nodes(engine, &stacks_only, err);
+    return *selected != NULL;
+}
+
 static void count_blocks(const struct profile *profile, const struct summary *summary,
                          const struct block_filter *filter, const uint8_t *selected,
                          struct counting countings[HISTOGRAM_KINDS])
 {
+    bool filtered = block_filter_in_use(filter);
     for (size_t i = 0; i < profile->blocks.count; i++) {
         const struct block *block = &profile->blocks.items[i];
         int sign = block_sign(summary, block);
-        if (sign == 0 || !selected[block->node] || !block_passes(profile, block, filter))
+        if (sign == 0 || (selected && !selected[block->node]) ||
+            (filtered && !block_passes(profile, block, filter)))
             continue;
         int64_t weight = sign * block_weight(profile, block, summary->metric->source);
         count_block(&countings[HISTOGRAM_SIZE], block_size(profile, block), block, weight);
@@ -152,11 +167,10 @@ bool query_histograms(struct engine *engine, const struct query *query,
             profile->format);
     if (engine_base(engine))
         return error_request(err, "histograms are of one trace, not of a comparison");
+    uint8_t *selected;
     if (!profile_need(profile, PART_BLOCKS, 0, err) ||
-        !query_summary(engine, query, &histograms->summary, err))
-        return false;
-    uint8_t *selected = query_selected_nodes(engine, query, err);
-    if (!selected)
+        !query_summary(engine, query, &histograms->summary, err) ||
+        !select_stacks(engine, query, &selected, err))
         return false;
 
     struct counting countings[HISTOGRAM_KINDS];

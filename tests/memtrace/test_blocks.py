@@ -152,11 +152,12 @@ def test_the_ends_of_a_bin_select_it():
                 assert top["total"] == pytest.approx(bin["value"], abs=1), selection
 
 
-def test_a_histogram_follows_the_path_and_the_peak():
-    row = report("top", path("leak"), "--by", "function")["rows"][0]
-    options = ["--by", "function", "--path", row["key"]]
-    bins = report("histogram", path("leak"), *options)["size"]
-    assert sum(bin["value"] for bin in bins) == report("top", path("leak"), *options)["total"] > 0
+@pytest.mark.parametrize("options", ["--by function --path Stdlib.Bytes.make", "--ignore audit",
+                                     "--user-code --by function --path Leak.render", "--hide ."])
+def test_a_histogram_follows_the_stacks_and_the_peak(options):
+    top = report("top", path("leak"), *options.split())
+    bins = report("histogram", path("leak"), *options.split())["size"]
+    assert sum(bin["samples"] for bin in bins) * 8 / decode(path("leak")).rate == top["total"] > 0
 
 
 @pytest.mark.parametrize("locale, live, collected", [("C.UTF-8", "█", "░"), ("C", "#", "=")])
