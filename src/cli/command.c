@@ -6,7 +6,7 @@
 
 #include "base/output.h"
 #include "base/text.h"
-#include "base/units.h"
+#include "query/describe.h"
 
 void command_warn(const char *format, ...)
 {
@@ -61,27 +61,7 @@ bool command_report(const struct arguments *arguments, report_builder *build,
 
 void command_print_summary(const struct profile *profile, const struct summary *summary)
 {
-    const char *unit = summary->metric->unit, *clock = profile->time_unit;
-    bool counts = !text_ends_with(clock, "seconds");
-    fputs(summary->metric->name, stdout);
-    if (summary->is_range)
-        printf(" from %s to", units_time(summary->from_time, clock).text);
-    else if (summary->metric->kind != METRIC_WHOLE_RUN)
-        fputs(summary->metric->kind == METRIC_LEVEL ? " at" : " up to", stdout);
-    if (summary->metric->kind != METRIC_WHOLE_RUN)
-        printf(" %s%s%s", units_time(summary->time, clock).text, counts ? " " : "",
-               counts ? clock : "");
-    if (!summary->is_range && summary->metric == profile->metrics &&
-        summary->tick == profile->peak_tick)
-        fputs(" (the peak)", stdout);
-    if (summary->is_difference)
-        printf(": %s, from %s to %s", units_change(summary->total, unit).text,
-               units_amount(summary->old_total, unit).text,
-               units_amount(summary->old_total + summary->total, unit).text);
-    else
-        printf(": %s", units_amount(summary->total, unit).text);
-    if (profile->sample_rate)
-        printf(" (estimated, at a sample rate of %g)", profile->sample_rate);
+    text_print(stdout, describe_summary(profile, summary).text);
     putchar('\n');
 }
 

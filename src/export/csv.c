@@ -18,23 +18,27 @@ static bool starts_formula(const char *text)
     return *text && strchr(FORMULA_STARTS, *text);
 }
 
+/* Writes the first character of the text, and returns its length. */
+static size_t print_character(FILE *out, const char *text)
+{
+    uint32_t code;
+    size_t size = text_decode(text, &code);
+    char character[8] = "";
+    memcpy(character, text, size ? size : 1);
+    text_print(out, *text == '"' ? "\"\"" : character);
+    return strlen(character);
+}
+
 void csv_text(FILE *out, const char *text)
 {
-    struct buffer printable = {0};
-    text_append_printable(&printable, text ? text : "");
-    const char *field = buffer_text(&printable);
-    const char *quote = strpbrk(field, ",\"" CELL_BREAKS) ? "\"" : "";
-
+    if (!text)
+        return;
+    const char *quote = strpbrk(text, ",\"" CELL_BREAKS) ? "\"" : "";
     fputs(quote, out);
-    for (const char *c = field; *c; c++) {
-        if ((c == field || strchr(CELL_BREAKS, c[-1])) && starts_formula(c))
+    for (const char *c = text; *c; c += print_character(out, c))
+        if ((c == text || strchr(CELL_BREAKS, c[-1])) && starts_formula(c))
             putc('\'', out);
-        if (*c == '"')
-            putc('"', out);
-        putc(*c, out);
-    }
     fputs(quote, out);
-    buffer_free(&printable);
 }
 
 static void print_row(const struct row *row, const struct summary *summary, FILE *out)

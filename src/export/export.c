@@ -59,31 +59,3 @@ bool export_chart(const struct export_request *request, size_t layers, struct ch
     chart_free(chart);
     return error_request(err, "there are no values of %s over time to chart", metric);
 }
-
-struct label export_time(const struct profile *profile, double time)
-{
-    struct label label = units_time(time, profile->time_unit);
-    size_t used = strlen(label.text);
-    if (!text_ends_with(profile->time_unit, "seconds"))
-        snprintf(label.text + used, sizeof label.text - used, " %s", profile->time_unit);
-    return label;
-}
-
-void export_describe(const struct session *session, const struct summary *summary,
-                     struct buffer *out)
-{
-    const struct metric *metric = summary->metric;
-    const struct profile *profile = session->profile;
-    buffer_puts(out, metric->name);
-    if (summary->is_range)
-        buffer_printf(out, " from %s to %s", export_time(profile, summary->from_time).text,
-                      export_time(profile, summary->time).text);
-    else if (metric->kind != METRIC_WHOLE_RUN)
-        buffer_printf(out, " %s %s", metric->kind == METRIC_LEVEL ? "at" : "up to",
-                      export_time(profile, summary->time).text);
-    if (session->base)
-        buffer_printf(out, ", less %s", text_base_name(session->options.base.path));
-    buffer_printf(
-        out, ": %s",
-        (summary->is_difference ? units_change : units_amount)(summary->total, metric->unit).text);
-}

@@ -4,7 +4,6 @@
 
 #include <stdio.h>
 
-#include "base/units.h"
 #include "session/session.h"
 
 struct export_request {
@@ -47,12 +46,5 @@ struct query export_query_by_function(const struct export_request *request);
 /* The request's chart, with this many layers and "other". Refuses what has no course over time. */
 bool export_chart(const struct export_request *request, size_t layers, struct chart *chart,
                   struct error *err);
-
-/* "2.49 s", or "1,996 cycles". */
-struct label export_time(const struct profile *profile, double time);
-
-/* Appends "live-bytes at 2.49 s: 23.3 MB". */
-void export_describe(const struct session *session, const struct summary *summary,
-                     struct buffer *out);
 
 #endif

@@ -6,6 +6,7 @@
 #include "export/export.h"
 #include "export/gzip.h"
 #include "perfetto/wire.h"
+#include "query/describe.h"
 
 enum {
     PROFILE_SAMPLE_TYPE = 1,
@@ -270,17 +271,6 @@ static void add_mapping(struct pprof *pprof, const struct session *session)
     wire_close(&pprof->out, start);
 }
 
-static void add_comment(struct pprof *pprof, const struct session *session,
-                        const struct summary *summary)
-{
-    struct buffer comment = {0};
-    buffer_printf(&comment, "%s, ", session->name);
-    export_describe(session, summary, &comment);
-    wire_number(&pprof->out, PROFILE_COMMENT, add_string(pprof, buffer_text(&comment)));
-    pprof->failed |= comment.failed;
-    buffer_free(&comment);
-}
-
 static bool write_profile(struct pprof *pprof, const struct export_request *request,
                           struct error *err)
 {
@@ -297,7 +287,8 @@ static bool write_profile(struct pprof *pprof, const struct export_request *requ
                       pprof, &summary, err))
         return false;
     add_mapping(pprof, session);
-    add_comment(pprof, session, &summary);
+    name_id comment = add_string(pprof, describe_summary(session->profile, &summary).text);
+    wire_number(&pprof->out, PROFILE_COMMENT, comment);
     return flush(pprof, err);
 }
 

@@ -69,7 +69,8 @@ def test_the_boxes_of_the_flame_graph_are_to_scale(tmp_path):
 
 def test_a_difference_is_a_flame_graph():
     text = words(SHOP, "--base", corpus("spacetime/shop-fixed.spacetime"))
-    assert "flame graph" in text and "less shop-fixed.spacetime: +" in text and "shrank" in text
+    assert "less shop-fixed.spacetime: flame graph" in text
+    assert ": +12.4 MB" in text and "shrank" in text
 
 
 @pytest.mark.parametrize("functions, cut", [(2, False), (100, True)])

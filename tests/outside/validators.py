@@ -48,8 +48,9 @@ def pprof_top(*arguments):
 def trace_rows(trace, *queries):
     """The rows of each query, as tuples, from Perfetto's trace processor. It must find no fault."""
     script = Path(__file__).with_name("trace_query.mjs")
+    # Optimising the WebAssembly takes longer than these queries.
     faults, *results = json.loads(output_of(
-        ["node", "--no-wasm-tier-up", script, tool("trace-processor"), trace, TRACE_FAULTS,
+        ["node", "--liftoff-only", script, tool("trace-processor"), trace, TRACE_FAULTS,
          *queries]))
     assert faults == []
     return [[tuple(row) for row in rows] for rows in results]

@@ -170,7 +170,7 @@ static void draw_legend(struct drawing *drawing)
 
     char note[128];
     snprintf(note, sizeof note, "From the bottom layer up, with values at %s (marked):",
-             export_time(drawing->profile, chart->times[drawing->moment]).text);
+             describe_time(drawing->profile, chart->times[drawing->moment]).text);
     plot_note(drawing->scene, count ? note : "Nothing is selected.");
     plot_legend(drawing->scene, entries, count, 2);
 }
@@ -184,9 +184,11 @@ static void draw_heading(struct drawing *drawing, const struct export_request *r
     if (chart->metric->kind == METRIC_LEVEL)
         buffer_printf(&finding, "Peak %s at %s; ",
                       units_amount(chart->totals[chart->peak], unit).text,
-                      export_time(drawing->profile, chart->times[chart->peak]).text);
+                      describe_time(drawing->profile, chart->times[chart->peak]).text);
     buffer_printf(&finding, "%s at %s", units_amount(chart->totals[chart->count - 1], unit).text,
-                  export_time(drawing->profile, chart->times[chart->count - 1]).text);
+                  describe_time(drawing->profile, chart->times[chart->count - 1]).text);
+    if (drawing->profile->sample_rate > 0)
+        buffer_puts(&finding, " (estimated from samples)");
     if (drawing->heap_peak)
         buffer_printf(&finding, ". The heap reaches %s",
                       units_amount(drawing->heap_peak, unit).text);

@@ -181,7 +181,8 @@ static void draw_heading(struct drawing *drawing, const struct export_request *r
 {
     struct buffer subject = {0}, finding = {0};
     buffer_printf(&subject, "flame graph by %s", grouping_names[query->by]);
-    export_describe(request->session, &drawing->flame.summary, &finding);
+    buffer_puts(&finding,
+                describe_summary(request->session->profile, &drawing->flame.summary).text);
     buffer_printf(&finding, ". %s are below", query->inverted ? "Callees" : "Callers");
     if (query->fold)
         buffer_puts(&finding, ", with recursion folded");

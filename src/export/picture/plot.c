@@ -74,21 +74,22 @@ static void append_filters(struct buffer *out, const struct query *query)
 void plot_heading(struct scene *scene, const struct export_request *request,
                   const struct buffer *subject, const struct buffer *finding)
 {
-    const struct profile *profile = request->session->profile;
+    const struct session *session = request->session;
     struct text_style style = plot_style(COLOR_INK, ALIGN_LEFT, scene->width - 2 * PLOT_MARGIN);
     struct text_style title_style = style;
     title_style.size = TITLE_SIZE;
     title_style.bold = true;
 
     struct buffer text = {0};
-    buffer_printf(&text, "%s: %s", request->session->name, buffer_text(subject));
+    buffer_puts(&text, session->name);
+    if (session->base)
+        buffer_printf(&text, " less %s", text_base_name(session->options.base.path));
+    buffer_printf(&text, ": %s", buffer_text(subject));
     scene_text(scene, PLOT_MARGIN, PLOT_MARGIN + 4, title_style, buffer_text(&text));
 
     buffer_clear(&text);
     buffer_printf(&text, "%s.", buffer_text(finding));
-    if (profile->sample_rate > 0)
-        buffer_puts(&text, " Estimated from samples.");
-    if (!profile->complete)
+    if (!session->profile->complete)
         buffer_puts(&text, " The profile is incomplete.");
     append_filters(&text, request->query);
     style.color = COLOR_FAINT_INK;

@@ -68,8 +68,8 @@ static void draw_heading(struct scene *scene, const struct export_request *reque
                   calls == 1 ? "" : "s", timeline->count, timeline->count == 1 ? "" : "s");
     if (timeline->available > timeline->count)
         buffer_printf(&finding, " (the busiest of %zu)", timeline->available);
-    buffer_printf(&finding, ", from %s to %s", export_time(profile, timeline->start).text,
-                  export_time(profile, timeline->end).text);
+    buffer_printf(&finding, ", from %s to %s", describe_time(profile, timeline->start).text,
+                  describe_time(profile, timeline->end).text);
     plot_heading(scene, request, &subject, &finding);
     buffer_free(&subject);
     buffer_free(&finding);
