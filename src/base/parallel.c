@@ -9,6 +9,7 @@
 #include "base/units.h"
 
 #define THREAD_LIMIT 16
+#define LEAST_SLICE 10000 /* items; fewer take less time than starting a thread */
 
 struct work {
     parallel_job *job;
@@ -70,4 +71,18 @@ bool parallel_run(parallel_job *job, void *context, size_t count, struct error *
         pthread_join(threads[i], NULL);
     pthread_mutex_destroy(&work.lock);
     return work.first_failed == count;
+}
+
+size_t parallel_slice_count(size_t items)
+{
+    /* More slices than threads, since they do not take equally long. */
+    size_t threads = parallel_threads(), most = threads > 1 ? 3 * threads : 1;
+    size_t worthwhile = 1 + items / LEAST_SLICE;
+    return worthwhile < most ? worthwhile : most;
+}
+
+struct slice parallel_slice(size_t items, size_t slice_count, size_t index)
+{
+    size_t size = items / slice_count;
+    return (struct slice){index * size, index + 1 < slice_count ? (index + 1) * size : items};
 }

@@ -19,33 +19,13 @@ struct charting {
     ARRAY(struct ranked) ranking;
 };
 
-void history_fill(const struct plan *plan, const uint32_t *rows, const tick_list *axis,
-                  const uint32_t *layer_of_group, size_t layer_count, int64_t *values)
+/* The first tick from `first` on at which the selected stacks' total is highest. */
+static int64_t find_peak(const struct charting *work, int64_t first)
 {
-    const struct side *side = &plan->sides[0];
-    const struct change *changes = side->series->changes.items;
-    for (size_t point = 0, i = 0; point < axis->count; point++) {
-        for (size_t end = series_count_before(side->series, axis->items[point] + INT64_C(1));
-             i < end; i++) {
-            uint32_t row = rows ? rows[i] : selection_row(&side->selection, changes[i].node);
-            if (row != NO_GROUP && layer_of_group[row] != NO_GROUP)
-                values[layer_of_group[row] * axis->count + point] += changes[i].delta;
-        }
-    }
-    for (size_t layer = 0; layer < layer_count; layer++)
-        for (size_t point = 1; point < axis->count; point++)
-            values[layer * axis->count + point] += values[layer * axis->count + point - 1];
-}
-
-/* Finds each change's row, and returns the first tick from `first` on with the highest total. */
-static int64_t classify(struct charting *work, int64_t first)
-{
-    const struct selection *selection = &work->plan.sides[0].selection;
     const struct change *changes = work->changes;
     size_t opening = series_count_before(work->plan.sides[0].series, first + 1);
     int64_t sum = 0, highest = 0, peak = first;
     for (size_t i = 0; i < work->change_count; i++) {
-        work->rows[i] = selection_row(selection, changes[i].node);
         sum += work->rows[i] == NO_GROUP ? 0 : changes[i].delta;
         if (i < opening) {
             highest = sum;
@@ -81,12 +61,11 @@ static bool choose_times(struct charting *work, struct error *err)
         return true;
     work->changes = side->series->changes.items;
     work->change_count = series_count_before(side->series, side->tick + 1);
-    work->rows = array_new(work->change_count, sizeof *work->rows);
+    work->rows = history_rows(&side->selection, work->changes, work->change_count, err);
     if (!work->rows)
-        return error_memory(err);
-    int64_t first = side->from_tick < 0 ? 0 : side->from_tick, peak = classify(work, first);
-    if (side->metric->kind != METRIC_LEVEL)
-        peak = -1;
+        return false;
+    int64_t first = side->from_tick < 0 ? 0 : side->from_tick;
+    int64_t peak = side->metric->kind == METRIC_LEVEL ? find_peak(work, first) : -1;
     if (!query_is_range(query) && !query->points && profile->snapshots.count <= WHOLE_AXIS_LIMIT)
         return use_snapshots(profile, peak, &work->axis) || error_memory(err);
     size_t points = query->points ? query->points : DEFAULT_POINTS;
@@ -104,21 +83,25 @@ static int by_height(const void *left, const void *right)
     return strcmp(a->group->key, b->group->key);
 }
 
-/* Finds each group's highest value at the times of the axis. */
+/* Finds each group's highest value at the times of the axis. A running total's is its last. */
 static void measure_groups(const struct charting *work, int64_t *sums, int64_t *highest)
 {
-    const struct series *series = work->plan.sides[0].series;
+    const struct side *side = &work->plan.sides[0];
+    bool only_rises = side->metric->kind == METRIC_RUNNING_TOTAL;
+    const uint32_t *rows = work->rows;
+    const struct change *changes = work->changes;
     for (size_t point = 0, first = 0; point < work->axis.count; point++) {
-        size_t end = series_count_before(series, work->axis.items[point] + INT64_C(1));
+        size_t end = series_count_before(side->series, work->axis.items[point] + INT64_C(1));
         for (size_t i = first; i < end; i++)
-            if (work->rows[i] != NO_GROUP)
-                sums[work->rows[i]] += work->changes[i].delta;
-        for (; first < end; first++) {
-            uint32_t row = work->rows[first];
-            if (row != NO_GROUP && llabs(sums[row]) > highest[row])
-                highest[row] = llabs(sums[row]);
-        }
+            if (rows[i] != NO_GROUP)
+                sums[rows[i]] += changes[i].delta;
+        for (size_t i = first; !only_rises && i < end; i++)
+            if (rows[i] != NO_GROUP && llabs(sums[rows[i]]) > highest[rows[i]])
+                highest[rows[i]] = llabs(sums[rows[i]]);
+        first = end;
     }
+    for (size_t i = 0; only_rises && i < work->plan.table->groups.count; i++)
+        highest[i] = llabs(sums[i]);
 }
 
 static bool rank_groups(struct charting *work, struct error *err)

@@ -4,9 +4,13 @@
 
 #include "query/plan.h"
 
-/* Adds up the main profile's changes into layers. `rows` has each change's row, or is NULL to have
- * them worked out; `layer_of_group` has a layer below `layer_count`, or NO_GROUP, for each group.
- * Layer i's raw values at the ticks of `axis` go to the zeroed values[i * axis->count]. */
+/* The selection_row() of each change, for the caller to free. NULL on failure. */
+uint32_t *history_rows(const struct selection *selection, const struct change *changes,
+                       size_t count, struct error *err);
+
+/* Adds up the main profile's changes, whose rows are given, into layers. `layer_of_group` has a
+ * layer below `layer_count`, or NO_GROUP, for each group. Layer i's raw values at the ticks of
+ * `axis` go to the zeroed values[i * axis->count]. */
 void history_fill(const struct plan *plan, const uint32_t *rows, const tick_list *axis,
                   const uint32_t *layer_of_group, size_t layer_count, int64_t *values);
 

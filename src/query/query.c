@@ -132,7 +132,7 @@ static bool parse_domain(void *field, const char *value, struct error *err)
 
 static bool parse_moment(void *field, const char *value, struct error *err)
 {
-    struct moment moment = {MOMENT_DEFAULT};
+    struct moment moment = {.kind = MOMENT_DEFAULT};
     if (strcmp(value, "peak") == 0)
         moment.kind = MOMENT_PEAK;
     else if (strcmp(value, "start") == 0)

@@ -8,6 +8,7 @@ struct tally {
     struct plan plan;
     int64_t *values[TERM_LIMIT];
     int64_t *others[TERM_LIMIT]; /* inverted: of the stacks that end there; or else inclusive */
+    int64_t *weights[TERM_LIMIT];
     bool inclusive;
 };
 
@@ -25,37 +26,48 @@ static void add_values(const struct term *term, int64_t *values, int64_t *ending
     }
 }
 
-static bool add_inclusive(const struct term *term, int64_t *totals, size_t count, struct error *err)
-{
-    int64_t *weights = weights_of(term, err);
-    if (weights)
-        weights_accumulate(term, weights);
-    bool ok = weights && weights_add_inclusive(term, weights, NULL, totals, count, err);
-    free(weights);
-    return ok;
-}
-
-/* A job for each term's values, and before those, one for each term's inclusive totals. */
+/* A job for each term's values, and one for the weights that its inclusive totals need. */
 static bool tally_job(void *context, size_t index, struct error *err)
 {
     struct tally *tally = context;
-    size_t term = index % tally->plan.term_count;
-    if (tally->inclusive && index < tally->plan.term_count)
-        return add_inclusive(&tally->plan.terms[term], tally->others[term],
-                             tally->plan.table->groups.count, err);
-    add_values(&tally->plan.terms[term], tally->values[term], tally->others[term]);
-    return true;
+    size_t i = index % tally->plan.term_count;
+    const struct term *term = &tally->plan.terms[i];
+    if (index < tally->plan.term_count) {
+        add_values(term, tally->values[i], tally->others[i]);
+        return true;
+    }
+    tally->weights[i] = weights_of(term, err);
+    if (tally->weights[i])
+        weights_accumulate(term, tally->weights[i]);
+    return tally->weights[i];
+}
+
+static void free_sums(struct tally *tally)
+{
+    for (size_t i = 0; i < TERM_LIMIT; i++) {
+        free(tally->values[i]);
+        free(tally->others[i]);
+        free(tally->weights[i]);
+        tally->values[i] = tally->others[i] = tally->weights[i] = NULL;
+    }
 }
 
 static bool count_up(struct tally *tally, struct error *err)
 {
+    const struct plan *plan = &tally->plan;
+    size_t count = plan->table->groups.count;
+    free_sums(tally);
     for (size_t i = 0; i < TERM_LIMIT; i++) {
-        tally->values[i] = array_new(tally->plan.table->groups.count, sizeof(int64_t));
-        tally->others[i] = array_new(tally->plan.table->groups.count, sizeof(int64_t));
+        tally->values[i] = array_new(count, sizeof(int64_t));
+        tally->others[i] = array_new(count, sizeof(int64_t));
         if (!tally->values[i] || !tally->others[i])
             return error_memory(err);
     }
-    return parallel_run(tally_job, tally, tally->plan.term_count * (1 + tally->inclusive), err);
+    bool ok = parallel_run(tally_job, tally, plan->term_count * (1 + tally->inclusive), err);
+    for (size_t i = 0; ok && tally->inclusive && i < plan->term_count; i++)
+        ok = weights_add_inclusive(&plan->terms[i], tally->weights[i], NULL, tally->others[i],
+                                   count, err);
+    return ok;
 }
 
 static struct row make_row(const struct tally *tally, size_t group)
@@ -161,7 +173,10 @@ static bool add_sparks(const struct plan *plan, struct top *top, struct error *e
     tick_list axis = {0};
     size_t group_count = plan->table->groups.count;
     uint32_t *layer_of_group = array_new(group_count, sizeof *layer_of_group);
-    bool ok = layer_of_group && choose_spark_times(profile, plan->query.spark, &axis) &&
+    const struct series *series = plan->sides[0].series;
+    uint32_t *rows =
+        history_rows(&plan->sides[0].selection, series->changes.items, series->changes.count, err);
+    bool ok = rows && layer_of_group && choose_spark_times(profile, plan->query.spark, &axis) &&
               (top->sparks = array_new(top->count * axis.count, sizeof *top->sparks));
     if (ok) {
         memset(layer_of_group, 0xFF, group_count * sizeof *layer_of_group);
@@ -170,22 +185,14 @@ static bool add_sparks(const struct plan *plan, struct top *top, struct error *e
             layer_of_group[top->rows[i].group - plan->table->groups.items] = i;
             top->rows[i].spark = top->sparks + i * axis.count;
         }
-        history_fill(plan, NULL, &axis, layer_of_group, top->count, top->sparks);
+        history_fill(plan, rows, &axis, layer_of_group, top->count, top->sparks);
         for (size_t i = 0; i < top->count * axis.count; i++)
             top->sparks[i] = metric_scale(metric, top->sparks[i]);
     }
+    free(rows);
     free(layer_of_group);
     array_free(&axis);
     return ok || error_memory(err);
-}
-
-static void free_sums(struct tally *tally)
-{
-    for (size_t i = 0; i < TERM_LIMIT; i++) {
-        free(tally->values[i]);
-        free(tally->others[i]);
-        tally->values[i] = tally->others[i] = NULL;
-    }
 }
 
 /* The metric that counts the very samples on which another rests; NULL if there is none. */
@@ -207,11 +214,9 @@ static bool add_samples(struct tally *tally, struct top *top, struct error *err)
     struct plan *plan = &tally->plan;
     const struct metric *metric =
         sample_metric(plan->sides[0].selection.profile, top->summary.metric);
-    if (metric && metric != top->summary.metric) {
-        free_sums(tally);
-        if (!plan_change_metric(plan, metric->name, err) || !count_up(tally, err))
-            return false;
-    }
+    if (metric && metric != top->summary.metric &&
+        (!plan_change_metric(plan, metric->name, err) || !count_up(tally, err)))
+        return false;
     for (struct row *row = top->rows; row < top->rows + top->count; row++) {
         size_t group = row->group - plan->table->groups.items;
         int64_t *const *sums = row->value || row->old ? tally->values : tally->others;
