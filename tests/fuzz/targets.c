@@ -1,5 +1,6 @@
 /* The libFuzzer targets, in one program: FUZZ_TARGET names one, and FUZZ_CACHES is a folder of
  * sample caches. The name of an input format is a target too. run.py sets both, and makes seeds. */
+#include <stdio.h>
 #include <string.h>
 #include <zstd.h>
 
