@@ -1,6 +1,7 @@
 """The forms that a trace's lines take, damaged traces, and text that is no trace."""
 
 import gzip
+import re
 from collections import Counter
 
 import pytest
@@ -62,7 +63,8 @@ def test_other_text_is_reported_and_its_cycles_are_used(name, cycles, skipped):
     ["CYCLES=FFFFFFFB", "CYCLES=100000005", "CYCLES=100000019"],
     ["cyc=FFFFFFFB", "cyc=15", "cyc=119"],
     ["cyc=0x10", "cyc=0x1a", "cyc=0x2e"],
-    ["totalcycles=       0FFFFFFFB", "totalcycles=       1       5", "totalcycles=       1      19"],
+    ["totalcycles=       0FFFFFFFB", "totalcycles=       1       5",
+     "totalcycles=       1      19"],
     ["lastinstructioncycles=99", "lastinstructioncycles=10", "lastinstructioncycles=20"],
     ["0001: cyc=0", "0002: cyc=10", "0003: cyc=30"],
 ], ids=lambda prefixes: prefixes[0])
@@ -116,10 +118,22 @@ def test_a_cut_line_is_reported():
     assert "line 101: " in found["warnings"][0]
 
 
+@pytest.mark.parametrize("last, total, complete", [
+    ("000200: moveq #$1, D0", 3, True), ("000204: nop", 3, True), ("000200: moveq #", 2, False),
+    ("000204: ", 2, False), ("(loops for 5 instructions)", 7, True), ("(loops for 5", 2, False),
+])
+def test_a_last_line_without_a_newline(last, total, complete):
+    data = trace("000200: moveq #$1, D0|000202: bne $200") + last.encode()
+    found = report("info", "-", stdin=data)
+    assert (found["totals"]["instructions"][-1], found["complete"]) == (total, complete)
+
+
 def test_any_prefix_of_a_trace_counts_its_whole_lines():
     data = sample("md_tricks.regs.tr").read_bytes()
     for size in [*range(80, 200, 7), 5000, 20001]:
-        assert report("top", "-", stdin=data[:size])["total"] == data[:size].count(b"\n")
+        *whole, rest = data[:size].split(b"\n")
+        has_instruction = re.search(rb": \S", rest) is not None
+        assert 0 <= report("top", "-", stdin=data[:size])["total"] - len(whole) <= has_instruction
     for size in (1, 45, 60):
         assert "ADDRESS" in refusal("top", "-", "--input-format", "mame", stdin=data[:size])
 
@@ -136,7 +150,8 @@ def test_a_loop_past_the_limit_is_refused(count):
 
 
 def test_loop_lines_at_either_end_count():
-    text = "(loops for 7 instructions)|(loops for 2 instructions)|0100: nop|(loops for 5 instructions)"
+    text = """(loops for 7 instructions) | (loops for 2 instructions)
+              0100: nop | (loops for 5 instructions)"""
     assert counts("-", stdin=trace(text)) == {0x100: 15}
 
 

@@ -45,7 +45,8 @@ def counts(*arguments, **options):
 
 
 def stacks(*arguments, **options):
-    return parse_folded(run("export", *arguments, "--format", "folded", "-o", "-", **options).stdout)
+    done = run("export", *arguments, "--format", "folded", "-o", "-", **options)
+    return parse_folded(done.stdout)
 
 
 def named_stacks(trace, program):

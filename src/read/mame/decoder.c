@@ -225,6 +225,16 @@ static bool read_known_prefixed(struct decoder *decoder, const struct line *line
     return true;
 }
 
+/* A last line without a newline is taken as whole if nothing shows otherwise. */
+static bool is_cut_short(const struct decoder *decoder, struct slice text)
+{
+    struct instruction_line parsed;
+    uint64_t hidden;
+    if (mame_parse_instruction(text, decoder->survey.shape, &parsed))
+        return mame_memos_continue(&decoder->memos, parsed.body);
+    return !mame_parse_loop(text, &hidden);
+}
+
 static bool read_line(struct decoder *decoder, const struct line *line, struct error *err)
 {
     struct slice text = {line->text, line->size};
@@ -232,7 +242,7 @@ static bool read_line(struct decoder *decoder, const struct line *line, struct e
     uint64_t hidden;
     if (!slice_trim(text).size)
         return true;
-    if (!line->terminated) {
+    if (!line->terminated && is_cut_short(decoder, text)) {
         note(&decoder->cut, line);
     } else if (mame_parse_instruction(text, decoder->survey.shape, &parsed)) {
         return read_instruction(decoder, &parsed, line, err);

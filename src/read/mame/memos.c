@@ -16,6 +16,14 @@ struct memo *mame_memos_find(struct memos *memos, struct slice text)
     return memo->size == text.size && !memcmp(memo->text, text.text, text.size) ? memo : NULL;
 }
 
+bool mame_memos_continue(const struct memos *memos, struct slice text)
+{
+    for (const struct memo *memo = memos->all; memo < memos->all + MEMO_COUNT; memo++)
+        if (memo->size > text.size && !memcmp(memo->text, text.text, text.size))
+            return true;
+    return false;
+}
+
 struct memo *mame_memos_add(struct memos *memos, struct slice text)
 {
     if (!can_keep(text)) /* the first memo serves all such texts */

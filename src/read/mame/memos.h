@@ -30,6 +30,9 @@ struct memos {
 /* NULL if the text is not known. */
 struct memo *mame_memos_find(struct memos *memos, struct slice text);
 
+/* Whether the text is the start of a longer one that is known. It looks at them all. */
+bool mame_memos_continue(const struct memos *memos, struct slice text);
+
 /* A memo of this text, for the caller to fill. */
 struct memo *mame_memos_add(struct memos *memos, struct slice text);
 
