@@ -113,15 +113,13 @@ static void write_snapshot(struct generator *g, uint64_t index, size_t count)
 static void put_frame(struct generator *g, uint32_t function, uint32_t part)
 {
     char file[32];
-    size_t size = (size_t)snprintf(file, sizeof file, "src/module%u.ml", function / 40);
+    snprintf(file, sizeof file, "src/module%u.ml", function / 40);
     put_block(&g->writer, 0, 2);
     put_address(&g->writer, site_address(function, part));
     put_block(&g->writer, 0, 2);
     put_block(&g->writer, 0, 5);
     put_integer(&g->writer, 0);
-    put_coded(&g->writer, 0x20 + size, 0, 0);
-    memcpy(extend(&g->writer.body, size, 1), file, size);
-    g->writer.objects++;
+    put_string(&g->writer, file);
     put_integer(&g->writer, 1 + function % 40 * PART_LIMIT + part);
     put_integer(&g->writer, 2);
     put_integer(&g->writer, 20 + part);
@@ -210,9 +208,20 @@ static void put_list_node(struct generator *g, uint32_t index, struct vector *ta
     add_task(tasks, (struct task){TASK_NODE, target, 0});
 }
 
-static void put_node(struct generator *g, uint32_t index, struct vector *tasks)
+/* The field at which a part of a node starts. */
+static uint64_t field_of(const struct generator *g, uint32_t node, uint32_t part)
 {
     static const unsigned fields[] = {[DIRECT] = 2, [INDIRECT] = 1, [ALLOCATION] = 3};
+    uint32_t function = node_at(&g->program, node)->function;
+    uint64_t field = function < FUNCTION_COUNT ? 2 : 1;
+    for (size_t i = 0; i < part; i++)
+        field += fields[g->program.functions[function].parts[i]];
+    return field;
+}
+
+static void put_node(struct generator *g, uint32_t index, struct vector *tasks)
+{
+
     struct node *node = node_at(&g->program, index);
     if (node->object) {
         put_shared(g, node);
@@ -223,27 +232,27 @@ static void put_node(struct generator *g, uint32_t index, struct vector *tasks)
         put_list_node(g, index, tasks);
         return;
     }
-    const struct function *function = &g->program.functions[node->function];
-    uint64_t size = 2;
-    for (size_t part = 0; part < function->part_count; part++)
-        size += fields[function->parts[part]];
-    put_block(&g->writer, 0, size);
+    put_block(&g->writer, 0, field_of(g, index, g->program.functions[node->function].part_count));
     put_integer(&g->writer, function_address(node->function) / 2);
     put_shared(g, node);
     add_task(tasks, (struct task){TASK_PART, index, 0});
 }
 
-/* As in the runtime, each site links to the one before, which may so be written here first. */
+/* As in the runtime, each site links to the one before, which may so be written here first. A link
+ * points just past an annotation word, which OCaml's GC must take for an infix header. */
 static void put_allocation(struct generator *g, uint32_t annotation, struct vector *tasks)
 {
-    put_integer(&g->writer, annotation ? (uint64_t)annotation << 37 | 0x5FC : 0);
-    put_integer(&g->writer, annotation ? site_at(&g->program, annotation)->allocated : 0);
+    const struct site *site = site_at(&g->program, annotation);
+    uint64_t header = annotation ? (field_of(g, site->node, site->part) + 1) << 10 | 0x3F9 : 0;
+    put_integer(&g->writer, (uint64_t)annotation << 37 | header >> 1);
+    put_integer(&g->writer, annotation ? site->allocated : 0);
     if (annotation <= 1) {
         put_integer(&g->writer, 0);
         return;
     }
-    put_coded(&g->writer, 0x11, 16, 4);
-    add_task(tasks, (struct task){TASK_NODE, site_at(&g->program, annotation - 1)->node, 0});
+    const struct site *before = site - 1;
+    put_coded(&g->writer, 0x11, 8 * (field_of(g, before->node, before->part) + 1), 4);
+    add_task(tasks, (struct task){TASK_NODE, before->node, 0});
 }
 
 static void put_part(struct generator *g, uint32_t node, uint32_t part, struct vector *tasks)
