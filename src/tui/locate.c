@@ -85,7 +85,7 @@ static const char *editor_command(void)
 void locate_edit(struct app *app)
 {
     struct error err;
-    struct subject place;
+    struct subject place = {0};
     char *path = locate_source(app, &place, &err);
     if (!app_check(app, path, &err))
         return;

@@ -35,13 +35,13 @@ bool backtrace_below(const struct view *view, const struct group *const *groups,
                      struct backtrace *out, struct error *err)
 {
     struct query query = view_query(view);
-    query.path = (text_list){0};
-    if (!array_reserve(&query.path, view->path.count + count))
+    size_t length = view->path.count + count;
+    query.path = (text_list){array_new(length, sizeof(const char *)), length, length};
+    if (!query.path.items)
         return error_memory(err);
-    for (size_t i = 0; i < view->path.count; i++)
-        query.path.items[query.path.count++] = view->path.items[i];
-    for (size_t i = 0; i < count; i++)
-        query.path.items[query.path.count++] = groups[i]->key;
+    for (size_t i = 0; i < length; i++)
+        query.path.items[i] =
+            i < view->path.count ? view->path.items[i] : groups[i - view->path.count]->key;
     bool ok = query_main_stack(view->app->session->engine, &query, &out->entries, &out->depth, err);
     array_free(&query.path);
     return ok;
