@@ -42,7 +42,10 @@ struct sentence describe_summary(const struct profile *profile, const struct sum
     const char *unit = summary->metric->unit;
     struct sentence sentence = {""};
     append(&sentence, "%s", summary->metric->name);
-    if (summary->metric->kind != METRIC_WHOLE_RUN)
+    bool is_whole = !summary->is_range && summary->tick + 1 == (int64_t)profile->ticks.count;
+    if (summary->metric->kind == METRIC_RUNNING_TOTAL && is_whole)
+        append(&sentence, " in all");
+    else if (summary->metric->kind != METRIC_WHOLE_RUN)
         append_moment(&sentence, profile, summary);
     if (summary->is_difference)
         append(&sentence, ": %s, from %s to %s", units_change(summary->total, unit).text,

@@ -60,6 +60,23 @@ static uint32_t intern(struct group_table *table, const char *key, const char *n
     return id - 1;
 }
 
+/* Two sites can have one position, such as two addresses on a line of C. Numbers tell them apart.
+ */
+static bool number_twin(struct group_table *table, struct group *group, struct error *err)
+{
+    uint64_t hash = hash_bytes(group->name, strlen(group->name));
+    uint32_t earlier = map_get(&table->name_counts, hash);
+    if (!map_put(&table->name_counts, hash, earlier == MAP_NONE ? 1 : earlier + 1))
+        return error_memory(err);
+    if (earlier == MAP_NONE)
+        return true;
+    char name[KEY_LIMIT + 16];
+    if (snprintf(name, sizeof name, "%s #%" PRIu32, group->name, earlier + 1) >= (int)sizeof name)
+        return true;
+    group->name = names_text(&table->labels, names_add_text(&table->labels, name, err));
+    return group->name;
+}
+
 static uint32_t group_of(struct group_table *table, struct namer *namer, const struct frame *frame,
                          size_t place, struct buffer *key, struct error *err)
 {
@@ -72,10 +89,12 @@ static uint32_t group_of(struct group_table *table, struct namer *namer, const s
     }
     if (!namer->key.size)
         return GROUP_UNKNOWN;
+    size_t known = table->groups.count;
     uint32_t group = intern(table, key->data, buffer_text(&namer->name), facts, err);
-    if (group != NO_GROUP)
+    if (group < known)
         merge_facts(&table->groups.items[group], &facts, namer->by);
-    return group;
+    bool may_be_twin = group == known && namer->by == BY_SITE && (facts.file || facts.function);
+    return !may_be_twin || number_twin(table, &table->groups.items[group], err) ? group : NO_GROUP;
 }
 
 static bool add_side(struct group_table *table, size_t side, const struct profile *profile,
@@ -127,6 +146,7 @@ void group_table_free(struct group_table *table)
     free(table->groups.items);
     names_free(&table->keys);
     names_free(&table->labels);
+    map_free(&table->name_counts);
     for (size_t side = 0; side < SIDE_LIMIT; side++)
         free(table->of_place[side]);
     free(table);

@@ -20,6 +20,7 @@ struct group_table {
     ARRAY(struct group) groups;
     struct names keys; /* the key of group i has the number i + 1 */
     struct names labels;
+    struct map name_counts;         /* from the hash of a site's name to how many have it */
     uint32_t *of_place[SIDE_LIMIT]; /* frame by frame, innermost place first */
 };
 
