@@ -14,7 +14,6 @@ import {
     press,
     rows,
     serve,
-    settled,
     total,
     values,
 } from "./harness.js";
@@ -138,5 +137,4 @@ test("the keyboard does it all", async (t) => {
     assert.match(await page.getByRole("dialog").textContent(), /Next metric/);
     await press(page, "Escape");
     await page.getByRole("dialog").waitFor({ state: "detached" });
-    await settled(page);
 });

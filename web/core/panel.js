@@ -51,12 +51,14 @@ export class Panel {
         for (const [address, request] of earlier) if (!requests.has(address)) abandon(request);
         try {
             const data = await loading;
-            if (isLatest()) this.data = data;
-            if (isLatest()) this.redraw();
+            if (!isLatest()) return;
+            this.data = data;
+            this.redraw();
         } catch (error) {
-            if (isLatest()) this.#fail(/** @type {Error} */ (error));
+            if (!isLatest()) return;
+            this.#fail(/** @type {Error} */ (error));
         }
-        if (isLatest()) this.element.ariaBusy = "false";
+        this.element.ariaBusy = "false";
     }
 
     redraw() {

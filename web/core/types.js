@@ -58,8 +58,7 @@
  */
 
 /**
- * @typedef {Group & {parent: number, depth: number, value: number, old?: number, self: number,
- *     pruned?: boolean}} Box
+ * @typedef {Group & {parent: number, depth: number, value: number, old?: number, self: number}} Box
  */
 /** @typedef {Summary & {boxes: Box[]}} Flame */
 
@@ -81,7 +80,7 @@
 /**
  * @typedef {Group & {growth_bytes: number, bytes_per_second: number | null, spark: number[]}} Suspect
  */
-/** @typedef {{suspects: Suspect[], undecided: string | null}} Leaks */
+/** @typedef {{suspects: Suspect[], available: number, undecided: string | null}} Leaks */
 
 /**
  * @typedef {{low: number, high: number, label: string, value: number, uncollected: number,

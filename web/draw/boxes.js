@@ -72,7 +72,7 @@ function colorsOf(box, flame, search) {
     }
     if (box.depth === 0) return ["grid", "text", 1];
     const band = bandColor(box);
-    return band ? [band, `on-${band}`, 1] : [tintColor(box.file ?? ""), "text", 1];
+    return band ? [band, `on-${band}`, 1] : [tintColor(box.function ?? box.file ?? ""), "text", 1];
 }
 
 /**

@@ -76,7 +76,7 @@ function suspectCard(suspect, code) {
 }
 
 /** @param {Leaks} leaks */
-function verdict({ suspects, undecided }) {
+function verdict({ suspects, available, undecided }) {
     if (undecided) return [h("h2", {}, "Leaks: cannot tell"), h("p.note", {}, undecided)];
     if (suspects.length === 0)
         return [
@@ -84,10 +84,12 @@ function verdict({ suspects, undecided }) {
             h("p.note", {}, "No line's memory keeps growing."),
         ];
     const files = new Map();
-    const cards = suspects.map((suspect) => suspectCard(suspect, codeLine(suspect, files)));
+    const cards = suspects.map((suspect, rank) =>
+        suspectCard(suspect, rank < FIRST_SHOWN ? codeLine(suspect, files) : null),
+    );
     const rest = cards.slice(FIRST_SHOWN);
     return [
-        h("h2.bad", {}, plural(suspects.length, "leak suspect")),
+        h("h2.bad", {}, plural(available, "leak suspect")),
         h(
             "p.note",
             {},
@@ -96,7 +98,16 @@ function verdict({ suspects, undecided }) {
         ),
         h("ol", {}, ...cards.slice(0, FIRST_SHOWN)),
         rest.length > 0 &&
-            h("details", {}, h("summary", {}, `${rest.length} more`), h("ol", {}, ...rest)),
+            h(
+                "details",
+                {},
+                h(
+                    "summary",
+                    {},
+                    available > suspects.length ? `The next ${rest.length}` : `${rest.length} more`,
+                ),
+                h("ol", {}, ...rest),
+            ),
     ];
 }
 

@@ -82,29 +82,36 @@ function markedLine(/** @type {Source} */ { lines }) {
     return Number(state.line) || ranked[0]?.line || 1;
 }
 
-/** @returns {import("../parts/tabs.js").View} */
-export function createSource() {
-    const select = h("select.files", { onchange: () => update({ file: select.value }) });
-    const missing = h("p.notice.info");
-    const code = h("div.code", { tabIndex: 0, role: "region", ariaLabel: "Source code" });
-    const stack = h("section.stack", { ariaLabel: "Largest stack" });
+/** The scrolling listing, which keeps its place unless the file or the marked line changes. */
+function createCode() {
+    const element = h("div.code", { tabIndex: 0, role: "region", ariaLabel: "Source code" });
     /** @type {Source | undefined} */
     let listed;
     let scrolledTo = "";
 
     /** @param {Source} source */
-    const showSource = (source) => {
-        if (source !== listed) fill(code, ...listing((listed = source)));
-        const line = markedLine(source);
-        code.querySelector(".marked")?.classList.remove("marked");
-        const row = /** @type {HTMLElement | null} */ (code.querySelector(`[data-line="${line}"]`));
-        row?.classList.add("marked");
+    const show = (source) => {
+        if (source !== listed) fill(element, ...listing(source));
+        listed = source;
+        element.classList.toggle("counts", source.unit !== "bytes");
+        element.querySelector(".marked")?.classList.remove("marked");
+        const row = element.querySelector(`[data-line="${markedLine(source)}"]`);
+        if (!(row instanceof HTMLElement)) return;
+        row.classList.add("marked");
         const target = `${source.file}:${state.line}`;
-        if (row && (target !== scrolledTo || code.scrollTop === 0))
-            code.scrollTop = row.offsetTop - Math.min(code.clientHeight / 3, 130);
+        if (target !== scrolledTo || element.scrollTop === 0)
+            element.scrollTop = row.offsetTop - element.clientHeight / 3;
         scrolledTo = target;
     };
+    return { element, show };
+}
 
+/** @returns {import("../parts/tabs.js").View} */
+export function createSource() {
+    const select = h("select.files", { onchange: () => update({ file: select.value }) });
+    const missing = h("p.notice.info");
+    const code = createCode();
+    const stack = h("section.stack", { ariaLabel: "Largest stack" });
     /** @type {Panel<Data>} */
     const panel = new Panel(load, ({ files, source, stack: frames }) => {
         listFiles(select, files, source?.file ?? "");
@@ -114,9 +121,9 @@ export function createSource() {
         missing.hidden = source.text !== null;
         missing.textContent = `The text of ${source.file} was not found. Give its directory with --source-dir.`;
         fill(stack, ...stackList(frames));
-        return showSource(source);
+        return code.show(source);
     });
     panel.content.classList.add("source");
-    panel.content.append(h("div", {}, missing, code), stack);
+    panel.content.append(missing, code.element, stack);
     return { panel, controls: [labelled("File", select)] };
 }
