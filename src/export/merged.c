@@ -6,8 +6,7 @@
 #include <string.h>
 
 #include "base/text.h"
-
-#define NO_STACK_LABEL "(no stack)"
+#include "export/export.h"
 
 bool merged_init(struct merged *merged, enum grouping by, char separator, struct error *err)
 {

@@ -181,17 +181,24 @@ static bool flush(struct pprof *pprof, struct error *err)
     return true;
 }
 
+/* pprof has no row for a sample without a location. */
+static const struct group no_group = {.key = KEY_END, .name = NO_STACK_LABEL};
+static const struct frame no_frame = {.caller = NO_FRAME};
+static const struct stack_entry no_entry = {.group = &no_group, .frame = &no_frame};
+
 static bool add_sample(void *context, const struct stack *stack, struct error *err)
 {
+    const struct stack_entry *entries = stack->depth ? stack->entries : &no_entry;
+    size_t depth = stack->depth ? stack->depth : 1;
     struct pprof *pprof = context;
     struct wire *sample = &pprof->sample;
     sample->size = 0;
 
     size_t start = wire_open(sample, SAMPLE_LOCATIONS);
-    for (size_t i = 0; i < stack->depth;) {
-        uint32_t id = map_get(&pprof->locations, (uintptr_t)stack->entries[i].frame);
+    for (size_t i = 0; i < depth;) {
+        uint32_t id = map_get(&pprof->locations, (uintptr_t)entries[i].frame);
         if (id == MAP_NONE)
-            id = add_location(pprof, stack->profile, &stack->entries[i], stack->depth - i);
+            id = add_location(pprof, stack->profile, &entries[i], depth - i);
         if (!id)
             return error_memory(err);
         wire_varint(sample, id);

@@ -41,7 +41,7 @@ def test_folded_merges_what_hiding_makes_equal(tmp_path):
     log = function_log(tmp_path / "log", ("leaf", 0, 1), ("a", 0, 2), ("leaf", 2, 6), ("b", 2, 8),
                        ("other", 8, 9), ("main", 0, 16))
     assert folded(log, "--hide", "^[ab]$", "--ignore", "other") == {"main": 10, "main;leaf": 5}
-    assert folded(log, "--focus", "other", "--hide", ".") == {"(no stack)": 1}
+    assert folded(log, "--focus", "other", "--hide", ".") == {"(no frames left)": 1}
 
 
 def test_folded_shows_a_difference(tmp_path):

@@ -33,6 +33,8 @@ def named(counter):
     (SHOP, ["-e", "shop-leak", "--metric", "live-blocks", "--from", "2", "--to", "8"]),
     (SHOP, ["--base", corpus("spacetime/shop-fixed.spacetime")]),
     ("spacetime/zoo.spacetime", ["-e", "zoo", "--metric", "allocated-bytes", "--by", "symbol"]),
+    (SHOP, ["--user-code"]),  # leaves some stacks empty
+    ("spacetime/killed.spacetime", []),
     ("memtrace/leak.ctf", []),
     ("memtrace/leak.ctf", ["--user-code", "--at", "1.5", "--by", "line"]),
     ("memtrace/deep.ctf", ["--metric", "allocated-bytes"]),

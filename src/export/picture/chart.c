@@ -181,7 +181,9 @@ static void draw_heading(struct drawing *drawing, const struct export_request *r
     const char *unit = chart->metric->unit;
     struct buffer subject = {0}, finding = {0};
     buffer_printf(&subject, "%s by %s", chart->metric->name, grouping_names[request->query->by]);
-    if (chart->metric->kind == METRIC_LEVEL)
+    if (chart->metric->kind == METRIC_LEVEL && chart->peak == chart->count - 1)
+        buffer_puts(&finding, "Peak ");
+    else if (chart->metric->kind == METRIC_LEVEL)
         buffer_printf(&finding, "Peak %s at %s; ",
                       units_amount(chart->totals[chart->peak], unit).text,
                       describe_time(drawing->profile, chart->times[chart->peak]).text);
