@@ -86,6 +86,8 @@ static int compare_first_starts(const void *left, const void *right)
     const struct lane *a = left, *b = right;
     if (a->first_start != b->first_start)
         return a->first_start < b->first_start ? -1 : 1;
+    if (a->longest != b->longest) /* puts a caller above its callees */
+        return a->longest > b->longest ? -1 : 1;
     return compare_totals(left, right);
 }
 

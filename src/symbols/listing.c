@@ -91,18 +91,25 @@ static bool read_record(struct image *image, char *text, struct error *err)
     return true;
 }
 
+static char *trim(char *text)
+{
+    size_t size = strlen(text);
+    while (size && strchr(BLANKS, text[size - 1]))
+        text[--size] = '\0';
+    return text + strspn(text, BLANKS);
+}
+
+/* A CR alone also ends a record. */
 static bool read_line(struct image *image, struct line line, struct buffer *copy, struct error *err)
 {
-    while (line.size && strchr(BLANKS, line.text[line.size - 1]))
-        line.size--;
-    if (!line.size)
-        return true;
     buffer_clear(copy);
     buffer_append(copy, line.text, line.size);
     if (copy->failed)
         return error_memory(err);
-    return read_record(image, copy->data + strspn(copy->data, BLANKS), err) ||
-           error_prefix(err, "line %" PRIu64, line.number);
+    for (char *rest = copy->data; rest;)
+        if (!read_record(image, trim(strsep(&rest, "\r")), err))
+            return error_prefix(err, "line %" PRIu64, line.number);
+    return true;
 }
 
 bool listing_read(struct image *image, struct input *input, struct error *err)

@@ -79,9 +79,10 @@ def test_nm_output_of_a_movable_program(tmp_path, options):
     assert [(row["name"], n) for row, n in found] == [(row["name"], n) for row, n in expected]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_list_as_people_save_it(tmp_path, encoding):
-    text = "Symbols of zoo\r\n\r\n" + " \r\n".join(listing("zoo").read_text().splitlines())
+@pytest.mark.parametrize("encoding, end", [
+    ("utf-8-sig", "\r\n"), ("utf-16", "\n"), ("ascii", "\r")])
+def test_a_list_as_people_save_it(tmp_path, encoding, end):
+    text = "Symbols of zoo\r\n\r\n" + f" {end}".join(listing("zoo").read_text().splitlines())
     (tmp_path / "list").write_bytes(text.encode(encoding))
     assert_named("zoo", profile("zoo"), "-e", tmp_path / "list")
 
