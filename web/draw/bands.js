@@ -18,6 +18,8 @@ import { fitted } from "./canvas.js";
  * @property {number} [pointed] the index of the time under the pointer
  */
 
+const EVENT_LABEL_WIDTH = 150;
+
 /** The upper edge of each band, the lowest first. */
 function upperEdges(/** @type {Series} */ { layers, times }) {
     let sums = times.map(() => 0);
@@ -73,19 +75,22 @@ function paintBands(plot, { series, highlighted }) {
     }
 }
 
-/** @param {Plot} plot */
-function paintEvents(plot) {
+/** Labels take the first of two rows that has room, and lie to the left near the right edge. */
+function paintEvents(/** @type {Plot} */ plot) {
     const { top, right, bottom } = plot.edges;
-    const events = profile.events.filter((event) => plot.shows(event.time));
-    events.forEach((event, i) => {
+    const rowEnds = [0, 0];
+    for (const event of profile.events.filter(({ time }) => plot.shows(time))) {
         const x = plot.x(event.time);
-        const room = (events[i + 1] ? plot.x(events[i + 1].time) : right) - x - 10;
-        const before = x - (events[i - 1] ? plot.x(events[i - 1].time) : plot.edges.left);
-        plot.rule(x, top - 18, bottom, "event");
-        if (room > 30 || events[i + 1] || before < 240)
-            plot.label(fitted(plot.context, event.name, room), x + 5, top - 11, "left");
-        else plot.label(fitted(plot.context, event.name, 110), x - 5, top - 11, "right");
-    });
+        const text = fitted(plot.context, event.name, EVENT_LABEL_WIDTH);
+        const width = plot.context.measureText(text).width + 10;
+        const left = x + width > right ? x - width : x;
+        const row = rowEnds.findIndex((end) => end <= left);
+        const y = top - 11 + 15 * (row < 0 ? rowEnds.length : row);
+        plot.rule(x, y - 7, bottom, "event");
+        if (row < 0) continue;
+        plot.label(text, left + 5, y, "left");
+        rowEnds[row] = left + width;
+    }
 }
 
 /** @type {(plot: Plot, selection: Summary) => void} */

@@ -49,7 +49,7 @@ function addViewKeys(controls, body) {
     /** @type {(parent: HTMLElement, selector: string) => HTMLElement | null} */
     const find = (parent, selector) => parent.querySelector(selector);
     shortcut("Views", "v", "Go into the open view", () =>
-        find(body, "[tabindex='0'], a, button, input")?.focus(),
+        (find(body, "[tabindex='0']") ?? find(body, "a, button, input"))?.focus(),
     );
     shortcut(section, "/", "Search", () => find(controls, "[type=search]")?.focus());
     shortcut(section, "i", "Turn the stacks round", () =>
