@@ -1,28 +1,34 @@
 ACLOCAL_AMFLAGS = -I build-aux
 
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -DPKGDATADIR='"$(pkgdatadir)"' \
+AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPKGDATADIR='"$(pkgdatadir)"' -I$(srcdir)/src \
 	$(SQLITE_CFLAGS) $(HTTPD_CFLAGS) $(CURSES_CFLAGS) $(ZLIB_CFLAGS) $(ZSTD_CFLAGS) \
 	$(JANSSON_CFLAGS) $(CAIRO_CFLAGS) $(CMOCKA_CFLAGS)
 AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+ARFLAGS = cr
 
-bin_PROGRAMS = profview
+program_libs = libprofview.a $(SQLITE_LIBS) $(HTTPD_LIBS) $(CURSES_LIBS) $(ZLIB_LIBS) \
+	$(ZSTD_LIBS) $(JANSSON_LIBS) $(BFD_LIBS) $(CAIRO_LIBS)
+
 check_PROGRAMS =
 EXTRA_PROGRAMS =
-dist_man_MANS = man/profview.1
-BUILT_SOURCES =
 CLEANFILES = $(EXTRA_PROGRAMS)
-EXTRA_DIST = quickstart
+EXTRA_DIST = quickstart build-aux/need-packages \
+	eslint.config.js package.json package-lock.json tsconfig.json
 
-include sources.mk
+dist_man_MANS = man/profview.1
+nobase_dist_doc_DATA = README.md CONTRIBUTING.md COPYING \
+	docs/api.md docs/architecture.md docs/cache.md docs/compare.md docs/emacs.md docs/export.md \
+	docs/finding-a-leak.md docs/genode.md docs/leaks.md docs/mame.md docs/memtrace.md \
+	docs/migrating.md docs/perfetto.md docs/performance.md docs/pico.md docs/queries.md \
+	docs/spacetime.md docs/sql.md docs/symbols.md docs/terminal.md \
+	docs/terminal.png docs/web.md
 
-core_libs = $(SQLITE_LIBS) $(ZLIB_LIBS) $(ZSTD_LIBS) $(JANSSON_LIBS) $(BFD_LIBS)
-
-profview_SOURCES = $(core_sources) $(front_sources)
-nodist_profview_SOURCES =
-profview_LDADD = $(core_libs) $(HTTPD_LIBS) $(CURSES_LIBS) $(CAIRO_LIBS)
-
+include src/local.mk
 include src/perfetto/local.mk
 include web/local.mk
 include data/local.mk
 include bench/local.mk
 include tests/local.mk
+
+dist-hook:
+	find '$(distdir)' -name __pycache__ -prune -exec rm -rf {} +

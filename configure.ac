@@ -8,7 +8,6 @@ AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
-AC_SYS_LARGEFILE
 AM_PROG_AR
 LT_INIT
 PKG_PROG_PKG_CONFIG

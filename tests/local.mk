@@ -1,34 +1,39 @@
 # `make check` runs the unit tests and drives the program; it needs no Node.js.
 
-run_pytest = PROFVIEW_BUILD='$(abs_builddir)' CC='$(CC)' PYTHONDONTWRITEBYTECODE=1 \
-	$(PYTEST) -p no:cacheprovider $(PYTEST_FLAGS)
+EXTRA_DIST += tests
 
-check-local: all
+unit_tests = tests/unit/test_base tests/unit/test_leaks
+check_PROGRAMS += $(unit_tests)
+tests_unit_test_base_LDADD = $(program_libs) $(CMOCKA_LIBS)
+tests_unit_test_leaks_LDADD = $(program_libs) $(CMOCKA_LIBS)
+
+test_environment = PROFVIEW_BUILD='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1
+run_pytest = $(test_environment) $(PYTEST) -p no:cacheprovider $(PYTEST_FLAGS)
+
+check-local: all $(check_PROGRAMS)
+	for test in $(unit_tests); do ./$$test || exit; done
 	$(run_pytest) '$(srcdir)/tests'
+
+# The exports, judged by the real pprof and Perfetto, which tests/outside/install provides.
+check-outside: all
+	$(run_pytest) '$(srcdir)/tests/outside'
 
 # The large and the public inputs, which are not in the repository.
 check-corpus: all
 	@test -d '$(CORPUS)' || { echo 'usage: make check-corpus CORPUS=DIR' >&2; exit 2; }
 	PROFVIEW_CORPUS='$(CORPUS)' $(run_pytest) '$(srcdir)/tests/large'
 
-.PHONY: check-corpus
-
-# The exports, judged by the real pprof and Perfetto, which tests/outside/install provides.
-check-outside: all
-	$(run_pytest) '$(srcdir)/tests/outside'
-
-.PHONY: check-outside
+# Installs from the tarball, and from a clone of the last commit.
+check-install: all dist
+	$(run_pytest) '$(srcdir)/tests/install'
 
 # Needs clang, and a build with -fsanitize=fuzzer-no-link. FUZZ_FLAGS=--help lists the options.
 EXTRA_PROGRAMS += tests/fuzz/targets
-tests_fuzz_targets_SOURCES = tests/fuzz/targets.c tests/fuzz/exercise.c tests/fuzz/exercise.h \
-	$(core_sources) $(export_sources) $(pftrace_sources)
-nodist_tests_fuzz_targets_SOURCES = $(nodist_profview_SOURCES)
-tests_fuzz_targets_LDADD = $(profview_LDADD)
+tests_fuzz_targets_SOURCES = tests/fuzz/targets.c tests/fuzz/exercise.c tests/fuzz/exercise.h
+tests_fuzz_targets_LDADD = $(program_libs)
 tests_fuzz_targets_LDFLAGS = -fsanitize=fuzzer
 
-fuzz: all bench/generate_spacetime tests/fuzz/targets
-	PROFVIEW_BUILD='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1 \
-		python3 '$(srcdir)/tests/fuzz/run.py' $(FUZZ_FLAGS)
+fuzz: all tests/fuzz/targets
+	$(test_environment) python3 '$(srcdir)/tests/fuzz/run.py' $(FUZZ_FLAGS)
 
-.PHONY: fuzz
+.PHONY: check-outside check-corpus check-install fuzz

@@ -1,7 +1,7 @@
 # The page, built into the program. embed.sh finds the files itself, and leaves its output alone
 # when none has changed.
 
-nodist_profview_SOURCES += web/assets.c
+nodist_libprofview_a_SOURCES = web/assets.c
 CLEANFILES += web/assets.c
 EXTRA_DIST += web
 

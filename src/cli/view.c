@@ -1,6 +1,4 @@
 /* profview view: the terminal viewer. */
-#include "config.h"
-
 #include <string.h>
 
 #include "cli/command.h"

@@ -13,7 +13,7 @@ include_HEADERS = src/perfetto/pftrace.h
 dist_man_MANS += man/pftrace.3
 
 # The program has its own copy, so that it runs from the build directory without a wrapper.
-profview_SOURCES += $(pftrace_sources)
+libprofview_a_SOURCES += $(pftrace_sources)
 
 pkgconfig_DATA = pftrace.pc
 pftrace.pc: src/perfetto/pftrace.pc.in Makefile

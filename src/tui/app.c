@@ -1,6 +1,4 @@
 /* The open views, and the way of a request to whatever deals with it. */
-#include "config.h"
-
 #include "tui/app.h"
 
 #include <stdarg.h>

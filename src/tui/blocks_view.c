@@ -1,6 +1,4 @@
 /* The histograms of block size and lifetime, one after the other. Enter filters by a bin. */
-#include "config.h"
-
 #include <math.h>
 #include <stdio.h>
 

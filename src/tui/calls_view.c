@@ -1,6 +1,4 @@
 /* One group between its callers and its callees, over all of its stacks. */
-#include "config.h"
-
 #include <math.h>
 
 #include "tui/app.h"

@@ -1,7 +1,5 @@
 /* Draws the chart. A cell shows at most two layers: the lower as a block of up to eight eighths,
  * and the upper as the paper behind it. Without colour, each layer has a character instead. */
-#include "config.h"
-
 #include <math.h>
 #include <stdio.h>
 #include <string.h>

@@ -1,6 +1,4 @@
 /* Values and names, as every view shows them. */
-#include "config.h"
-
 #include "tui/cells.h"
 
 #include <string.h>

@@ -1,6 +1,4 @@
 /* Choosing what is shown: the metric, the grouping, the direction and the filters. */
-#include "config.h"
-
 #include <string.h>
 
 #include "base/buffer.h"

@@ -1,6 +1,4 @@
 /* A form with every filter that the profile allows, made from the query language's own table. */
-#include "config.h"
-
 #include <stdio.h>
 #include <string.h>
 

@@ -1,6 +1,4 @@
 /* The flame graph, hanging from the top. Its "lines" are the boxes that are wide enough to see. */
-#include "config.h"
-
 #include <math.h>
 #include <string.h>
 

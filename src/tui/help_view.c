@@ -1,6 +1,4 @@
 /* The keys that apply to this profile. */
-#include "config.h"
-
 #include <string.h>
 
 #include "tui/app.h"

@@ -1,6 +1,4 @@
 /* What the file is: its warnings, facts, totals and events. */
-#include "config.h"
-
 #include "base/units.h"
 #include "tui/app.h"
 #include "tui/sheet.h"

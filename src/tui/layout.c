@@ -1,7 +1,5 @@
 /* One frame: the tabs, the chart, the lines that say what is shown, the view and the footer. As the
  * window shrinks, the parts that matter least give way first. */
-#include "config.h"
-
 #include <math.h>
 #include <stdio.h>
 #include <string.h>

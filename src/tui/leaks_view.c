@@ -1,6 +1,4 @@
 /* Leak suspects, each above the inner end of its stack. */
-#include "config.h"
-
 #include <math.h>
 #include <stdio.h>
 

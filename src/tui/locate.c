@@ -1,6 +1,4 @@
 /* From the selected line to its stack, its source file, and the user's editor. */
-#include "config.h"
-
 #include <stdio.h>
 
 #include "session/sources.h"

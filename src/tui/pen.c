@@ -1,6 +1,4 @@
 /* Text, bars and sparklines, fitted to a line of the screen. */
-#include "config.h"
-
 #include "tui/pen.h"
 
 #include <math.h>

@@ -1,6 +1,4 @@
 /* What the chart shows, and how its layers look. canvas.c draws it. */
-#include "config.h"
-
 #include "tui/plot.h"
 
 #include <math.h>

@@ -1,6 +1,4 @@
 /* Editing one line, with the keys of a shell. */
-#include "config.h"
-
 #include "tui/prompt.h"
 
 #include <stdio.h>

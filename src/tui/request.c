@@ -1,6 +1,4 @@
 /* The table of requests, and the way from a key to one. */
-#include "config.h"
-
 #include "tui/request.h"
 
 #include <string.h>

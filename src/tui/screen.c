@@ -1,6 +1,4 @@
 /* The terminal, through ncursesw. */
-#include "config.h"
-
 #include "tui/screen.h"
 
 #define NCURSES_WIDECHAR 1

@@ -1,6 +1,4 @@
 /* Lines of labels and text. A title is a line that has only a label. */
-#include "config.h"
-
 #include "tui/sheet.h"
 
 #include <stdarg.h>

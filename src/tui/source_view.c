@@ -1,6 +1,4 @@
 /* A source file, with the values of its lines beside them. */
-#include "config.h"
-
 #include <math.h>
 #include <string.h>
 

@@ -1,6 +1,4 @@
 /* The largest stack of a row, whole and innermost first. */
-#include "config.h"
-
 #include <stdio.h>
 
 #include "tui/app.h"

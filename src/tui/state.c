@@ -1,6 +1,4 @@
 /* The metric, the moment and the filters, and the query that they make. */
-#include "config.h"
-
 #include "tui/state.h"
 
 #include <string.h>

@@ -1,6 +1,4 @@
 /* Subjects from groups and frames, and their stacks from the engine. */
-#include "config.h"
-
 #include "tui/subject.h"
 
 #include "tui/app.h"

@@ -1,6 +1,4 @@
 /* The ranked table: the view that is always open. */
-#include "config.h"
-
 #include <math.h>
 #include <string.h>
 

@@ -1,7 +1,5 @@
 /* A lane for each function, with its figures and its calls over the stretch that the chart shows.
  */
-#include "config.h"
-
 #include <math.h>
 
 #include "query/timeline.h"

@@ -1,6 +1,4 @@
 /* Moving through time: the moment, the mark and the chart's zoom. */
-#include "config.h"
-
 #include <math.h>
 
 #include "base/units.h"

@@ -1,6 +1,4 @@
 /* The main loop: a frame, then all the input that is waiting. */
-#include "config.h"
-
 #include "tui/tui.h"
 
 #include "tui/app.h"

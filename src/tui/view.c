@@ -1,6 +1,4 @@
 /* What all views share. */
-#include "config.h"
-
 #include "tui/view.h"
 
 #include <stdio.h>

@@ -31,8 +31,8 @@ def older(tmp_path):
 def shim(tmp_path_factory):
     """The environment in which faults.c stands between profview and the C library."""
     library = tmp_path_factory.mktemp("shim") / "faults.so"
-    subprocess.run(["cc", "-shared", "-fPIC", "-D_GNU_SOURCE", "-o", library,
-                    ROOT / "tests/core/faults.c", "-ldl"], check=True)
+    subprocess.run(["cc", "-shared", "-fPIC", "-D_GNU_SOURCE", "-D_FILE_OFFSET_BITS=64",
+                    "-o", library, ROOT / "tests/core/faults.c", "-ldl"], check=True)
     return {"LD_PRELOAD": str(library)}
 
 

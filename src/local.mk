@@ -1,0 +1,131 @@
+# The program. All but the command line is an archive, which tests and fuzzers link too.
+
+noinst_LIBRARIES = libprofview.a
+libprofview_a_SOURCES =
+
+libprofview_a_SOURCES += \
+	src/base/array.c src/base/array.h src/base/buffer.c src/base/buffer.h src/base/error.c \
+	src/base/error.h src/base/map.c src/base/map.h src/base/names.c src/base/names.h \
+	src/base/ocaml_name.c src/base/ocaml_name.h src/base/output.c src/base/output.h \
+	src/base/parallel.c src/base/parallel.h src/base/progress.c src/base/progress.h \
+	src/base/text.c src/base/text.h src/base/units.c src/base/units.h
+
+libprofview_a_SOURCES += \
+	src/model/blocks.c src/model/blocks.h src/model/finish.c src/model/frame.h \
+	src/model/profile.c src/model/profile.h src/model/series.c src/model/series.h \
+	src/model/tree.c src/model/tree.h
+
+libprofview_a_SOURCES += \
+	src/read/decompress.c src/read/input.c src/read/input.h src/read/pico.c \
+	src/read/pico_record.c src/read/pico_record.h src/read/reader.c src/read/reader.h \
+	src/read/stream.h src/read/utf16.c
+
+libprofview_a_SOURCES += \
+	src/read/mame/cpu.c src/read/mame/cpu.h src/read/mame/cpu_6502.c src/read/mame/cpu_68000.c \
+	src/read/mame/cpu_arm.c src/read/mame/cpu_z80.c src/read/mame/decoder.c \
+	src/read/mame/decoder.h src/read/mame/interrupts.c src/read/mame/lines.c \
+	src/read/mame/lines.h src/read/mame/loops.c src/read/mame/loops.h src/read/mame/mame.c \
+	src/read/mame/memos.c src/read/mame/memos.h src/read/mame/open_calls.h \
+	src/read/mame/paths.c src/read/mame/paths.h src/read/mame/prefix.c src/read/mame/prefix.h \
+	src/read/mame/sites.c src/read/mame/sites.h src/read/mame/spans.c src/read/mame/spans.h \
+	src/read/mame/stacks.c src/read/mame/stacks.h src/read/mame/step.h src/read/mame/survey.c \
+	src/read/mame/survey.h src/read/mame/tally.c src/read/mame/tally.h \
+	src/read/mame/transfers.c src/read/mame/words.c src/read/mame/words.h
+
+libprofview_a_SOURCES += \
+	src/read/memtrace/backtrace.c src/read/memtrace/backtrace.h src/read/memtrace/cursor.h \
+	src/read/memtrace/events.c src/read/memtrace/events.h src/read/memtrace/ledger.c \
+	src/read/memtrace/ledger.h src/read/memtrace/locations.c src/read/memtrace/locations.h \
+	src/read/memtrace/memtrace.c src/read/memtrace/packet.c src/read/memtrace/packet.h \
+	src/read/memtrace/stacks.c src/read/memtrace/stacks.h src/read/memtrace/trace.c \
+	src/read/memtrace/trace.h
+
+libprofview_a_SOURCES += \
+	src/read/spacetime/cells.c src/read/spacetime/cells.h src/read/spacetime/graph.c \
+	src/read/spacetime/graph.h src/read/spacetime/history.c src/read/spacetime/history.h \
+	src/read/spacetime/legacy.c src/read/spacetime/marshal.c src/read/spacetime/marshal.h \
+	src/read/spacetime/records.c src/read/spacetime/records.h src/read/spacetime/spacetime.c \
+	src/read/spacetime/stacks.c src/read/spacetime/stacks.h src/read/spacetime/tables.c \
+	src/read/spacetime/tables.h src/read/spacetime/trie.c src/read/spacetime/trie.h
+
+libprofview_a_SOURCES += \
+	src/read/stats_log/fields.c src/read/stats_log/fields.h src/read/stats_log/filtered.c \
+	src/read/stats_log/nesting.c src/read/stats_log/records.c src/read/stats_log/records.h \
+	src/read/stats_log/serial.c src/read/stats_log/stats_log.c src/read/stats_log/tracks.c
+
+libprofview_a_SOURCES += \
+	src/symbols/executable.c src/symbols/executable.h src/symbols/image.c src/symbols/image.h \
+	src/symbols/listing.c src/symbols/listing.h src/symbols/placement.c \
+	src/symbols/placement.h src/symbols/symbols.c src/symbols/symbols.h
+
+libprofview_a_SOURCES += \
+	src/cache/cache.h src/cache/columns.c src/cache/columns.h src/cache/open.c \
+	src/cache/packing.c src/cache/packing.h src/cache/parts.c src/cache/parts.h \
+	src/cache/schema.c src/cache/schema.h src/cache/sql.c src/cache/sql.h \
+	src/cache/sql_tables.c src/cache/sql_tables.h src/cache/sql_virtual.c \
+	src/cache/sql_virtual.h src/cache/tables.c src/cache/tables.h src/cache/write.c
+
+libprofview_a_SOURCES += \
+	src/session/session.c src/session/session.h src/session/sources.c src/session/sources.h \
+	src/session/store.c src/session/store.h
+
+libprofview_a_SOURCES += \
+	src/query/budget.c src/query/budget.h src/query/chart.c src/query/color.c \
+	src/query/color.h src/query/compare.c src/query/compare.h src/query/describe.c \
+	src/query/describe.h src/query/engine.c src/query/engine.h src/query/flame.c \
+	src/query/groups.c src/query/groups.h src/query/growth.c src/query/growth.h \
+	src/query/histogram.c src/query/histogram.h src/query/history.c src/query/history.h \
+	src/query/lanes.c src/query/lanes.h src/query/leaks.c src/query/leaks.h \
+	src/query/library.c src/query/library.h src/query/lines.c src/query/naming.c \
+	src/query/naming.h src/query/neighbours.c src/query/pattern.c src/query/pattern.h \
+	src/query/plan.c src/query/plan.h src/query/query.c src/query/query.h src/query/rows.c \
+	src/query/selection.c src/query/selection.h src/query/signature.c src/query/signature.h \
+	src/query/splitter.c src/query/splitter.h src/query/stacks.c src/query/timeline.c \
+	src/query/timeline.h src/query/top.c src/query/weights.c
+
+libprofview_a_SOURCES += \
+	src/report/compare.c src/report/histogram.c src/report/info.c src/report/leaks.c \
+	src/report/queries.c src/report/report.c src/report/report.h src/report/timeline.c
+
+libprofview_a_SOURCES += \
+	src/export/csv.c src/export/csv.h src/export/export.c src/export/export.h \
+	src/export/folded.c src/export/gzip.c src/export/gzip.h src/export/html.c \
+	src/export/merged.c src/export/merged.h src/export/perfetto.c src/export/perfetto.h \
+	src/export/perfetto_slices.c src/export/perfetto_stacks.c src/export/pprof.c \
+	src/export/stat.c
+
+libprofview_a_SOURCES += \
+	src/export/picture/chart.c src/export/picture/flame.c src/export/picture/picture.c \
+	src/export/picture/plot.c src/export/picture/plot.h src/export/picture/render.c \
+	src/export/picture/render.h src/export/picture/scene.c src/export/picture/scene.h \
+	src/export/picture/timeline.c
+
+libprofview_a_SOURCES += \
+	src/http/assets.c src/http/assets.h src/http/listener.c src/http/listener.h \
+	src/http/message.c src/http/message.h src/http/routes.c src/http/routes.h \
+	src/http/server.c src/http/server.h src/http/site.c src/http/site.h
+
+libprofview_a_SOURCES += \
+	src/tui/app.c src/tui/app.h src/tui/blocks_view.c src/tui/calls_view.c src/tui/canvas.c \
+	src/tui/cells.c src/tui/cells.h src/tui/choices.c src/tui/filters_view.c \
+	src/tui/flame_view.c src/tui/help_view.c src/tui/info_view.c src/tui/layout.c \
+	src/tui/leaks_view.c src/tui/locate.c src/tui/pen.c src/tui/pen.h src/tui/plot.c \
+	src/tui/plot.h src/tui/prompt.c src/tui/prompt.h src/tui/request.c src/tui/request.h \
+	src/tui/screen.c src/tui/screen.h src/tui/sheet.c src/tui/sheet.h src/tui/source_view.c \
+	src/tui/stack_view.c src/tui/state.c src/tui/state.h src/tui/subject.c src/tui/subject.h \
+	src/tui/table_view.c src/tui/timeline_view.c src/tui/travel.c src/tui/tui.c src/tui/tui.h \
+	src/tui/view.c src/tui/view.h
+
+libprofview_a_SOURCES += \
+	src/probe/probe.c src/probe/probe.h src/probe/recording.c src/probe/recording.h
+
+bin_PROGRAMS = profview
+profview_LDADD = $(program_libs)
+profview_SOURCES = \
+	src/cli/arguments.c src/cli/arguments.h src/cli/browser.c src/cli/browser.h \
+	src/cli/check.c src/cli/command.c src/cli/command.h src/cli/compare.c src/cli/demo.c \
+	src/cli/export.c src/cli/help.c src/cli/help.h src/cli/histogram.c src/cli/info.c \
+	src/cli/leaks.c src/cli/main.c src/cli/place.c src/cli/place.h src/cli/print.c \
+	src/cli/process.c src/cli/record.c src/cli/serve.c src/cli/serve.h src/cli/sql.c \
+	src/cli/suggest.c src/cli/suggest.h src/cli/table.c src/cli/table.h src/cli/timings.c \
+	src/cli/top.c src/cli/view.c
