@@ -1,0 +1,98 @@
+"""Small inputs for each fuzz target, which between them use every part of each format."""
+
+import gzip
+import sqlite3
+import subprocess
+
+from harness import corpus, run
+from memtrace import writer
+from spacetime import made
+from spacetime.made import Address, Block, allocation, call, linked, node
+
+REQUESTS = [
+    "top&by=line&at=peak&focus=^Sh.p$&ignore=[a-c]+&hide=(x|y){2}&limit=5&sort=total&spark=4",
+    "top&user-code=1&library=a&mine=b&search=c&snapshot=1&metric=allocated-bytes&path=.",
+    "top&allocated=1ms..2s&collected=..3&lifetime=0..&size=1..2kB&heap=minor&promoted&domain=0",
+    "series&from=start&to=@3&points=9&inverted=true&by=file&path=?",
+    "flame&fold=1&by=module&limit=0", "neighbours&by=symbol&key=?", "source&file=f", "stack",
+    "leaks&from=0.1", "compare", "histogram&to=end", "timeline&points=3", "timings", "summary",
+    "pprof", "perfetto", "folded&by=site", "csv", "stat",
+]
+TRACES = ["md_calls", "md_tricks.loops", "md_tricks.regs", "md_calls.loopregs", "sg_calls.loops",
+          "nes_calls", "arm_calls.loops", "forms/made_irq_loops", "forms/octal", "forms/paged",
+          "forms/sh2", "forms/tracesym", "forms/ownline"]
+
+
+def heads(*names, size=2500):
+    return [corpus(name).read_bytes()[:size] for name in names]
+
+
+def spacetime(wide):
+    shapes = {100: [(made.ALLOCATION, 110)],
+              200: [(made.DIRECT, 210), (made.INDIRECT, 220), (made.ALLOCATION, 230)]}
+    leaf, ring = node(100, *allocation(1)), node(100, *allocation(2))
+    caller = node(200, leaf, 7, call(100, made.c_allocation(5, 3), 2), *allocation(4))
+    caller[1], ring[1] = ring, caller
+    inlined = {110: [made.position(b"a.ml", 1), Block(0, tag=1), made.position(b"f", 2)]}
+    snapshots = (made.snapshot(time, [(1, time, 3 * time), (3, 1, 2)],
+                               [(site, site * time) for site in (1, 2, 3, 4)], wide)
+                 for time in range(1, 8))
+    return made.magic() + made.event(b"start", 0.5) + b"".join(snapshots) + \
+        made.ending(shapes, call(9, caller), inlined, call(8, node(100, *allocation(5))), wide)
+
+
+def prof_spacetime():
+    outer = linked([Block(Address(9), 0, 0, 1)])
+    stack = Block(Block(Address(110), Block(b"camlA__f_1"), linked([Block(b"f", 1, 2, 3)]), 0), outer)
+    entries = linked([Block(stack, 5), Block(outer, 1 | 2 << 16 | 3 << 32, tag=1),
+                      Block(stack, 1, 2, 3, tag=2)])
+    snapshots = [Block(1.0, Block(Block(Block(*range(9)), 1, 2)), entries), Block(2.0, 0, entries)]
+    return made.marshal(Block(linked(snapshots), linked([Block(stack, 4), Block(stack, 5, tag=1)]), 1, 3.0))
+
+
+def memtrace():
+    inlined = writer.location(4, writer.position(0, 0), writer.position("Stdlib__List.map", "list.ml"))
+    events = [writer.alloc(*map(writer.miss, (1, 2, 3, 4)), samples=3, length=300)]
+    for time in range(1, 30):
+        events += [writer.alloc(writer.repeat(1, time % 4), time=time, prefix=time % 3, source=time % 3)]
+        events += [writer.promote(0, time), writer.collect(1, time)] * (time % 3 == 0)
+    small = writer.event(102, 40, bytes([1, 1]) + writer.miss(2))
+    return writer.preamble(rate=0.01) + writer.packet(inlined) + writer.packet(*events, ids=(0, 30)) + \
+        writer.packet(small, writer.collect(9975, 50), ids=(10000, 10001), domain=1)
+
+
+def filtered(*command, data):
+    return subprocess.run(command, input=data, stdout=subprocess.PIPE).stdout
+
+
+def unpacked_rows(index, cache):
+    """For the target `columns`: the rows of a cache, where they are small enough."""
+    rows = sqlite3.connect(cache).execute("SELECT id, items, data FROM columns WHERE items < 256")
+    return [bytes([16 * index + row, items]) + filtered("zstd", "-dc", data=data)
+            for row, items, data in rows]
+
+
+def make_seeds(folder):
+    """{target: [bytes]}. The sample caches that some targets start from go in the folder."""
+    seeds = {
+        "spacetime": [spacetime(False), spacetime(True)],
+        "prof_spacetime": [prof_spacetime()],
+        "memtrace": [memtrace(), *heads("memtrace/typecheck-v1.ctf", "memtrace/deep.ctf")],
+        "stats-log": heads("stats-log/raw.log", "stats-log/checkpoint.log") +
+        [b'{"version":"2.1","instances":[{"name":"f","color":"red","start":1.5,"stop":3}]}'],
+        "mame": heads(*(f"mame/{name}.tr" for name in TRACES)),
+        "pico": heads("pico/two-core.bin", "pico/damaged.bin", size=800),
+        "symbols": heads("spacetime/zoo.symbols", "mame/md_calls.sym"),
+        "query": [bytes([profile]) + text.encode() for profile in range(8) for text in REQUESTS],
+    }
+    caches = [folder / f"{name}.p" for name in ("spacetime", "memtrace", "stats-log", "mame")]
+    for cache in caches:
+        run("process", "-", "-o", cache, stdin=seeds[cache.stem][0])
+    assert run("info", "-", stdin=prof_spacetime()).stderr.count("byte") == 0
+    seeds["cache"] = [cache.read_bytes() for cache in caches]
+    seeds["columns"] = [row for index in range(3) for row in unpacked_rows(index, caches[index])]
+    log = seeds["stats-log"][0][:900]
+    seeds["detection"] = [seeds[name][0][:600] for name in ("spacetime", "memtrace", "mame", "pico")]
+    seeds["detection"] += [log, filtered("zstd", "-c", data=log), gzip.compress(log),
+                           log.decode().encode("utf-16")]
+    return seeds
