@@ -7,8 +7,13 @@ import { launchChromium } from "../tests/browser/chromium.js";
 function timeClicks() {
     const isBusy = () => document.querySelector("[aria-busy=true]");
     const frame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+    const panelChange = () =>
+        new Promise((done) => {
+            const observer = new MutationObserver(() => done(observer.disconnect()));
+            observer.observe(document.body, { subtree: true, attributeFilter: ["aria-busy"] });
+        });
     const repainted = async (start) => {
-        do await frame();
+        do await panelChange();
         while (isBusy());
         await frame();
         return performance.now() - start;

@@ -10,6 +10,8 @@ import { onColorChange } from "./theme.js";
 /** @import { Ask } from "./types.js" */
 /** @typedef {{answer: Promise<any>, controller: AbortController}} Request */
 
+const PATIENCE = 400; // milliseconds before what is shown fades, to say that more is coming
+
 /** @template Data */
 export class Panel {
     /** What `draw` fills. It is hidden while there is a message. */
@@ -23,6 +25,7 @@ export class Panel {
     data;
     #load;
     #draw;
+    #slowTimer = 0;
 
     /**
      * @param {(ask: Ask) => Promise<Data>} load
@@ -40,7 +43,7 @@ export class Panel {
         const earlier = this.#requests;
         const requests = (this.#requests = new Map());
         const isLatest = () => requests === this.#requests;
-        this.element.ariaBusy = "true";
+        this.#setBusy(true);
         const loading = this.#load((name, query = {}) => {
             const address = apiAddress(name, query);
             const known = requests.get(address) ?? earlier.get(address);
@@ -58,7 +61,7 @@ export class Panel {
             if (!isLatest()) return;
             this.#fail(/** @type {Error} */ (error));
         }
-        this.element.ariaBusy = "false";
+        this.#setBusy(false);
     }
 
     redraw() {
@@ -66,6 +69,15 @@ export class Panel {
         this.#say();
         const message = this.#draw(this.data);
         if (message) this.#say(message);
+    }
+
+    /** @param {boolean} busy */
+    #setBusy(busy) {
+        const { classList } = this.element;
+        this.element.ariaBusy = `${busy}`;
+        clearTimeout(this.#slowTimer);
+        if (!busy) classList.remove("slow");
+        else if (this.data) this.#slowTimer = setTimeout(() => classList.add("slow"), PATIENCE);
     }
 
     /** @param {Error} error */

@@ -58,6 +58,8 @@ class Chart {
     pointer = {};
     /** Whether the keys move the start of the range, not its end. */
     extendsLeft = false;
+    /** The series that the legend is for. @type {Series | undefined} */
+    listed;
 
     constructor() {
         const { canvas, element } = this.plot;
@@ -85,17 +87,23 @@ class Chart {
         if (!series) return `${name}: counted over the whole run only, so there is no chart.`;
         if (series.times.length === 0) return "There is no snapshot to draw.";
         if (series.layers.length === 0) return "No stack has a value in this stretch of time.";
-        assignColors(series.layers);
-        this.pointer = {};
+        if (series !== this.listed) this.listBands(series);
         this.plot.canvas.ariaLabel = `${name} over time, stacked`;
+        this.paint();
+        return undefined;
+    }
+
+    /** @param {Series} series */
+    listBands(series) {
+        this.listed = series;
+        this.pointer = {};
+        assignColors(series.layers);
         fill(
             this.legend,
             state.path.length > 0 && h("li.note", {}, title(nextFrames())),
             heapSizes() && h("li.heap", {}, h("span.swatch"), "Heap size"),
             ...series.layers.map((layer) => this.legendEntry(series, layer)).reverse(),
         );
-        this.paint();
-        return undefined;
     }
 
     /** @type {(series: Series, layer: Layer) => HTMLElement} */
