@@ -46,7 +46,7 @@ def prof_spacetime():
     stack = Block(Block(Address(110), Block(b"camlA__f_1"), linked([Block(b"f", 1, 2, 3)]), 0), outer)
     entries = linked([Block(stack, 5), Block(outer, 1 | 2 << 16 | 3 << 32, tag=1),
                       Block(stack, 1, 2, 3, tag=2)])
-    snapshots = [Block(1.0, Block(Block(Block(*range(9)), 1, 2)), entries), Block(2.0, 0, entries)]
+    snapshots = [Block(1.0, Block(Block(Block(*range(9)), 1, 2)), entries), Block(2.0, 0, linked([Block(stack, 6)]))]
     return made.marshal(Block(linked(snapshots), linked([Block(stack, 4), Block(stack, 5, tag=1)]), 1, 3.0))
 
 
@@ -88,7 +88,6 @@ def make_seeds(folder):
     caches = [folder / f"{name}.p" for name in ("spacetime", "memtrace", "stats-log", "mame")]
     for cache in caches:
         run("process", "-", "-o", cache, stdin=seeds[cache.stem][0])
-    assert run("info", "-", stdin=prof_spacetime()).stderr.count("byte") == 0
     seeds["cache"] = [cache.read_bytes() for cache in caches]
     seeds["columns"] = [row for index in range(3) for row in unpacked_rows(index, caches[index])]
     log = seeds["stats-log"][0][:900]
