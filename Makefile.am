@@ -13,14 +13,14 @@ check_PROGRAMS =
 EXTRA_PROGRAMS =
 CLEANFILES = $(EXTRA_PROGRAMS)
 EXTRA_DIST = quickstart build-aux/need-packages \
-	eslint.config.js package.json package-lock.json tsconfig.json
+	.npmrc eslint.config.js package.json package-lock.json tsconfig.json
 
 dist_man_MANS = man/profview.1
 nobase_dist_doc_DATA = README.md CONTRIBUTING.md COPYING \
 	docs/api.md docs/architecture.md docs/cache.md docs/compare.md docs/emacs.md docs/export.md \
 	docs/finding-a-leak.md docs/genode.md docs/leaks.md docs/mame.md docs/memtrace.md \
 	docs/migrating.md docs/perfetto.md docs/performance.md docs/pico.md docs/queries.md \
-	docs/spacetime.md docs/sql.md docs/symbols.md docs/terminal.md \
+	docs/screenshot.png docs/spacetime.md docs/sql.md docs/symbols.md docs/terminal.md \
 	docs/terminal.png docs/web.md
 
 include src/local.mk
