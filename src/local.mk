@@ -75,13 +75,14 @@ libprofview_a_SOURCES += \
 	src/query/describe.h src/query/engine.c src/query/engine.h src/query/flame.c \
 	src/query/groups.c src/query/groups.h src/query/growth.c src/query/growth.h \
 	src/query/histogram.c src/query/histogram.h src/query/history.c src/query/history.h \
-	src/query/lanes.c src/query/lanes.h src/query/leaks.c src/query/leaks.h \
-	src/query/library.c src/query/library.h src/query/lines.c src/query/naming.c \
-	src/query/naming.h src/query/neighbours.c src/query/pattern.c src/query/pattern.h \
-	src/query/plan.c src/query/plan.h src/query/query.c src/query/query.h src/query/rows.c \
-	src/query/selection.c src/query/selection.h src/query/signature.c src/query/signature.h \
-	src/query/splitter.c src/query/splitter.h src/query/stacks.c src/query/timeline.c \
-	src/query/timeline.h src/query/top.c src/query/weights.c
+	src/query/inclusive.c src/query/inclusive.h src/query/lanes.c src/query/lanes.h \
+	src/query/leaks.c src/query/leaks.h src/query/library.c src/query/library.h \
+	src/query/lines.c src/query/naming.c src/query/naming.h src/query/neighbours.c \
+	src/query/pattern.c src/query/pattern.h src/query/plan.c src/query/plan.h \
+	src/query/query.c src/query/query.h src/query/rows.c src/query/selection.c \
+	src/query/selection.h src/query/signature.c src/query/signature.h src/query/splitter.c \
+	src/query/splitter.h src/query/stacks.c src/query/sums.c src/query/sums.h \
+	src/query/timeline.c src/query/timeline.h src/query/top.c
 
 libprofview_a_SOURCES += \
 	src/report/compare.c src/report/histogram.c src/report/info.c src/report/leaks.c \

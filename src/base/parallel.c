@@ -76,7 +76,7 @@ bool parallel_run(parallel_job *job, void *context, size_t count, struct error *
 size_t parallel_slice_count(size_t items)
 {
     /* More slices than threads, since they do not take equally long. */
-    size_t threads = parallel_threads(), most = threads > 1 ? 3 * threads : 1;
+    size_t threads = parallel_threads(), most = threads > 1 ? 2 * threads : 1;
     size_t worthwhile = 1 + items / LEAST_SLICE;
     return worthwhile < most ? worthwhile : most;
 }

@@ -157,8 +157,10 @@ static uint8_t *encode_column(const struct chunk *chunk, struct column column, u
 }
 
 /* The bytes must be followed by a zero, which ends any varint. NULL if they run out. */
-static const uint8_t *decode_column(const struct chunk *chunk, struct column column,
-                                    const uint8_t *in, const uint8_t *end)
+__attribute__((always_inline)) static inline const uint8_t *decode_values(const struct chunk *chunk,
+                                                                          struct column column,
+                                                                          const uint8_t *in,
+                                                                          const uint8_t *end)
 {
     bool microseconds = column.coding == CODING_TIME && in < end && *in++;
     uint8_t *field = chunk->items + column.offset;
@@ -180,6 +182,18 @@ static const uint8_t *decode_column(const struct chunk *chunk, struct column col
         store(field, column.width, microseconds ? from_microseconds(value) : value);
     }
     return in;
+}
+
+static const uint8_t *decode_column(const struct chunk *chunk, struct column column,
+                                    const uint8_t *in, const uint8_t *end)
+{
+    if (column.width == 4 && column.coding == CODING_PLAIN)
+        return decode_values(chunk, (struct column){column.offset, 4, CODING_PLAIN}, in, end);
+    if (column.width == 4 && column.coding == CODING_STEPS)
+        return decode_values(chunk, (struct column){column.offset, 4, CODING_STEPS}, in, end);
+    if (column.width == 8 && column.coding == CODING_PLAIN)
+        return decode_values(chunk, (struct column){column.offset, 8, CODING_PLAIN}, in, end);
+    return decode_values(chunk, column, in, end);
 }
 
 static size_t encoded_limit(const struct chunk *chunk)

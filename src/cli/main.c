@@ -76,6 +76,7 @@ int main(int argc, char **argv)
 #ifdef HAVE_MALLOPT
     /* Left alone, the threshold creeps up, and large arrays are then copied as they grow. */
     mallopt(M_MMAP_THRESHOLD, 1 << 20);
+    mallopt(M_TRIM_THRESHOLD, 8 << 20); /* what a query frees, the next one needs */
 #endif
     struct error err = {0};
     bool ok = run(argc - 1, argv + 1, &err);

@@ -56,7 +56,9 @@ static name_id add_label(struct merged *merged, const struct profile *profile,
     if (goes_by_address(merged, entry))
         merged_frame_label(profile, entry->frame, text);
     else
-        text_append_printable(text, *entry->group->name ? entry->group->name : KEY_UNKNOWN);
+        text_append_printable(text, entry->group->name);
+    if (!text->size)
+        buffer_puts(text, KEY_UNKNOWN);
     if (text->failed)
         return error_memory(err);
 

@@ -2,12 +2,13 @@
 
 #include <string.h>
 
-#include "query/groups.h"
+#include "query/sums.h"
 
 struct engine {
     struct profile *profile, *base;
     pthread_mutex_t lock; /* guards the making of tables */
     struct group_table *tables[GROUPING_COUNT];
+    struct sums_store sums;
 };
 
 struct engine *engine_new(struct profile *profile, struct profile *base, struct error *err)
@@ -20,6 +21,7 @@ struct engine *engine_new(struct profile *profile, struct profile *base, struct 
     engine->profile = profile;
     engine->base = base;
     pthread_mutex_init(&engine->lock, NULL);
+    pthread_mutex_init(&engine->sums.lock, NULL);
     return engine;
 }
 
@@ -30,6 +32,9 @@ void engine_free(struct engine *engine)
     for (size_t i = 0; i < GROUPING_COUNT; i++)
         group_table_free(engine->tables[i]);
     pthread_mutex_destroy(&engine->lock);
+    for (size_t i = 0; i < SUMS_KEPT; i++)
+        sums_release(engine->sums.latest[i]);
+    pthread_mutex_destroy(&engine->sums.lock);
     free(engine);
 }
 
@@ -41,6 +46,11 @@ struct profile *engine_profile(const struct engine *engine)
 struct profile *engine_base(const struct engine *engine)
 {
     return engine->base;
+}
+
+struct sums_store *engine_sums(struct engine *engine)
+{
+    return &engine->sums;
 }
 
 const struct metric *engine_metric(const struct engine *engine, const struct query *query,

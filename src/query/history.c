@@ -15,8 +15,11 @@ static bool sort_slice(void *context, size_t index, struct error *err)
     const struct sorting work = *(const struct sorting *)context;
     const struct selection selection = *work.selection;
     struct slice slice = parallel_slice(work.count, work.slice_count, index);
-    for (size_t i = slice.first; i < slice.end; i++)
+    for (size_t i = slice.first; i < slice.end; i++) {
+        if (i + PREFETCH_DISTANCE < slice.end)
+            selection_prefetch(&selection, work.changes[i + PREFETCH_DISTANCE].node);
         work.rows[i] = selection_row(&selection, work.changes[i].node);
+    }
     return true;
 }
 

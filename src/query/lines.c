@@ -1,5 +1,6 @@
 /* Lines and expressions are counted alike: each is a span of the file, and a step belongs to one of
  * each, or to neither when it lies in another file. */
+#include "query/inclusive.h"
 #include "query/plan.h"
 
 #define ELSEWHERE 0 /* the span of steps in other files */
@@ -49,36 +50,26 @@ static bool classify_steps(const struct selection *selection, const char *file,
     return true;
 }
 
-static void add_self(const struct term *term, size_t index, const uint32_t *classes,
-                     struct span_table *table)
-{
-    const struct selection *selection = term->selection;
-    for (size_t i = 0; i < term->count; i++) {
-        uint32_t node = term->changes[i].node, visible = selection_visible(selection, node);
-        if (visible != ROOT_NODE && (!selection->kept || selection->kept[node]))
-            table->spans.items[classes[selection_steps(selection, visible).first]].self[index] +=
-                term->changes[i].delta;
-    }
-}
-
-static bool count_spans(const struct plan *plan, size_t index, const int64_t *sums,
+static bool count_spans(const struct plan *plan, size_t index, const struct sums *sums,
                         struct span_table *table, struct error *err)
 {
     const struct term *term = &plan->terms[index];
     const struct selection *selection = term->selection;
-    int64_t *totals = NULL;
-    uint32_t *classes =
-        array_new(selection->first_step[selection->profile->frames.count], sizeof *classes);
-    bool ok = ((classes && classify_steps(selection, plan->query.file, table, classes) &&
-                (totals = array_new(table->spans.count, sizeof *totals))) ||
-               error_memory(err)) &&
-              weights_add_inclusive(term, sums, classes, totals, table->spans.count, err);
-    if (ok)
-        add_self(term, index, classes, table);
-    for (size_t i = 0; ok && i < table->spans.count; i++)
-        table->spans.items[i].total[index] = totals[i];
-    free(classes);
-    free(totals);
+    int64_t *self = NULL;
+    uint32_t *of_step =
+        array_new(selection->first_step[selection->profile->frames.count], sizeof *of_step);
+    bool ok = (of_step && classify_steps(selection, plan->query.file, table, of_step) &&
+               (self = array_new(2 * table->spans.count, sizeof *self))) ||
+              error_memory(err);
+    size_t count = table->spans.count;
+    ok = ok && inclusive_add(term, sums, (struct classes){of_step, count, ELSEWHERE}, self,
+                             self + count, err);
+    for (size_t i = 0; ok && i < count; i++) {
+        table->spans.items[i].self[index] = self[i];
+        table->spans.items[i].total[index] = self[count + i];
+    }
+    free(of_step);
+    free(self);
     return ok;
 }
 
@@ -118,14 +109,13 @@ static bool count_file(const struct plan *plan, struct span_table *lines,
         !array_push(&expressions->spans, (struct span_sums){0}))
         return error_memory(err);
     for (size_t i = 0; i < plan->term_count; i++) {
-        int64_t *sums = weights_of(&plan->terms[i], err);
+        struct sums *sums = sums_acquire(&plan->terms[i], err);
         if (!sums)
             return false;
-        weights_accumulate(&plan->terms[i], sums);
-        total[i] = sums[plan->terms[i].selection->node_count];
+        total[i] = sums_subtree(sums, plan->terms[i].selection, ROOT_NODE);
         bool ok =
             count_spans(plan, i, sums, lines, err) && count_spans(plan, i, sums, expressions, err);
-        free(sums);
+        sums_release(sums);
         if (!ok)
             return false;
     }

@@ -24,14 +24,14 @@ static void count_once(struct link *link, size_t term, uint32_t node, uint32_t e
     }
 }
 
-static void search_node(struct search *search, size_t term, const int64_t *sums, uint32_t node)
+static void search_node(struct search *search, size_t term, const struct sums *sums, uint32_t node)
 {
     const struct selection *selection = search->plan.terms[term].selection;
     uint32_t above = selection_visible(selection, selection->nodes[node].parent);
     uint32_t outer =
         above == ROOT_NODE ? NO_GROUP : selection->heads[selection->nodes[above].frame];
     uint32_t end = selection->ends[node];
-    int64_t subtree = sums[end] - sums[node];
+    int64_t subtree = sums_subtree(sums, selection, node);
     for (struct step_run run = selection_steps(selection, node); run.first < run.end;) {
         uint32_t group = selection->steps[--run.end].group;
         if (group == search->wanted)
@@ -43,28 +43,27 @@ static void search_node(struct search *search, size_t term, const int64_t *sums,
         outer = group;
     }
     if (outer == search->wanted)
-        search->self[term] += sums[node + 1] - sums[node];
+        search->self[term] += sums_own(sums, node);
 }
 
 static bool search_term(struct search *search, size_t index, struct error *err)
 {
     const struct term *term = &search->plan.terms[index];
     const struct selection *selection = term->selection;
-    int64_t *sums = weights_of(term, err);
+    struct sums *sums = sums_acquire(term, err);
     if (!sums)
         return false;
-    weights_accumulate(term, sums);
-    search->total[index] = sums[selection->node_count];
+    search->total[index] = sums_subtree(sums, selection, ROOT_NODE);
     search->inclusive.counted_until = 0;
     for (size_t i = 0; i < search->plan.table->groups.count; i++)
         search->callers[i].counted_until = search->callees[i].counted_until = 0;
     for (uint32_t node = 1; node < selection->node_count; node++) {
-        if (term->is_signed || weights_subtree(selection, sums, node))
+        if (term->is_signed || sums_subtree(sums, selection, node))
             search_node(search, index, sums, node);
         else
             node = selection->ends[node] - 1;
     }
-    free(sums);
+    sums_release(sums);
     return true;
 }
 

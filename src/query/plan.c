@@ -117,7 +117,8 @@ static bool find_moments(struct side *side, const struct query *query, bool comp
 }
 
 /* The changes after one tick, up to and including another. */
-static struct term make_term(const struct side *side, int64_t after, int64_t last)
+static struct term make_term(const struct plan *plan, const struct side *side, int64_t after,
+                             int64_t last)
 {
     const struct series *series = side->series;
     bool timed = side->metric->kind != METRIC_WHOLE_RUN;
@@ -129,6 +130,7 @@ static struct term make_term(const struct side *side, int64_t after, int64_t las
         .changes = end ? series->changes.items + first : NULL,
         .count = end - first,
         .is_signed = first && side->metric->kind == METRIC_LEVEL,
+        .store = series == &side->derived ? NULL : plan->store,
     };
 }
 
@@ -136,12 +138,12 @@ static void make_terms(struct plan *plan)
 {
     const struct side *side = &plan->sides[0];
     if (plan->side_count == 1 && plan->summary.is_range && side->metric->kind == METRIC_LEVEL) {
-        plan->terms[0] = make_term(side, -1, side->tick);
-        plan->terms[1] = make_term(side, -1, side->from_tick);
+        plan->terms[0] = make_term(plan, side, -1, side->tick);
+        plan->terms[1] = make_term(plan, side, -1, side->from_tick);
         plan->term_count = 2;
     } else {
         for (size_t i = 0; i < plan->side_count; i++)
-            plan->terms[i] = make_term(&side[i], side[i].from_tick, side[i].tick);
+            plan->terms[i] = make_term(plan, &side[i], side[i].from_tick, side[i].tick);
         plan->term_count = plan->side_count;
     }
 }
@@ -208,7 +210,7 @@ bool plan_open(struct plan *plan, struct engine *engine, const struct query *que
                struct error *err)
 {
     struct profile *profiles[] = {engine_profile(engine), engine_base(engine)};
-    *plan = (struct plan){.query = *query};
+    *plan = (struct plan){.query = *query, .store = engine_sums(engine)};
     plan->side_count = profiles[1] && !(flags & PLAN_NO_BASE) ? 2 : 1;
     struct warm_up work = {plan, engine, engine_metric(engine, query, err)};
     if (!work.metric || !parallel_run(warm_up_job, &work, 2, err) || !find_path(plan, err))

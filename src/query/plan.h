@@ -1,11 +1,8 @@
-/* A query made ready to run: its selections, its series and its moments. For src/query/ alone.
- *
- * What is asked for is one term, or in a difference the first term less the second. A term is a run
- * of one series' changes. */
+/* A query made ready to run: its selections, its series and its moments. For src/query/ alone. */
 #ifndef QUERY_PLAN_H
 #define QUERY_PLAN_H
 
-#include "query/selection.h"
+#include "query/sums.h"
 
 #define TERM_LIMIT 2
 
@@ -17,18 +14,11 @@ struct side {
     int64_t from_tick, tick;     /* outside a range, from_tick is -1 */
 };
 
-struct term {
-    const struct selection *selection;
-    const struct metric *metric;
-    const struct change *changes;
-    size_t count;
-    bool is_signed; /* a stack's sum may be negative */
-};
-
 /* It points into itself, and must not be moved. */
 struct plan {
     struct query query;
     const struct group_table *table;
+    struct sums_store *store;
     struct path path;
     struct side sides[SIDE_LIMIT];
     size_t side_count;
@@ -58,25 +48,5 @@ int64_t plan_old_value(const struct plan *plan, const int64_t raw[TERM_LIMIT]);
 
 /* The plan's summary, with these totals. */
 struct summary plan_summary(const struct plan *plan, const int64_t raw[TERM_LIMIT]);
-
-/* ---- weights.c: arrays with a raw value for each node, and one more ---- */
-
-/* The term's value for each stack that passes the patterns. NULL on failure. */
-int64_t *weights_of(const struct term *term, struct error *err);
-
-/* Turns each value into the sum of all before it, so that a subtree's sum is one subtraction. */
-void weights_accumulate(const struct term *term, int64_t *weights);
-
-static inline int64_t weights_subtree(const struct selection *selection, const int64_t *sums,
-                                      uint32_t node)
-{
-    return sums[selection->ends[node]] - sums[node];
-}
-
-/* Steps belong to classes, such as groups or lines. Adds to each class's total the value of every
- * stack that has a step of that class, once however many it has. `sums` are accumulated weights;
- * `classes` has a class below `count` for each step, or is NULL for the steps' groups. */
-bool weights_add_inclusive(const struct term *term, const int64_t *sums, const uint32_t *classes,
-                           int64_t *totals, size_t count, struct error *err);
 
 #endif

@@ -93,4 +93,18 @@ static inline uint32_t selection_row(const struct selection *selection, uint32_t
                                                     : NO_GROUP;
 }
 
+/* How far ahead a pass over changes asks for their nodes, which in a trace are all over the tree.
+ */
+#define PREFETCH_DISTANCE 24
+
+static inline void selection_prefetch(const struct selection *selection, uint32_t node)
+{
+    if (selection->inverted)
+        __builtin_prefetch(&selection->inverted[node]);
+    else if (selection->visible)
+        __builtin_prefetch(&selection->visible[node]);
+    if (!selection->inverted)
+        __builtin_prefetch(&selection->nodes[node]);
+}
+
 #endif

@@ -5,25 +5,21 @@ static bool add_start(struct splitter *splitter, size_t index, struct bundle *al
 {
     const struct term *term = &splitter->plan->terms[index];
     uint32_t node_count = term->selection->node_count;
-    int64_t *weights = weights_of(term, err);
-    if (!weights)
+    const struct sums *sums = splitter->sums[index] = sums_acquire(term, err);
+    if (!sums)
         return false;
-    if (splitter->plan->query.inverted) {
-        weights_accumulate(term, splitter->sums[index] = weights);
-        all->sums[index] = weights[node_count];
+    all->sums[index] = sums_subtree(sums, term->selection, ROOT_NODE);
+    if (splitter->plan->query.inverted)
         return array_push(&splitter->pool,
                           (struct cursor){ROOT_NODE, 0, index, all->sums[index]}) ||
                error_memory(err);
-    }
-    bool ok = array_reserve(&splitter->pool, term->count < node_count ? term->count : node_count);
-    for (uint32_t node = 0; ok && node < node_count; node++) {
-        if (weights[node])
+    if (!array_reserve(&splitter->pool, term->count < node_count ? term->count : node_count))
+        return error_memory(err);
+    for (uint32_t node = 0; node < node_count; node++)
+        if (sums_own(sums, node))
             splitter->pool.items[splitter->pool.count++] =
-                (struct cursor){node, 0, index, weights[node]};
-        all->sums[index] += weights[node];
-    }
-    free(weights);
-    return ok || error_memory(err);
+                (struct cursor){node, 0, index, sums_own(sums, node)};
+    return true;
 }
 
 bool splitter_open(struct splitter *splitter, const struct plan *plan, struct bundle *all,
@@ -45,7 +41,7 @@ bool splitter_open(struct splitter *splitter, const struct plan *plan, struct bu
 void splitter_close(struct splitter *splitter)
 {
     for (size_t i = 0; i < TERM_LIMIT; i++)
-        free(splitter->sums[i]);
+        sums_release(splitter->sums[i]);
     array_free(&splitter->pool);
     array_free(&splitter->moved);
     array_free(&splitter->parts);
@@ -119,7 +115,7 @@ static void move_inwards(struct splitter *splitter, struct cursor cursor)
               (struct step_run){selection_steps(selection, cursor.node).first, cursor.step}))
         return;
     for (uint32_t node = cursor.node + 1, end = selection->ends[cursor.node]; node < end;) {
-        int64_t value = weights_subtree(selection, splitter->sums[cursor.term], node);
+        int64_t value = sums_subtree(splitter->sums[cursor.term], selection, node);
         bool done = (!value && !term->is_signed) ||
                     enter(splitter, selection, (struct cursor){node, 0, cursor.term, value},
                           selection_steps(selection, node));

@@ -27,7 +27,7 @@ struct moved_cursor {
 
 struct splitter {
     const struct plan *plan;
-    int64_t *sums[TERM_LIMIT]; /* accumulated weights, from the outermost frame */
+    struct sums *sums[TERM_LIMIT];
     ARRAY(struct cursor) pool;
     ARRAY(struct moved_cursor) moved;
     uint32_t *part_of_group; /* 1 plus its index in `parts`, or 0 */

@@ -35,7 +35,7 @@ static int64_t *weigh_side(const struct plan *plan, size_t side, struct error *e
         term.changes += plan->terms[1].count;
         term.count -= plan->terms[1].count;
     }
-    return weights_of(&term, err);
+    return term_values(&term, err);
 }
 
 static struct summary add_up(const struct plan *plan)

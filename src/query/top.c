@@ -2,13 +2,13 @@
 
 #include "base/parallel.h"
 #include "query/history.h"
+#include "query/inclusive.h"
 
 /* Raw sums for each term and group. */
 struct tally {
     struct plan plan;
     int64_t *values[TERM_LIMIT];
     int64_t *others[TERM_LIMIT]; /* inverted: of the stacks that end there; or else inclusive */
-    int64_t *weights[TERM_LIMIT];
     bool inclusive;
 };
 
@@ -26,20 +26,24 @@ static void add_values(const struct term *term, int64_t *values, int64_t *ending
     }
 }
 
-/* A job for each term's values, and one for the weights that its inclusive totals need. */
-static bool tally_job(void *context, size_t index, struct error *err)
+static bool add_inclusive(struct tally *tally, size_t index, struct error *err)
+{
+    const struct term *term = &tally->plan.terms[index];
+    struct classes groups = {NULL, tally->plan.table->groups.count, GROUP_END};
+    struct sums *sums = sums_acquire(term, err);
+    bool ok =
+        sums && inclusive_add(term, sums, groups, tally->values[index], tally->others[index], err);
+    sums_release(sums);
+    return ok;
+}
+
+static bool count_term(void *context, size_t index, struct error *err)
 {
     struct tally *tally = context;
-    size_t i = index % tally->plan.term_count;
-    const struct term *term = &tally->plan.terms[i];
-    if (index < tally->plan.term_count) {
-        add_values(term, tally->values[i], tally->others[i]);
-        return true;
-    }
-    tally->weights[i] = weights_of(term, err);
-    if (tally->weights[i])
-        weights_accumulate(term, tally->weights[i]);
-    return tally->weights[i];
+    if (tally->inclusive)
+        return add_inclusive(tally, index, err);
+    add_values(&tally->plan.terms[index], tally->values[index], tally->others[index]);
+    return true;
 }
 
 static void free_sums(struct tally *tally)
@@ -47,8 +51,7 @@ static void free_sums(struct tally *tally)
     for (size_t i = 0; i < TERM_LIMIT; i++) {
         free(tally->values[i]);
         free(tally->others[i]);
-        free(tally->weights[i]);
-        tally->values[i] = tally->others[i] = tally->weights[i] = NULL;
+        tally->values[i] = tally->others[i] = NULL;
     }
 }
 
@@ -63,11 +66,7 @@ static bool count_up(struct tally *tally, struct error *err)
         if (!tally->values[i] || !tally->others[i])
             return error_memory(err);
     }
-    bool ok = parallel_run(tally_job, tally, plan->term_count * (1 + tally->inclusive), err);
-    for (size_t i = 0; ok && tally->inclusive && i < plan->term_count; i++)
-        ok = weights_add_inclusive(&plan->terms[i], tally->weights[i], NULL, tally->others[i],
-                                   count, err);
-    return ok;
+    return parallel_run(count_term, tally, plan->term_count, err);
 }
 
 static struct row make_row(const struct tally *tally, size_t group)

@@ -34,7 +34,7 @@ def fuzz(target, seeds, limits):
              "PROFVIEW_THREADS": "1"},
         stderr=subprocess.PIPE, text=True, errors="replace")
     lines = done.stderr.splitlines()
-    ending = lines[-70:] if done.returncode else [line for line in lines if "DONE" in line]
+    ending = [line for line in lines if line[:1] != "#"][-70:] if done.returncode else [line for line in lines if "DONE" in line]
     print(f"{target}:", *ending, sep="\n  ", flush=True)
     return done.returncode == 0
 
