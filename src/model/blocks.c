@@ -98,7 +98,6 @@ static uint32_t *index_snapshots(const struct profile *profile)
 
 struct adding {
     struct profile *profile;
-    size_t first;
     const uint32_t *snapshot_of;
 };
 
@@ -125,7 +124,7 @@ static double add_to_steps(const struct adding *adding, enum metric_source sourc
 static bool add_up_metric(void *context, size_t index, struct error *err)
 {
     const struct adding *adding = context;
-    struct metric *metric = &adding->profile->metrics[adding->first + index];
+    struct metric *metric = &adding->profile->metrics[index];
     if (metric->source == SOURCE_SERIES)
         return true;
     size_t count = adding->profile->snapshots.count;
@@ -143,15 +142,39 @@ static bool add_up_metric(void *context, size_t index, struct error *err)
     return true;
 }
 
-bool blocks_add_up(struct profile *profile, size_t first, struct error *err)
+bool blocks_add_up(struct profile *profile, struct error *err)
 {
     uint32_t *snapshot_of = index_snapshots(profile);
     if (!snapshot_of)
         return error_memory(err);
-    struct adding adding = {profile, first, snapshot_of};
-    bool ok = parallel_run(add_up_metric, &adding, profile->metric_count - first, err);
+    struct adding adding = {profile, snapshot_of};
+    bool ok = parallel_run(add_up_metric, &adding, profile->metric_count, err);
     free(snapshot_of);
     return ok;
+}
+
+/* The sums may wrap: blocks_add_up() refuses such a profile. */
+bool blocks_find_peak(const struct profile *profile, enum metric_source source, uint32_t *peak,
+                      struct error *err)
+{
+    uint64_t *deltas = array_new(profile->ticks.count, sizeof *deltas), sum = 0, highest = 0;
+    if (!deltas)
+        return error_memory(err);
+    for (size_t i = 0; i < profile->blocks.count; i++) {
+        const struct block *block = &profile->blocks.items[i];
+        deltas[block->allocated] = (uint64_t)block_weight(profile, block, source);
+        if (block->collected != NO_TICK)
+            deltas[block->collected] = -deltas[block->allocated];
+    }
+    *peak = 0;
+    for (size_t tick = 0; tick < profile->ticks.count; tick++) {
+        if ((sum += deltas[tick]) > highest) {
+            highest = sum;
+            *peak = tick;
+        }
+    }
+    free(deltas);
+    return true;
 }
 
 /* Puts each of the block's changes at the index of its tick. */

@@ -64,9 +64,11 @@ const char *block_filter_in_use(const struct block_filter *filter);
 bool block_passes(const struct profile *profile, const struct block *block,
                   const struct block_filter *filter);
 
-/* Sets the totals of the metrics that come from blocks, from number `first` on, without deriving
- * their series. Refuses what series_check_sums() would. */
-bool blocks_add_up(struct profile *profile, size_t first, struct error *err);
+/* These two are for profile_finish(), and cost less than deriving the series. The first finds the
+ * first tick at which a level is highest; the second sets the totals of every derived metric. */
+bool blocks_find_peak(const struct profile *profile, enum metric_source source, uint32_t *peak,
+                      struct error *err);
+bool blocks_add_up(struct profile *profile, struct error *err);
 
 /* Fills an empty series with a metric of the blocks that pass. */
 bool blocks_derive(const struct profile *profile, enum metric_source source,

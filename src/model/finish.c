@@ -95,39 +95,33 @@ static bool add_up(const struct profile *profile, struct metric *metric, struct 
 
 static bool finish_axis(struct profile *profile, struct error *err)
 {
+    const struct metric *first = &profile->metrics[0];
     int64_t last = (int64_t)profile->ticks.count - 1;
-    if (last >= 0 && profile->metrics[0].kind == METRIC_LEVEL)
-        profile->peak_tick = series_peak(&profile->metrics[0].series, NULL);
+    if (last >= 0 && first->kind == METRIC_LEVEL) {
+        if (first->source == SOURCE_SERIES)
+            profile->peak_tick = series_peak(&first->series, NULL);
+        else if (!blocks_find_peak(profile, first->source, &profile->peak_tick, err))
+            return false;
+    }
     return profile->snapshots.count ||
            profile_choose_axis(profile, 0, last, AXIS_STEPS, profile->peak_tick,
                                &profile->snapshots, err);
 }
 
-static bool finish_metric(struct profile *profile, size_t index, struct error *err)
-{
-    struct metric *metric = &profile->metrics[index];
-    bool derived = metric->source != SOURCE_SERIES;
-    bool ok = (derived ? blocks_derive(profile, metric->source, &(struct block_filter){0},
-                                       &metric->series, err)
-                       : series_sort(&metric->series, profile->ticks.count, err)) &&
-              series_check_sums(&metric->series, metric, err) &&
-              (index > 0 || finish_axis(profile, err)) && add_up(profile, metric, err);
-    if (derived)
-        array_free(&metric->series.changes); /* profile_need() derives it when a query wants it */
-    return ok;
-}
-
 bool profile_finish(struct profile *profile, struct error *err)
 {
+    struct metric *metric, *end = profile->metrics + profile->metric_count;
     if (!finish_times(profile, err) || !finish_trees(profile, err))
         return false;
-    /* The first metric decides the time axis. Of the others, none needs deriving for its totals. */
-    for (size_t i = 0; i < profile->metric_count; i++)
-        if ((i == 0 || profile->metrics[i].source == SOURCE_SERIES) &&
-            !finish_metric(profile, i, err))
+    for (metric = profile->metrics; metric < end; metric++)
+        if (!series_sort(&metric->series, profile->ticks.count, err) ||
+            !series_check_sums(&metric->series, metric, err))
             return false;
-    if (profile->word_bytes > 0 && !blocks_add_up(profile, 1, err))
+    if (!finish_axis(profile, err))
         return false;
+    for (metric = profile->metrics; metric < end; metric++)
+        if (metric->source == SOURCE_SERIES && !add_up(profile, metric, err))
+            return false;
     profile->has_spans = profile->spans.count > 0;
-    return true;
+    return !profile->word_bytes || blocks_add_up(profile, err);
 }
