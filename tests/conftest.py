@@ -1,0 +1,19 @@
+"""What holds for every test."""
+
+import signal
+
+import pytest
+
+WATCHDOG_SECONDS = 900
+
+# A background job ignores SIGINT, and the programs that the tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture(autouse=True)
+def watchdog():
+    """A test that waits for something that never comes fails, and lets the others run."""
+    signal.signal(signal.SIGALRM, lambda *_: pytest.fail("the test hangs"))
+    signal.alarm(WATCHDOG_SECONDS)
+    yield
+    signal.alarm(0)
