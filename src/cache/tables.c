@@ -170,22 +170,22 @@ static bool take_total(void *context, sqlite3_stmt *row, struct error *err)
            unsound("totals", row, err);
 }
 
-/* Each counter has a row for every snapshot. */
+/* Each counter has a row for every snapshot, or if there are none, one row without a value. */
 static bool take_counter(void *context, sqlite3_stmt *row, struct error *err)
 {
     struct profile *profile = context;
     struct counter fresh = {0};
-    size_t id = (size_t)sqlite3_column_int64(row, 0);
-    uint32_t snapshot;
-    if (!get_index(row, 3, profile->snapshots.count, &snapshot) ||
-        snapshot != id % profile->snapshots.count)
+    size_t count = profile->snapshots.count;
+    int64_t snapshot = sqlite3_column_int64(row, 3);
+    if (snapshot != (count ? sqlite3_column_int64(row, 0) % (int64_t)count : 0))
         return unsound("counters", row, err);
     if (snapshot == 0 && (!get_word(profile, row, 1, &fresh.name, err) ||
                           !get_word(profile, row, 2, &fresh.unit, err) ||
                           !(array_push(&profile->counters, fresh) || error_memory(err))))
         return false;
     struct counter *counter = &profile->counters.items[profile->counters.count - 1];
-    return array_push(&counter->values, sqlite3_column_int64(row, 4)) || error_memory(err);
+    return !count || array_push(&counter->values, sqlite3_column_int64(row, 4)) ||
+           error_memory(err);
 }
 
 static bool take_frame(void *context, sqlite3_stmt *row, struct error *err)

@@ -71,6 +71,8 @@ static bool write_counters(sqlite3 *db, const struct profile *profile, struct er
     struct inserter rows = schema_inserter(db, TABLE_COUNTERS);
     for (size_t i = 0; i < profile->counters.count; i++) {
         const struct counter *counter = &profile->counters.items[i];
+        if (!counter->values.count)
+            schema_insert(&rows, "ttnn", counter->name, counter->unit, INT64_C(-1), INT64_C(-1));
         for (size_t j = 0; j < counter->values.count; j++)
             schema_insert(&rows, "ttii", counter->name, counter->unit, (int64_t)j,
                           counter->values.items[j]);

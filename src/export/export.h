@@ -40,8 +40,6 @@ const struct exporter *exporter_for_path(const char *path);
 
 /* ---- For writing exporters ---- */
 
-#define NO_STACK_LABEL "(no frames left)" /* stands in for an empty stack, as in a table */
-
 /* The request's query, by function unless the user chose a grouping. It borrows the lists. */
 struct query export_query_by_function(const struct export_request *request);
 

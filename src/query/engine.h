@@ -30,6 +30,8 @@ const struct metric *engine_metric(const struct engine *engine, const struct que
 #define KEY_END "."     /* stacks that have no further frame */
 #define KEY_OTHER "*"   /* all the layers that are not shown */
 
+#define NO_STACK_LABEL "(no frames left)" /* the name of KEY_END */
+
 /* The frames that count as one row, layer or box. Within one engine and grouping, equal groups are
  * the same pointer. */
 struct group {

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/parallel.h"
 #include "query/growth.h"
 
 #define LIVE_BYTES "live-bytes"
@@ -32,6 +33,7 @@ struct search {
     struct observations series;
     struct candidate *candidates;
     size_t candidate_count;
+    struct suspect *suspects; /* one for each of the first candidates */
 };
 
 /* `index` out of `count`, as an index out of `other_count`. Both ends are kept. */
@@ -159,9 +161,12 @@ static bool find_stack(const struct search *search, size_t from, struct suspect 
     return query_main_stack(search->engine, &query, &suspect->stack, &suspect->depth, err);
 }
 
-static bool describe(const struct search *search, const struct candidate *candidate,
-                     struct suspect *suspect, struct error *err)
+/* A job for each suspect, since finding its stack is a query of its own. */
+static bool describe(void *context, size_t index, struct error *err)
 {
+    const struct search *search = context;
+    const struct candidate *candidate = &search->candidates[index];
+    struct suspect *suspect = &search->suspects[index];
     const struct chart *chart = &search->chart;
     size_t from = search->picks[candidate->growth.start], count = search->series.count;
     *suspect = (struct suspect){
@@ -216,11 +221,11 @@ static bool rank_suspects(struct search *search, size_t limit, struct leaks *lea
         growth += round(candidates[i].growth.bytes);
     leaks->growth_bytes = (int64_t)fmin(growth, 0x1p62);
     size_t count = limit && limit < leaks->available ? limit : leaks->available;
-    leaks->suspects = array_new(count, sizeof *leaks->suspects);
-    bool ok = leaks->suspects || error_memory(err);
-    for (; ok && leaks->count < count; leaks->count++)
-        ok = describe(search, &candidates[leaks->count], &leaks->suspects[leaks->count], err);
-    return ok;
+    leaks->suspects = search->suspects = array_new(count, sizeof *leaks->suspects);
+    if (!leaks->suspects)
+        return error_memory(err);
+    leaks->count = count;
+    return parallel_run(describe, search, count, err);
 }
 
 static const char *why_undecided(const struct search *search)

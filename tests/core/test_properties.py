@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from core.samples import SAMPLES, answers, sample
-from harness import PROFVIEW, report, run, serving
+from harness import PROFVIEW, corpus, report, run, serving
 
 GROUPINGS = ["site", "line", "function", "symbol", "file", "module"]
 
@@ -48,6 +48,14 @@ def test_a_profile_and_its_cache_answer_alike(format, tmp_path):
     run("process", tmp_path / "first.p", "-o", tmp_path / "second.p")
     with serving("--no-cache", sample(format)) as direct, serving(tmp_path / "second.p") as cached:
         assert answers(direct) == answers(cached)
+
+
+@pytest.mark.parametrize("name", ["no-snapshots", "killed"])
+def test_so_do_profiles_that_lack_snapshots_or_stacks(name):
+    content = corpus(f"spacetime/{name}.spacetime").read_bytes()
+    cache = run("process", "-", "-o", "-", stdin=content, binary=True).stdout
+    for command in ("info", "top"):
+        assert report(command, "-", stdin=cache) == report(command, "-", stdin=content)
 
 
 @pytest.mark.parametrize("format", SAMPLES)

@@ -56,7 +56,7 @@ def test_codes_without_frames_add_none(trace):
     path = trace(preamble(), packet(location(4)),
                  packet(alloc(miss(4), miss(1), miss(9), miss(2)), alloc(), alloc(miss(4)),
                         ids=(0, 3)))
-    assert stacks(path) == {("App.f1", "App.f2"): 8, ("(no stack)",): 16}
+    assert stacks(path) == {("App.f1", "App.f2"): 8, ("(no frames left)",): 16}
 
 
 def test_codes_with_equal_frames_are_one_site(trace):
