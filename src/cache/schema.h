@@ -35,7 +35,8 @@ sqlite3 *schema_create_empty(struct error *err);
 /* Refuses a database that is not a cache of this version, with exactly these tables. */
 bool schema_check(sqlite3 *db, struct error *err);
 
-/* Adds rows to a table, numbering them on from its last. A failure is kept for schema_insert_done(). */
+/* Adds rows to a table, numbering them on from its last. A failure is kept for
+ * schema_insert_done(). */
 struct inserter {
     sqlite3_stmt *statement;
     int64_t next_id;

@@ -21,7 +21,7 @@ def load(name, kind="alloc"):
     for row in corpus(f"memtrace/{name}.{kind}.folded").read_text().splitlines():
         text, samples = row.rsplit(" ", 1)
         frames = [re.fullmatch(r"(.*)@([^@]*):(\d+)", frame).groups() for frame in text.split(";")]
-        stack = tuple((readable(function), file, int(line)) for function, file, line in frames[::-1])
+        stack = tuple((readable(name), file, int(line)) for name, file, line in frames[::-1])
         stacks[stack] += round(int(samples) * 8 / rate)
     return stacks
 

@@ -103,8 +103,8 @@ def test_callers_and_callees(stacks, ask, filters):
     key = "typing/ctype.ml"
     calls = reference.once_each(selected, lambda keys: zip(keys[1:], keys))
     found = ask("neighbours", by="file", key=key, **filters)
-    assert column(found["callers"], "value") == {a: size for (a, b), size in calls.items() if b == key}
-    assert column(found["callees"], "value") == {b: size for (a, b), size in calls.items() if a == key}
+    assert column(found["callers"], "value") == {a: n for (a, b), n in calls.items() if b == key}
+    assert column(found["callees"], "value") == {b: n for (a, b), n in calls.items() if a == key}
     assert found["group"]["self"] == reference.split(selected)[key] > 0
     assert found["group"]["total"] == reference.once_each(selected, set)[key]
 
@@ -113,8 +113,9 @@ def test_values_beside_source_lines(stacks, ask):
     selected = reference.select(stacks, "line", hide=r"^list\.ml")
     own, totals = reference.split(selected), reference.once_each(selected, set)
     source = ask("source", file="typing/ctype.ml", hide=r"^list\.ml")
-    assert {f"typing/ctype.ml:{row['line']}": (row["self"], row["total"]) for row in source["lines"]} \
-        == {key: (own[key], total) for key, total in totals.items() if "typing/ctype.ml" in key}
+    got = {f"typing/ctype.ml:{row['line']}": (row["self"], row["total"]) for row in source["lines"]}
+    assert got == \
+        {key: (own[key], total) for key, total in totals.items() if "typing/ctype.ml" in key}
     assert sum(row["self"] for row in source["expressions"]) == \
         sum(row["self"] for row in source["lines"]) > 0
     assert source["text"] is None and "--source-dir" in source["missing"]

@@ -38,7 +38,8 @@ def shim(tmp_path_factory):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_signal_while_reading(older, number):
-    with subprocess.Popen([PROFVIEW, "process", "-", "-o", older], stdin=subprocess.PIPE) as process:
+    command = [PROFVIEW, "process", "-", "-o", older]
+    with subprocess.Popen(command, stdin=subprocess.PIPE) as process:
         process.stdin.write(SHOP.read_bytes()[:300_000])  # more than a pipe holds: it is reading
         process.stdin.flush()
         process.send_signal(number)
@@ -67,15 +68,15 @@ def test_a_full_disk_under_the_automatic_cache(tmp_path):
 
 def test_a_full_disk_on_standard_output():
     with open("/dev/full", "wb") as full:
-        done = subprocess.run([PROFVIEW, "top", SHOP], stdout=full, stderr=subprocess.PIPE, text=True)
-    assert done.returncode == 1 and "cannot write standard output" in done.stderr
+        done = subprocess.run([PROFVIEW, "top", SHOP], stdout=full, stderr=subprocess.PIPE)
+    assert done.returncode == 1 and b"cannot write standard output" in done.stderr
 
 
 def test_a_bad_profile_replaces_nothing(older):
     assert "not a profile" in refusal("process", ROOT / "COPYING", "-o", older)
 
 
-@pytest.mark.parametrize("command", [["print", "--mode", "calls"], ["export", "-f", "folded", "-o", "-"]])
+@pytest.mark.parametrize("command", [["print", "--mode=calls"], ["export", "-ffolded", "-o-"]])
 def test_a_closed_pipe_ends_it_quietly(command):
     read_end, write_end = os.pipe()
     os.close(read_end)
@@ -152,8 +153,9 @@ def test_memory_running_out_while_answering(shim, tmp_path, command):
     starved(shim, *command.split(), tmp_path / "leak.p")
 
 
-@pytest.mark.parametrize("name", ["a b", "it's \"so\"", "caf\u00e9 \u65e5\u672c", "file:x?mode=memory#y%20",
-                                  ":memory:", "$(x);`y`"])
+@pytest.mark.parametrize("name", [
+    "a b", "it's \"so\"", "caf\u00e9 \u65e5\u672c", "file:x?mode=memory#y%20", ":memory:", "$(x);`y`"
+])
 def test_odd_paths(tmp_path, name):
     expected = json.loads(corpus("spacetime/shop-leak.expected.json").read_text())
     shutil.copy(SHOP, tmp_path / name)

@@ -25,7 +25,8 @@ def listed(text):
 
 
 def flags(command):
-    return {flag for name, (letter, _) in options(command).items() for flag in (name, letter) if flag}
+    return {flag for name, (letter, _) in options(command).items()
+            for flag in (name, letter) if flag}
 
 
 def test_the_man_page_has_each_command_and_option_and_no_other():
@@ -111,7 +112,7 @@ def test_links_lead_somewhere(doc):
         target = doc.parent / path if path else doc
         assert target.exists(), path
         headings = re.findall(r"^#+ (.*)", target.read_text(), re.M) if anchor else [""]
-        assert anchor in [re.sub(r"[^\w-]", "", title.lower().replace(" ", "-")) for title in headings]
+        assert anchor in [re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings]
     assert doc.parent.name != "docs" or f"(docs/{doc.name})" in DOCS[0].read_text()
 
 
@@ -119,8 +120,9 @@ def shown_commands(doc):
     """Less those that build or test the project, which CI runs, and the example of the library,
     which tests/perfetto builds against an installed copy."""
     blocks = "".join(re.findall(r"^```sh\n(.*?)^```", doc.read_text(), re.M | re.S))
+    elsewhere = r"(sudo )?(make|\./quickstart|npm) |.*toy_cpu|$"
     return [line for line in blocks.replace("\\\n", "").splitlines()
-            if not re.match(r"(sudo )?(make|\./quickstart|\./configure|npm|git|cd) |.*toy_cpu|$", line)]
+            if not re.match(elsewhere, line)]
 
 
 def run_in_terminal(words, folder):

@@ -108,7 +108,8 @@ def test_every_form_reads_from_a_pipe(format):
     lambda text: text.replace("\n", "\n\n").encode(),
     lambda text: ("=== Journal d\u00e9marr\u00e9 \U0001F680 ===\n\n" + text).encode("utf-16"),
     lambda text: text.rstrip("\n").encode(),
-], ids=["crlf", "bom", "powershell", "bare-utf16", "big-endian", "blank-lines", "banner", "no-newline"])
+], ids=["crlf", "bom", "powershell", "bare-utf16", "big-endian", "blank-lines", "banner",
+        "no-newline"])
 def test_text_as_people_save_it(format, save):
     text = sample(format).read_text()
     assert report("top", "-", "--limit", 0, stdin=save(text)) == \

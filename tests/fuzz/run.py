@@ -19,6 +19,7 @@ from harness import BUILD, ROOT  # noqa: E402
 WORK = BUILD / "fuzzing"
 CACHES = WORK / "caches"
 FOUND = ROOT / "tests/fuzz/found"
+REPLAY = ["-runs=2000", "-seed=1"]
 
 
 def fuzz(target, seeds, limits):
@@ -33,9 +34,9 @@ def fuzz(target, seeds, limits):
         env={**os.environ, "FUZZ_TARGET": target, "FUZZ_CACHES": str(CACHES),
              "PROFVIEW_THREADS": "1"},
         stderr=subprocess.PIPE, text=True, errors="replace")
-    lines = done.stderr.splitlines()
-    ending = [line for line in lines if line[:1] != "#"][-70:] if done.returncode else [line for line in lines if "DONE" in line]
-    print(f"{target}:", *ending, sep="\n  ", flush=True)
+    lines = [line for line in done.stderr.splitlines()
+             if (line[:1] != "#" if done.returncode else "DONE" in line)]
+    print(f"{target}:", *lines[-70:], sep="\n  ", flush=True)
     return done.returncode == 0
 
 
@@ -45,11 +46,12 @@ def main():
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("targets", nargs="*", help="default: all")
     options = parser.parse_args()
-    limits = [f"-max_total_time={options.seconds}"] if options.seconds else ["-runs=2000", "-seed=1"]
+    limits = [f"-max_total_time={options.seconds}"] if options.seconds else REPLAY
     CACHES.mkdir(parents=True, exist_ok=True)
     seeds = make_seeds(CACHES)
     with ThreadPoolExecutor(options.jobs) as pool:
-        passed = list(pool.map(lambda name: fuzz(name, seeds[name], limits), options.targets or seeds))
+        passed = list(pool.map(lambda name: fuzz(name, seeds[name], limits),
+                               options.targets or seeds))
     print(f"{sum(passed)} passed, {passed.count(False)} failed")
     sys.exit(not all(passed))
 

@@ -43,21 +43,26 @@ def spacetime(wide):
 
 def prof_spacetime():
     outer = linked([Block(Address(9), 0, 0, 1)])
-    stack = Block(Block(Address(110), Block(b"camlA__f_1"), linked([Block(b"f", 1, 2, 3)]), 0), outer)
+    frame = Block(Address(110), Block(b"camlA__f_1"), linked([Block(b"f", 1, 2, 3)]), 0)
+    stack = Block(frame, outer)
     entries = linked([Block(stack, 5), Block(outer, 1 | 2 << 16 | 3 << 32, tag=1),
                       Block(stack, 1, 2, 3, tag=2)])
-    snapshots = [Block(1.0, Block(Block(Block(*range(9)), 1, 2)), entries), Block(2.0, 0, linked([Block(stack, 6)]))]
-    return made.marshal(Block(linked(snapshots), linked([Block(stack, 4), Block(stack, 5, tag=1)]), 1, 3.0))
+    snapshots = [Block(1.0, Block(Block(Block(*range(9)), 1, 2)), entries),
+                 Block(2.0, 0, linked([Block(stack, 6)]))]
+    calls = [Block(stack, 4), Block(stack, 5, tag=1)]
+    return made.marshal(Block(linked(snapshots), linked(calls), 1, 3.0))
 
 
 def memtrace():
-    inlined = writer.location(4, writer.position(0, 0), writer.position("Stdlib__List.map", "list.ml"))
+    inlined = writer.location(4, writer.position(0, 0), writer.position("Stdlib__List.map", "f"))
     events = [writer.alloc(*map(writer.miss, (1, 2, 3, 4)), samples=3, length=300)]
     for time in range(1, 30):
-        events += [writer.alloc(writer.repeat(1, time % 4), time=time, prefix=time % 3, source=time % 3)]
-        events += [writer.promote(0, time), writer.collect(1, time)] * (time % 3 == 0)
+        kind = time % 3
+        events += [writer.alloc(writer.repeat(1, time % 4), time=time, prefix=kind, source=kind)]
+        events += [writer.promote(0, time), writer.collect(1, time)] * (kind == 0)
     small = writer.event(102, 40, bytes([1, 1]) + writer.miss(2))
-    return writer.preamble(rate=0.01) + writer.packet(inlined) + writer.packet(*events, ids=(0, 30)) + \
+    return writer.preamble(rate=0.01) + writer.packet(inlined) + \
+        writer.packet(*events, ids=(0, 30)) + \
         writer.packet(small, writer.collect(9975, 50), ids=(10000, 10001), domain=1)
 
 
@@ -91,7 +96,8 @@ def make_seeds(folder):
     seeds["cache"] = [cache.read_bytes() for cache in caches]
     seeds["columns"] = [row for index in range(3) for row in unpacked_rows(index, caches[index])]
     log = seeds["stats-log"][0][:900]
-    seeds["detection"] = [seeds[name][0][:600] for name in ("spacetime", "memtrace", "mame", "pico")]
+    binary = ("spacetime", "memtrace", "pico")
+    seeds["detection"] = [seeds[name][0][:600] for name in (*binary, "mame")]
     seeds["detection"] += [log, filtered("zstd", "-c", data=log), gzip.compress(log),
                            log.decode().encode("utf-16")]
     return seeds
