@@ -31,12 +31,12 @@ static int open_temporary(struct output *output)
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    if (asprintf(&output->temporary, "%.*s.profview-%ld-%ld.tmp",
+    char *name;
+    if (asprintf(&name, "%.*s.profview-%ld-%ld.tmp",
                  (int)(text_base_name(output->path) - output->path), output->path, (long)getpid(),
-                 now.tv_nsec) < 0) {
-        output->temporary = NULL;
+                 now.tv_nsec) < 0)
         return -1;
-    }
+    output->temporary = name;
     int fd = open_nameless(output->path);
     if (fd < 0) {
         fd = open(output->temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
