@@ -154,7 +154,7 @@ def test_memory_running_out_while_answering(shim, tmp_path, command):
 
 
 @pytest.mark.parametrize("name", [
-    "a b", "it's \"so\"", "caf\u00e9 \u65e5\u672c", "file:x?mode=memory#y%20", ":memory:", "$(x);`y`"
+    "a b", "it's \"so\"", "caf\u00e9 \u65e5", "file:x?mode=memory#y%20", ":memory:", "$(x);`y`"
 ])
 def test_odd_paths(tmp_path, name):
     expected = json.loads(corpus("spacetime/shop-leak.expected.json").read_text())
