@@ -57,6 +57,7 @@ enum {
 static const struct {
     const char *metric, *type;
 } heap_types[] = {
+    {"allocated-blocks", "alloc_objects"},
     {"allocated-bytes", "alloc_space"},
     {"live-blocks", "inuse_objects"},
     {"live-bytes", "inuse_space"},

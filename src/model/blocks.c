@@ -31,7 +31,7 @@ int64_t block_weight(const struct profile *profile, const struct block *block,
 {
     if (source == SOURCE_SAMPLE_LIFETIMES)
         return saturated_product(block->samples, block_lifetime(profile, block));
-    if (source != SOURCE_LIVE_BLOCKS)
+    if (source != SOURCE_LIVE_BLOCKS && source != SOURCE_ALLOCATED_BLOCKS)
         return block->samples;
     double parts = (double)block->samples * BLOCK_FRACTION / ((double)block->length + 1) + 0.5;
     return parts < 0x1p62 ? (int64_t)parts : INT64_MAX;

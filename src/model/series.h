@@ -40,6 +40,7 @@ enum metric_source {
     SOURCE_ALLOCATED,        /* samples, at allocation */
     SOURCE_PROMOTED,         /* samples, at promotion */
     SOURCE_SAMPLE_LIFETIMES, /* samples times microseconds until collection or the end */
+    SOURCE_ALLOCATED_BLOCKS, /* as SOURCE_LIVE_BLOCKS, at allocation */
 };
 
 struct metric {

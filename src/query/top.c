@@ -198,9 +198,11 @@ static bool add_sparks(const struct plan *plan, struct top *top, struct error *e
 static const struct metric *sample_metric(const struct profile *profile,
                                           const struct metric *metric)
 {
-    enum metric_source source = metric->source == SOURCE_LIVE_BLOCKS        ? SOURCE_LIVE_SAMPLES
-                                : metric->source == SOURCE_SAMPLE_LIFETIMES ? SOURCE_ALLOCATED
-                                                                            : metric->source;
+    enum metric_source source = metric->source;
+    if (source == SOURCE_LIVE_BLOCKS)
+        source = SOURCE_LIVE_SAMPLES;
+    else if (source == SOURCE_ALLOCATED_BLOCKS || source == SOURCE_SAMPLE_LIFETIMES)
+        source = SOURCE_ALLOCATED;
     for (size_t i = 0; source != SOURCE_SERIES && i < profile->metric_count; i++)
         if (profile->metrics[i].source == source)
             return &profile->metrics[i];

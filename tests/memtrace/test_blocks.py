@@ -12,7 +12,8 @@ from memtrace.decoder import decode
 from memtrace.expected import readable
 from memtrace.writer import alloc, collect, miss, packet, preamble
 
-METRICS = ["live-bytes", "live-blocks", "allocated-bytes", "promoted-bytes", "byte-seconds"]
+METRICS = ["live-bytes", "live-blocks", "allocated-bytes", "allocated-blocks", "promoted-bytes",
+           "byte-seconds"]
 
 
 def path(name):
@@ -61,6 +62,7 @@ def amount(trace, block, metric, time):
         "live-bytes": words * 8 * live,
         "live-blocks": words / (block.length + 1) * live,
         "allocated-bytes": words * 8 * (block.allocated <= time),
+        "allocated-blocks": words / (block.length + 1) * between(block.allocated, 0, time),
         "promoted-bytes": words * 8 * between(block.promoted, 0, time),
         "byte-seconds": words * 8 * lifetime(trace, block) / 1e6,
     }[metric]

@@ -7,6 +7,7 @@ import pytest
 
 from export.exported import expected, expected_table, export
 from harness import corpus, report, standin
+from memtrace.decoder import decode
 from outside.validators import pprof, pprof_top
 
 SHOP = "spacetime/shop-leak.spacetime"
@@ -79,3 +80,10 @@ def test_a_trace_has_its_functions_lines_and_inlined_code(named_by, exported):
 
 def test_a_log_is_in_units_of_time(exported):
     assert "of 665ms total" in pprof("-top", exported("stats-log/raw.log"))
+
+
+def test_a_trace_has_allocated_objects_too(exported):
+    trace = decode(corpus("memtrace/leak.ctf"))
+    blocks = sum(block.samples / trace.rate / (block.length + 1) for block in trace.blocks)
+    flat, _ = pprof_top("-alloc_objects", exported("memtrace/leak.ctf", "--at", "end"))
+    assert sum(flat.values()) == pytest.approx(blocks, abs=20)  # each stack is rounded

@@ -21,10 +21,12 @@ static void add_metrics(struct profile *profile, const struct trace_info *info)
     profile->sample_rate = info->sample_rate;
     profile->word_bytes = (int)info->word_bits / 8;
     double bytes = profile->word_bytes / profile->sample_rate; /* that one sample stands for */
+    double blocks = 1 / profile->sample_rate / BLOCK_FRACTION;
     add_metric(profile, "live-bytes", "bytes", METRIC_LEVEL, SOURCE_LIVE_SAMPLES, bytes);
-    add_metric(profile, "live-blocks", "blocks", METRIC_LEVEL, SOURCE_LIVE_BLOCKS,
-               1 / profile->sample_rate / BLOCK_FRACTION);
+    add_metric(profile, "live-blocks", "blocks", METRIC_LEVEL, SOURCE_LIVE_BLOCKS, blocks);
     add_metric(profile, "allocated-bytes", "bytes", METRIC_RUNNING_TOTAL, SOURCE_ALLOCATED, bytes);
+    add_metric(profile, "allocated-blocks", "blocks", METRIC_RUNNING_TOTAL, SOURCE_ALLOCATED_BLOCKS,
+               blocks);
     add_metric(profile, "promoted-bytes", "bytes", METRIC_RUNNING_TOTAL, SOURCE_PROMOTED, bytes);
     add_metric(profile, "byte-seconds", "byte-seconds", METRIC_WHOLE_RUN, SOURCE_SAMPLE_LIFETIMES,
                bytes / 1e6);
