@@ -122,7 +122,6 @@ static bool report_damage(struct reading *r, struct error *err)
                         "running)"
                       : "stacks are missing";
     r->profile->complete = false;
-    r->history.has_calls = r->history.has_calls && has_stacks; /* they are in the stacks */
     if (!r->history.snapshots.count && !r->records.events.count && !has_stacks)
         return error_set(err, "%s: there are no snapshots, and %s", half->damage.message,
                          consequence);
