@@ -57,8 +57,9 @@ const struct metric *engine_metric(const struct engine *engine, const struct que
                                    struct error *err)
 {
     const struct profile *profile = engine->profile;
-    const struct metric *metric =
-        query->metric ? profile_find_metric(profile, query->metric) : &profile->metrics[0];
+    if (!query->metric)
+        return &profile->metrics[0];
+    const struct metric *metric = profile_find_metric(profile, query->metric);
     if (metric)
         return metric;
     struct buffer names = {0};

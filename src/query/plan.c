@@ -206,26 +206,29 @@ static bool warm_up_job(void *context, size_t index, struct error *err)
     return work->plan->table;
 }
 
+static bool open_side(struct plan *plan, size_t index, struct profile *profile, unsigned flags,
+                      struct error *err)
+{
+    struct side *side = &plan->sides[index];
+    return selection_open(&side->selection, profile, side->metric->tree, &plan->query,
+                          plan->table->of_place[index], &plan->path, err) &&
+           (!(flags & PLAN_ROWS) || selection_prepare_rows(&side->selection, err)) &&
+           find_moments(side, &plan->query, plan->side_count == 2, err);
+}
+
 bool plan_open(struct plan *plan, struct engine *engine, const struct query *query, unsigned flags,
                struct error *err)
 {
-    struct profile *profiles[] = {engine_profile(engine), engine_base(engine)};
-    *plan = (struct plan){.query = *query, .store = engine_sums(engine)};
-    plan->side_count = profiles[1] && !(flags & PLAN_NO_BASE) ? 2 : 1;
+    struct profile *base = flags & PLAN_NO_BASE ? NULL : engine_base(engine);
+    *plan =
+        (struct plan){.query = *query, .store = engine_sums(engine), .side_count = base ? 2 : 1};
     struct warm_up work = {plan, engine, engine_metric(engine, query, err)};
-    if (!work.metric || !parallel_run(warm_up_job, &work, 2, err) || !find_path(plan, err))
+    if (!work.metric || !parallel_run(warm_up_job, &work, 2, err) || !find_path(plan, err) ||
+        !open_side(plan, 0, engine_profile(engine), flags, err))
         return false;
-    if (plan->side_count == 2 &&
-        !choose_metric(&plan->sides[1], profiles[1], work.metric->name, query, err))
+    if (base && (!choose_metric(&plan->sides[1], base, work.metric->name, query, err) ||
+                 !open_side(plan, 1, base, flags, err)))
         return error_prefix(err, "the base");
-    for (size_t i = 0; i < plan->side_count; i++) {
-        struct side *side = &plan->sides[i];
-        if (!selection_open(&side->selection, profiles[i], side->metric->tree, &plan->query,
-                            plan->table->of_place[i], &plan->path, err) ||
-            (flags & PLAN_ROWS && !selection_prepare_rows(&side->selection, err)) ||
-            !find_moments(side, query, plan->side_count == 2, err))
-            return i && error_prefix(err, "the base");
-    }
     summarise(plan);
     return true;
 }
@@ -234,12 +237,11 @@ bool plan_change_metric(struct plan *plan, const char *name, struct error *err)
 {
     for (size_t i = 0; i < plan->side_count; i++) {
         struct side *side = &plan->sides[i];
-        unsigned tree = side->metric->tree;
+        const struct metric *before = side->metric;
         if (!choose_metric(side, side->selection.profile, name, &plan->query, err))
             return false;
-        if (side->metric->tree != tree)
-            return error_request(err, "%s and %s have different stacks", name,
-                                 plan->summary.metric->name);
+        if (side->metric->tree != before->tree)
+            return error_request(err, "%s and %s have different stacks", name, before->name);
     }
     make_terms(plan);
     return true;

@@ -29,7 +29,8 @@ bool splitter_open(struct splitter *splitter, const struct plan *plan, struct bu
     *all = (struct bundle){.group = NO_GROUP};
     splitter->part_of_group = array_new(plan->table->groups.count, sizeof *splitter->part_of_group);
     splitter->folded = array_new(plan->table->groups.count, 1);
-    if (!splitter->part_of_group || !splitter->folded)
+    if (!splitter->part_of_group || !splitter->folded ||
+        !array_reserve(&splitter->parts, plan->table->groups.count))
         return error_memory(err);
     for (size_t i = 0; i < plan->term_count; i++)
         if (!add_start(splitter, i, all, err))
@@ -52,10 +53,7 @@ void splitter_close(struct splitter *splitter)
 static inline void deliver(struct splitter *splitter, struct cursor cursor, uint32_t group)
 {
     if (!splitter->part_of_group[group]) {
-        if (!array_push(&splitter->parts, (struct bundle){.group = group})) {
-            splitter->failed = true;
-            return;
-        }
+        splitter->parts.items[splitter->parts.count++] = (struct bundle){.group = group};
         splitter->part_of_group[group] = splitter->parts.count;
     }
     uint32_t part = splitter->part_of_group[group] - 1;

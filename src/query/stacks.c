@@ -11,17 +11,16 @@ static bool list_entries(const struct plan *plan, const struct selection *select
     for (node = selection_visible(selection, node); node != ROOT_NODE;
          node = selection_visible(selection, selection->nodes[node].parent)) {
         const struct frame *frame = &profile->frames.items[selection->nodes[node].frame];
-        struct step_run run = selection_steps(selection, node);
-        if (!array_reserve(entries, run.end - run.first))
-            return error_memory(err);
-        for (; run.first < run.end; run.first++) {
-            struct step step = selection->steps[run.first];
-            entries->items[entries->count++] = (struct stack_entry){
+        for (struct step_run run = selection_steps(selection, node); run.first < run.end;) {
+            struct step step = selection->steps[run.first++];
+            struct stack_entry entry = {
                 .group = &plan->table->groups.items[step.group],
                 .frame = frame,
                 .position = frame_position(profile, frame, step.place),
                 .function = profile_name(profile, profile_function_at(profile, frame, step.place)),
             };
+            if (!array_push(entries, entry))
+                return error_memory(err);
         }
     }
     return true;

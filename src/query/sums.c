@@ -129,7 +129,7 @@ struct sums *sums_acquire(const struct term *term, struct error *err)
         return all;
     struct sums *kept = keep_only(term, all, err);
     sums_release(all);
-    return kept;
+    return kept; /* NOLINT(clang-analyzer-unix.Malloc): it does not follow the count of users */
 }
 
 void sums_release(struct sums *sums)
