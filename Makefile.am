@@ -30,5 +30,10 @@ include data/local.mk
 include bench/local.mk
 include tests/local.mk
 
+# These folders go whole. EXTRA_DIST would add what the build has made in folders of the same names.
 dist-hook:
-	find '$(distdir)' -name __pycache__ -prune -exec rm -rf {} +
+	for folder in bench tests web; do cp -Rf '$(srcdir)'/$$folder '$(distdir)' || exit; done
+	chmod -R u+w '$(distdir)'
+	cd '$(distdir)' && rm -f $(check_PROGRAMS) $(CLEANFILES) && \
+		find . \( -name '*.o' -o -name .deps -o -name .dirstamp -o -name .libs \
+		-o -name __pycache__ \) -prune -exec rm -rf {} +

@@ -11,7 +11,6 @@ bench_programs += bench/trace_events
 bench_trace_events_SOURCES = bench/trace_events.c $(pftrace_sources)
 
 check_PROGRAMS += $(bench_programs)
-EXTRA_DIST += bench
 
 bench: all $(bench_programs)
 	PYTHONDONTWRITEBYTECODE=1 python3 '$(srcdir)/bench/run.py' --build . $(BENCH_FLAGS)

@@ -1,7 +1,5 @@
 # `make check` runs the unit tests and drives the program; it needs no Node.js.
 
-EXTRA_DIST += tests
-
 unit_tests = tests/unit/test_base tests/unit/test_leaks
 check_PROGRAMS += $(unit_tests)
 tests_unit_test_base_LDADD = $(program_libs) $(CMOCKA_LIBS)

@@ -3,7 +3,6 @@
 
 nodist_libprofview_a_SOURCES = web/assets.c
 CLEANFILES += web/assets.c
-EXTRA_DIST += web
 
 web/assets.c: look-at-web
 	$(AM_V_at)$(MKDIR_P) web && $(SHELL) '$(srcdir)/web/embed.sh' '$(srcdir)/web' $@
