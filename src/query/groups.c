@@ -117,13 +117,11 @@ static bool add_side(struct group_table *table, size_t side, const struct profil
     return ok;
 }
 
-static bool add_fixed_groups(struct group_table *table, const struct profile *profile,
-                             enum grouping by, struct error *err)
+static bool add_fixed_groups(struct group_table *table, enum grouping by, struct error *err)
 {
-    const char *end = profile->frames.count ? NO_STACK_LABEL : "(no stack)";
     const struct group none = {.first_column = NO_COLUMN, .end_column = NO_COLUMN};
     const char *unknown = by == BY_LINE || by == BY_FILE ? "(no source position)" : "(no name)";
-    return intern(table, KEY_END, end, none, err) == GROUP_END &&
+    return intern(table, KEY_END, NO_STACK_LABEL, none, err) == GROUP_END &&
            intern(table, KEY_OTHER, "other", none, err) == GROUP_OTHER &&
            intern(table, KEY_UNKNOWN, unknown, none, err) == GROUP_UNKNOWN;
 }
@@ -134,8 +132,7 @@ struct group_table *group_table_new(const struct profile *profile, const struct 
     struct group_table *table = calloc(1, sizeof *table);
     if (!table)
         error_memory(err);
-    else if (add_fixed_groups(table, profile, by, err) &&
-             add_side(table, 0, profile, by, base, err) &&
+    else if (add_fixed_groups(table, by, err) && add_side(table, 0, profile, by, base, err) &&
              (!base || add_side(table, 1, base, by, true, err)))
         return table;
     group_table_free(table);
