@@ -158,7 +158,7 @@ static bool check_spans(const struct profile *profile, const struct part *part, 
             span->track >= profile->tracks.count || span->color > profile->colors.count)
             return schema_damaged(err, "span %zu is unsound", i);
     }
-    return true;
+    return profile->has_spans == (part->count > 0) || schema_damaged(err, "the spans are missing");
 }
 
 bool parts_read(sqlite3 *db, struct profile *profile, enum profile_part which, size_t index,

@@ -37,7 +37,8 @@ struct measure {
 static double steps_per_unit(const struct profile *profile)
 {
     const struct metric *metric = &profile->metrics[0];
-    return strcmp(metric->unit, "microseconds") == 0 ? round(1e6 / metric->scale) : 1;
+    double steps = strcmp(metric->unit, "microseconds") == 0 ? round(1e6 / metric->scale) : 1;
+    return fmin(fmax(steps, 1), 1e12); /* a cache may give any scale */
 }
 
 static double steps_between(const struct measure *measure, double start, double end)
