@@ -7,7 +7,7 @@ AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-protot
 ARFLAGS = cr
 
 program_libs = libprofview.a $(SQLITE_LIBS) $(HTTPD_LIBS) $(CURSES_LIBS) $(ZLIB_LIBS) \
-	$(ZSTD_LIBS) $(JANSSON_LIBS) $(BFD_LIBS) $(CAIRO_LIBS)
+	$(ZSTD_LIBS) $(JANSSON_LIBS) $(BFD_LIBS) $(CAIRO_LIBS) -lm
 
 check_PROGRAMS =
 EXTRA_PROGRAMS =
@@ -32,7 +32,7 @@ include tests/local.mk
 
 # These folders go whole. EXTRA_DIST would add what the build has made in folders of the same names.
 dist-hook:
-	for folder in bench tests web; do cp -Rf '$(srcdir)'/$$folder '$(distdir)' || exit; done
+	for folder in bench tests web; do cp -Rfp '$(srcdir)'/$$folder '$(distdir)' || exit; done
 	chmod -R u+w '$(distdir)'
 	cd '$(distdir)' && rm -f $(check_PROGRAMS) $(CLEANFILES) && \
 		find . \( -name '*.o' -o -name .deps -o -name .dirstamp -o -name .libs \

@@ -25,7 +25,6 @@ PKG_CHECK_MODULES([ZLIB], [zlib], [], [MISSING([zlib], [zlib1g-dev])])
 PKG_CHECK_MODULES([ZSTD], [libzstd >= 1.4], [], [MISSING([libzstd 1.4], [libzstd-dev])])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11], [], [MISSING([Jansson 2.11], [libjansson-dev])])
 AC_SEARCH_LIBS([pthread_create], [pthread])
-AC_SEARCH_LIBS([llround], [m])
 AC_CHECK_FUNCS([mallopt])
 
 dnl Optional libraries: --with-NAME insists, --without-NAME refuses, and the default detects.
