@@ -47,6 +47,7 @@ def program(source, language="c"):
                   PKG_CONFIG_SYSROOT_DIR=str(STAGE))
     path = SCRATCH / f"{source.stem}-{language}"
     standard = "-std=c99" if language == "c" else "-std=c++11"
+    flags += " -lstdc++" * (language != "c")
     check([*compiler(), standard, *WARNINGS, "-x", language, source, "-o", path,
            *shlex.split(flags), f"-Wl,-rpath,{installed('libpftrace.so').parent}"])
     return path
