@@ -189,23 +189,44 @@ static void place_changes(struct change *slots, const struct block *block,
         slots[lost] = (struct change){lost, block->node, -weight};
 }
 
+struct derivation {
+    const struct profile *profile;
+    enum metric_source source;
+    const struct block_filter *filter;
+    struct change *slots; /* one for each tick */
+    size_t slice_count;
+};
+
+static bool derive_slice(void *context, size_t index, struct error *err)
+{
+    (void)err;
+    const struct derivation work = *(const struct derivation *)context;
+    struct slice slice = parallel_slice(work.profile->blocks.count, work.slice_count, index);
+    bool filtered = block_filter_in_use(work.filter);
+    for (size_t i = slice.first; i < slice.end; i++) {
+        const struct block *block = &work.profile->blocks.items[i];
+        if (!filtered || block_passes(work.profile, block, work.filter))
+            place_changes(work.slots, block, work.source,
+                          block_weight(work.profile, block, work.source));
+    }
+    return true;
+}
+
 /* Each tick has one event, so nothing needs sorting: fill a slot for each, then close the gaps. */
 bool blocks_derive(const struct profile *profile, enum metric_source source,
                    const struct block_filter *filter, struct series *series, struct error *err)
 {
     struct change *slots = array_new(profile->ticks.count, sizeof *slots);
+    struct derivation work = {profile, source, filter, slots,
+                              parallel_slice_count(profile->blocks.count)};
     if (!slots)
         return error_memory(err);
-    bool filtered = block_filter_in_use(filter);
-    for (size_t i = 0; i < profile->blocks.count; i++) {
-        const struct block *block = &profile->blocks.items[i];
-        if (!filtered || block_passes(profile, block, filter))
-            place_changes(slots, block, source, block_weight(profile, block, source));
-    }
+    parallel_run(derive_slice, &work, work.slice_count, err); /* no job can fail */
     size_t count = 0;
     for (size_t tick = 0; tick < profile->ticks.count; tick++) {
-        slots[count] = slots[tick];
-        count += slots[count].delta != 0;
+        struct change change = slots[tick];
+        slots[count] = change;
+        count += change.delta != 0;
     }
     series->changes.items = slots;
     series->changes.count = series->changes.capacity = count;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/parallel.h"
 #include "query/library.h"
 #include "query/pattern.h"
 
@@ -54,16 +55,35 @@ static bool lay_out_steps(struct selection *selection, const uint32_t *group_of_
     return some_empty;
 }
 
-static bool find_visible(struct selection *selection, struct error *err)
+static bool find_visible_in_slice(void *context, size_t index, struct error *err)
 {
-    uint32_t *visible = selection->visible = array_new(selection->node_count, sizeof *visible);
-    if (!visible)
-        return error_memory(err);
-    for (uint32_t node = 1; node < selection->node_count; node++) {
-        uint32_t above = visible[selection->nodes[node].parent];
-        visible[node] = selection->heads[selection->nodes[node].frame] == NO_GROUP ? above : node;
+    (void)err;
+    const struct selection *selection = context;
+    const struct node *nodes = selection->nodes;
+    const uint32_t *heads = selection->heads;
+    uint32_t *visible = selection->visible;
+    size_t count = selection->node_count;
+    struct slice slice = parallel_slice(count, parallel_slice_count(count), index);
+    uint32_t outside = NO_NODE; /* the answer for a parent before the slice, which only moves up */
+    for (size_t node = slice.first ? slice.first : 1; node < slice.end; node++) {
+        uint32_t parent = nodes[node].parent;
+        if (parent < slice.first && outside > parent)
+            for (outside = parent; outside != ROOT_NODE && heads[nodes[outside].frame] == NO_GROUP;)
+                outside = nodes[outside].parent;
+        uint32_t above = parent < slice.first ? outside : visible[parent];
+        uint32_t hidden = -(uint32_t)(heads[nodes[node].frame] == NO_GROUP);
+        visible[node] = (above & hidden) | (node & ~hidden); /* a branch would be mispredicted */
     }
     return true;
+}
+
+static bool find_visible(struct selection *selection, struct error *err)
+{
+    selection->visible = array_new(selection->node_count, sizeof *selection->visible);
+    if (!selection->visible)
+        return error_memory(err);
+    return parallel_run(find_visible_in_slice, selection,
+                        parallel_slice_count(selection->node_count), err);
 }
 
 static bool hide_frames(struct selection *selection, const uint32_t *group_of_place,

@@ -95,16 +95,14 @@ static inline uint32_t selection_row(const struct selection *selection, uint32_t
 
 /* How far ahead a pass over changes asks for their nodes, which in a trace are all over the tree.
  */
-#define PREFETCH_DISTANCE 24
+#define PREFETCH_DISTANCE 48
 
-static inline void selection_prefetch(const struct selection *selection, uint32_t node)
+/* What selection_row() reads first that is as large as the tree. */
+static inline const void *selection_row_source(const struct selection *selection, uint32_t node)
 {
-    if (selection->inverted)
-        __builtin_prefetch(&selection->inverted[node]);
-    else if (selection->visible)
-        __builtin_prefetch(&selection->visible[node]);
-    if (!selection->inverted)
-        __builtin_prefetch(&selection->nodes[node]);
+    return selection->inverted  ? (const void *)&selection->inverted[node]
+           : selection->visible ? (const void *)&selection->visible[node]
+                                : (const void *)&selection->nodes[node];
 }
 
 #endif

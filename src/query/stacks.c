@@ -26,15 +26,15 @@ static bool list_entries(const struct plan *plan, const struct selection *select
     return true;
 }
 
-/* The weights of one side: over a range, only the changes within it. */
-static int64_t *weigh_side(const struct plan *plan, size_t side, struct error *err)
+/* One side as a single term: over a range, only the changes within it. */
+static struct term term_of_side(const struct plan *plan, size_t side)
 {
     struct term term = plan->terms[side];
     if (plan->term_count > plan->side_count && plan->terms[1].count) {
         term.changes += plan->terms[1].count;
         term.count -= plan->terms[1].count;
     }
-    return term_values(&term, err);
+    return term;
 }
 
 static struct summary add_up(const struct plan *plan)
@@ -44,9 +44,11 @@ static struct summary add_up(const struct plan *plan)
         const struct term *term = &plan->terms[i];
         const struct selection *selection = term->selection;
         bool all = !selection->kept && !plan->path.groups.count;
+        int64_t sum = 0;
         for (size_t j = 0; j < term->count; j++)
             if (all || selection_row(selection, term->changes[j].node) != NO_GROUP)
-                total[i] += term->changes[j].delta;
+                sum += term->changes[j].delta;
+        total[i] = sum;
     }
     return plan_summary(plan, total);
 }
@@ -68,7 +70,8 @@ static bool weigh_metrics(struct walk *walk, size_t side, const char *const *nam
         if (names && !plan_change_metric(&walk->plan, names[i], err))
             return false;
         walk->metrics[i] = walk->plan.sides[side].metric;
-        if (!(walk->weights[i] = weigh_side(&walk->plan, side, err)))
+        struct term term = term_of_side(&walk->plan, side);
+        if (!(walk->weights[i] = term_values(&term, err)))
             return false;
     }
     return true;
@@ -119,17 +122,21 @@ bool query_stacks(struct engine *engine, const struct query *query, const char *
 static bool find_heaviest(const struct plan *plan, uint32_t *heaviest, struct error *err)
 {
     const struct selection *selection = &plan->sides[0].selection;
-    int64_t *weights = weigh_side(plan, 0, err), most = INT64_MIN;
+    struct term term = term_of_side(plan, 0);
+    struct sums *sums = sums_acquire(&term, err);
+    if (!sums)
+        return false;
+    int64_t most = INT64_MIN;
     *heaviest = ROOT_NODE;
-    for (uint32_t node = 0; weights && node < selection->node_count; node++) {
-        if (weights[node] && weights[node] > most && selection_row(selection, node) != NO_GROUP) {
-            most = weights[node];
+    for (uint32_t node = 0, count = selection->node_count; node < count; node++) {
+        int64_t value = sums_own(sums, node);
+        if (value > most && value && selection_row(selection, node) != NO_GROUP) {
+            most = value;
             *heaviest = node;
         }
     }
-    bool ok = weights;
-    free(weights);
-    return ok;
+    sums_release(sums);
+    return true;
 }
 
 bool query_main_stack(struct engine *engine, const struct query *query,
@@ -157,8 +164,11 @@ bool query_main_stack(struct engine *engine, const struct query *query,
 bool query_summary(struct engine *engine, const struct query *query, struct summary *summary,
                    struct error *err)
 {
+    struct query plain = *query;
+    if (!query->path.count) /* then neither changes a total */
+        plain.user_code = plain.inverted = false;
     struct plan plan;
-    bool ok = plan_open(&plan, engine, query, PLAN_ROWS, err);
+    bool ok = plan_open(&plan, engine, &plain, PLAN_ROWS, err);
     if (ok)
         *summary = add_up(&plan);
     plan_close(&plan);
