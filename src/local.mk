@@ -82,7 +82,8 @@ libprofview_a_SOURCES += \
 	src/query/query.c src/query/query.h src/query/rows.c src/query/selection.c \
 	src/query/selection.h src/query/signature.c src/query/signature.h src/query/splitter.c \
 	src/query/splitter.h src/query/stacks.c src/query/sums.c src/query/sums.h \
-	src/query/timeline.c src/query/timeline.h src/query/top.c
+	src/query/timeline.c src/query/timeline.h src/query/top.c src/query/visible.c \
+	src/query/visible.h
 
 libprofview_a_SOURCES += \
 	src/report/compare.c src/report/histogram.c src/report/info.c src/report/leaks.c \

@@ -9,6 +9,7 @@ struct engine {
     pthread_mutex_t lock; /* guards the making of tables */
     struct group_table *tables[GROUPING_COUNT];
     struct sums_store sums;
+    struct visible_store visible;
 };
 
 struct engine *engine_new(struct profile *profile, struct profile *base, struct error *err)
@@ -22,6 +23,7 @@ struct engine *engine_new(struct profile *profile, struct profile *base, struct 
     engine->base = base;
     pthread_mutex_init(&engine->lock, NULL);
     pthread_mutex_init(&engine->sums.lock, NULL);
+    pthread_mutex_init(&engine->visible.lock, NULL);
     return engine;
 }
 
@@ -35,6 +37,8 @@ void engine_free(struct engine *engine)
     for (size_t i = 0; i < SUMS_KEPT; i++)
         sums_release(engine->sums.latest[i]);
     pthread_mutex_destroy(&engine->sums.lock);
+    visible_release(engine->visible.latest);
+    pthread_mutex_destroy(&engine->visible.lock);
     free(engine);
 }
 
@@ -51,6 +55,11 @@ struct profile *engine_base(const struct engine *engine)
 struct sums_store *engine_sums(struct engine *engine)
 {
     return &engine->sums;
+}
+
+struct visible_store *engine_visible(struct engine *engine)
+{
+    return &engine->visible;
 }
 
 const struct metric *engine_metric(const struct engine *engine, const struct query *query,

@@ -206,12 +206,12 @@ static bool warm_up_job(void *context, size_t index, struct error *err)
     return work->plan->table;
 }
 
-static bool open_side(struct plan *plan, size_t index, struct profile *profile, unsigned flags,
+static bool open_side(struct plan *plan, size_t index, struct engine *engine, unsigned flags,
                       struct error *err)
 {
     struct side *side = &plan->sides[index];
-    return selection_open(&side->selection, profile, side->metric->tree, &plan->query,
-                          plan->table->of_place[index], &plan->path, err) &&
+    return selection_open(&side->selection, engine, index, side->metric->tree, &plan->query,
+                          &plan->path, err) &&
            (!(flags & PLAN_ROWS) || selection_prepare_rows(&side->selection, err)) &&
            find_moments(side, &plan->query, plan->side_count == 2, err);
 }
@@ -224,10 +224,10 @@ bool plan_open(struct plan *plan, struct engine *engine, const struct query *que
         (struct plan){.query = *query, .store = engine_sums(engine), .side_count = base ? 2 : 1};
     struct warm_up work = {plan, engine, engine_metric(engine, query, err)};
     if (!work.metric || !parallel_run(warm_up_job, &work, 2, err) || !find_path(plan, err) ||
-        !open_side(plan, 0, engine_profile(engine), flags, err))
+        !open_side(plan, 0, engine, flags, err))
         return false;
     if (base && (!choose_metric(&plan->sides[1], base, work.metric->name, query, err) ||
-                 !open_side(plan, 1, base, flags, err)))
+                 !open_side(plan, 1, engine, flags, err)))
         return error_prefix(err, "the base");
     summarise(plan);
     return true;

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/parallel.h"
 #include "query/library.h"
 #include "query/pattern.h"
 
@@ -55,39 +54,19 @@ static bool lay_out_steps(struct selection *selection, const uint32_t *group_of_
     return some_empty;
 }
 
-static bool find_visible_in_slice(void *context, size_t index, struct error *err)
+static bool find_visible(struct selection *selection, struct engine *engine, unsigned tree,
+                         struct error *err)
 {
-    (void)err;
-    const struct selection *selection = context;
-    const struct node *nodes = selection->nodes;
-    const uint32_t *heads = selection->heads;
-    uint32_t *visible = selection->visible;
-    size_t count = selection->node_count;
-    struct slice slice = parallel_slice(count, parallel_slice_count(count), index);
-    uint32_t outside = NO_NODE; /* the answer for a parent before the slice, which only moves up */
-    for (size_t node = slice.first ? slice.first : 1; node < slice.end; node++) {
-        uint32_t parent = nodes[node].parent;
-        if (parent < slice.first && outside > parent)
-            for (outside = parent; outside != ROOT_NODE && heads[nodes[outside].frame] == NO_GROUP;)
-                outside = nodes[outside].parent;
-        uint32_t above = parent < slice.first ? outside : visible[parent];
-        uint32_t hidden = -(uint32_t)(heads[nodes[node].frame] == NO_GROUP);
-        visible[node] = (above & hidden) | (node & ~hidden); /* a branch would be mispredicted */
-    }
-    return true;
+    const struct profile *profile = selection->profile;
+    selection->shared = visible_acquire(engine_visible(engine), &profile->trees[tree],
+                                        selection->heads, profile->frames.count, err);
+    selection->visible = selection->shared ? selection->shared->nearest : NULL;
+    return selection->shared;
 }
 
-static bool find_visible(struct selection *selection, struct error *err)
-{
-    selection->visible = array_new(selection->node_count, sizeof *selection->visible);
-    if (!selection->visible)
-        return error_memory(err);
-    return parallel_run(find_visible_in_slice, selection,
-                        parallel_slice_count(selection->node_count), err);
-}
-
+/* `*some_empty` tells whether a frame is left without steps. */
 static bool hide_frames(struct selection *selection, const uint32_t *group_of_place,
-                        struct error *err)
+                        bool *some_empty, struct error *err)
 {
     const struct profile *profile = selection->profile;
     const struct query *query = selection->query;
@@ -98,8 +77,8 @@ static bool hide_frames(struct selection *selection, const uint32_t *group_of_pl
     bool ok = ((hidden && selection->steps && selection->first_step && selection->heads) ||
                error_memory(err)) &&
               (!query->user_code || mark_libraries(profile, query, hidden, err)) &&
-              mark_any(profile, query->hide.items, query->hide.count, hidden, err) &&
-              (!lay_out_steps(selection, group_of_place, hidden) || find_visible(selection, err));
+              mark_any(profile, query->hide.items, query->hide.count, hidden, err);
+    *some_empty = ok && lay_out_steps(selection, group_of_place, hidden);
     free(hidden);
     return ok;
 }
@@ -156,17 +135,21 @@ static bool filter_stacks(struct selection *selection, struct error *err)
            drop_stacks(selection, query->ignore.items, query->ignore.count, true, err);
 }
 
-bool selection_open(struct selection *selection, struct profile *profile, unsigned tree,
-                    const struct query *query, const uint32_t *group_of_place,
-                    const struct path *path, struct error *err)
+bool selection_open(struct selection *selection, struct engine *engine, size_t side, unsigned tree,
+                    const struct query *query, const struct path *path, struct error *err)
 {
+    struct profile *profile = side ? engine_base(engine) : engine_profile(engine);
     *selection = (struct selection){.profile = profile, .query = query, .path = path};
-    if (!profile_need(profile, PART_TREE, tree, err))
+    const struct group_table *table = engine_groups(engine, query->by, err);
+    if (!table || !profile_need(profile, PART_TREE, tree, err))
         return false;
     selection->nodes = profile->trees[tree].nodes.items;
     selection->ends = profile->trees[tree].ends;
     selection->node_count = profile->trees[tree].nodes.count;
-    return hide_frames(selection, group_of_place, err) && filter_stacks(selection, err);
+    bool some_empty;
+    return hide_frames(selection, table->of_place[side], &some_empty, err) &&
+           (!some_empty || find_visible(selection, engine, tree, err)) &&
+           filter_stacks(selection, err);
 }
 
 void selection_close(struct selection *selection)
@@ -175,7 +158,7 @@ void selection_close(struct selection *selection)
     free(selection->first_step);
     free(selection->heads);
     free(selection->kept);
-    free(selection->visible);
+    visible_release(selection->shared);
     free(selection->inverted);
     *selection = (struct selection){0};
 }

@@ -6,7 +6,7 @@
 #ifndef QUERY_SELECTION_H
 #define QUERY_SELECTION_H
 
-#include "query/groups.h"
+#include "query/visible.h"
 
 struct step {
     uint32_t group;
@@ -33,17 +33,17 @@ struct selection {
     uint32_t node_count;
 
     struct step *steps;
-    uint32_t *first_step; /* for each frame, and one more */
-    uint32_t *heads;      /* for each frame, its first step's group, or NO_GROUP */
-    uint8_t *kept;        /* for each node, whether it passes the patterns; NULL if all do */
-    uint32_t *visible;    /* for each node, the nearest at or above it that has steps; or NULL */
+    uint32_t *first_step;    /* for each frame, and one more */
+    uint32_t *heads;         /* for each frame, its first step's group, or NO_GROUP */
+    uint8_t *kept;           /* for each node, whether it passes the patterns; NULL if all do */
+    const uint32_t *visible; /* see selection_visible(); NULL if every frame has steps */
+    struct visible *shared;  /* what that belongs to */
     uint32_t *inverted; /* from the outermost frame: for each node, its row; see selection_row() */
 };
 
 /* The query and the path must outlive the selection. */
-bool selection_open(struct selection *selection, struct profile *profile, unsigned tree,
-                    const struct query *query, const uint32_t *group_of_place,
-                    const struct path *path, struct error *err);
+bool selection_open(struct selection *selection, struct engine *engine, size_t side, unsigned tree,
+                    const struct query *query, const struct path *path, struct error *err);
 void selection_close(struct selection *selection);
 
 static inline struct step_run selection_steps(const struct selection *selection, uint32_t node)

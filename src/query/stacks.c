@@ -149,8 +149,8 @@ bool query_main_stack(struct engine *engine, const struct query *query,
     uint32_t node;
     bool ok = plan_open(&plan, engine, query, PLAN_ROWS | PLAN_NO_BASE, err) &&
               find_heaviest(&plan, &node, err) &&
-              selection_open(&whole, engine_profile(engine), plan.summary.metric->tree, &unfiltered,
-                             plan.table->of_place[0], &plan.path, err) &&
+              selection_open(&whole, engine, 0, plan.summary.metric->tree, &unfiltered, &plan.path,
+                             err) &&
               list_entries(&plan, &whole, node, &list, err);
     selection_close(&whole);
     plan_close(&plan);
