@@ -11,9 +11,21 @@ import { createSuspects } from "./parts/suspects.js";
 import { createTabs } from "./parts/tabs.js";
 import { createToolbar } from "./parts/toolbar.js";
 
+/** A browser fetches the icon again whenever the address changes, which here is at every click. */
+async function pinIcon() {
+    const link = /** @type {HTMLLinkElement} */ (document.querySelector("link[rel=icon]"));
+    if (link.href.startsWith("data:")) return;
+    const picture = await fetch(link.href).then(
+        (response) => response.text(),
+        () => "",
+    );
+    if (picture) link.href = `data:image/svg+xml,${encodeURIComponent(picture)}`;
+}
+
 /** @param {HTMLElement} app */
 async function start(app) {
     restoreTheme();
+    pinIcon();
     try {
         await loadProfile();
     } catch (error) {

@@ -11,6 +11,23 @@ import { onColorChange } from "./theme.js";
 /** @typedef {{answer: Promise<any>, controller: AbortController}} Request */
 
 const PATIENCE = 400; // milliseconds before what is shown fades, to say that more is coming
+const COMPANY = 60; // milliseconds for which an answer waits for those of other panels
+
+/** The loads that are under way, in all panels. @type {Set<Promise<unknown>>} */
+const loads = new Set();
+
+/**
+ * The result of a load, once the others are in too or have had their time. Panels that draw in one
+ * frame cost the browser one layout and one paint, and the page does not change piece by piece.
+ * @template Data
+ * @param {Promise<Data>} loading
+ */
+async function withOthers(loading) {
+    loads.add(loading);
+    const data = await loading.finally(() => loads.delete(loading));
+    await Promise.race([Promise.allSettled(loads), new Promise((go) => setTimeout(go, COMPANY))]);
+    return data;
+}
 
 /** @template Data */
 export class Panel {
@@ -53,7 +70,7 @@ export class Panel {
         });
         for (const [address, request] of earlier) if (!requests.has(address)) abandon(request);
         try {
-            const data = await loading;
+            const data = await withOthers(loading);
             if (!isLatest()) return;
             this.data = data;
             this.redraw();

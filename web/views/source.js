@@ -22,7 +22,7 @@ const STACK_LIMIT = 100;
  */
 async function defaultFile(ask, byFile) {
     const [{ path }, { rows }] = await Promise.all([
-        ask("summary", selectionQuery()),
+        state.path.length ? ask("summary", selectionQuery()) : { path: [] },
         ask("top", { ...byFile, "user-code": "1", limit: 5 }),
     ]);
     return [...path.toReversed(), ...rows].find((group) => group.file)?.file ?? undefined;
