@@ -135,3 +135,13 @@ def test_a_timeline_of_too_many_calls_keeps_the_long_ones():
     found = report("info", "-", stdin=b"0010: call $0100\n" + turn * turns + b"0100: nop\n")
     assert found["totals"]["calls"][-1] == turns + 1
     assert f"the timeline has 1 of {turns + 1} calls" in found["warnings"][0]
+
+
+def test_a_tail_jump_that_drops_a_frame_leaves_no_call_without_an_end():
+    found = report("timings", "-", stdin=trace("""
+        SP=1000 000100: bsr $400 | SP=0FFC 000400: rts | SP=1000 000104: bsr $200
+        SP=0FFC 000200: bsr $300 | SP=0FF8 000300: bra $400 | SP=0FFC 000400: rts
+        SP=1000 000108: nop
+    """))
+    totals = {int(row["name"], 16): row["total"] for row in found["rows"]}
+    assert totals == {0x400: 1, 0x200: 3, 0x300: 1}
