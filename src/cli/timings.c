@@ -69,7 +69,7 @@ const struct command timings_command = {
     .example = "profview timings serial.log --sort self",
     .least_operands = 1,
     .most_operands = 1,
-    .shared_options = OPTIONS_INPUT | OPTIONS_JSON | OPTIONS_RANGE | OPTIONS_FILTER |
+    .shared_options = OPTIONS_INPUT | OPTIONS_JSON | OPTIONS_RANGE | OPTIONS_FRAMES |
                       OPTIONS_LIMIT | OPTIONS_ROWS,
     .run = run_timings,
 };

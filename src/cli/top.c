@@ -135,7 +135,8 @@ const struct command top_command = {
                "profview top --by function --path Stdlib.Bytes.make trace.ctf",
     .least_operands = 1,
     .most_operands = 1,
-    .shared_options = OPTIONS_INPUT | OPTIONS_BASE | OPTIONS_JSON | OPTIONS_QUERY | OPTIONS_ROWS,
+    .shared_options =
+        OPTIONS_INPUT | OPTIONS_BASE | OPTIONS_JSON | OPTIONS_QUERY | OPTIONS_ROWS | OPTIONS_SPARK,
     .options =
         (const struct command_option[]){
             {"keys", 0, NULL, "show each row's key, for --path"},

@@ -8,7 +8,7 @@ static bool is_filter(const char *name)
 {
     for (size_t i = 0; i < query_option_count; i++)
         if (!strcmp(query_options[i].name, name))
-            return query_options[i].group == OPTIONS_FILTER;
+            return query_options[i].group & OPTIONS_FILTER;
     return false;
 }
 

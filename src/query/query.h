@@ -76,11 +76,14 @@ enum option_group {
     OPTIONS_RANGE = 1 << 2,  /* from, to */
     OPTIONS_BY = 1 << 3,
     OPTIONS_PATH = 1 << 4,   /* inverted, path */
-    OPTIONS_FILTER = 1 << 5, /* focus, ignore, hide, user-code, library, mine; the block filters */
-    OPTIONS_LIMIT = 1 << 6,
-    OPTIONS_ROWS = 1 << 7, /* sort, search, spark */
-    OPTIONS_FOLD = 1 << 8,
-    OPTIONS_QUERY = (1 << 7) - 1, /* from metric to limit */
+    OPTIONS_FRAMES = 1 << 5, /* focus, ignore, hide, user-code, library, mine */
+    OPTIONS_BLOCKS = 1 << 6, /* those of a block filter */
+    OPTIONS_LIMIT = 1 << 7,
+    OPTIONS_ROWS = 1 << 8, /* sort, search */
+    OPTIONS_SPARK = 1 << 9,
+    OPTIONS_FOLD = 1 << 10,
+    OPTIONS_FILTER = OPTIONS_FRAMES | OPTIONS_BLOCKS,
+    OPTIONS_QUERY = 2 * OPTIONS_LIMIT - 1, /* from metric to limit */
 };
 
 struct query_option {

@@ -43,9 +43,8 @@ static bool takes_patterns(const struct query_option *option)
 
 static bool is_offered(const struct query_option *option, const struct profile *profile)
 {
-    bool is_about_frames = takes_patterns(option) || !strcmp(option->name, "user-code");
-    return option->group == OPTIONS_FILTER &&
-           (is_about_frames || request_is_offered(REQUEST_BLOCKS, profile));
+    return option->group == OPTIONS_FRAMES ||
+           (option->group == OPTIONS_BLOCKS && request_is_offered(REQUEST_BLOCKS, profile));
 }
 
 static bool add_fields(struct form *form, const struct state *state,

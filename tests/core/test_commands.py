@@ -36,6 +36,7 @@ def test_version():
     (["top", "-z"], "no option -z"),
     (["top", "x", "--by"], "--by needs a value"),
     (["top", "x", "--json=1"], "--json takes no value"),
+    (["timings", "x", "--promoted"], "no option --promoted"),
     (["top"], "top needs PROFILE"),
     (["top", "x", "y"], "'y' is one argument too many"),
     (["top", SHOP, "--input-format", "perf"], "there are spacetime"),
