@@ -56,6 +56,27 @@ test("a frame's menu leads to its callers, and to its source", async (t) => {
     assert.equal(await exact(page.locator("[data-line='29'] .value").last()), live("leak.ml:29"));
 });
 
+test("a second site at one position has its place and a number", async (t) => {
+    const page = await open(t, `${url}?at=end`);
+    const places = await rows(page, "Leak.audit").locator(".detail").allTextContents();
+    assert.ok(places.includes("leak.ml:31:15 #2"), `${places}`);
+});
+
+test("a line with many callers stays in sight, and the rest of them unfold", async (t) => {
+    const name = "memtrace/typecheck-v1";
+    const server = await serve(corpus(`${name}.ctf`));
+    const query = "view=callers&metric=allocated-bytes&by=line&key=list.ml:147";
+    const page = await open(t, `${server.url}?${query}`);
+    const callers = page.getByRole("region", { name: "Called by" });
+    assert.equal(await callers.getByRole("link").count(), 6);
+    await click(callers.locator("summary"));
+    const inCorpus = corpusStacks(`${name}.alloc.folded`).flatMap(({ frames }) =>
+        frames.filter((_, i) => frames[i + 1]?.endsWith("@list.ml:147")),
+    );
+    const shown = await callers.getByRole("link").locator(".name").allTextContents();
+    assert.deepEqual(new Set(shown), new Set(inCorpus.map((frame) => frame.split("@")[1])));
+});
+
 test("the histograms add up, and a bar or a field filters the blocks", async (t) => {
     const page = await open(t, `${url}?view=blocks&metric=allocated-bytes`);
     for (const name of ["By size", "By lifetime"]) {

@@ -27,7 +27,7 @@ export const sourceOf = ({ file, line }) => ({
 
 /**
  * A group's name in two parts: what it is called, and what else is known of it. A site's name has
- * both, as "function (file:line:column)".
+ * both, as "function (file:line:column)", and a number if another site has that position.
  * @param {Group} group
  * @returns {{name: string, detail: string, namedByPlace: boolean}}
  */
@@ -37,7 +37,7 @@ function nameParts(group) {
         return { name: group.name, detail: group.function ?? "", namedByPlace: true };
     const isSite = where && group.name.startsWith(`${group.function} (${where}`);
     const name = isSite ? `${group.function}` : group.name;
-    const detail = isSite ? group.name.slice(name.length + 2, -1) : where;
+    const detail = isSite ? group.name.slice(name.length + 2).replace(/\)( #\d+)?$/, "$1") : where;
     return { name, detail: baseName(detail), namedByPlace: false };
 }
 

@@ -12,6 +12,7 @@ import { attachMenu, frameLabel } from "../parts/frames.js";
 /** @import { Ask, Neighbour, Neighbours } from "../core/types.js" */
 
 const LIMIT = 30;
+const FIRST_SHOWN = 6; // of each side, so that the subject between them stays in sight
 
 /**
  * Without a choice, the subject is the end of the path, or else the largest row.
@@ -43,13 +44,15 @@ function entry(neighbour, all) {
 
 /** @type {(heading: string, list: Neighbour[], all: Neighbours, none: string) => HTMLElement} */
 function side(heading, list, all, none) {
+    const first = list.map((neighbour) => entry(neighbour, all));
+    const rest = first.splice(FIRST_SHOWN);
+    const more = list.length < LIMIT ? `${rest.length} more` : `The next ${rest.length}`;
     return h(
         "section",
         { ariaLabel: heading },
         h("h3", {}, heading),
-        list.length > 0
-            ? h("ul", {}, ...list.map((neighbour) => entry(neighbour, all)))
-            : h("p.note", {}, none),
+        first.length > 0 ? h("ul", {}, ...first) : h("p.note", {}, none),
+        rest.length > 0 && h("details", {}, h("summary", {}, more), h("ul", {}, ...rest)),
     );
 }
 
