@@ -85,12 +85,19 @@ export function createEvents() {
     );
 }
 
+/** @type {(key: string, value: unknown) => string} */
+function propertyText(key, value) {
+    const text = [value].flat().join(", ");
+    if (key === "start_time") return text.replace("T", " ").replace(/\.\d+Z$/, " UTC");
+    return key === "gc_parameters" ? text.replaceAll(",", ", ") : text;
+}
+
 export function createDetails() {
     const entries = Object.entries(profile.properties)
         .filter(([, value]) => `${value ?? ""}` !== "")
         .flatMap(([key, value]) => [
             h("dt", {}, title(key)),
-            h("dd", {}, [value].flat().join(", ")),
+            h("dd", {}, propertyText(key, value)),
         ]);
     if (entries.length === 0) return null;
     return h("section.card.facts", {}, h("h2", {}, "About the run"), h("dl", {}, ...entries));
