@@ -7,8 +7,9 @@ libprofview_a_SOURCES += \
 	src/base/array.c src/base/array.h src/base/buffer.c src/base/buffer.h src/base/error.c \
 	src/base/error.h src/base/map.c src/base/map.h src/base/names.c src/base/names.h \
 	src/base/ocaml_name.c src/base/ocaml_name.h src/base/output.c src/base/output.h \
-	src/base/parallel.c src/base/parallel.h src/base/progress.c src/base/progress.h \
-	src/base/text.c src/base/text.h src/base/units.c src/base/units.h
+	src/base/parallel.c src/base/parallel.h src/base/pipeline.c src/base/pipeline.h \
+	src/base/progress.c src/base/progress.h src/base/text.c src/base/text.h \
+	src/base/units.c src/base/units.h
 
 libprofview_a_SOURCES += \
 	src/model/blocks.c src/model/blocks.h src/model/finish.c src/model/frame.h \

@@ -6,11 +6,18 @@
 
 #define HUGE_PAGE ((size_t)2 << 20)
 #define SMALL_PAGE ((size_t)4096)
+#define HEADER_ROOM ((size_t)64) /* at least what the allocator adds to a mapping */
+
+/* Linux aligns a mapping of whole huge pages, and only aligned ones stay whole when they move. */
+static size_t fill_huge_pages(size_t size)
+{
+    return size < HUGE_PAGE ? size : ((size + HEADER_ROOM - 1) | (HUGE_PAGE - 1)) + 1 - HEADER_ROOM;
+}
 
 static void prefer_huge_pages(void *memory, size_t size)
 {
 #ifdef MADV_HUGEPAGE
-    if (!memory || size < 2 * HUGE_PAGE)
+    if (!memory || size < HUGE_PAGE)
         return;
     /* Whole pages, the allocator's header included: advice for a part would split the mapping in
      * two, and realloc() would then have to copy it. */
@@ -30,18 +37,22 @@ void *array_grow(void *items, size_t *capacity, size_t count, size_t extra, size
     size_t wanted = *capacity < 8 ? 8 : *capacity * 2;
     if (wanted < count + extra)
         wanted = count + extra;
-    void *grown = realloc(items, wanted * item_size);
+    size_t size = fill_huge_pages(wanted * item_size);
+    void *grown = realloc(items, size);
     if (!grown)
         return items;
-    prefer_huge_pages(grown, wanted * item_size);
+    prefer_huge_pages(grown, size);
     *capacity = wanted;
     return grown;
 }
 
 void *array_new(size_t count, size_t item_size)
 {
-    void *items = calloc(count ? count : 1, item_size);
-    prefer_huge_pages(items, count * item_size);
+    if (count > PTRDIFF_MAX / item_size)
+        return NULL;
+    size_t size = fill_huge_pages(count ? count * item_size : item_size);
+    void *items = calloc(1, size);
+    prefer_huge_pages(items, size);
     return items;
 }
 

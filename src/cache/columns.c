@@ -15,11 +15,6 @@ static void free_chunks(chunk_list *chunks)
     array_free(chunks);
 }
 
-static bool pack_job(void *chunks, size_t index, struct error *err)
-{
-    return chunk_pack((struct chunk *)chunks + index, err);
-}
-
 static bool unpack_job(void *chunks, size_t index, struct error *err)
 {
     return chunk_unpack((struct chunk *)chunks + index, err);
@@ -41,31 +36,31 @@ static struct chunk chunk_of(const struct part *part, size_t index)
     };
 }
 
-/* Takes over the chunks' blobs. There must be room for a row each. */
-static void add_rows(const struct part *parts, size_t count, struct chunk *chunk, packed_rows *rows)
+static bool pack_job(void *rows, size_t index, struct error *err)
 {
-    for (size_t i = 0; i < count; i++) {
-        for (size_t j = 0; j < count_chunks(parts[i].count); j++, chunk++) {
-            struct packed_row *row = &rows->items[rows->count++];
-            *row = (struct packed_row){parts[i], chunk->blob, chunk->blob_size};
-            row->part.items = chunk->blob = NULL;
-        }
+    struct packed_row *row = (struct packed_row *)rows + index;
+    struct chunk chunk = chunk_of(&row->part, row->index);
+    void *converted = NULL;
+    if (row->part.convert && chunk.count) {
+        chunk.items = converted = malloc(chunk.count * chunk.layout->item_size);
+        if (!converted)
+            return error_memory(err);
+        row->part.convert(row->part.items, row->index * CHUNK_ITEMS, chunk.count, converted);
     }
+    bool ok = chunk_pack(&chunk, err);
+    free(converted);
+    row->blob = chunk.blob;
+    row->blob_size = chunk.blob_size;
+    return ok;
 }
 
 bool columns_pack(const struct part *parts, size_t count, packed_rows *rows, struct error *err)
 {
-    chunk_list chunks = {0};
-    bool ok = true;
     for (size_t i = 0; i < count; i++)
-        for (size_t j = 0; ok && j < count_chunks(parts[i].count); j++)
-            ok = array_push(&chunks, chunk_of(&parts[i], j)) || error_memory(err);
-    ok = ok && (array_reserve(rows, chunks.count) || error_memory(err)) &&
-         parallel_run(pack_job, chunks.items, chunks.count, err);
-    if (ok)
-        add_rows(parts, count, chunks.items, rows);
-    free_chunks(&chunks);
-    return ok;
+        for (size_t j = 0; j < count_chunks(parts[i].count); j++)
+            if (!array_push(rows, (struct packed_row){.part = parts[i], .index = j}))
+                return error_memory(err);
+    return parallel_run(pack_job, rows->items, rows->count, err);
 }
 
 bool columns_insert(sqlite3 *db, const packed_rows *rows, struct error *err)

@@ -31,10 +31,13 @@ struct part {
     const struct layout *layout;
     void *items;
     size_t count;
+    /* For items that are stored in another form: writes that of `count` of them, from `first`. */
+    void (*convert)(const void *items, size_t first, size_t count, void *stored);
 };
 
 struct packed_row {
-    struct part part; /* without its items */
+    struct part part;
+    size_t index; /* of its chunk */
     uint8_t *blob;
     size_t blob_size;
 };
@@ -43,7 +46,7 @@ struct packed_row {
  * tables are written. */
 typedef ARRAY(struct packed_row) packed_rows;
 
-/* Appends the rows of these parts. */
+/* Fills an empty list with the rows of these parts. */
 bool columns_pack(const struct part *parts, size_t count, packed_rows *rows, struct error *err);
 bool columns_insert(sqlite3 *db, const packed_rows *rows, struct error *err);
 void packed_rows_free(packed_rows *rows);

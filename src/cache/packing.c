@@ -4,8 +4,6 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
-#define VARINT_LIMIT 10 /* bytes */
-
 #define FIELD(type, field, coding)                                                                 \
     {                                                                                              \
         offsetof(type, field), sizeof(((type *)0)->field), coding                                  \
@@ -107,7 +105,7 @@ static bool fits_microseconds(const struct chunk *chunk, struct column column)
     return true;
 }
 
-/* Most codes take one byte or two, in no order that a branch could learn. */
+/* A frame's number takes one byte or two, in no order that a branch could learn. */
 static inline uint8_t *put_varint(uint8_t *out, uint64_t code)
 {
     for (; code >= 1 << 14; code >>= 7)
@@ -125,6 +123,8 @@ encode_values(const struct chunk *chunk, struct column column, bool microseconds
     const uint8_t *field = chunk->items + column.offset;
     size_t stride = chunk->layout->item_size;
     uint64_t previous = 0;
+    bool mostly_small =
+        column.width != 4 || column.coding != CODING_PLAIN; /* all but frames and stacks */
     for (size_t left = chunk->count; left; left--, field += stride) {
         uint64_t value = load(field, column.width);
         if (microseconds)
@@ -136,7 +136,10 @@ encode_values(const struct chunk *chunk, struct column column, bool microseconds
         } else if (column.coding != CODING_PLAIN) {
             previous = value;
         }
-        out = put_varint(out, code);
+        if (mostly_small && code < 0x80)
+            *out++ = (uint8_t)code;
+        else
+            out = put_varint(out, code);
     }
     return out;
 }
@@ -153,6 +156,10 @@ static uint8_t *encode_column(const struct chunk *chunk, struct column column, u
         return encode_values(chunk, (struct column){column.offset, 4, CODING_PLAIN}, false, out);
     if (column.width == 4 && column.coding == CODING_STEPS)
         return encode_values(chunk, (struct column){column.offset, 4, CODING_STEPS}, false, out);
+    if (column.width == 4 && column.coding == CODING_OPTIONAL)
+        return encode_values(chunk, (struct column){column.offset, 4, CODING_OPTIONAL}, false, out);
+    if (column.width == 8 && column.coding == CODING_PLAIN)
+        return encode_values(chunk, (struct column){column.offset, 8, CODING_PLAIN}, false, out);
     return encode_values(chunk, column, false, out);
 }
 
@@ -196,9 +203,13 @@ static const uint8_t *decode_column(const struct chunk *chunk, struct column col
     return decode_values(chunk, column, in, end);
 }
 
+/* A code has at most two bits more than its field, and a varint has seven in a byte. */
 static size_t encoded_limit(const struct chunk *chunk)
 {
-    return chunk->layout->column_count * (1 + chunk->count * VARINT_LIMIT);
+    size_t size = 1; /* put_varint() may write a byte too many */
+    for (size_t i = 0; i < chunk->layout->column_count; i++)
+        size += 1 + chunk->count * ((8 * chunk->layout->columns[i].width + 2 + 6) / 7);
+    return size;
 }
 
 static bool compress(struct chunk *chunk, const uint8_t *encoded, size_t size)

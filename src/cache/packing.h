@@ -4,7 +4,7 @@
 
 #include "cache/columns.h"
 
-#define CHUNK_ITEMS ((size_t)1 << 18)
+#define CHUNK_ITEMS ((size_t)1 << 16) /* few enough to stay in the processor's cache */
 
 /* A blob is padded to have a byte for this many items, so that a small file cannot unpack to a huge
  * array. */

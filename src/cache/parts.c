@@ -1,63 +1,70 @@
 #include "cache/parts.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #define LENGTH_LIMIT (INT64_C(1) << 59) /* words: the size in bytes must fit */
 
-static struct part numbered(const char *name, size_t index, const struct layout *layout)
+static struct part numbered(size_t index, struct part part)
 {
-    struct part part = {.layout = layout};
-    snprintf(part.name, sizeof part.name, "%s.%zu", name, index);
+    size_t size = strlen(part.name);
+    snprintf(part.name + size, sizeof part.name - size, ".%zu", index);
     return part;
 }
 
 /* In preorder the depths say all that the parents do, in much less space. */
-static bool describe_tree(const struct tree *tree, struct part *part, struct error *err)
+static void parents_to_depths(const void *items, size_t first, size_t count, void *out)
 {
-    const struct node *nodes = tree->nodes.items;
-    part->count = tree->nodes.count;
-    struct node *stored = part->items = array_new(part->count, sizeof *stored);
-    if (!stored)
-        return error_memory(err);
-    for (size_t i = 1; i < part->count; i++)
-        stored[i] = (struct node){stored[nodes[i].parent].parent + 1, nodes[i].frame};
-    return true;
+    const struct node *nodes = items;
+    struct node *stored = out;
+    /* A parent that comes before `first` is one of its ancestors, and ever higher up. */
+    uint32_t ancestor = first, depth = 0;
+    for (uint32_t node = first; node != ROOT_NODE; node = nodes[node].parent)
+        depth++;
+    stored[0] = (struct node){depth, first == ROOT_NODE ? 0 : nodes[first].frame};
+    for (size_t i = 1; i < count; i++) {
+        struct node node = nodes[first + i];
+        for (; ancestor > node.parent; ancestor = nodes[ancestor].parent)
+            depth--;
+        uint32_t above = node.parent < first ? depth : stored[node.parent - first].parent;
+        stored[i] = (struct node){above + 1, node.frame};
+    }
 }
 
-static bool pack_tree(struct profile *profile, size_t index, packed_rows *rows, struct error *err)
+static bool load_all(struct profile *profile, struct error *err)
 {
-    struct part part = numbered("tree", index, &node_layout);
-    bool ok = (!profile->loader.load || profile_need(profile, PART_TREE, index, err)) &&
-              describe_tree(&profile->trees[index], &part, err) &&
-              columns_pack(&part, 1, rows, err);
-    free(part.items);
-    return ok;
+    for (size_t i = 0; profile->loader.load && i < PROFILE_TREE_COUNT; i++)
+        if (!profile_need(profile, PART_TREE, i, err))
+            return false;
+    for (size_t i = 0; i < profile->metric_count; i++)
+        if (profile->metrics[i].source == SOURCE_SERIES &&
+            !profile_need(profile, PART_SERIES, i, err))
+            return false;
+    return profile_need(profile, PART_BLOCKS, 0, err) && profile_need(profile, PART_SPANS, 0, err);
 }
+
+#define CONTENT(array) .items = (array).items, .count = (array).count
 
 bool parts_pack(struct profile *profile, packed_rows *rows, struct error *err)
 {
-    for (size_t i = 0; i < PROFILE_TREE_COUNT; i++)
-        if (!pack_tree(profile, i, rows, err))
-            return false;
-    if (!profile_need(profile, PART_BLOCKS, 0, err) || !profile_need(profile, PART_SPANS, 0, err))
+    if (!load_all(profile, err))
         return false;
-    struct part parts[4 + PROFILE_METRIC_LIMIT] = {
-        {"ticks", &time_layout, profile->ticks.items, profile->ticks.count},
-        {"entries", &address_layout, profile->entries.items, profile->entries.count},
-        {"blocks", &block_layout, profile->blocks.items, profile->blocks.count},
-        {"spans", &span_layout, profile->spans.items, profile->spans.count},
+    struct part parts[4 + PROFILE_TREE_COUNT + PROFILE_METRIC_LIMIT] = {
+        {"ticks", &time_layout, CONTENT(profile->ticks)},
+        {"entries", &address_layout, CONTENT(profile->entries)},
+        {"blocks", &block_layout, CONTENT(profile->blocks)},
+        {"spans", &span_layout, CONTENT(profile->spans)},
     };
     size_t count = 4;
-    for (size_t i = 0; i < profile->metric_count; i++) {
-        const struct metric *metric = &profile->metrics[i];
-        if (metric->source != SOURCE_SERIES)
-            continue;
-        if (!profile_need(profile, PART_SERIES, i, err))
-            return false;
-        parts[count] = numbered("series", i, &change_layout);
-        parts[count].items = metric->series.changes.items;
-        parts[count++].count = metric->series.changes.count;
-    }
+    for (size_t i = 0; i < PROFILE_TREE_COUNT; i++)
+        parts[count++] =
+            numbered(i, (struct part){"tree", &node_layout, CONTENT(profile->trees[i].nodes),
+                                      .convert = parents_to_depths});
+    for (size_t i = 0; i < profile->metric_count; i++)
+        if (profile->metrics[i].source == SOURCE_SERIES)
+            parts[count++] =
+                numbered(i, (struct part){"series", &change_layout,
+                                          CONTENT(profile->metrics[i].series.changes)});
     return columns_pack(parts, count, rows, err);
 }
 
@@ -167,12 +174,12 @@ bool parts_read(sqlite3 *db, struct profile *profile, enum profile_part which, s
     struct part part;
     bool ok;
     if (which == PART_TREE) {
-        part = numbered("tree", index, &node_layout);
+        part = numbered(index, (struct part){"tree", .layout = &node_layout});
         if ((ok = columns_read(db, &part, err) && link_nodes(profile, &part, err)))
             ADOPT(&profile->trees[index].nodes, part);
     } else if (which == PART_SERIES) {
         struct metric *metric = &profile->metrics[index];
-        part = numbered("series", index, &change_layout);
+        part = numbered(index, (struct part){"series", .layout = &change_layout});
         if ((ok = columns_read(db, &part, err) && check_changes(profile, metric, &part, err)))
             ADOPT(&metric->series.changes, part);
     } else if (which == PART_BLOCKS) {

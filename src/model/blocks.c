@@ -26,8 +26,8 @@ static int64_t saturated_product(int64_t a, int64_t b)
     return __builtin_mul_overflow(a, b, &product) ? INT64_MAX : product;
 }
 
-int64_t block_weight(const struct profile *profile, const struct block *block,
-                     enum metric_source source)
+static inline int64_t weigh(const struct profile *profile, const struct block *block,
+                            enum metric_source source)
 {
     if (source == SOURCE_SAMPLE_LIFETIMES)
         return saturated_product(block->samples, block_lifetime(profile, block));
@@ -35,6 +35,12 @@ int64_t block_weight(const struct profile *profile, const struct block *block,
         return block->samples;
     double parts = (double)block->samples * BLOCK_FRACTION / ((double)block->length + 1) + 0.5;
     return parts < 0x1p62 ? (int64_t)parts : INT64_MAX;
+}
+
+int64_t block_weight(const struct profile *profile, const struct block *block,
+                     enum metric_source source)
+{
+    return weigh(profile, block, source);
 }
 
 const char *block_filter_in_use(const struct block_filter *filter)
@@ -85,71 +91,97 @@ static uint32_t lost_at(const struct block *block, enum metric_source source)
     return is_level ? block->collected : NO_TICK;
 }
 
-/* For each tick, the first snapshot that includes it, or the number of snapshots. */
-static uint32_t *index_snapshots(const struct profile *profile)
-{
-    uint32_t *snapshot_of = array_new(profile->ticks.count, sizeof *snapshot_of);
-    for (size_t tick = 0, next = 0; snapshot_of && tick < profile->ticks.count; tick++) {
-        next += next < profile->snapshots.count && profile->snapshots.items[next] < tick;
-        snapshot_of[tick] = next;
-    }
-    return snapshot_of;
-}
+#define FIRST_SOURCE SOURCE_LIVE_SAMPLES
+#define SOURCE_COUNT (SOURCE_ALLOCATED_BLOCKS + 1)
+#define STRETCH 64 /* ticks */
 
-struct adding {
-    struct profile *profile;
-    const uint32_t *snapshot_of;
+/* What each source gains at one snapshot. Unsigned, so that it may wrap until it has been checked.
+ */
+struct steps {
+    uint64_t of[SOURCE_COUNT];
 };
 
-/* Adds each change to the step of its snapshot, and returns their magnitude. The steps are unsigned
- * so that they may wrap until that has been checked. */
-static double add_to_steps(const struct adding *adding, enum metric_source source, uint64_t *steps)
+struct adding {
+    const struct profile *profile;
+    uint32_t *starts;    /* for each stretch of ticks, how many snapshots come before it */
+    struct steps *steps; /* for each snapshot, and for the end */
+    double magnitudes[SOURCE_COUNT];
+};
+
+static void index_snapshots(const struct adding *adding)
 {
-    const struct profile *profile = adding->profile;
-    double magnitude = 0;
-    for (size_t i = 0; i < profile->blocks.count; i++) {
-        const struct block *block = &profile->blocks.items[i];
-        uint32_t gained = gained_at(block, source), lost = lost_at(block, source);
-        if (gained == NO_TICK)
-            continue;
-        int64_t weight = block_weight(profile, block, source);
-        steps[source == SOURCE_SAMPLE_LIFETIMES ? 0 : adding->snapshot_of[gained]] += weight;
-        if (lost != NO_TICK)
-            steps[adding->snapshot_of[lost]] -= weight;
-        magnitude += (double)weight * (lost != NO_TICK ? 2 : 1);
+    const tick_list *snapshots = &adding->profile->snapshots;
+    for (size_t tick = 0, before = 0; tick < adding->profile->ticks.count; tick += STRETCH) {
+        while (before < snapshots->count && snapshots->items[before] < tick)
+            before++;
+        adding->starts[tick / STRETCH] = before;
     }
-    return magnitude;
 }
 
-static bool add_up_metric(void *context, size_t index, struct error *err)
+/* Those of the first snapshot that includes the tick. */
+static inline struct steps *steps_at(const struct adding *adding, uint32_t tick)
 {
-    const struct adding *adding = context;
-    struct metric *metric = &adding->profile->metrics[index];
-    if (metric->source == SOURCE_SERIES)
-        return true;
-    size_t count = adding->profile->snapshots.count;
-    int64_t *totals = metric->totals = array_new(count + 1, sizeof *totals);
-    if (!totals)
-        return error_memory(err);
-    double magnitude = add_to_steps(adding, metric->source, (uint64_t *)totals);
-    if (!metric_check_magnitude(metric, magnitude, err))
-        return false;
-    for (int64_t i = 0, sum = 0; i <= (int64_t)count; i++) {
-        sum += totals[i];
-        totals[i] = metric_scale(metric, sum);
+    const tick_list *snapshots = &adding->profile->snapshots;
+    size_t index = adding->starts[tick / STRETCH];
+    while (index < snapshots->count && snapshots->items[index] < tick)
+        index++;
+    return &adding->steps[index];
+}
+
+/* One pass serves every source, since reading the blocks is most of the cost. */
+static void add_to_steps(struct adding *adding)
+{
+    const struct profile *profile = adding->profile;
+    for (size_t i = 0; i < profile->blocks.count; i++) {
+        const struct block block = profile->blocks.items[i];
+#pragma GCC unroll 8
+        for (enum metric_source source = FIRST_SOURCE; source < SOURCE_COUNT; source++) {
+            uint32_t gained = gained_at(&block, source), lost = lost_at(&block, source);
+            if (gained == NO_TICK)
+                continue;
+            int64_t weight = weigh(profile, &block, source);
+            steps_at(adding, source == SOURCE_SAMPLE_LIFETIMES ? 0 : gained)->of[source] += weight;
+            if (lost != NO_TICK)
+                steps_at(adding, lost)->of[source] -= weight;
+            adding->magnitudes[source] += (double)weight * (lost != NO_TICK ? 2 : 1);
+        }
     }
-    metric->final = totals[count];
+}
+
+static bool set_totals(struct metric *metric, const struct adding *adding, struct error *err)
+{
+    if (!metric_check_magnitude(metric, adding->magnitudes[metric->source], err))
+        return false;
+    size_t count = adding->profile->snapshots.count;
+    metric->totals = array_new(count + 1, sizeof *metric->totals);
+    if (!metric->totals)
+        return error_memory(err);
+    uint64_t sum = 0;
+    for (size_t i = 0; i <= count; i++) {
+        sum += adding->steps[i].of[metric->source];
+        metric->totals[i] = metric_scale(metric, (int64_t)sum);
+    }
+    metric->final = metric->totals[count];
     return true;
 }
 
 bool blocks_add_up(struct profile *profile, struct error *err)
 {
-    uint32_t *snapshot_of = index_snapshots(profile);
-    if (!snapshot_of)
-        return error_memory(err);
-    struct adding adding = {profile, snapshot_of};
-    bool ok = parallel_run(add_up_metric, &adding, profile->metric_count, err);
-    free(snapshot_of);
+    struct adding adding = {
+        .profile = profile,
+        .starts = array_new(profile->ticks.count / STRETCH + 1, sizeof *adding.starts),
+        .steps = array_new(profile->snapshots.count + 1, sizeof *adding.steps),
+    };
+    bool ok = (adding.starts && adding.steps) || error_memory(err);
+    if (ok) {
+        index_snapshots(&adding);
+        add_to_steps(&adding);
+    }
+    for (size_t i = 0; ok && i < profile->metric_count; i++)
+        ok = profile->metrics[i].source == SOURCE_SERIES ||
+             set_totals(&profile->metrics[i], &adding, err);
+    free(adding.starts);
+    free(adding.steps);
     return ok;
 }
 
@@ -162,7 +194,7 @@ bool blocks_find_peak(const struct profile *profile, enum metric_source source, 
         return error_memory(err);
     for (size_t i = 0; i < profile->blocks.count; i++) {
         const struct block *block = &profile->blocks.items[i];
-        deltas[block->allocated] = (uint64_t)block_weight(profile, block, source);
+        deltas[block->allocated] = (uint64_t)weigh(profile, block, source);
         if (block->collected != NO_TICK)
             deltas[block->collected] = -deltas[block->allocated];
     }
@@ -206,8 +238,7 @@ static bool derive_slice(void *context, size_t index, struct error *err)
     for (size_t i = slice.first; i < slice.end; i++) {
         const struct block *block = &work.profile->blocks.items[i];
         if (!filtered || block_passes(work.profile, block, work.filter))
-            place_changes(work.slots, block, work.source,
-                          block_weight(work.profile, block, work.source));
+            place_changes(work.slots, block, work.source, weigh(work.profile, block, work.source));
     }
     return true;
 }

@@ -108,10 +108,10 @@ static bool finish_axis(struct profile *profile, struct error *err)
                                &profile->snapshots, err);
 }
 
-bool profile_finish(struct profile *profile, struct error *err)
+bool profile_add_up(struct profile *profile, struct error *err)
 {
     struct metric *metric, *end = profile->metrics + profile->metric_count;
-    if (!finish_times(profile, err) || !finish_trees(profile, err))
+    if (!finish_times(profile, err))
         return false;
     for (metric = profile->metrics; metric < end; metric++)
         if (!series_sort(&metric->series, profile->ticks.count, err) ||
@@ -122,6 +122,12 @@ bool profile_finish(struct profile *profile, struct error *err)
     for (metric = profile->metrics; metric < end; metric++)
         if (metric->source == SOURCE_SERIES && !add_up(profile, metric, err))
             return false;
-    profile->has_spans = profile->spans.count > 0;
     return !profile->word_bytes || blocks_add_up(profile, err);
+}
+
+bool profile_finish(struct profile *profile, struct error *err)
+{
+    profile->has_spans = profile->spans.count > 0;
+    bool added_up = profile->metrics[0].totals;
+    return finish_trees(profile, err) && (added_up || profile_add_up(profile, err));
 }

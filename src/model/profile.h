@@ -165,7 +165,11 @@ static inline bool profile_is_time(double time)
 bool profile_choose_axis(const struct profile *profile, int64_t first, int64_t last, size_t steps,
                          int64_t peak, tick_list *axis, struct error *err);
 
-/* Sorts trees and series, enforces the limits, and works out the time axis, totals and peak. */
+/* Sorts the series, and works out the time axis, totals and peak. It needs no stacks, so a reader
+ * may call it while another thread completes those. */
+bool profile_add_up(struct profile *profile, struct error *err);
+
+/* Sorts the trees, enforces the limits, and adds up unless the reader has. */
 bool profile_finish(struct profile *profile, struct error *err);
 
 /* Makes a large part ready to read, if it is not yet. Safe from any thread. */

@@ -1,7 +1,9 @@
 """Traces that no corpus has: rare but valid ones, damaged ones, and hostile ones."""
 
 import math
+import random
 import struct
+from collections import Counter
 
 import pytest
 
@@ -95,6 +97,17 @@ def test_many_forks_from_one_stack(trace):
                  packet(*[alloc(miss(1), miss(n), miss(2)) for n in codes] * 2,
                         ids=(0, 2 * len(codes))))
     assert stacks(path) == {("App.f1", f"App.f{n}", "App.f2"): 16 for n in codes}
+
+
+def test_a_bushy_tree_that_fills_several_chunks_of_its_cache(trace, tmp_path):
+    rng = random.Random(1)
+    made = [rng.choices([1, 2, 3], k=rng.randrange(1, 60)) for _ in range(8000)]
+    path = trace(preamble(), packet(*(alloc(*map(miss, codes)) for codes in made),
+                                    ids=(0, len(made))))
+    assert len({tuple(codes[:n]) for codes in made for n in range(61)}) > 2 * 65536
+    run("process", path, "-o", tmp_path / "cache")
+    counts = Counter(tuple(f"App.f{code}" for code in codes) for codes in made)
+    assert stacks(tmp_path / "cache") == {stack: 8 * count for stack, count in counts.items()}
 
 
 @pytest.mark.parametrize("threads", ["1", "2"])

@@ -52,22 +52,24 @@ bool backtraces_read(struct backtraces *backtraces, const struct locations *loca
     /* After the writer has cut a backtrace short, a prefix can reach beyond it. The backtrace then
      * stays as it is, and the codewords matter only to the cache. */
     bool joins = prefix <= backtraces->depth;
-    struct stack_step step = {.kept = joins ? prefix : backtraces->depth,
-                              .domain = backtraces->domain};
-    for (unsigned last = 0; count > 0 && !cursor->overrun; count--) {
-        struct codeword word = read_codeword(backtraces, locations, cursor, last);
-        if (!array_reserve(&batch->frames, step.added + word.predicted + 1))
+    uint32_t kept = joins ? prefix : backtraces->depth, added = 0;
+    struct cursor rest = *cursor; /* a copy can stay in registers */
+    for (unsigned last = 0; count > 0 && !rest.overrun; count--) {
+        struct codeword word = read_codeword(backtraces, locations, &rest, last);
+        if (!array_reserve(&batch->frames, added + word.predicted + 1))
             return error_memory(err);
-        last = expand(backtraces, word, &batch->frames.items[batch->frames.count + step.added]);
-        step.added += joins ? word.predicted + 1 : 0;
-        if (step.kept + step.added > TREE_DEPTH_LIMIT)
+        last = expand(backtraces, word, &batch->frames.items[batch->frames.count + added]);
+        added += joins ? word.predicted + 1 : 0;
+        if (kept + added > TREE_DEPTH_LIMIT)
             return error_set(err, "a stack is past the limit of 1,000,000 frames");
     }
+    *cursor = rest;
     if (cursor->overrun)
         return true;
-    backtraces->depth = step.kept + step.added;
-    batch->frames.count += step.added;
-    return array_push(&batch->steps, step) || error_memory(err);
+    backtraces->depth = kept + added;
+    batch->frames.count += added;
+    return array_push(&batch->steps, (struct stack_step){kept, added, backtraces->domain}) ||
+           error_memory(err);
 }
 
 bool backtraces_check(const struct backtraces *backtraces, const struct cache_check *check)

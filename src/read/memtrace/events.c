@@ -77,17 +77,14 @@ static enum outcome read_alloc(const struct event_reader *reader, unsigned small
     struct decoder *decoder = reader->decoder;
     struct domain *domain = reader->domain;
     struct cursor *cursor = &reader->packet->events;
-    struct block block = {.length = small_length, .samples = 1, .domain = reader->packet->domain};
-    if (!small_length) {
-        block.length = cursor_vint(cursor);
-        block.samples = cursor_vint(cursor);
-        block.heap = cursor_unsigned(cursor, 1);
-    }
+    int64_t length = small_length ? small_length : cursor_vint(cursor);
+    int64_t samples = small_length ? 1 : cursor_vint(cursor);
+    unsigned heap = small_length ? HEAP_MINOR : cursor_unsigned(cursor, 1);
     int64_t prefix = cursor_vint(cursor);
     size_t count = small_length ? cursor_unsigned(cursor, 1) : cursor_unsigned(cursor, 2);
-    if (block.length < 0 || block.length >= LENGTH_LIMIT || block.samples < 0 || prefix < 0)
+    if (length < 0 || length >= LENGTH_LIMIT || samples < 0 || prefix < 0)
         return damaged(err, "an allocation has an impossible length, sample count or prefix");
-    if (block.heap > HEAP_EXTERNAL)
+    if (heap > HEAP_EXTERNAL)
         return damaged(err, "an allocation has an unknown source");
 
     if (!backtraces_read(&domain->backtraces, &decoder->locations, cursor, prefix, count,
@@ -97,9 +94,14 @@ static enum outcome read_alloc(const struct event_reader *reader, unsigned small
         return overran(err);
     if (decoder->deepest < domain->backtraces.depth)
         decoder->deepest = domain->backtraces.depth;
-    return ledger_allocate(&decoder->ledger, domain->next_id++, domain->time, block, err)
-               ? OUTCOME_SOUND
-               : OUTCOME_FAILED;
+    struct block *block = ledger_allocate(&decoder->ledger, domain->next_id++, domain->time, err);
+    if (!block)
+        return OUTCOME_FAILED;
+    block->length = length;
+    block->samples = samples;
+    block->heap = heap;
+    block->domain = reader->packet->domain;
+    return OUTCOME_SOUND;
 }
 
 /* A promotion or a collection. */

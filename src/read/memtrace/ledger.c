@@ -3,8 +3,8 @@
 
 /* Adds a tick, no earlier than tick `after` (or NO_TICK): one domain may report on a block of
  * another, and after a clock step their times need not agree. */
-static bool add_tick(struct ledger *ledger, int64_t time, uint32_t after, uint32_t *tick,
-                     struct error *err)
+static inline bool add_tick(struct ledger *ledger, int64_t time, uint32_t after, uint32_t *tick,
+                            struct error *err)
 {
     struct profile *profile = ledger->profile;
     size_t count = profile->ticks.count;
@@ -35,14 +35,17 @@ static bool start_run(struct ledger *ledger, uint64_t id)
     return true;
 }
 
-bool ledger_allocate(struct ledger *ledger, uint64_t id, int64_t time, struct block block,
-                     struct error *err)
+struct block *ledger_allocate(struct ledger *ledger, uint64_t id, int64_t time, struct error *err)
 {
-    if (id - ledger->run_id != run_length(ledger) && !start_run(ledger, id))
-        return error_memory(err);
-    block.promoted = block.collected = NO_TICK;
-    return add_tick(ledger, time, NO_TICK, &block.allocated, err) &&
-           (array_push(&ledger->profile->blocks, block) || error_memory(err));
+    struct profile *profile = ledger->profile;
+    if ((id - ledger->run_id != run_length(ledger) && !start_run(ledger, id)) ||
+        !array_reserve(&profile->blocks, 1)) {
+        error_memory(err);
+        return NULL;
+    }
+    struct block *block = &profile->blocks.items[profile->blocks.count++];
+    *block = (struct block){.promoted = NO_TICK, .collected = NO_TICK};
+    return add_tick(ledger, time, NO_TICK, &block->allocated, err) ? block : NULL;
 }
 
 struct block *ledger_find(const struct ledger *ledger, uint64_t id)

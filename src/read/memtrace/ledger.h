@@ -17,9 +17,8 @@ struct ledger {
     uint64_t promotions, collections;
 };
 
-/* Sets the block's ticks. */
-bool ledger_allocate(struct ledger *ledger, uint64_t id, int64_t time, struct block block,
-                     struct error *err);
+/* A new block that has only its ticks, for the caller to fill in. NULL on failure. */
+struct block *ledger_allocate(struct ledger *ledger, uint64_t id, int64_t time, struct error *err);
 
 /* NULL unless the block is known, and not yet collected. */
 struct block *ledger_find(const struct ledger *ledger, uint64_t id);

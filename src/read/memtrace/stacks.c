@@ -1,6 +1,8 @@
 /* Chains of cells: finding and adding stacks, and turning them into the model's tree. */
 #include "read/memtrace/stacks.h"
 
+#include "base/parallel.h"
+
 #define EMPTY_STACK 0
 
 /* The link to the fork that starts with this frame, or the empty one where that belongs. */
@@ -101,7 +103,7 @@ static bool add_chain(union cell *cells, uint32_t cell, uint32_t node, struct tr
     }
 }
 
-static bool fill_tree(struct stacks *stacks, struct tree *tree)
+bool stacks_fill_tree(struct stacks *stacks, struct tree *tree, struct error *err)
 {
     union cell *cells = stacks->cells.items;
     fork_list pending = {0};
@@ -117,17 +119,31 @@ static bool fill_tree(struct stacks *stacks, struct tree *tree)
              add_chain(cells, fork.cell, node, tree, &pending);
     }
     array_free(&pending);
-    return ok;
+    tree->in_order = true;
+    return ok || error_memory(err);
 }
 
-bool stacks_finish(struct stacks *stacks, struct profile *profile, struct error *err)
+struct placing {
+    const struct stacks *stacks;
+    struct block *blocks;
+    size_t slice_count;
+};
+
+static bool place_slice(void *context, size_t index, struct error *err)
 {
-    if (!fill_tree(stacks, &profile->trees[0]))
-        return error_memory(err);
-    profile->trees[0].in_order = true;
-    for (size_t i = 0; i < profile->blocks.count; i++)
-        profile->blocks.items[i].node = stacks->cells.items[stacks->of_blocks.items[i]].forks;
+    (void)err;
+    const struct placing *work = context;
+    const struct stacks *stacks = work->stacks;
+    struct slice slice = parallel_slice(stacks->of_blocks.count, work->slice_count, index);
+    for (size_t i = slice.first; i < slice.end; i++)
+        work->blocks[i].node = stacks->cells.items[stacks->of_blocks.items[i]].forks;
     return true;
+}
+
+bool stacks_place_blocks(const struct stacks *stacks, struct block *blocks, struct error *err)
+{
+    struct placing work = {stacks, blocks, parallel_slice_count(stacks->of_blocks.count)};
+    return parallel_run(place_slice, &work, work.slice_count, err);
 }
 
 void stacks_free(struct stacks *stacks)

@@ -42,9 +42,11 @@ struct stacks {
 /* Finds or adds the stack of each step. Call it at least once. */
 bool stacks_add(struct stacks *stacks, const struct stack_batch *batch, struct error *err);
 
-/* Fills the profile's tree, in preorder, and gives each block its node. After
- * this the stacks can only be freed. */
-bool stacks_finish(struct stacks *stacks, struct profile *profile, struct error *err);
+/* Fills an empty tree, in preorder. No stack can be added after this. */
+bool stacks_fill_tree(struct stacks *stacks, struct tree *tree, struct error *err);
+
+/* Then gives the block of each step its node. */
+bool stacks_place_blocks(const struct stacks *stacks, struct block *blocks, struct error *err);
 
 void stacks_free(struct stacks *stacks);
 void stack_batch_free(struct stack_batch *batch);

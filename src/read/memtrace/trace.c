@@ -1,5 +1,5 @@
 /* Reads the packets of a trace. Looking up stacks takes as long as all the rest, so it is done on
- * another core, one batch behind. */
+ * another core, some batches behind. */
 #include "read/memtrace/trace.h"
 
 #include <inttypes.h>
@@ -93,36 +93,45 @@ static bool decode_batch(struct trace *trace, struct error *err)
     return outcome != OUTCOME_FAILED;
 }
 
-static bool work_on_batch(void *context, size_t job, struct error *err)
+/* The decoder takes over the slot's memory for its next batch. */
+static bool fill_slot(void *context, size_t slot, bool *last, struct error *err)
 {
     struct trace *trace = context;
-    return job == 0 ? decode_batch(trace, err) : stacks_add(&trace->stacks, &trace->batch, err);
+    if (!decode_batch(trace, err))
+        return false;
+    struct stack_batch used = trace->batches[slot];
+    used.steps.count = used.frames.count = 0;
+    trace->batches[slot] = trace->decoder.batch;
+    trace->decoder.batch = used;
+    *last = trace->ended;
+    return true;
 }
 
-/* Gives the decoded batch to the stacks, and the one that they are done with to the decoder. */
-static void swap_batches(struct trace *trace)
+static bool drain_slot(void *context, size_t slot, struct error *err)
 {
-    struct stack_batch used = trace->batch;
-    used.steps.count = used.frames.count = 0;
-    trace->batch = trace->decoder.batch;
-    trace->decoder.batch = used;
+    struct trace *trace = context;
+    return stacks_add(&trace->stacks, &trace->batches[slot], err);
+}
+
+static bool finish_half(void *context, size_t half, struct error *err)
+{
+    struct trace *trace = context;
+    if (half == 0)
+        return stacks_fill_tree(&trace->stacks, &trace->profile->trees[0], err);
+    return ledger_finish(&trace->decoder.ledger, err) && profile_add_up(trace->profile, err);
 }
 
 bool trace_read_events(struct trace *trace, struct error *err)
 {
-    if (!decode_batch(trace, err))
-        return false;
-    for (swap_batches(trace); !trace->ended; swap_batches(trace))
-        if (!parallel_run(work_on_batch, trace, 2, err))
-            return false;
-    return stacks_add(&trace->stacks, &trace->batch, err) &&
-           stacks_finish(&trace->stacks, trace->profile, err) &&
-           ledger_finish(&trace->decoder.ledger, err);
+    return pipeline_run(fill_slot, drain_slot, trace, err) &&
+           parallel_run(finish_half, trace, 2, err) &&
+           stacks_place_blocks(&trace->stacks, trace->profile->blocks.items, err);
 }
 
 void trace_free(struct trace *trace)
 {
     decoder_free(&trace->decoder);
-    stack_batch_free(&trace->batch);
+    for (size_t i = 0; i < PIPELINE_SLOTS; i++)
+        stack_batch_free(&trace->batches[i]);
     stacks_free(&trace->stacks);
 }

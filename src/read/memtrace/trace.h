@@ -2,6 +2,7 @@
 #ifndef READ_MEMTRACE_TRACE_H
 #define READ_MEMTRACE_TRACE_H
 
+#include "base/pipeline.h"
 #include "read/memtrace/events.h"
 
 #define CACHE_LINE 64
@@ -18,8 +19,8 @@ struct trace {
     bool ended, damaged;
     struct error damage; /* why reading stopped early */
 
-    /* These two belong to a second thread while the next batch is decoded. */
-    _Alignas(CACHE_LINE) struct stack_batch batch;
+    /* A second thread uses these two while later batches are decoded. */
+    _Alignas(CACHE_LINE) struct stack_batch batches[PIPELINE_SLOTS];
     struct stacks stacks;
 };
 
