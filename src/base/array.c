@@ -6,7 +6,15 @@
 
 #define HUGE_PAGE ((size_t)2 << 20)
 #define SMALL_PAGE ((size_t)4096)
+#define FEW_PAGES (32 * SMALL_PAGE)
 #define HEADER_ROOM ((size_t)64) /* at least what the allocator adds to a mapping */
+
+#ifndef MADV_HUGEPAGE
+#define MADV_HUGEPAGE MADV_NORMAL
+#endif
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE MADV_NORMAL
+#endif
 
 /* Linux aligns a mapping of whole huge pages, and only aligned ones stay whole when they move. */
 static size_t fill_huge_pages(size_t size)
@@ -14,19 +22,27 @@ static size_t fill_huge_pages(size_t size)
     return size < HUGE_PAGE ? size : ((size + HEADER_ROOM - 1) | (HUGE_PAGE - 1)) + 1 - HEADER_ROOM;
 }
 
+/* Whole pages, the allocator's header included: advice for a part would split the mapping in two,
+ * and realloc() would then have to copy it. */
+static void advise(void *memory, size_t size, int advice)
+{
+    size_t before = (uintptr_t)memory % SMALL_PAGE;
+    madvise((char *)memory - before, size + before, advice);
+}
+
 static void prefer_huge_pages(void *memory, size_t size)
 {
-#ifdef MADV_HUGEPAGE
-    if (!memory || size < HUGE_PAGE)
-        return;
-    /* Whole pages, the allocator's header included: advice for a part would split the mapping in
-     * two, and realloc() would then have to copy it. */
-    size_t before = (uintptr_t)memory % SMALL_PAGE;
-    madvise((char *)memory - before, size + before, MADV_HUGEPAGE);
-#else
-    (void)memory;
-    (void)size;
-#endif
+    if (size >= HUGE_PAGE)
+        advise(memory, size, MADV_HUGEPAGE);
+}
+
+/* The start of an array is never a huge page, for the allocator has touched it. Small pages are
+ * cheaper all at once than one by one; most of all where each is read before it is written, which
+ * interrupts the other cores. */
+static void fetch_small_pages(void *memory, size_t size)
+{
+    if (size >= FEW_PAGES)
+        advise(memory, size < HUGE_PAGE ? size : HUGE_PAGE - HEADER_ROOM, MADV_POPULATE_WRITE);
 }
 
 void *array_grow(void *items, size_t *capacity, size_t count, size_t extra, size_t item_size)
@@ -52,7 +68,10 @@ void *array_new(size_t count, size_t item_size)
         return NULL;
     size_t size = fill_huge_pages(count ? count * item_size : item_size);
     void *items = calloc(1, size);
-    prefer_huge_pages(items, size);
+    if (items) {
+        prefer_huge_pages(items, size);
+        fetch_small_pages(items, size);
+    }
     return items;
 }
 

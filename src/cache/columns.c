@@ -132,7 +132,7 @@ bool columns_read(sqlite3 *db, struct part *part, struct error *err)
     struct reading reading = {.part = part};
     part->items = NULL;
     part->count = 0;
-    bool ok = schema_scan(db, TABLE_COLUMNS, take_chunk, &reading, err) &&
+    bool ok = schema_scan_part(db, part->name, take_chunk, &reading, err) &&
               unpack(part, &reading.chunks, err);
     free_chunks(&reading.chunks);
     return ok;

@@ -41,8 +41,10 @@ static int defend(sqlite3 *db)
     sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
     sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
     sqlite3_limit(db, SQLITE_LIMIT_LENGTH, VALUE_LIMIT);
-    return sqlite3_exec(db, "PRAGMA cell_size_check = ON; PRAGMA query_only = ON", NULL, NULL,
-                        NULL);
+    /* Each page is read once, so keeping many would only cost memory. */
+    return sqlite3_exec(
+        db, "PRAGMA cell_size_check = ON; PRAGMA query_only = ON; PRAGMA cache_size = 32", NULL,
+        NULL, NULL);
 }
 
 /* Takes over the database; `status` is the result of opening it. */

@@ -170,13 +170,17 @@ bool schema_insert_done(struct inserter *inserter, struct error *err)
     return succeeded(inserter->status, err);
 }
 
-bool schema_scan(sqlite3 *db, enum table table, row_visitor *visit, void *context,
-                 struct error *err)
+/* `text` is bound if it is not NULL. */
+static bool scan(sqlite3 *db, enum table table, const char *columns, const char *text,
+                 row_visitor *visit, void *context, struct error *err)
 {
     struct sql sql;
-    snprintf(sql.text, sizeof sql.text, "SELECT * FROM %s NOT INDEXED", tables[table].name);
+    snprintf(sql.text, sizeof sql.text, "SELECT %s FROM %s NOT INDEXED", columns,
+             tables[table].name);
     sqlite3_stmt *row = NULL;
     int status = sqlite3_prepare_v2(db, sql.text, -1, &row, NULL);
+    if (status == SQLITE_OK && text)
+        status = sqlite3_bind_text(row, 1, text, -1, SQLITE_STATIC);
     bool ok = succeeded(status, err);
     for (int64_t id = 0; ok && (status = sqlite3_step(row)) == SQLITE_ROW; id++)
         ok = sqlite3_column_int64(row, 0) == id
@@ -188,4 +192,17 @@ bool schema_scan(sqlite3 *db, enum table table, row_visitor *visit, void *contex
         ok = error_memory(err);
     sqlite3_finalize(row);
     return ok;
+}
+
+bool schema_scan(sqlite3 *db, enum table table, row_visitor *visit, void *context,
+                 struct error *err)
+{
+    return scan(db, table, "*", NULL, visit, context, err);
+}
+
+bool schema_scan_part(sqlite3 *db, const char *part, row_visitor *visit, void *context,
+                      struct error *err)
+{
+    return scan(db, TABLE_COLUMNS, "id, part, items, CASE part WHEN ? THEN data END", part, visit,
+                context, err);
 }

@@ -55,6 +55,10 @@ typedef bool row_visitor(void *context, sqlite3_stmt *row, struct error *err);
 bool schema_scan(sqlite3 *db, enum table table, row_visitor *visit, void *context,
                  struct error *err);
 
+/* The same for the table `columns`, without reading the blobs of other parts. */
+bool schema_scan_part(sqlite3 *db, const char *part, row_visitor *visit, void *context,
+                      struct error *err);
+
 /* Sets the error for one of SQLite's result codes. */
 void schema_report(int status, struct error *err);
 
