@@ -17,7 +17,7 @@ libprofview_a_SOURCES += \
 	src/model/tree.c src/model/tree.h
 
 libprofview_a_SOURCES += \
-	src/read/decompress.c src/read/input.c src/read/input.h src/read/pico.c \
+	src/read/ahead.c src/read/decompress.c src/read/input.c src/read/input.h src/read/pico.c \
 	src/read/pico_record.c src/read/pico_record.h src/read/reader.c src/read/reader.h \
 	src/read/stream.h src/read/utf16.c
 

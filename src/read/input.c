@@ -11,9 +11,9 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "base/parallel.h"
 #include "read/stream.h"
 
-#define READ_SIZE ((size_t)128 << 10) /* small enough to stay in the processor's cache */
 #define SNIFF_SIZE 64
 
 struct input {
@@ -282,6 +282,33 @@ struct input *input_fork(struct input *input, uint64_t offset, struct error *err
                                     .fetched = offset < input->size ? offset : input->size,
                                     .original = input},
                      err);
+}
+
+void input_read_ahead(struct input *input)
+{
+    const struct input *lowest = input;
+    while (lowest->below)
+        lowest = lowest->below;
+    /* A thread that waits on a pipe could not be stopped, and its writer runs ahead anyway. */
+    if (!lowest->seekable || lowest->fd < 0 || input->ended || parallel_threads() < 2)
+        return;
+    struct input *source = malloc(sizeof *source);
+    if (!source)
+        return;
+    *source = *input;
+    source->window.items = NULL;
+    source->window.count = source->window.capacity = source->start = 0;
+    struct filter *filter = ahead_filter_open(source, input);
+    if (filter)
+        *input = (struct input){
+            .filter = filter,
+            .fd = -1,
+            .fetched = input->fetched,
+            .window = {input->window.items, input->window.count, input->window.capacity},
+            .start = input->start,
+            .line_count = input->line_count};
+    else
+        free(source);
 }
 
 void input_close(struct input *input)

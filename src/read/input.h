@@ -30,6 +30,10 @@ bool input_is_seekable(const struct input *input);
  * Close it first: a failure of its own then passes to the original. */
 struct input *input_fork(struct input *input, uint64_t offset, struct error *err);
 
+/* From here on, another core reads and decompresses, if that can be done. The input is then no
+ * longer seekable. */
+void input_read_ahead(struct input *input);
+
 void input_close(struct input *input);
 
 /* The bytes ahead, without consuming them: at least `wanted`, unless the input ends first, and

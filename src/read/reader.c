@@ -66,6 +66,8 @@ static bool run_reader(const struct reader *reader, struct input *input,
 {
     struct error why;
     profile->format = reader->name;
+    if (!input_is_seekable(input))
+        input_read_ahead(input);
     bool ok = reader->read(input, options, profile, err);
     enum input_state state = input_state(input, &why);
     if (state == INPUT_SOUND)

@@ -2,6 +2,7 @@
 
 import gzip
 import re
+import zlib
 from collections import Counter
 
 import pytest
@@ -195,3 +196,23 @@ OTHER_TEXTS = {
 @pytest.mark.parametrize("name", OTHER_TEXTS)
 def test_other_text_is_not_claimed(name):
     assert run("info", "-", stdin=OTHER_TEXTS[name].encode(), status=1).stdout == ""
+
+
+@pytest.mark.parametrize("threads", ["1", "2"])
+def test_long_files_that_are_read_ahead_whole_cut_or_refused(tmp_path, threads):
+    options = {"env": {"PROFVIEW_THREADS": threads}}
+    text = sample("md_calls.tr").read_bytes() * 4
+    whole, cut, refused = (tmp_path / name for name in ("whole", "cut", "refused"))
+    whole.write_bytes(text)
+    assert counts(whole, **options) == {at: 4 * n for at, n in expected_counts("md_calls").items()}
+
+    kept = text[:text.index(b"\n", 3_000_000) + 1]
+    packer = zlib.compressobj(wbits=31)
+    cut.write_bytes(packer.compress(kept) + packer.flush(zlib.Z_FULL_FLUSH))
+    found = report("info", cut, **options)
+    assert found["totals"]["instructions"][-1] == kept.count(b"\n")
+    assert not found["complete"] and "what comes before is shown" in found["warnings"][-1]
+
+    refused.write_bytes(kept + b"x" * 2**21 + text)
+    line = kept.count(b"\n") + 1
+    assert f"line {line} is past the limit" in refusal("info", refused, **options)

@@ -113,52 +113,48 @@ static void ocaml_names_become_readable(void **state)
     check(ocaml_name_from_path, "??", "??");
 }
 
-/* Numbers that pass through a pipeline. Each stage fails at the one that it is told to. */
+/* Numbers that pass through a pipeline, whose filler fails at the bad one. */
 struct relay {
-    size_t count, bad_fill, bad_drain;
-    size_t filled, drained, slots[PIPELINE_SLOTS];
+    size_t count, bad, filled, slots[PIPELINE_SLOTS];
 };
 
 static bool fill_number(void *context, size_t slot, bool *last, struct error *err)
 {
     struct relay *relay = context;
-    if (relay->filled == relay->bad_fill)
-        return error_set(err, "fill");
+    if (relay->filled == relay->bad)
+        return error_set(err, "bad");
     relay->slots[slot] = relay->filled++;
     *last = relay->filled == relay->count;
     return true;
 }
 
-static bool drain_number(void *context, size_t slot, struct error *err)
+/* Takes so many numbers, and then once more. */
+static void check_relay(struct relay relay, size_t taken, enum pipeline_result then)
 {
-    struct relay *relay = context;
-    if (relay->slots[slot] != relay->drained)
-        return error_set(err, "out of order");
-    if (relay->drained == relay->bad_drain)
-        return error_set(err, "drain");
-    relay->drained++;
-    return true;
-}
-
-static void check_relay(struct relay relay, size_t drained, const char *message)
-{
+    struct pipeline line;
     struct error err = {0};
-    assert_int_equal(pipeline_run(fill_number, drain_number, &relay, &err), !*message);
-    assert_string_equal(err.message, message);
-    assert_int_equal(relay.drained, drained);
+    size_t slot;
+    pipeline_start(&line, fill_number, &relay);
+    for (size_t i = 0; i < taken; i++) {
+        assert_int_equal(pipeline_take(&line, &slot, &err), PIPELINE_SLOT);
+        assert_int_equal(relay.slots[slot], i);
+    }
+    assert_int_equal(pipeline_take(&line, &slot, &err), then);
+    assert_string_equal(err.message, then == PIPELINE_FAILED ? "bad" : "");
+    pipeline_stop(&line);
 }
 
-static void a_pipeline_keeps_order_and_gives_the_earliest_error(void **state)
+static void a_pipeline_keeps_its_order_to_the_end_or_the_failure(void **state)
 {
     (void)state;
     for (int round = 0; round < 20; round++) {
         setenv("PROFVIEW_THREADS", round ? "2" : "1", true);
-        check_relay((struct relay){1, .bad_fill = 9, .bad_drain = 9}, 1, "");
-        check_relay((struct relay){999, .bad_fill = 999, .bad_drain = 999}, 999, "");
-        check_relay((struct relay){999, .bad_fill = 0, .bad_drain = 0}, 0, "fill");
-        check_relay((struct relay){999, .bad_fill = 50, .bad_drain = 51}, 50, "fill");
-        check_relay((struct relay){999, .bad_fill = 51, .bad_drain = 50}, 50, "drain");
-        check_relay((struct relay){999, .bad_fill = 999, .bad_drain = 998}, 998, "drain");
+        check_relay((struct relay){1, .bad = 1}, 1, PIPELINE_END);
+        check_relay((struct relay){999, .bad = 999}, 999, PIPELINE_END);
+        check_relay((struct relay){999, .bad = 0}, 0, PIPELINE_FAILED);
+        check_relay((struct relay){999, .bad = 50}, 50, PIPELINE_FAILED);
+        check_relay((struct relay){999, .bad = 50}, 48, PIPELINE_SLOT);
+        check_relay((struct relay){SIZE_MAX, .bad = SIZE_MAX}, 50, PIPELINE_SLOT);
     }
 }
 
@@ -172,7 +168,7 @@ int main(void)
         cmocka_unit_test(sizes_and_times_parse),
         cmocka_unit_test(only_valid_utf8_passes),
         cmocka_unit_test(ocaml_names_become_readable),
-        cmocka_unit_test(a_pipeline_keeps_order_and_gives_the_earliest_error),
+        cmocka_unit_test(a_pipeline_keeps_its_order_to_the_end_or_the_failure),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -98,6 +98,7 @@ static bool read_trace(struct input *input, const struct read_options *options,
     if (!survey_input(input, options, &survey, err))
         return false;
 
+    input_read_ahead(input); /* copying the text in is a quarter of the work */
     struct trace trace = {0};
     bool has_cycles = survey.clock.source != CLOCK_NONE;
     trace.decoder = mame_decoder_new(input, &survey, &trace.sites, err);

@@ -1,5 +1,5 @@
-/* Reads the packets of a trace. Looking up stacks takes as long as all the rest, so it is done on
- * another core, some batches behind. */
+/* Reads the packets of a trace. Looking up stacks takes as long as all the rest, so the rest is
+ * done on another core, some batches ahead. */
 #include "read/memtrace/trace.h"
 
 #include <inttypes.h>
@@ -107,10 +107,17 @@ static bool fill_slot(void *context, size_t slot, bool *last, struct error *err)
     return true;
 }
 
-static bool drain_slot(void *context, size_t slot, struct error *err)
+static bool read_batches(struct trace *trace, struct error *err)
 {
-    struct trace *trace = context;
-    return stacks_add(&trace->stacks, &trace->batches[slot], err);
+    struct pipeline line;
+    pipeline_start(&line, fill_slot, trace);
+    size_t slot;
+    enum pipeline_result result;
+    do
+        result = pipeline_take(&line, &slot, err);
+    while (result == PIPELINE_SLOT && stacks_add(&trace->stacks, &trace->batches[slot], err));
+    pipeline_stop(&line);
+    return result == PIPELINE_END;
 }
 
 static bool finish_half(void *context, size_t half, struct error *err)
@@ -123,8 +130,7 @@ static bool finish_half(void *context, size_t half, struct error *err)
 
 bool trace_read_events(struct trace *trace, struct error *err)
 {
-    return pipeline_run(fill_slot, drain_slot, trace, err) &&
-           parallel_run(finish_half, trace, 2, err) &&
+    return read_batches(trace, err) && parallel_run(finish_half, trace, 2, err) &&
            stacks_place_blocks(&trace->stacks, trace->profile->blocks.items, err);
 }
 

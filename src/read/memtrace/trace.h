@@ -19,7 +19,7 @@ struct trace {
     bool ended, damaged;
     struct error damage; /* why reading stopped early */
 
-    /* A second thread uses these two while later batches are decoded. */
+    /* These two are in use while another thread decodes later batches. */
     _Alignas(CACHE_LINE) struct stack_batch batches[PIPELINE_SLOTS];
     struct stacks stacks;
 };
