@@ -1,5 +1,7 @@
 /* One HTML file that needs no server: the page's own modules, and the answers to the questions
  * that it may ask. web/unpack.js starts the page from them. */
+#include <string.h>
+
 #include "export/export.h"
 #include "http/assets.h"
 #include "report/report.h"
@@ -8,7 +10,8 @@
 #define LAYERS 8
 #define ROWS 100
 #define SPARK_POINTS 40
-#define BOXES 1000
+#define BOXES 1000      /* in a flame graph of the chosen metric */
+#define FEWER_BOXES 300 /* in the others, which are most of the file */
 
 static const char head[] =
     "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
@@ -21,6 +24,7 @@ static const char head[] =
 struct baker {
     struct session *session;
     const struct query *query;
+    const struct metric *chosen;
     json_t *answers;
 };
 
@@ -41,7 +45,7 @@ static bool bake_moment(struct baker *baker, struct query query, const char *mom
     query.spark = SPARK_POINTS;
     if (!bake(baker, key, report_top, &query, err))
         return false;
-    query.limit = BOXES;
+    query.limit = strcmp(query.metric, baker->chosen->name) == 0 ? BOXES : FEWER_BOXES;
     for (int inverted = 0; inverted <= 1; inverted++) {
         if (query.path.count && inverted != baker->query->inverted)
             continue;
@@ -90,7 +94,7 @@ static bool takes_query(const struct baker *baker, const struct metric *metric)
     return query_summary(baker->session->engine, &query, &summary, &ignored);
 }
 
-static bool bake_answers(struct baker *baker, const struct metric *chosen, struct error *err)
+static bool bake_answers(struct baker *baker, struct error *err)
 {
     const struct profile *profile = baker->session->profile;
     struct query whole = over_whole_run(*baker->query);
@@ -101,7 +105,8 @@ static bool bake_answers(struct baker *baker, const struct metric *chosen, struc
         return false;
     for (size_t i = 0; i < profile->metric_count; i++) {
         const struct metric *metric = &profile->metrics[i];
-        if ((metric == chosen || takes_query(baker, metric)) && !bake_metric(baker, metric, err))
+        if ((metric == baker->chosen || takes_query(baker, metric)) &&
+            !bake_metric(baker, metric, err))
             return false;
     }
     return true;
@@ -172,9 +177,9 @@ static bool write_html(const struct export_request *request, FILE *out, struct e
         return false;
     json_t *baked = json_pack("{s:o, s:o, s:{}}", "files", files_json(), "query",
                               query_json(request->query, metric), "answers");
-    struct baker baker = {request->session, request->query, json_object_get(baked, "answers")};
-    bool ok =
-        report_done(baked, err) && bake_answers(&baker, metric, err) && write_page(baked, out, err);
+    struct baker baker = {request->session, request->query, metric,
+                          json_object_get(baked, "answers")};
+    bool ok = report_done(baked, err) && bake_answers(&baker, err) && write_page(baked, out, err);
     json_decref(baked);
     return ok;
 }

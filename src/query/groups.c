@@ -170,7 +170,7 @@ bool group_pattern(const struct group *group, struct buffer *out)
         size_t size = text_decode(text, &code);
         if (strchr("\\^$.[|()*+?{", *text))
             buffer_putc(out, '\\');
-        /* Patterns match bytes, and one that is not UTF-8 would not survive JSON. */
+        /* Patterns match bytes, and one that is not UTF-8 could not be shown or edited. */
         buffer_append(out, size ? text : ".", size ? size : 1);
         text += size ? size : 1;
     }

@@ -7,16 +7,6 @@ static json_t *add_integer(json_t *object, const char *key, int64_t value)
     return report_set(object, key, json_integer(value));
 }
 
-/* A group, with the pattern that would focus on it or hide it. */
-static json_t *describe_group(const struct group *group)
-{
-    struct buffer pattern = {0};
-    bool has_pattern = group_pattern(group, &pattern);
-    json_t *text = pattern.failed ? NULL : report_text(has_pattern ? pattern.data : NULL);
-    buffer_free(&pattern);
-    return report_set(report_group(group), "pattern", text);
-}
-
 /* The groups of the query's path, whose keys have been found before. */
 static json_t *describe_path(struct session *session, const struct query *query)
 {
@@ -25,7 +15,7 @@ static json_t *describe_path(struct session *session, const struct query *query)
     for (size_t i = 0; i < query->path.count; i++) {
         const struct group *group =
             engine_group(session->engine, query, query->path.items[i], &ignored);
-        list = report_append(list, group ? describe_group(group) : NULL);
+        list = report_append(list, group ? report_group(group) : NULL);
     }
     return list;
 }
@@ -46,7 +36,7 @@ json_t *report_selection(struct session *session, const struct query *query, str
 
 static json_t *describe_row(const struct top *top, const struct row *row)
 {
-    json_t *object = add_integer(describe_group(row->group), "value", row->value);
+    json_t *object = add_integer(report_group(row->group), "value", row->value);
     object = add_integer(add_integer(object, "self", row->self), "total", row->total);
     if (top->summary.is_difference)
         object = add_integer(add_integer(object, "old", row->old), "new", row->old + row->value);
@@ -81,7 +71,7 @@ json_t *report_series(struct session *session, const struct query *query, struct
         times = report_append(times, json_real(chart.times[i]));
     for (size_t i = 0; i < chart.layer_count; i++)
         layers =
-            report_append(layers, report_set(describe_group(chart.layers[i].group), "values",
+            report_append(layers, report_set(report_group(chart.layers[i].group), "values",
                                              report_integers(chart.layers[i].values, chart.count)));
     json_t *document = json_pack(
         "{s:s, s:s, s:o, s:o, s:o, s:o, s:o, s:o}", "metric", chart.metric->name, "unit",
@@ -123,7 +113,7 @@ static json_t *list_neighbours(const struct neighbour *neighbours, size_t count)
     json_t *list = json_array();
     for (size_t i = 0; i < count; i++)
         list = report_append(
-            list, add_integer(describe_group(neighbours[i].group), "value", neighbours[i].value));
+            list, add_integer(report_group(neighbours[i].group), "value", neighbours[i].value));
     return list;
 }
 
@@ -132,7 +122,7 @@ json_t *report_neighbours(struct session *session, const struct query *query, st
     struct neighbours found;
     if (!query_neighbours(session->engine, query, &found, err))
         return NULL;
-    json_t *group = add_integer(describe_group(found.group), "self", found.self);
+    json_t *group = add_integer(report_group(found.group), "self", found.self);
     json_t *document = report_summary(&found.summary);
     document = report_set(document, "group", add_integer(group, "total", found.total));
     document = report_set(document, "callers", list_neighbours(found.callers, found.caller_count));
@@ -191,7 +181,7 @@ json_t *report_stack(struct session *session, const struct query *query, struct 
         return NULL;
     json_t *frames = json_array();
     for (size_t i = 0; i < depth && (!query->limit || i < query->limit); i++)
-        frames = report_append(frames, describe_group(entries[i].group));
+        frames = report_append(frames, report_group(entries[i].group));
     free(entries);
     return report_done(json_pack("{s:I, s:o}", "depth", (json_int_t)depth, "stack", frames), err);
 }

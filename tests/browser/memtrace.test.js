@@ -62,6 +62,16 @@ test("a second site at one position has its place and a number", async (t) => {
     assert.ok(places.includes("leak.ml:31:15 #2"), `${places}`);
 });
 
+test("a function whose name is not UTF-8 can be focused on", async (t) => {
+    const path = join(SCRATCH, "latin1.ctf");
+    const bytes = readFileSync(corpus("memtrace/leak.ctf"), "latin1");
+    writeFileSync(path, bytes.replaceAll("Leak.audit", "Leak.aud\xeft"), "latin1");
+    const page = await open(t, `${(await serve(path)).url}?at=end`);
+    await rows(page, "leak.ml:31").first().click({ button: "right" });
+    await click(page.getByRole("menuitem", { name: "Focus" }));
+    assert.equal(await total(page), live("Leak.audit"));
+});
+
 test("a line with many callers stays in sight, and the rest of them unfold", async (t) => {
     const name = "memtrace/typecheck-v1";
     const server = await serve(corpus(`${name}.ctf`));

@@ -71,7 +71,9 @@ export const menuItem = (text, hint, changes) => ({ text, hint, run: () => updat
 function filterItems(group) {
     const subject = group.function ?? group.file;
     if (!subject) return [];
-    const pattern = `^${subject.replace(/[\\^$.|?*+()[{]/g, "\\$&")}$`;
+    // A byte that is not UTF-8 arrives as U+FFFD, and patterns match bytes.
+    const escaped = subject.replace(/[\\^$.|?*+()[{]/g, "\\$&").replaceAll("\uFFFD", "(.|$&)");
+    const pattern = `^${escaped}$`;
     /** @type {(name: "focus" | "ignore" | "hide") => Changes} */
     const adding = (name) => ({ [name]: [...new Set([...state[name], pattern])] });
     const kind = group.function ? "function" : "file";
