@@ -50,8 +50,8 @@ def median_costs(commands: Sequence[Command], runs: int) -> list[Cost]:
 
 def beside_md5sum(bench: Bench, command: Command, path: Path) -> tuple[Cost, float]:
     """A command's median cost, and md5sum's median seconds on the file, once that is in memory."""
-    run_once(["md5sum", path])
-    cost, md5sum = median_costs([command, ["md5sum", path]], bench.runs)
+    is_short = run_once(["md5sum", path]).seconds < 0.1  # and so at the mercy of any busy spell
+    cost, md5sum = median_costs([command, ["md5sum", path]], bench.runs * (5 if is_short else 1))
     return cost, md5sum.seconds
 
 

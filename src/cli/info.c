@@ -29,11 +29,11 @@ static bool print_facts(const struct session *session, struct error *err)
     add_fact(&table, "format");
     table_cell(&table, "%s%s%s", profile->format, profile->complete ? "" : ", incomplete",
                profile->sample_rate ? " (sampled: all values are estimates)" : "");
+    const char *unit = strcmp(clock, "cpu-seconds") == 0 ? "of CPU time"
+                       : strcmp(clock, "seconds") == 0   ? ""
+                                                         : clock;
     add_fact(&table, "duration");
-    table_cell(&table, "%s %s", units_time(profile->duration, clock).text,
-               strcmp(clock, "cpu-seconds") == 0 ? "of CPU time"
-               : strcmp(clock, "seconds") == 0   ? ""
-                                                 : clock);
+    table_cell(&table, "%s%s%s", units_time(profile->duration, clock).text, *unit ? " " : "", unit);
     if (strcmp(profile->format, "spacetime") == 0) {
         add_fact(&table, "snapshots");
         table_cell(&table, "%zu", profile->snapshots.count);
