@@ -26,7 +26,7 @@ static int64_t saturated_product(int64_t a, int64_t b)
     return __builtin_mul_overflow(a, b, &product) ? INT64_MAX : product;
 }
 
-static inline int64_t weigh(const struct profile *profile, const struct block *block,
+inline int64_t block_weight(const struct profile *profile, const struct block *block,
                             enum metric_source source)
 {
     if (source == SOURCE_SAMPLE_LIFETIMES)
@@ -35,12 +35,6 @@ static inline int64_t weigh(const struct profile *profile, const struct block *b
         return block->samples;
     double parts = (double)block->samples * BLOCK_FRACTION / ((double)block->length + 1) + 0.5;
     return parts < 0x1p62 ? (int64_t)parts : INT64_MAX;
-}
-
-int64_t block_weight(const struct profile *profile, const struct block *block,
-                     enum metric_source source)
-{
-    return weigh(profile, block, source);
 }
 
 const char *block_filter_in_use(const struct block_filter *filter)
@@ -66,8 +60,8 @@ static bool happened_within(const struct profile *profile, const struct interval
     return !interval->given || (tick != NO_TICK && within(interval, profile->ticks.items[tick]));
 }
 
-bool block_passes(const struct profile *profile, const struct block *block,
-                  const struct block_filter *filter)
+inline bool block_passes(const struct profile *profile, const struct block *block,
+                         const struct block_filter *filter)
 {
     return happened_within(profile, &filter->allocated, block->allocated) &&
            happened_within(profile, &filter->collected, block->collected) &&
@@ -139,7 +133,7 @@ static void add_to_steps(struct adding *adding)
             uint32_t gained = gained_at(&block, source), lost = lost_at(&block, source);
             if (gained == NO_TICK)
                 continue;
-            int64_t weight = weigh(profile, &block, source);
+            int64_t weight = block_weight(profile, &block, source);
             steps_at(adding, source == SOURCE_SAMPLE_LIFETIMES ? 0 : gained)->of[source] += weight;
             if (lost != NO_TICK)
                 steps_at(adding, lost)->of[source] -= weight;
@@ -194,7 +188,7 @@ bool blocks_find_peak(const struct profile *profile, enum metric_source source, 
         return error_memory(err);
     for (size_t i = 0; i < profile->blocks.count; i++) {
         const struct block *block = &profile->blocks.items[i];
-        deltas[block->allocated] = (uint64_t)weigh(profile, block, source);
+        deltas[block->allocated] = (uint64_t)block_weight(profile, block, source);
         if (block->collected != NO_TICK)
             deltas[block->collected] = -deltas[block->allocated];
     }
@@ -233,12 +227,14 @@ static bool derive_slice(void *context, size_t index, struct error *err)
 {
     (void)err;
     const struct derivation work = *(const struct derivation *)context;
+    const struct block_filter filter = *work.filter; /* a copy, which no store can change */
     struct slice slice = parallel_slice(work.profile->blocks.count, work.slice_count, index);
-    bool filtered = block_filter_in_use(work.filter);
+    bool filtered = block_filter_in_use(&filter);
     for (size_t i = slice.first; i < slice.end; i++) {
         const struct block *block = &work.profile->blocks.items[i];
-        if (!filtered || block_passes(work.profile, block, work.filter))
-            place_changes(work.slots, block, work.source, weigh(work.profile, block, work.source));
+        if (!filtered || block_passes(work.profile, block, &filter))
+            place_changes(work.slots, block, work.source,
+                          block_weight(work.profile, block, work.source));
     }
     return true;
 }

@@ -22,8 +22,12 @@ struct charting {
 /* The first tick from `first` on at which the selected stacks' total is highest. */
 static int64_t find_peak(const struct charting *work, int64_t first)
 {
+    const struct side *side = &work->plan.sides[0];
+    int64_t known = plan_known_peak(&side->selection, side->metric);
+    if (!work->plan.path.groups.count && known >= first && known <= side->tick)
+        return known;
     const struct change *changes = work->changes;
-    size_t opening = series_count_before(work->plan.sides[0].series, first + 1);
+    size_t opening = series_count_before(side->series, first + 1);
     int64_t sum = 0, highest = 0, peak = first;
     for (size_t i = 0; i < work->change_count; i++) {
         sum += work->rows[i] == NO_GROUP ? 0 : changes[i].delta;
@@ -83,6 +87,12 @@ static int by_height(const void *left, const void *right)
     return strcmp(a->group->key, b->group->key);
 }
 
+/* Always stores, since a branch would be mispredicted. */
+static void raise_to(int64_t *highest, int64_t value)
+{
+    *highest = *highest > value ? *highest : value;
+}
+
 /* Finds each group's highest value at the times of the axis. A running total's is its last. */
 static void measure_groups(const struct charting *work, int64_t *sums, int64_t *highest)
 {
@@ -96,8 +106,8 @@ static void measure_groups(const struct charting *work, int64_t *sums, int64_t *
             if (rows[i] != NO_GROUP)
                 sums[rows[i]] += changes[i].delta;
         for (size_t i = first; !only_rises && i < end; i++)
-            if (rows[i] != NO_GROUP && llabs(sums[rows[i]]) > highest[rows[i]])
-                highest[rows[i]] = llabs(sums[rows[i]]);
+            if (rows[i] != NO_GROUP)
+                raise_to(&highest[rows[i]], llabs(sums[rows[i]]));
         first = end;
     }
     for (size_t i = 0; only_rises && i < work->plan.table->groups.count; i++)

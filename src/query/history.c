@@ -16,13 +16,7 @@ static bool sort_slice(void *context, size_t index, struct error *err)
     const struct selection selection = *work.selection;
     struct slice slice = parallel_slice(work.count, work.slice_count, index);
     for (size_t i = slice.first; i < slice.end; i++) {
-        if (i + PREFETCH_DISTANCE < slice.end) {
-            uint32_t far = work.changes[i + PREFETCH_DISTANCE].node;
-            uint32_t near = work.changes[i + PREFETCH_DISTANCE / 2].node;
-            __builtin_prefetch(selection_row_source(&selection, far));
-            if (selection.visible && !selection.inverted)
-                __builtin_prefetch(&selection.nodes[selection.visible[near]]);
-        }
+        selection_prefetch_rows(&selection, work.changes + i, slice.end - i);
         work.rows[i] = selection_row(&selection, work.changes[i].node);
     }
     return true;

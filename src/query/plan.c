@@ -37,6 +37,15 @@ static bool choose_metric(struct side *side, struct profile *profile, const char
     return side->series;
 }
 
+int64_t plan_known_peak(const struct selection *selection, const struct metric *level)
+{
+    const struct profile *profile = selection->profile;
+    bool is_whole = !selection->kept && !block_filter_in_use(&selection->query->blocks);
+    return is_whole && level == profile->metrics && profile->peak_tick != NO_TICK
+               ? (int64_t)profile->peak_tick
+               : -1;
+}
+
 /* A running total peaks at its end, which nobody asks about: it takes the peak of the heap. */
 static bool find_peak(const struct side *side, int64_t *tick, struct error *err)
 {
@@ -46,9 +55,8 @@ static bool find_peak(const struct side *side, int64_t *tick, struct error *err)
         side->metric->kind == METRIC_LEVEL ? side->metric : profile->metrics;
     if (level->kind != METRIC_LEVEL || level->tree != side->metric->tree || !profile->ticks.count)
         return true;
-    if (level == profile->metrics && profile->peak_tick != NO_TICK && !selection->kept &&
-        !block_filter_in_use(&selection->query->blocks)) {
-        *tick = profile->peak_tick;
+    if (plan_known_peak(selection, level) >= 0) {
+        *tick = plan_known_peak(selection, level);
         return true;
     }
     struct series derived = {0};

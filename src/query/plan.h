@@ -37,6 +37,9 @@ bool plan_open(struct plan *plan, struct engine *engine, const struct query *que
                struct error *err);
 void plan_close(struct plan *plan);
 
+/* The tick at which a level peaks, whatever the path, if that takes no search; otherwise -1. */
+int64_t plan_known_peak(const struct selection *selection, const struct metric *level);
+
 /* Keeps the plan's stacks and moments, but weighs them by another metric of the same tree. */
 bool plan_change_metric(struct plan *plan, const char *name, struct error *err);
 

@@ -97,12 +97,24 @@ static inline uint32_t selection_row(const struct selection *selection, uint32_t
  */
 #define PREFETCH_DISTANCE 48
 
-/* What selection_row() reads first that is as large as the tree. */
-static inline const void *selection_row_source(const struct selection *selection, uint32_t node)
+/* Fetches what selection_row() will read for one of the `count` changes that are ahead. As a
+ * function of its own, gcc would find it to have no effect, and drop it. */
+__attribute__((always_inline)) static inline void
+selection_prefetch_rows(const struct selection *selection, const struct change *ahead, size_t count)
 {
-    return selection->inverted  ? (const void *)&selection->inverted[node]
-           : selection->visible ? (const void *)&selection->visible[node]
-                                : (const void *)&selection->nodes[node];
+    if (count <= PREFETCH_DISTANCE)
+        return;
+    uint32_t far = ahead[PREFETCH_DISTANCE].node, near = ahead[PREFETCH_DISTANCE / 2].node;
+    if (selection->kept)
+        __builtin_prefetch(&selection->kept[far]);
+    if (selection->inverted) {
+        __builtin_prefetch(&selection->inverted[far]);
+    } else if (selection->visible) {
+        __builtin_prefetch(&selection->visible[far]);
+        __builtin_prefetch(&selection->nodes[selection->visible[near]]);
+    } else {
+        __builtin_prefetch(&selection->nodes[far]);
+    }
 }
 
 #endif

@@ -16,6 +16,7 @@ static void add_values(const struct term *term, int64_t *values, int64_t *ending
 {
     const struct selection *selection = term->selection;
     for (size_t i = 0; i < term->count; i++) {
+        selection_prefetch_rows(selection, term->changes + i, term->count - i);
         struct change change = term->changes[i];
         uint32_t row = selection_row(selection, change.node);
         if (row == NO_GROUP)

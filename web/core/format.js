@@ -39,8 +39,10 @@ function fixed(value, decimals) {
     return tie ? tie[1] : value.toFixed(decimals);
 }
 
+const WITH_COMMAS = new Intl.NumberFormat("en-US"); // toLocaleString() is many times slower
+
 /** @param {number} value */
-export const count = (value) => Math.round(value).toLocaleString("en-US");
+export const count = (value) => WITH_COMMAS.format(Math.round(value));
 
 /**
  * "12.3 MB", "1.25 s" or "15,822,968".
