@@ -33,6 +33,7 @@ static struct term term_of_side(const struct plan *plan, size_t side)
     if (plan->term_count > plan->side_count && plan->terms[1].count) {
         term.changes += plan->terms[1].count;
         term.count -= plan->terms[1].count;
+        term.is_signed = true;
     }
     return term;
 }
@@ -130,7 +131,9 @@ static bool find_heaviest(const struct plan *plan, uint32_t *heaviest, struct er
     *heaviest = ROOT_NODE;
     for (uint32_t node = 0, count = selection->node_count; node < count; node++) {
         int64_t value = sums_own(sums, node);
-        if (value > most && value && selection_row(selection, node) != NO_GROUP) {
+        if (!term.is_signed && sums_subtree(sums, selection, node) <= (most > 0 ? most : 0)) {
+            node = selection->ends[node] - 1; /* nothing below it can be heavier */
+        } else if (value > most && value && selection_row(selection, node) != NO_GROUP) {
             most = value;
             *heaviest = node;
         }

@@ -134,3 +134,13 @@ def test_exports_download_as_the_command_writes_them(shop):
         if name != "pdf":  # which holds the time of day
             assert reply.body == run("export", corpus(SHOP), "--format", name, "--by", "line",
                                      "--at", "end", "-o", "-", binary=True).stdout
+
+
+@pytest.mark.parametrize("ignored", ["nothing.ml", "bytes.ml", "list.ml"])
+def test_the_main_stack_is_the_largest_of_the_corpus(shop, ignored):
+    lines = corpus("spacetime/shop-leak.words.txt").read_text().splitlines()
+    largest = max((line for line in lines if ignored not in line),
+                  key=lambda line: int(line.split()[-1]))
+    expected = [frame.split(",")[:2] for frame in largest.split(";")]
+    found = shop.api("stack", at="end", ignore=ignored, limit=0)["stack"]
+    assert [[frame["file"], str(frame["line"])] for frame in found if frame["file"]] == expected
