@@ -89,8 +89,7 @@ static uint32_t lost_at(const struct block *block, enum metric_source source)
 #define SOURCE_COUNT (SOURCE_ALLOCATED_BLOCKS + 1)
 #define STRETCH 64 /* ticks */
 
-/* What each source gains at one snapshot. Unsigned, so that it may wrap until it has been checked.
- */
+/* What each source gains at one snapshot. Unsigned, so that it may wrap until it is checked. */
 struct steps {
     uint64_t of[SOURCE_COUNT];
 };

@@ -5,23 +5,21 @@
 #include "base/pipeline.h"
 #include "read/memtrace/events.h"
 
-#define CACHE_LINE 64
-
 /* Start from a zeroed one that has its input, and the profile here and in the decoder. */
 struct trace {
+    /* These two are in use while another thread decodes later batches. */
+    struct stacks stacks;
+    struct stack_batch batches[PIPELINE_SLOTS];
+
+    struct error damage; /* why reading stopped early; it also keeps the threads' data apart */
     struct input *input;
     struct profile *profile;
-    uint16_t version;
     uint64_t pid;
     struct packet packet; /* the latest */
     struct decoder decoder;
     struct fault foreign_packets;
+    uint16_t version;
     bool ended, damaged;
-    struct error damage; /* why reading stopped early */
-
-    /* These two are in use while another thread decodes later batches. */
-    _Alignas(CACHE_LINE) struct stack_batch batches[PIPELINE_SLOTS];
-    struct stacks stacks;
 };
 
 /* What the first packet says. The strings last until the next packet is read. */
