@@ -145,8 +145,7 @@ static bool take_metric(void *context, sqlite3_stmt *row, struct error *err)
         return false;
     if (profile->metric_count == PROFILE_METRIC_LIMIT || profile_find_metric(profile, name) ||
         !get_index(row, 3, METRIC_WHOLE_RUN + 1, &kind) ||
-        !get_index(row, 4, SOURCE_ALLOCATED_BLOCKS + 1, &source) ||
-        !(scale > 0 && scale < (double)SUM_LIMIT) ||
+        !get_index(row, 4, SOURCE_COUNT, &source) || !(scale > 0 && scale < (double)SUM_LIMIT) ||
         !get_index(row, 6, source == SOURCE_SERIES ? PROFILE_TREE_COUNT : 1, &tree) ||
         !get_amount(row, 7, &final))
         return unsound("metrics", row, err);

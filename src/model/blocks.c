@@ -86,7 +86,6 @@ static uint32_t lost_at(const struct block *block, enum metric_source source)
 }
 
 #define FIRST_SOURCE SOURCE_LIVE_SAMPLES
-#define SOURCE_COUNT (SOURCE_ALLOCATED_BLOCKS + 1)
 #define STRETCH 64 /* ticks */
 
 /* What each source gains at one snapshot. Unsigned, so that it may wrap until it is checked. */

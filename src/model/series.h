@@ -42,6 +42,7 @@ enum metric_source {
     SOURCE_SAMPLE_LIFETIMES, /* samples times microseconds until collection or the end */
     SOURCE_ALLOCATED_BLOCKS, /* as SOURCE_LIVE_BLOCKS, at allocation */
 };
+#define SOURCE_COUNT (SOURCE_ALLOCATED_BLOCKS + 1)
 
 struct metric {
     const char *name; /* "live-bytes" */

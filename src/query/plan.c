@@ -55,8 +55,9 @@ static bool find_peak(const struct side *side, int64_t *tick, struct error *err)
         side->metric->kind == METRIC_LEVEL ? side->metric : profile->metrics;
     if (level->kind != METRIC_LEVEL || level->tree != side->metric->tree || !profile->ticks.count)
         return true;
-    if (plan_known_peak(selection, level) >= 0) {
-        *tick = plan_known_peak(selection, level);
+    int64_t known = plan_known_peak(selection, level);
+    if (known >= 0) {
+        *tick = known;
         return true;
     }
     struct series derived = {0};

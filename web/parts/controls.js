@@ -114,3 +114,19 @@ export function zoomButtons(pivot) {
     watch(() => whileZoomed.forEach((element) => (element.disabled = !state.zoom)));
     return h("div.segmented", { role: "group", ariaLabel: "Zoom" }, zoomIn, ...whileZoomed);
 }
+
+/**
+ * A list's first items, and any others behind a line that unfolds them.
+ * @param {"ol" | "ul"} tag
+ * @param {HTMLElement[]} items
+ * @param {number} shown
+ * @param {boolean} isCut whether there may be more than these items
+ */
+export function foldedList(tag, items, shown, isCut) {
+    const rest = items.slice(shown);
+    const summary = isCut ? `The next ${rest.length}` : `${rest.length} more`;
+    return [
+        h(tag, {}, ...items.slice(0, shown)),
+        rest.length > 0 && h("details", {}, h("summary", {}, summary), h(tag, {}, ...rest)),
+    ];
+}

@@ -8,7 +8,7 @@ import { Panel } from "../core/panel.js";
 import { FILTERS, isHeapProfile } from "../core/profile.js";
 import { cleared, state, watch } from "../core/state.js";
 import { sparkline } from "../draw/spark.js";
-import { link } from "./controls.js";
+import { foldedList, link } from "./controls.js";
 import { sourceOf } from "./frames.js";
 import { shortcut } from "./shortcuts.js";
 
@@ -87,7 +87,6 @@ function verdict({ suspects, available, undecided }) {
     const cards = suspects.map((suspect, rank) =>
         suspectCard(suspect, rank < FIRST_SHOWN ? codeLine(suspect, files) : null),
     );
-    const rest = cards.slice(FIRST_SHOWN);
     return [
         h("h2.bad", {}, plural(available, "leak suspect")),
         h(
@@ -96,18 +95,7 @@ function verdict({ suspects, available, undecided }) {
             "Memory allocated on these lines keeps growing.",
             !baked && " Click one for the evidence.",
         ),
-        h("ol", {}, ...cards.slice(0, FIRST_SHOWN)),
-        rest.length > 0 &&
-            h(
-                "details",
-                {},
-                h(
-                    "summary",
-                    {},
-                    available > suspects.length ? `The next ${rest.length}` : `${rest.length} more`,
-                ),
-                h("ol", {}, ...rest),
-            ),
+        ...foldedList("ol", cards, FIRST_SHOWN, available > suspects.length),
     ];
 }
 

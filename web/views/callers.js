@@ -6,7 +6,7 @@ import { Panel, nothingSelected } from "../core/panel.js";
 import { currentGrouping, isFrame, selectionQuery } from "../core/profile.js";
 import { state } from "../core/state.js";
 import { signColor } from "../core/theme.js";
-import { link } from "../parts/controls.js";
+import { foldedList, link } from "../parts/controls.js";
 import { attachMenu, frameLabel } from "../parts/frames.js";
 
 /** @import { Ask, Neighbour, Neighbours } from "../core/types.js" */
@@ -44,15 +44,14 @@ function entry(neighbour, all) {
 
 /** @type {(heading: string, list: Neighbour[], all: Neighbours, none: string) => HTMLElement} */
 function side(heading, list, all, none) {
-    const first = list.map((neighbour) => entry(neighbour, all));
-    const rest = first.splice(FIRST_SHOWN);
-    const more = list.length < LIMIT ? `${rest.length} more` : `The next ${rest.length}`;
+    const entries = list.map((neighbour) => entry(neighbour, all));
     return h(
         "section",
         { ariaLabel: heading },
         h("h3", {}, heading),
-        first.length > 0 ? h("ul", {}, ...first) : h("p.note", {}, none),
-        rest.length > 0 && h("details", {}, h("summary", {}, more), h("ul", {}, ...rest)),
+        ...(list.length > 0
+            ? foldedList("ul", entries, FIRST_SHOWN, list.length >= LIMIT)
+            : [h("p.note", {}, none)]),
     );
 }
 

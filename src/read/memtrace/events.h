@@ -5,9 +5,8 @@
 #include "read/memtrace/backtrace.h"
 #include "read/memtrace/ledger.h"
 
-#define BATCH_SIZE                                                                                 \
-    (1 << 15)             /* frames and steps: worth waking a thread for, yet small in the cache */
-#define DOMAIN_LIMIT 4096 /* as many as OCaml can run at once; each needs a cache of its own */
+#define BATCH_SIZE (1 << 15) /* frames and steps: worth waking a thread, yet it stays in cache */
+#define DOMAIN_LIMIT 4096    /* as many as OCaml can run at once; each needs a cache of its own */
 
 /* The stream of one OCaml 5 domain; older traces have only domain 0. */
 struct domain {
