@@ -8,8 +8,8 @@ libprofview_a_SOURCES += \
 	src/base/error.h src/base/map.c src/base/map.h src/base/names.c src/base/names.h \
 	src/base/ocaml_name.c src/base/ocaml_name.h src/base/output.c src/base/output.h \
 	src/base/parallel.c src/base/parallel.h src/base/pipeline.c src/base/pipeline.h \
-	src/base/progress.c src/base/progress.h src/base/text.c src/base/text.h \
-	src/base/units.c src/base/units.h
+	src/base/progress.c src/base/progress.h src/base/text.c src/base/text.h src/base/units.c \
+	src/base/units.h
 
 libprofview_a_SOURCES += \
 	src/model/blocks.c src/model/blocks.h src/model/finish.c src/model/frame.h \
@@ -22,16 +22,17 @@ libprofview_a_SOURCES += \
 	src/read/stream.h src/read/utf16.c
 
 libprofview_a_SOURCES += \
-	src/read/mame/cpu.c src/read/mame/cpu.h src/read/mame/cpu_6502.c src/read/mame/cpu_68000.c \
-	src/read/mame/cpu_arm.c src/read/mame/cpu_z80.c src/read/mame/decoder.c \
-	src/read/mame/decoder.h src/read/mame/interrupts.c src/read/mame/lines.c \
+	src/read/mame/buckets.c src/read/mame/buckets.h src/read/mame/cpu.c src/read/mame/cpu.h \
+	src/read/mame/cpu_6502.c src/read/mame/cpu_68000.c src/read/mame/cpu_arm.c \
+	src/read/mame/cpu_z80.c src/read/mame/decoder.c src/read/mame/decoder.h \
+	src/read/mame/dialect.c src/read/mame/dialect.h src/read/mame/interrupts.c \
+	src/read/mame/line_cache.c src/read/mame/line_cache.h src/read/mame/lines.c \
 	src/read/mame/lines.h src/read/mame/loops.c src/read/mame/loops.h src/read/mame/mame.c \
-	src/read/mame/memos.c src/read/mame/memos.h src/read/mame/open_calls.h \
-	src/read/mame/paths.c src/read/mame/paths.h src/read/mame/prefix.c src/read/mame/prefix.h \
-	src/read/mame/sites.c src/read/mame/sites.h src/read/mame/spans.c src/read/mame/spans.h \
-	src/read/mame/stacks.c src/read/mame/stacks.h src/read/mame/step.h src/read/mame/survey.c \
-	src/read/mame/survey.h src/read/mame/tally.c src/read/mame/tally.h \
-	src/read/mame/transfers.c src/read/mame/words.c src/read/mame/words.h
+	src/read/mame/open_calls.h src/read/mame/paths.c src/read/mame/paths.h \
+	src/read/mame/prefix.c src/read/mame/prefix.h src/read/mame/sites.c src/read/mame/sites.h \
+	src/read/mame/spans.c src/read/mame/spans.h src/read/mame/stacks.c src/read/mame/stacks.h \
+	src/read/mame/step.h src/read/mame/substring.c src/read/mame/substring.h \
+	src/read/mame/transfers.c
 
 libprofview_a_SOURCES += \
 	src/read/memtrace/backtrace.c src/read/memtrace/backtrace.h src/read/memtrace/cursor.h \
@@ -43,11 +44,12 @@ libprofview_a_SOURCES += \
 
 libprofview_a_SOURCES += \
 	src/read/spacetime/cells.c src/read/spacetime/cells.h src/read/spacetime/graph.c \
-	src/read/spacetime/graph.h src/read/spacetime/history.c src/read/spacetime/history.h \
-	src/read/spacetime/legacy.c src/read/spacetime/marshal.c src/read/spacetime/marshal.h \
-	src/read/spacetime/records.c src/read/spacetime/records.h src/read/spacetime/spacetime.c \
-	src/read/spacetime/stacks.c src/read/spacetime/stacks.h src/read/spacetime/tables.c \
-	src/read/spacetime/tables.h src/read/spacetime/trie.c src/read/spacetime/trie.h
+	src/read/spacetime/graph.h src/read/spacetime/legacy.c src/read/spacetime/marshal.c \
+	src/read/spacetime/marshal.h src/read/spacetime/measurements.c \
+	src/read/spacetime/measurements.h src/read/spacetime/records.c \
+	src/read/spacetime/records.h src/read/spacetime/spacetime.c src/read/spacetime/stacks.c \
+	src/read/spacetime/stacks.h src/read/spacetime/tables.c src/read/spacetime/tables.h \
+	src/read/spacetime/trie.c src/read/spacetime/trie.h
 
 libprofview_a_SOURCES += \
 	src/read/stats_log/fields.c src/read/stats_log/fields.h src/read/stats_log/filtered.c \
@@ -67,10 +69,6 @@ libprofview_a_SOURCES += \
 	src/cache/sql_virtual.h src/cache/tables.c src/cache/tables.h src/cache/write.c
 
 libprofview_a_SOURCES += \
-	src/session/session.c src/session/session.h src/session/sources.c src/session/sources.h \
-	src/session/store.c src/session/store.h
-
-libprofview_a_SOURCES += \
 	src/query/budget.c src/query/budget.h src/query/chart.c src/query/color.c \
 	src/query/color.h src/query/compare.c src/query/compare.h src/query/describe.c \
 	src/query/describe.h src/query/engine.c src/query/engine.h src/query/flame.c \
@@ -87,8 +85,15 @@ libprofview_a_SOURCES += \
 	src/query/visible.h
 
 libprofview_a_SOURCES += \
+	src/session/session.c src/session/session.h src/session/sources.c src/session/sources.h \
+	src/session/store.c src/session/store.h
+
+libprofview_a_SOURCES += \
 	src/report/compare.c src/report/histogram.c src/report/info.c src/report/leaks.c \
 	src/report/queries.c src/report/report.c src/report/report.h src/report/timeline.c
+
+libprofview_a_SOURCES += \
+	src/assets/assets.c src/assets/assets.h
 
 libprofview_a_SOURCES += \
 	src/export/csv.c src/export/csv.h src/export/export.c src/export/export.h \
@@ -104,20 +109,21 @@ libprofview_a_SOURCES += \
 	src/export/picture/timeline.c
 
 libprofview_a_SOURCES += \
-	src/http/assets.c src/http/assets.h src/http/listener.c src/http/listener.h \
-	src/http/message.c src/http/message.h src/http/routes.c src/http/routes.h \
-	src/http/server.c src/http/server.h src/http/site.c src/http/site.h
+	src/http/listener.c src/http/listener.h src/http/message.c src/http/message.h \
+	src/http/routes.c src/http/routes.h src/http/served.c src/http/served.h src/http/server.c \
+	src/http/server.h
 
 libprofview_a_SOURCES += \
 	src/tui/app.c src/tui/app.h src/tui/blocks_view.c src/tui/calls_view.c src/tui/canvas.c \
-	src/tui/cells.c src/tui/cells.h src/tui/choices.c src/tui/filters_view.c \
-	src/tui/flame_view.c src/tui/help_view.c src/tui/info_view.c src/tui/layout.c \
-	src/tui/leaks_view.c src/tui/locate.c src/tui/pen.c src/tui/pen.h src/tui/plot.c \
-	src/tui/plot.h src/tui/prompt.c src/tui/prompt.h src/tui/request.c src/tui/request.h \
-	src/tui/screen.c src/tui/screen.h src/tui/sheet.c src/tui/sheet.h src/tui/source_view.c \
-	src/tui/stack_view.c src/tui/state.c src/tui/state.h src/tui/subject.c src/tui/subject.h \
-	src/tui/table_view.c src/tui/timeline_view.c src/tui/travel.c src/tui/tui.c src/tui/tui.h \
-	src/tui/view.c src/tui/view.h
+	src/tui/cells.c src/tui/cells.h src/tui/filters_view.c src/tui/flame_view.c \
+	src/tui/help_view.c src/tui/info_view.c src/tui/label_list.c src/tui/label_list.h \
+	src/tui/layout.c src/tui/leaks_view.c src/tui/pen.c src/tui/pen.h src/tui/plot.c \
+	src/tui/plot.h src/tui/prompt.c src/tui/prompt.h src/tui/query_controls.c \
+	src/tui/request.c src/tui/request.h src/tui/screen.c src/tui/screen.h \
+	src/tui/selected_line.c src/tui/source_view.c src/tui/stack_view.c src/tui/state.c \
+	src/tui/state.h src/tui/subject.c src/tui/subject.h src/tui/table_view.c \
+	src/tui/time_controls.c src/tui/timeline_view.c src/tui/tui.c src/tui/tui.h src/tui/view.c \
+	src/tui/view.h
 
 libprofview_a_SOURCES += \
 	src/probe/probe.c src/probe/probe.h src/probe/recording.c src/probe/recording.h

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage: embed.sh DIRECTORY OUTPUT.c
-# Writes the page's files as the table that src/http/assets.h declares.
+# Writes the page's files as the table that src/assets/assets.h declares.
 set -eu
 directory=$1
 output=$2
@@ -17,7 +17,7 @@ list_files() {
 
 {
     echo '/* Written by web/embed.sh. */'
-    echo '#include "http/assets.h"'
+    echo '#include "assets/assets.h"'
     echo 'const struct asset assets[] = {'
     list_files | while read -r file; do
         echo "{\"${file#./}\", (const char *)(const unsigned char[]){"

@@ -9,7 +9,7 @@
 #include "base/units.h"
 
 #define THREAD_LIMIT 16
-#define LEAST_SLICE 10000 /* items; fewer take less time than starting a thread */
+#define LEAST_JOB_SIZE 10000 /* items; fewer take less time than starting a thread */
 
 struct work {
     parallel_job *job;
@@ -73,16 +73,16 @@ bool parallel_run(parallel_job *job, void *context, size_t count, struct error *
     return work.first_failed == count;
 }
 
-size_t parallel_slice_count(size_t items)
+size_t parallel_job_count(size_t items)
 {
-    /* More slices than threads, since they do not take equally long. */
+    /* More jobs than threads, since they do not take equally long. */
     size_t threads = parallel_threads(), most = threads > 1 ? 2 * threads : 1;
-    size_t worthwhile = 1 + items / LEAST_SLICE;
+    size_t worthwhile = 1 + items / LEAST_JOB_SIZE;
     return worthwhile < most ? worthwhile : most;
 }
 
-struct slice parallel_slice(size_t items, size_t slice_count, size_t index)
+struct index_range parallel_job_range(size_t items, size_t job_count, size_t index)
 {
-    size_t size = items / slice_count;
-    return (struct slice){index * size, index + 1 < slice_count ? (index + 1) * size : items};
+    size_t size = items / job_count;
+    return (struct index_range){index * size, index + 1 < job_count ? (index + 1) * size : items};
 }

@@ -16,12 +16,12 @@ size_t parallel_threads(void);
  * If some fail, the error is that of the lowest index. */
 bool parallel_run(parallel_job *job, void *context, size_t count, struct error *err);
 
-/* For one pass over many items: how many slices are worth a job each, and the items of one. */
-struct slice {
+/* For one pass over many items: how many jobs it is worth, and the items of one job. */
+struct index_range {
     size_t first, end;
 };
 
-size_t parallel_slice_count(size_t items);
-struct slice parallel_slice(size_t items, size_t slice_count, size_t index);
+size_t parallel_job_count(size_t items);
+struct index_range parallel_job_range(size_t items, size_t job_count, size_t index);
 
 #endif

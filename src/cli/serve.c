@@ -7,7 +7,7 @@
 #include "base/units.h"
 #include "cli/browser.h"
 #include "http/routes.h"
-#include "http/site.h"
+#include "http/served.h"
 
 #define DEFAULT_ADDRESS "127.0.0.1"
 #define DEFAULT_PORT 8080
@@ -50,7 +50,7 @@ static void announce_and_wait(const char *url, bool open_browser, const sigset_t
             browser = 0;
 }
 
-static bool run_server(struct listener *listener, struct site *site, bool open_browser,
+static bool run_server(struct listener *listener, struct served *served, bool open_browser,
                        struct error *err)
 {
     /* The server's threads inherit the mask, which leaves these signals to sigwait(). */
@@ -61,7 +61,7 @@ static bool run_server(struct listener *listener, struct site *site, bool open_b
     sigaddset(&signals, SIGCHLD);
     pthread_sigmask(SIG_BLOCK, &signals, &before);
 
-    struct server *server = server_start(listener, routes_answer, site, err);
+    struct server *server = server_start(listener, routes_answer, served, err);
     if (server)
         announce_and_wait(listener->url, open_browser, &signals);
     /* From here a second Ctrl-C ends the program without waiting for a slow query. */
@@ -79,10 +79,10 @@ bool serve_profile(struct arguments *arguments, struct error *err)
     if (!start_listening(arguments, &listener, err))
         return false;
     struct session *session = command_open(arguments, err);
-    struct site *site = session ? site_new(session, err) : NULL;
-    bool ok = site && run_server(&listener, site, arguments_value(arguments, "open"), err);
-    if (site)
-        site_free(site);
+    struct served *served = session ? served_new(session, err) : NULL;
+    bool ok = served && run_server(&listener, served, arguments_value(arguments, "open"), err);
+    if (served)
+        served_free(served);
     listener_close(&listener);
     return ok;
 }

@@ -2,8 +2,8 @@
  * that it may ask. web/unpack.js starts the page from them. */
 #include <string.h>
 
+#include "assets/assets.h"
 #include "export/export.h"
-#include "http/assets.h"
 #include "report/report.h"
 
 #define SUSPECTS 20

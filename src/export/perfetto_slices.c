@@ -9,15 +9,15 @@
 
 #define THREAD_LIMIT 256 /* for one track; a span that fits none is shown as an instant */
 
-struct slice {
+struct perfetto_slice {
     int64_t start, end;
     uint32_t node;
 };
 
 struct thread {
     pftrace_track track;
-    int64_t clock;            /* the time of its latest begin or end */
-    ARRAY(struct slice) open; /* outermost first */
+    int64_t clock;                     /* the time of its latest begin or end */
+    ARRAY(struct perfetto_slice) open; /* outermost first */
 };
 
 struct threads {
@@ -40,7 +40,8 @@ static void end_slice(struct slices *slices, struct thread *thread)
 }
 
 /* Times cannot tell whether a slice of no length at another's end is in it, but the stacks can. */
-static bool is_over(const struct slices *slices, const struct slice *open, const struct slice *next)
+static bool is_over(const struct slices *slices, const struct perfetto_slice *open,
+                    const struct perfetto_slice *next)
 {
     const uint32_t *ends = slices->perfetto->profile->trees[0].ends;
     bool is_inside =
@@ -49,7 +50,8 @@ static bool is_over(const struct slices *slices, const struct slice *open, const
 }
 
 /* Ends the thread's slices that are over, and tells whether the next can then begin in it. */
-static bool make_room(struct slices *slices, struct thread *thread, const struct slice *next)
+static bool make_room(struct slices *slices, struct thread *thread,
+                      const struct perfetto_slice *next)
 {
     while (thread->open.count && is_over(slices, &thread->open.items[thread->open.count - 1], next))
         end_slice(slices, thread);
@@ -59,7 +61,7 @@ static bool make_room(struct slices *slices, struct thread *thread, const struct
 
 /* The thread of its parent, or else the first with room; one past the last if none has. */
 static size_t choose_thread(struct slices *slices, struct threads *threads,
-                            const struct slice *slice)
+                            const struct perfetto_slice *slice)
 {
     struct thread *all = threads->all.items;
     if (threads->all.count && make_room(slices, &all[threads->latest], slice) &&
@@ -98,8 +100,9 @@ static const char *slice_name(struct slices *slices, uint32_t node)
 static bool write_span(struct slices *slices, const struct span *span)
 {
     struct perfetto *perfetto = slices->perfetto;
-    struct slice slice = {perfetto_time(perfetto, fmax(span->start, perfetto->start)),
-                          perfetto_time(perfetto, fmin(span->end, perfetto->end)), span->node};
+    struct perfetto_slice slice = {perfetto_time(perfetto, fmax(span->start, perfetto->start)),
+                                   perfetto_time(perfetto, fmin(span->end, perfetto->end)),
+                                   span->node};
     struct threads *threads = &slices->tracks[span->track];
     size_t index = choose_thread(slices, threads, &slice);
     if (index == THREAD_LIMIT) {

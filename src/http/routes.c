@@ -3,10 +3,10 @@
 
 #include <string.h>
 
+#include "assets/assets.h"
 #include "base/text.h"
 #include "export/export.h"
-#include "http/assets.h"
-#include "http/site.h"
+#include "http/served.h"
 #include "query/compare.h"
 #include "report/report.h"
 
@@ -104,14 +104,14 @@ static bool answer_export(struct session *session, const struct request *request
     return ok;
 }
 
-static bool answer_api(struct site *site, const char *name, const struct request *request,
+static bool answer_api(struct served *served, const char *name, const struct request *request,
                        struct response *response, struct error *err)
 {
     bool reload = strcmp(name, "reload") == 0;
-    if (reload && !site_reload(site, err))
+    if (reload && !served_reload(served, err))
         return false;
 
-    struct edition *edition = site_hold(site);
+    struct edition *edition = served_hold(served);
     report_builder *build = report_find(name);
     bool ok = true;
     if (build)
@@ -122,7 +122,7 @@ static bool answer_api(struct site *site, const char *name, const struct request
         ok = answer_status(edition, response, err);
     else
         response_error(response, HTTP_NOT_FOUND, "there is nothing at %s", request->path);
-    site_release(site, edition);
+    served_release(served, edition);
     return ok;
 }
 

@@ -4,7 +4,7 @@
 
 #include "http/server.h"
 
-/* Its context is a `struct site`. */
+/* Its context is a `struct served`. */
 request_handler routes_answer;
 
 #endif

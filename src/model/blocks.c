@@ -218,17 +218,18 @@ struct derivation {
     enum metric_source source;
     const struct block_filter *filter;
     struct change *slots; /* one for each tick */
-    size_t slice_count;
+    size_t job_count;
 };
 
-static bool derive_slice(void *context, size_t index, struct error *err)
+static bool derive_range(void *context, size_t index, struct error *err)
 {
     (void)err;
     const struct derivation work = *(const struct derivation *)context;
     const struct block_filter filter = *work.filter; /* a copy, which no store can change */
-    struct slice slice = parallel_slice(work.profile->blocks.count, work.slice_count, index);
+    struct index_range range =
+        parallel_job_range(work.profile->blocks.count, work.job_count, index);
     bool filtered = block_filter_in_use(&filter);
-    for (size_t i = slice.first; i < slice.end; i++) {
+    for (size_t i = range.first; i < range.end; i++) {
         const struct block *block = &work.profile->blocks.items[i];
         if (!filtered || block_passes(work.profile, block, &filter))
             place_changes(work.slots, block, work.source,
@@ -243,10 +244,10 @@ bool blocks_derive(const struct profile *profile, enum metric_source source,
 {
     struct change *slots = array_new(profile->ticks.count, sizeof *slots);
     struct derivation work = {profile, source, filter, slots,
-                              parallel_slice_count(profile->blocks.count)};
+                              parallel_job_count(profile->blocks.count)};
     if (!slots)
         return error_memory(err);
-    parallel_run(derive_slice, &work, work.slice_count, err); /* no job can fail */
+    parallel_run(derive_range, &work, work.job_count, err); /* no job can fail */
     size_t count = 0;
     for (size_t tick = 0; tick < profile->ticks.count; tick++) {
         struct change change = slots[tick];

@@ -10,7 +10,7 @@
 const char *const histogram_names[HISTOGRAM_KINDS] = {"size", "lifetime"};
 
 /* Raw sums, before the metric's scale. */
-struct tally {
+struct bin_sums {
     int64_t value, uncollected;
     uint64_t samples;
 };
@@ -18,7 +18,7 @@ struct tally {
 /* One histogram while it is counted, in bytes or microseconds. */
 struct counting {
     uint64_t starts[BIN_LIMIT]; /* of the bins; UINT64_MAX for those that nothing can reach */
-    struct tally tallies[BIN_LIMIT];
+    struct bin_sums sums[BIN_LIMIT];
 };
 
 static uint64_t next_start(enum histogram_kind kind, size_t bin, uint64_t start)
@@ -43,10 +43,10 @@ static void count_block(struct counting *counting, int64_t measure, const struct
     size_t bin = 0;
     for (size_t step = BIN_LIMIT / 2; step > 0; step /= 2)
         bin += counting->starts[bin + step] <= (uint64_t)measure ? step : 0;
-    struct tally *tally = &counting->tallies[bin];
-    tally->value += weight;
-    tally->uncollected += block->collected == NO_TICK ? weight : 0;
-    tally->samples += (uint64_t)block->samples;
+    struct bin_sums *sums = &counting->sums[bin];
+    sums->value += weight;
+    sums->uncollected += block->collected == NO_TICK ? weight : 0;
+    sums->samples += (uint64_t)block->samples;
 }
 
 static bool has_happened(uint32_t event, int64_t tick)
@@ -133,24 +133,24 @@ static void fill_histogram(struct histogram *histogram, enum histogram_kind kind
                            const struct counting *counting, const struct summary *summary)
 {
     size_t first = 0, end = BIN_LIMIT - 1;
-    while (end > 0 && counting->tallies[end - 1].samples == 0)
+    while (end > 0 && counting->sums[end - 1].samples == 0)
         end--;
-    while (first < end && counting->tallies[first].samples == 0)
+    while (first < end && counting->sums[first].samples == 0)
         first++;
 
     int64_t raw = 0, scaled = 0;
     histogram->count = 0;
     for (size_t i = first; i < end; i++) {
-        const struct tally *tally = &counting->tallies[i];
+        const struct bin_sums *sums = &counting->sums[i];
         struct bin bin = empty_bin(kind, counting->starts[i], counting->starts[i + 1]);
-        raw += tally->value;
+        raw += sums->value;
         bin.value = (i + 1 < end ? metric_scale(summary->metric, raw) : summary->total) - scaled;
         scaled += bin.value;
-        bin.uncollected = tally->uncollected == tally->value
+        bin.uncollected = sums->uncollected == sums->value
                               ? bin.value
-                              : metric_scale(summary->metric, tally->uncollected);
-        bin.samples = (int64_t)tally->samples;
-        bin.few_samples = tally->samples > 0 && tally->samples < FEW_SAMPLES;
+                              : metric_scale(summary->metric, sums->uncollected);
+        bin.samples = (int64_t)sums->samples;
+        bin.few_samples = sums->samples > 0 && sums->samples < FEW_SAMPLES;
         histogram->bins[histogram->count++] = bin;
     }
 }

@@ -5,7 +5,7 @@
 struct sorting {
     const struct selection *selection;
     const struct change *changes;
-    size_t count, slice_count;
+    size_t count, job_count;
     uint32_t *rows;
 };
 
@@ -14,9 +14,9 @@ static bool sort_slice(void *context, size_t index, struct error *err)
     (void)err;
     const struct sorting work = *(const struct sorting *)context;
     const struct selection selection = *work.selection;
-    struct slice slice = parallel_slice(work.count, work.slice_count, index);
-    for (size_t i = slice.first; i < slice.end; i++) {
-        selection_prefetch_rows(&selection, work.changes + i, slice.end - i);
+    struct index_range range = parallel_job_range(work.count, work.job_count, index);
+    for (size_t i = range.first; i < range.end; i++) {
+        selection_prefetch_rows(&selection, work.changes + i, range.end - i);
         work.rows[i] = selection_row(&selection, work.changes[i].node);
     }
     return true;
@@ -25,9 +25,9 @@ static bool sort_slice(void *context, size_t index, struct error *err)
 uint32_t *history_rows(const struct selection *selection, const struct change *changes,
                        size_t count, struct error *err)
 {
-    struct sorting work = {selection, changes, count, parallel_slice_count(count),
+    struct sorting work = {selection, changes, count, parallel_job_count(count),
                            array_new(count, sizeof *work.rows)};
-    if (work.rows ? parallel_run(sort_slice, &work, work.slice_count, err) : error_memory(err))
+    if (work.rows ? parallel_run(sort_slice, &work, work.job_count, err) : error_memory(err))
         return work.rows;
     free(work.rows);
     return NULL;

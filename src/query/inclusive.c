@@ -11,7 +11,7 @@ struct pass {
     struct selection selection;
     const int64_t *before; /* of the sums */
     const uint32_t *class_of_step;
-    size_t class_count, slice_count;
+    size_t class_count, job_count;
     bool is_signed;
     struct class_sum *results; /* for each slice of the nodes, and each class */
 };
@@ -46,11 +46,11 @@ static bool count_slice(void *context, size_t index, struct error *err)
     const struct pass *shared = context;
     const struct selection selection = shared->selection; /* a copy, which no store can change */
     const int64_t *before = shared->before;
-    struct slice slice = parallel_slice(selection.node_count, shared->slice_count, index);
+    struct index_range range = parallel_job_range(selection.node_count, shared->job_count, index);
     struct class_sum *results = shared->results + index * shared->class_count;
     bool skips = !shared->is_signed;
-    pass_ancestors(shared, slice.first, results);
-    for (size_t node = slice.first; node < slice.end; node++) {
+    pass_ancestors(shared, range.first, results);
+    for (size_t node = range.first; node < range.end; node++) {
         uint32_t end = selection.ends[node];
         int64_t subtree = before[end] - before[node], own = before[node + 1] - before[node];
         struct step_run run = selection_steps(&selection, node);
@@ -73,13 +73,13 @@ static bool count_slice(void *context, size_t index, struct error *err)
 bool inclusive_add(const struct term *term, const struct sums *sums, struct classes classes,
                    int64_t *self, int64_t *totals, struct error *err)
 {
-    size_t slices = parallel_slice_count(term->selection->node_count);
+    size_t slices = parallel_job_count(term->selection->node_count);
     struct pass pass = {
         .selection = *term->selection,
         .before = sums->before,
         .class_of_step = classes.of_step,
         .class_count = classes.count,
-        .slice_count = slices,
+        .job_count = slices,
         .is_signed = term->is_signed,
         .results = array_new(slices * classes.count, sizeof *pass.results),
     };

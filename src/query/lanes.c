@@ -10,7 +10,7 @@
 #include "query/plan.h"
 
 /* Times here are whole steps of the profile's clock, so that their sums are exact. */
-struct tally {
+struct lane_sums {
     const char *name;
     int64_t calls;
     double total, self, sum, longest, first_start;
@@ -30,7 +30,7 @@ struct measure {
     double steps;     /* in one time unit */
     struct map lanes; /* by frame */
     struct map by_name;
-    ARRAY(struct tally) tallies;
+    ARRAY(struct lane_sums) sums;
     ARRAY(struct open_call) stack;
 };
 
@@ -66,10 +66,10 @@ static bool add_lane(struct measure *measure, uint32_t frame, struct error *err)
         return false;
     uint32_t lane = map_get(&measure->by_name, id);
     if (lane == MAP_NONE) {
-        lane = (uint32_t)measure->tallies.count;
-        struct tally tally = {.name = names_text(&measure->timeline->texts, id),
-                              .first_start = INFINITY};
-        if (!array_push(&measure->tallies, tally) || !map_put(&measure->by_name, id, lane))
+        lane = (uint32_t)measure->sums.count;
+        struct lane_sums sums = {.name = names_text(&measure->timeline->texts, id),
+                                 .first_start = INFINITY};
+        if (!array_push(&measure->sums, sums) || !map_put(&measure->by_name, id, lane))
             return error_memory(err);
     }
     return map_put(&measure->lanes, frame, lane) || error_memory(err);
@@ -93,8 +93,8 @@ static void close_call(struct measure *measure)
     const struct open_call *call = &measure->stack.items[--measure->stack.count];
     if (call->lane == NO_LANE)
         return;
-    measure->tallies.items[call->lane].self += fmax(0, call->self);
-    measure->tallies.items[call->lane].open--;
+    measure->sums.items[call->lane].self += fmax(0, call->self);
+    measure->sums.items[call->lane].open--;
 }
 
 static bool holds(const struct span *outer, const struct span *inner)
@@ -113,13 +113,13 @@ static bool open_call(struct measure *measure, const struct span *span, uint32_t
     if (measure->stack.count)
         measure->stack.items[measure->stack.count - 1].self -= within;
     if (lane != NO_LANE) {
-        struct tally *tally = &measure->tallies.items[lane];
+        struct lane_sums *sums = &measure->sums.items[lane];
         double whole = steps_between(measure, span->start, span->end);
-        tally->calls++;
-        tally->total += tally->open++ ? 0 : within;
-        tally->sum += whole;
-        tally->longest = fmax(tally->longest, whole);
-        tally->first_start = fmin(tally->first_start, span->start);
+        sums->calls++;
+        sums->total += sums->open++ ? 0 : within;
+        sums->sum += whole;
+        sums->longest = fmax(sums->longest, whole);
+        sums->first_start = fmin(sums->first_start, span->start);
     }
     return array_push(&measure->stack, (struct open_call){span, lane, within});
 }
@@ -139,7 +139,7 @@ static bool is_hidden(const struct measure *measure, const struct span *span)
     return steps.first == steps.end;
 }
 
-static bool tally_spans(struct measure *measure, uint32_t *lanes, struct error *err)
+static bool add_up_spans(struct measure *measure, uint32_t *lanes, struct error *err)
 {
     for (size_t i = 0; i < measure->profile->spans.count; i++) {
         const struct span *span = &measure->profile->spans.items[i];
@@ -159,18 +159,18 @@ static bool tally_spans(struct measure *measure, uint32_t *lanes, struct error *
 static bool make_lanes(const struct measure *measure, struct error *err)
 {
     struct timeline *timeline = measure->timeline;
-    if (!(timeline->lanes = array_new(measure->tallies.count, sizeof *timeline->lanes)))
+    if (!(timeline->lanes = array_new(measure->sums.count, sizeof *timeline->lanes)))
         return error_memory(err);
-    for (size_t i = 0; i < measure->tallies.count; i++) {
-        const struct tally *tally = &measure->tallies.items[i];
+    for (size_t i = 0; i < measure->sums.count; i++) {
+        const struct lane_sums *sums = &measure->sums.items[i];
         timeline->lanes[timeline->count++] = (struct lane){
-            .name = tally->name,
-            .calls = tally->calls,
-            .total = tally->total / measure->steps,
-            .self = tally->self / measure->steps,
-            .mean = tally->sum / (double)tally->calls / measure->steps,
-            .longest = tally->longest / measure->steps,
-            .first_start = tally->first_start,
+            .name = sums->name,
+            .calls = sums->calls,
+            .total = sums->total / measure->steps,
+            .self = sums->self / measure->steps,
+            .mean = sums->sum / (double)sums->calls / measure->steps,
+            .longest = sums->longest / measure->steps,
+            .first_start = sums->first_start,
         };
     }
     return true;
@@ -189,12 +189,12 @@ uint32_t *lanes_measure(struct engine *engine, const struct query *query, struct
     };
     uint32_t *lanes = array_new(profile->spans.count, sizeof *lanes);
     bool ok = plan_open(&plan, engine, query, PLAN_ROWS | PLAN_NO_BASE, err) &&
-              (lanes || error_memory(err)) && tally_spans(&measure, lanes, err) &&
+              (lanes || error_memory(err)) && add_up_spans(&measure, lanes, err) &&
               make_lanes(&measure, err);
     plan_close(&plan);
     map_free(&measure.lanes);
     map_free(&measure.by_name);
-    array_free(&measure.tallies);
+    array_free(&measure.sums);
     array_free(&measure.stack);
     if (ok)
         return lanes;

@@ -5,7 +5,7 @@
 #include "query/inclusive.h"
 
 /* Raw sums for each term and group. */
-struct tally {
+struct group_sums {
     struct plan plan;
     int64_t *values[TERM_LIMIT];
     int64_t *others[TERM_LIMIT]; /* inverted: of the stacks that end there; or else inclusive */
@@ -27,61 +27,61 @@ static void add_values(const struct term *term, int64_t *values, int64_t *ending
     }
 }
 
-static bool add_inclusive(struct tally *tally, size_t index, struct error *err)
+static bool add_inclusive(struct group_sums *work, size_t index, struct error *err)
 {
-    const struct term *term = &tally->plan.terms[index];
-    struct classes groups = {NULL, tally->plan.table->groups.count, GROUP_END};
+    const struct term *term = &work->plan.terms[index];
+    struct classes groups = {NULL, work->plan.table->groups.count, GROUP_END};
     struct sums *sums = sums_acquire(term, err);
     bool ok =
-        sums && inclusive_add(term, sums, groups, tally->values[index], tally->others[index], err);
+        sums && inclusive_add(term, sums, groups, work->values[index], work->others[index], err);
     sums_release(sums);
     return ok;
 }
 
 static bool count_term(void *context, size_t index, struct error *err)
 {
-    struct tally *tally = context;
-    if (tally->inclusive)
-        return add_inclusive(tally, index, err);
-    add_values(&tally->plan.terms[index], tally->values[index], tally->others[index]);
+    struct group_sums *work = context;
+    if (work->inclusive)
+        return add_inclusive(work, index, err);
+    add_values(&work->plan.terms[index], work->values[index], work->others[index]);
     return true;
 }
 
-static void free_sums(struct tally *tally)
+static void free_sums(struct group_sums *work)
 {
     for (size_t i = 0; i < TERM_LIMIT; i++) {
-        free(tally->values[i]);
-        free(tally->others[i]);
-        tally->values[i] = tally->others[i] = NULL;
+        free(work->values[i]);
+        free(work->others[i]);
+        work->values[i] = work->others[i] = NULL;
     }
 }
 
-static bool count_up(struct tally *tally, struct error *err)
+static bool count_up(struct group_sums *work, struct error *err)
 {
-    const struct plan *plan = &tally->plan;
+    const struct plan *plan = &work->plan;
     size_t count = plan->table->groups.count;
-    free_sums(tally);
+    free_sums(work);
     for (size_t i = 0; i < TERM_LIMIT; i++) {
-        tally->values[i] = array_new(count, sizeof(int64_t));
-        tally->others[i] = array_new(count, sizeof(int64_t));
-        if (!tally->values[i] || !tally->others[i])
+        work->values[i] = array_new(count, sizeof(int64_t));
+        work->others[i] = array_new(count, sizeof(int64_t));
+        if (!work->values[i] || !work->others[i])
             return error_memory(err);
     }
-    return parallel_run(count_term, tally, plan->term_count, err);
+    return parallel_run(count_term, work, plan->term_count, err);
 }
 
-static struct row make_row(const struct tally *tally, size_t group)
+static struct row make_row(const struct group_sums *work, size_t group)
 {
-    const struct plan *plan = &tally->plan;
-    int64_t values[] = {tally->values[0][group], tally->values[1][group]};
-    int64_t others[] = {tally->others[0][group], tally->others[1][group]};
+    const struct plan *plan = &work->plan;
+    int64_t values[] = {work->values[0][group], work->values[1][group]};
+    int64_t others[] = {work->others[0][group], work->others[1][group]};
     struct row row = {
         .group = &plan->table->groups.items[group],
         .value = plan_value(plan, values),
         .old = plan_old_value(plan, values),
     };
     row.self = plan->query.inverted ? plan_value(plan, others) : row.value;
-    row.total = tally->inclusive && group != GROUP_END ? plan_value(plan, others) : row.value;
+    row.total = work->inclusive && group != GROUP_END ? plan_value(plan, others) : row.value;
     return row;
 }
 
@@ -119,22 +119,22 @@ static int by_self(const void *left, const void *right)
     return order ? order : by_total(left, right);
 }
 
-static bool make_rows(const struct tally *tally, struct top *top, struct error *err)
+static bool make_rows(const struct group_sums *work, struct top *top, struct error *err)
 {
     static int (*const orders[])(const void *, const void *) = {[SORT_VALUE] = by_value,
                                                                 [SORT_SELF] = by_self,
                                                                 [SORT_TOTAL] = by_total,
                                                                 [SORT_NAME] = by_name};
-    const struct query *query = &tally->plan.query;
+    const struct query *query = &work->plan.query;
     ARRAY(struct row) rows = {0};
     int64_t total[TERM_LIMIT] = {0};
-    for (size_t group = 0; group < tally->plan.table->groups.count; group++) {
-        total[0] += tally->values[0][group];
-        total[1] += tally->values[1][group];
-        if (!(tally->values[0][group] | tally->values[1][group] | tally->others[0][group] |
-              tally->others[1][group]))
+    for (size_t group = 0; group < work->plan.table->groups.count; group++) {
+        total[0] += work->values[0][group];
+        total[1] += work->values[1][group];
+        if (!(work->values[0][group] | work->values[1][group] | work->others[0][group] |
+              work->others[1][group]))
             continue;
-        struct row row = make_row(tally, group);
+        struct row row = make_row(work, group);
         bool wanted = (row.value || row.total || row.self || row.old) &&
                       (!query->search || strcasestr(row.group->name, query->search));
         if (wanted && !array_push(&rows, row)) {
@@ -142,7 +142,7 @@ static bool make_rows(const struct tally *tally, struct top *top, struct error *
             return error_memory(err);
         }
     }
-    top->summary = plan_summary(&tally->plan, total);
+    top->summary = plan_summary(&work->plan, total);
     top->rows = rows.items;
     top->available = rows.count;
     top->count = query->limit && query->limit < rows.count ? query->limit : rows.count;
@@ -211,17 +211,17 @@ static const struct metric *sample_metric(const struct profile *profile,
 }
 
 /* In a difference, a row rests on the side that has more. */
-static bool add_samples(struct tally *tally, struct top *top, struct error *err)
+static bool add_samples(struct group_sums *work, struct top *top, struct error *err)
 {
-    struct plan *plan = &tally->plan;
+    struct plan *plan = &work->plan;
     const struct metric *metric =
         sample_metric(plan->sides[0].selection.profile, top->summary.metric);
     if (metric && metric != top->summary.metric &&
-        (!plan_change_metric(plan, metric->name, err) || !count_up(tally, err)))
+        (!plan_change_metric(plan, metric->name, err) || !count_up(work, err)))
         return false;
     for (struct row *row = top->rows; row < top->rows + top->count; row++) {
         size_t group = row->group - plan->table->groups.items;
-        int64_t *const *sums = row->value || row->old ? tally->values : tally->others;
+        int64_t *const *sums = row->value || row->old ? work->values : work->others;
         int64_t now = llabs(sums[0][group]), before = llabs(sums[1][group]);
         row->samples = !metric ? -1 : now > before ? now : before;
         row->few_samples = metric && row->samples < FEW_SAMPLES;
@@ -231,13 +231,13 @@ static bool add_samples(struct tally *tally, struct top *top, struct error *err)
 
 bool query_top(struct engine *engine, const struct query *query, struct top *top, struct error *err)
 {
-    struct tally tally = {.inclusive = !query->inverted && !query->path.count};
+    struct group_sums work = {.inclusive = !query->inverted && !query->path.count};
     *top = (struct top){0};
-    bool ok = plan_open(&tally.plan, engine, query, PLAN_ROWS, err) && count_up(&tally, err) &&
-              make_rows(&tally, top, err) &&
-              (!top->count || (add_sparks(&tally.plan, top, err) && add_samples(&tally, top, err)));
-    free_sums(&tally);
-    plan_close(&tally.plan);
+    bool ok = plan_open(&work.plan, engine, query, PLAN_ROWS, err) && count_up(&work, err) &&
+              make_rows(&work, top, err) &&
+              (!top->count || (add_sparks(&work.plan, top, err) && add_samples(&work, top, err)));
+    free_sums(&work);
+    plan_close(&work.plan);
     if (!ok)
         top_free(top);
     return ok;

@@ -10,14 +10,14 @@ static bool fill_slice(void *context, size_t index, struct error *err)
     const uint8_t *hidden = visible->hidden;
     uint32_t *nearest = visible->nearest;
     size_t count = visible->tree->nodes.count;
-    struct slice slice = parallel_slice(count, parallel_slice_count(count), index);
+    struct index_range range = parallel_job_range(count, parallel_job_count(count), index);
     uint32_t outside = NO_NODE; /* the answer for a parent before the slice, which only moves up */
-    for (size_t node = slice.first ? slice.first : 1; node < slice.end; node++) {
+    for (size_t node = range.first ? range.first : 1; node < range.end; node++) {
         uint32_t parent = nodes[node].parent;
-        if (parent < slice.first && outside > parent)
+        if (parent < range.first && outside > parent)
             for (outside = parent; outside != ROOT_NODE && hidden[nodes[outside].frame];)
                 outside = nodes[outside].parent;
-        uint32_t above = parent < slice.first ? outside : nearest[parent];
+        uint32_t above = parent < range.first ? outside : nearest[parent];
         uint32_t mask = -(uint32_t)hidden[nodes[node].frame]; /* a branch would be mispredicted */
         nearest[node] = (above & mask) | (node & ~mask);
     }
@@ -39,8 +39,7 @@ static struct visible *make_visible(const struct tree *tree, const uint32_t *hea
     *visible = (struct visible){nearest, tree, hidden, 1};
     for (size_t i = 0; i < frame_count; i++)
         hidden[i] = heads[i] == NO_GROUP;
-    parallel_run(fill_slice, visible, parallel_slice_count(tree->nodes.count),
-                 err); /* cannot fail */
+    parallel_run(fill_slice, visible, parallel_job_count(tree->nodes.count), err); /* cannot fail */
     return visible;
 }
 

@@ -174,14 +174,14 @@ static void place_by_modules(const struct profile *profile, const struct image *
 
 /* ---- On a bare machine ---- */
 
-struct tally {
+struct votes {
     size_t judged, against;
 };
 
-static void tally_add(struct tally *tally, bool against)
+static void add_vote(struct votes *votes, bool against)
 {
-    tally->judged++;
-    tally->against += against;
+    votes->judged++;
+    votes->against += against;
 }
 
 static bool covers_a_frame(const struct profile *profile, const struct image *image)
@@ -199,7 +199,7 @@ static bool judge_calls(const struct profile *profile, const struct image *image
                         struct error *err)
 {
     struct map seen = {0};
-    struct tally calls = {0};
+    struct votes calls = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < profile->frames.count; i++) {
         const struct frame *frame = &profile->frames.items[i];
@@ -208,7 +208,7 @@ static bool judge_calls(const struct profile *profile, const struct image *image
         ok = map_put(&seen, frame->entry, 0);
         const struct symbol *symbol = image_symbol_at(image, frame->entry);
         if (symbol && symbol->sized)
-            tally_add(&calls, symbol->start != frame->entry);
+            add_vote(&calls, symbol->start != frame->entry);
     }
     map_free(&seen);
     *fit = calls.against < 3 || calls.against <= calls.judged / 2;
@@ -220,7 +220,7 @@ static bool judge_calls(const struct profile *profile, const struct image *image
 static bool execution_fits(const struct profile *profile, const struct image *image)
 {
     const struct tree *tree = &profile->trees[0];
-    struct tally in_data = {0}, in_gaps = {0};
+    struct votes in_data = {0}, in_gaps = {0};
     for (size_t node = 1; node < tree->nodes.count; node++) {
         const struct frame *frame = &profile->frames.items[tree->nodes.items[node].frame];
         if (tree->ends[node] != node + 1 || !(frame->flags & FRAME_ADDRESS))
@@ -231,10 +231,10 @@ static bool execution_fits(const struct profile *profile, const struct image *im
             continue;
         if (address < symbol->end) {
             const struct code_mark *mark = image_code_mark(image, address);
-            tally_add(&in_data, mark && mark->is_data && mark->address >= symbol->start);
-            tally_add(&in_gaps, false);
+            add_vote(&in_data, mark && mark->is_data && mark->address >= symbol->start);
+            add_vote(&in_gaps, false);
         } else if (address - symbol->end < PAGE_BYTES) {
-            tally_add(&in_gaps, true);
+            add_vote(&in_gaps, true);
         }
     }
     return in_data.against <= in_data.judged / 100 && in_gaps.against <= in_gaps.judged / 4;

@@ -14,7 +14,7 @@ bool app_init(struct app *app, struct session *session, struct error *err)
 {
     *app = (struct app){.session = session};
     state_init(&app->state);
-    app->history[app->history_count++] = app_table(app);
+    app->open_views[app->open_count++] = app_table(app);
     for (size_t i = 0; i < VIEW_COUNT; i++)
         if (!view_init(&app->views[i], view_types[i], app, err))
             return false;
@@ -32,7 +32,7 @@ void app_free(struct app *app)
 
 struct view *app_view(struct app *app)
 {
-    return app->history[app->history_count - 1];
+    return app->open_views[app->open_count - 1];
 }
 
 struct view *app_table(struct app *app)
@@ -82,15 +82,15 @@ static void enter_view(struct app *app)
     app->plot.version = app->summary_version = app_view(app)->version = 0;
 }
 
-/* A view appears once in the history, and nothing comes before the table. */
+/* A view appears once among the open views, and nothing comes before the table. */
 static void bring_to_front(struct app *app, struct view *view)
 {
     size_t kept = 0;
-    for (size_t i = 0; view != app_table(app) && i < app->history_count; i++)
-        if (app->history[i] != view)
-            app->history[kept++] = app->history[i];
-    app->history[kept] = view;
-    app->history_count = kept + 1;
+    for (size_t i = 0; view != app_table(app) && i < app->open_count; i++)
+        if (app->open_views[i] != view)
+            app->open_views[kept++] = app->open_views[i];
+    app->open_views[kept] = view;
+    app->open_count = kept + 1;
 }
 
 static bool open_view(struct app *app, enum request request)
@@ -110,9 +110,9 @@ static bool open_view(struct app *app, enum request request)
 
 static void go_back(struct app *app)
 {
-    if (view_pop_path(app_view(app)) || app->history_count == 1)
+    if (view_pop_path(app_view(app)) || app->open_count == 1)
         return;
-    app->history_count--;
+    app->open_count--;
     enter_view(app);
 }
 
@@ -156,7 +156,7 @@ static void replace_session(struct app *app, struct session *session)
     const struct group *selected = view_subject(app_table(app)).group;
     app_table(app)->wanted_key = selected ? state_keep(&app->state, selected->key, &err) : NULL;
     struct view *current = app_view(app);
-    app->history_count = 1;
+    app->open_count = 1;
     if (!current->type->open) /* the others have their subject in the old session */
         bring_to_front(app, current);
     for (size_t i = 0; i < VIEW_COUNT; i++)
@@ -208,7 +208,7 @@ static void handle_general(struct app *app, enum request request)
         search_again(app, request == REQUEST_NEXT_MATCH ? 1 : -1);
         break;
     case REQUEST_EDIT:
-        locate_edit(app);
+        selected_line_edit(app);
         break;
     case REQUEST_CHART:
         app->hides_chart = !app->hides_chart;
@@ -243,7 +243,7 @@ void app_request(struct app *app, enum request request)
         view_refresh(view);
     if (view->type->handle && view->type->handle(view, request))
         return;
-    if (!view_navigate(view, request) && !travel_handle(app, request) &&
-        !choices_handle(app, request) && !open_view(app, request))
+    if (!view_navigate(view, request) && !time_controls_handle(app, request) &&
+        !query_controls_handle(app, request) && !open_view(app, request))
         handle_general(app, request);
 }

@@ -29,9 +29,9 @@ struct app {
     struct summary summary; /* of the current view; its metric is NULL if that failed */
     unsigned summary_version;
 
-    struct view views[VIEW_COUNT];    /* the table first */
-    struct view *history[VIEW_COUNT]; /* the open ones, from the table to the current one */
-    size_t history_count;
+    struct view views[VIEW_COUNT];       /* the table first */
+    struct view *open_views[VIEW_COUNT]; /* from the table to the current one */
+    size_t open_count;
 
     struct prompt prompt;
     char search[sizeof((struct prompt *)0)->text];
@@ -73,36 +73,36 @@ void layout_draw(struct app *app);
 #define CANVAS_LEAST_WIDTH 30
 void canvas_draw(struct app *app, struct area area);
 
-/* ---- travel.c: the moment, the mark and the zoom ---- */
+/* ---- time_controls.c: the moment, the mark and the zoom ---- */
 
 /* False for a request of another kind. */
-bool travel_handle(struct app *app, enum request request);
+bool time_controls_handle(struct app *app, enum request request);
 
 /* Goes to a moment, and takes the zoomed chart along. */
-void travel_to(struct app *app, struct moment moment);
+void time_go_to(struct app *app, struct moment moment);
 
 /* Goes to where the query asks. */
-bool travel_begin(struct app *app, const struct query *query, struct error *err);
+bool time_start_from_query(struct app *app, const struct query *query, struct error *err);
 
-/* ---- choices.c: the metric, the grouping and the filters ---- */
+/* ---- query_controls.c: the metric, the grouping and the filters ---- */
 
-bool choices_handle(struct app *app, enum request request);
-void choices_set_metric(struct app *app, size_t index);
-bool choices_add_filter(struct app *app, const char *name, const char *value);
-void choices_remove_filter(struct app *app, size_t index);
+bool query_controls_handle(struct app *app, enum request request);
+void app_set_metric(struct app *app, size_t index);
+bool app_add_filter(struct app *app, const char *name, const char *value);
+void app_remove_filter(struct app *app, size_t index);
 
-/* ---- locate.c: from the selected line to its stack and its source ---- */
+/* ---- selected_line.c: from the selected line to its stack and its source ---- */
 
 /* The newest open view whose selected line has a group; NULL if there is none. */
-struct view *locate_view(struct app *app, struct error *err);
+struct view *selected_line_view(struct app *app, struct error *err);
 
 /* The stack of that line; never an empty one. */
-bool locate_backtrace(struct view *view, struct backtrace *out, struct error *err);
+bool selected_line_backtrace(struct view *view, struct backtrace *out, struct error *err);
 
 /* The selected line's place, or else that of its nearest caller whose file can be found. Returns
  * the file's path, for the caller to free. */
-char *locate_source(struct app *app, struct subject *place, struct error *err);
+char *selected_line_source(struct app *app, struct subject *place, struct error *err);
 
-void locate_edit(struct app *app);
+void selected_line_edit(struct app *app);
 
 #endif

@@ -77,7 +77,7 @@ static bool handle(struct view *view, enum request request)
     struct bin_line line = line_at(view, view->selected);
     char range[64];
     snprintf(range, sizeof range, "%.15g..%.15g", line.bin->low, line.bin->high);
-    if (choices_add_filter(view->app, histogram_names[line.kind], range))
+    if (app_add_filter(view->app, histogram_names[line.kind], range))
         app_request(view->app, REQUEST_TABLE);
     return true;
 }

@@ -37,7 +37,7 @@ static void release(struct view *view)
 
 static bool open_calls(struct view *view, struct error *err)
 {
-    struct view *from = locate_view(view->app, err);
+    struct view *from = selected_line_view(view->app, err);
     if (!from)
         return false;
     struct subject centre = view_subject(from);

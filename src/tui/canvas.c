@@ -319,7 +319,7 @@ static void click_chart(struct app *app, size_t width, int x)
 {
     struct canvas canvas = {.app = app, .plot = &app->plot, .cells.width = (int)width};
     size_t sample = sample_of(&canvas, x);
-    travel_to(app, moment_at_tick(app->plot.chart.ticks[sample == NO_SAMPLE ? 0 : sample]));
+    time_go_to(app, moment_at_tick(app->plot.chart.ticks[sample == NO_SAMPLE ? 0 : sample]));
 }
 
 void canvas_draw(struct app *app, struct area area)

@@ -94,8 +94,8 @@ static void describe(struct view *view, size_t index, struct buffer *out)
 /* The new value goes in first, so that a bad one leaves the old in place. */
 static void set_field(struct app *app, struct field field, const char *value)
 {
-    if ((!value || choices_add_filter(app, field.option->name, value)) && field.filter >= 0)
-        choices_remove_filter(app, (size_t)field.filter);
+    if ((!value || app_add_filter(app, field.option->name, value)) && field.filter >= 0)
+        app_remove_filter(app, (size_t)field.filter);
 }
 
 static void value_typed(struct app *app, enum prompt_event event, const char *text)

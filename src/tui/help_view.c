@@ -2,26 +2,26 @@
 #include <string.h>
 
 #include "tui/app.h"
-#include "tui/sheet.h"
+#include "tui/label_list.h"
 
 static bool load(struct view *view, struct error *err)
 {
-    sheet_release(view);
+    label_list_release(view);
     const char *section = "";
     for (enum request request = 0; request < REQUEST_NONE; request++) {
         const struct request_info *info = &requests[request];
         if (!request_is_offered(request, view->app->session->profile))
             continue;
         if (strcmp(info->section, section) != 0)
-            sheet_add_title(view, info->section);
+            label_list_add_title(view, info->section);
         section = info->section;
-        sheet_add(view, info->keys, "%s", info->help);
+        label_list_add(view, info->keys, "%s", info->help);
     }
-    sheet_add_title(view, "Mouse");
-    sheet_add(view, "click",
-              "Choose a tab, a moment, a column to sort by, or a line; again to enter it");
-    sheet_add(view, "wheel", "Scroll");
-    return sheet_finish(view, err);
+    label_list_add_title(view, "Mouse");
+    label_list_add(view, "click",
+                   "Choose a tab, a moment, a column to sort by, or a line; again to enter it");
+    label_list_add(view, "wheel", "Scroll");
+    return label_list_finish(view, err);
 }
 
 static void draw_heading(struct view *view, struct pen *pen)
@@ -43,12 +43,12 @@ static const struct hint hints[] = {
 const struct view_type help_view = {
     .title = "Help",
     .request = REQUEST_HELP,
-    .data_size = sizeof(struct sheet),
+    .data_size = sizeof(struct label_list),
     .hints = hints,
     .load = load,
-    .release = sheet_release,
+    .release = label_list_release,
     .draw_heading = draw_heading,
-    .draw_line = sheet_draw_line,
+    .draw_line = label_list_draw_line,
     .handle = handle,
-    .describe = sheet_describe,
+    .describe = label_list_describe,
 };

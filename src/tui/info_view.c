@@ -1,41 +1,43 @@
 /* What the file is: its warnings, facts, totals and events. */
 #include "base/units.h"
 #include "tui/app.h"
-#include "tui/sheet.h"
+#include "tui/label_list.h"
 
 static void add_warnings(struct view *view, const struct profile *profile, const char *title)
 {
     if (profile->warnings.count)
-        sheet_add_title(view, title);
+        label_list_add_title(view, title);
     for (size_t i = 0; i < profile->warnings.count; i++)
-        sheet_add(view, "warning", "%s", profile->warnings.items[i]);
+        label_list_add(view, "warning", "%s", profile->warnings.items[i]);
 }
 
 static void add_facts(struct view *view, const struct profile *profile)
 {
     const struct session_options *options = &view->app->session->options;
-    sheet_add_title(view, "File");
-    sheet_add(view, "path", "%s", options->main.path);
+    label_list_add_title(view, "File");
+    label_list_add(view, "path", "%s", options->main.path);
     if (options->base.path)
-        sheet_add(view, "base", "%s", options->base.path);
-    sheet_add(view, "format", "%s%s", profile->format, profile->complete ? "" : ", incomplete");
-    sheet_add(view, "duration", "%s (%s)", units_time(profile->duration, profile->time_unit).text,
-              profile->time_unit);
+        label_list_add(view, "base", "%s", options->base.path);
+    label_list_add(view, "format", "%s%s", profile->format,
+                   profile->complete ? "" : ", incomplete");
+    label_list_add(view, "duration", "%s (%s)",
+                   units_time(profile->duration, profile->time_unit).text, profile->time_unit);
     for (size_t i = 0; i < profile->properties.count; i++)
-        sheet_add(view, profile->properties.items[i].key, "%s", profile->properties.items[i].value);
+        label_list_add(view, profile->properties.items[i].key, "%s",
+                       profile->properties.items[i].value);
 }
 
 static void add_totals(struct view *view, const struct profile *profile)
 {
-    sheet_add_title(view, "At the end");
+    label_list_add_title(view, "At the end");
     for (size_t i = 0; i < profile->metric_count; i++) {
         const struct metric *metric = &profile->metrics[i];
-        sheet_add(view, metric->name, "%s", units_amount(metric->final, metric->unit).text);
+        label_list_add(view, metric->name, "%s", units_amount(metric->final, metric->unit).text);
     }
     for (size_t i = 0; i < profile->counters.count; i++) {
         const struct counter *counter = &profile->counters.items[i];
         if (counter->values.count)
-            sheet_add(
+            label_list_add(
                 view, counter->name, "%s",
                 units_amount(counter->values.items[counter->values.count - 1], counter->unit).text);
     }
@@ -44,24 +46,24 @@ static void add_totals(struct view *view, const struct profile *profile)
 static void add_events(struct view *view, const struct profile *profile)
 {
     if (profile->events.count)
-        sheet_add_title(view, "Events");
+        label_list_add_title(view, "Events");
     for (size_t i = 0; i < profile->events.count; i++) {
         const struct event *event = &profile->events.items[i];
-        sheet_add(view, units_time(event->time, profile->time_unit).text, "%s", event->name);
+        label_list_add(view, units_time(event->time, profile->time_unit).text, "%s", event->name);
     }
 }
 
 static bool load(struct view *view, struct error *err)
 {
     const struct session *session = view->app->session;
-    sheet_release(view);
+    label_list_release(view);
     add_warnings(view, session->profile, "Warnings");
     if (session->base)
         add_warnings(view, session->base, "Warnings about the base");
     add_facts(view, session->profile);
     add_totals(view, session->profile);
     add_events(view, session->profile);
-    return sheet_finish(view, err);
+    return label_list_finish(view, err);
 }
 
 static void draw_heading(struct view *view, struct pen *pen)
@@ -74,11 +76,11 @@ static const struct hint hints[] = {{REQUEST_BACK, "back"}, {REQUEST_SEARCH, "se
 const struct view_type info_view = {
     .title = "Info",
     .request = REQUEST_INFO,
-    .data_size = sizeof(struct sheet),
+    .data_size = sizeof(struct label_list),
     .hints = hints,
     .load = load,
-    .release = sheet_release,
+    .release = label_list_release,
     .draw_heading = draw_heading,
-    .draw_line = sheet_draw_line,
-    .describe = sheet_describe,
+    .draw_line = label_list_draw_line,
+    .describe = label_list_describe,
 };

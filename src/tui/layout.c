@@ -65,7 +65,7 @@ static void draw_view_tabs(struct app *app, struct pen pen)
 static void click_metric(struct app *app, size_t index, int x)
 {
     (void)x;
-    choices_set_metric(app, index);
+    app_set_metric(app, index);
 }
 
 static void draw_metric_tabs(struct app *app, struct pen pen)

@@ -44,7 +44,7 @@ static bool split_lines(struct source_file *source, struct error *err)
 static bool open_source(struct view *view, struct error *err)
 {
     struct subject place;
-    char *path = locate_source(view->app, &place, err);
+    char *path = selected_line_source(view->app, &place, err);
     if (!path)
         return false;
     free(path);

@@ -42,11 +42,11 @@ static bool add_inlined(const struct session *session, struct backtrace *backtra
 
 static bool open_stack(struct view *view, struct error *err)
 {
-    struct view *from = locate_view(view->app, err);
+    struct view *from = selected_line_view(view->app, err);
     if (!from || from == view)
         return from != NULL;
     struct stack_page page = {.subject = view_subject(from)};
-    if (!locate_backtrace(from, &page.backtrace, err))
+    if (!selected_line_backtrace(from, &page.backtrace, err))
         return false;
     bool is_by_frame = page.subject.by == BY_SITE || page.subject.by == BY_SYMBOL;
     if (is_by_frame && !add_inlined(view->app->session, &page.backtrace, err)) {

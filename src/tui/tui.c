@@ -88,7 +88,7 @@ static bool begin(struct app *app, const struct query *query, const struct filte
     for (size_t i = 0; i < query->path.count; i++)
         if (!view_push_path(table, query->path.items[i], query->path.items[i], err))
             return false;
-    return travel_begin(app, query, err);
+    return time_start_from_query(app, query, err);
 }
 
 bool tui_run(struct session **session, const struct query *query, const struct filter *filters,

@@ -22,7 +22,7 @@ static const struct cpu *const cpus[] = {
 const struct cpu *mame_cpu_named(const char *name, struct error *err)
 {
     for (size_t i = 0; i < COUNT_OF(cpus); i++)
-        if (slice_among((struct slice){name, strlen(name)}, cpus[i]->aliases))
+        if (substring_among((struct substring){name, strlen(name)}, cpus[i]->aliases))
             return cpus[i];
     error_format(err, ERROR_USAGE,
                  "unknown CPU '%s': choose 68000, z80, 6502 or arm, or for flat counts other or "
@@ -31,15 +31,15 @@ const struct cpu *mame_cpu_named(const char *name, struct error *err)
     return NULL;
 }
 
-static size_t count_known(const struct cpu *cpu, const struct slice *mnemonics, size_t count)
+static size_t count_known(const struct cpu *cpu, const struct substring *mnemonics, size_t count)
 {
     size_t known = 0;
     for (size_t i = 0; cpu->decode && i < count; i++)
-        known += cpu->decode(mnemonics[i], (struct slice){"", 0}).flow != FLOW_UNKNOWN;
+        known += cpu->decode(mnemonics[i], (struct substring){"", 0}).flow != FLOW_UNKNOWN;
     return known;
 }
 
-const struct cpu *mame_cpu_guess(const struct slice *mnemonics, size_t count,
+const struct cpu *mame_cpu_guess(const struct substring *mnemonics, size_t count,
                                  struct address_shape shape)
 {
     const struct cpu *best = &mame_other_cpu;
@@ -59,10 +59,10 @@ struct operation mame_decode(const struct cpu *cpu, const struct instruction_lin
 {
     if (!cpu->decode)
         return mame_operation(FLOW_UNKNOWN, 0, 0);
-    struct slice operands = line->operands;
+    struct substring operands = line->operands;
     const char *comment = memchr(operands.text, ';', operands.size);
     if (comment)
-        operands = slice_trim((struct slice){operands.text, comment - operands.text});
+        operands = substring_trim((struct substring){operands.text, comment - operands.text});
 
     struct operation operation = cpu->decode(line->mnemonic, operands);
     if (line->shape.digits < 8) /* an operand can have more bits than the address bus */
@@ -70,26 +70,27 @@ struct operation mame_decode(const struct cpu *cpu, const struct instruction_lin
     return operation;
 }
 
-static struct slice last_operand(struct slice operands)
+static struct substring last_operand(struct substring operands)
 {
     size_t start = operands.size;
     while (start && operands.text[start - 1] != ',')
         start--;
-    return slice_trim(slice_after(operands, start));
+    return substring_trim(substring_after(operands, start));
 }
 
 struct operation mame_transfer(enum flow flow, unsigned traits, unsigned reach,
-                               struct slice operands)
+                               struct substring operands)
 {
     struct operation operation = mame_operation(flow, traits, reach);
-    struct slice rest = last_operand(operands);
+    struct substring rest = last_operand(operands);
     uint64_t target;
-    if (!(slice_take(&rest, "$") || slice_take(&rest, "0x")) ||
-        !slice_take_number(&rest, 16, &target))
+    if (!(substring_take(&rest, "$") || substring_take(&rest, "0x")) ||
+        !substring_take_number(&rest, 16, &target))
         return operation;
-    if (slice_take(&rest, ".w") && target >> 15 == 1) /* the 68000's short addresses are signed */
+    if (substring_take(&rest, ".w") &&
+        target >> 15 == 1) /* the 68000's short addresses are signed */
         target |= 0xFFFF0000;
-    if (!rest.size || slice_among(rest, ".l")) {
+    if (!rest.size || substring_among(rest, ".l")) {
         operation.target = (uint32_t)target;
         operation.traits |= TRAIT_DIRECT;
     }

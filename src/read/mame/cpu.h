@@ -42,7 +42,7 @@ struct cpu {
     bool logs_displaced;     /* the line before a handler did not run, and is logged again */
     bool traps_like_irq;     /* a trap and an interrupt go through the same vector */
     /* NULL for a CPU that gets flat counts. */
-    struct operation (*decode)(struct slice mnemonic, struct slice operands);
+    struct operation (*decode)(struct substring mnemonic, struct substring operands);
 };
 
 extern const struct cpu mame_68000, mame_z80, mame_6502, mame_arm, mame_other_cpu;
@@ -51,14 +51,14 @@ extern const struct cpu mame_68000, mame_z80, mame_6502, mame_arm, mame_other_cp
 const struct cpu *mame_cpu_named(const char *name, struct error *err);
 
 /* The CPU that has these distinct mnemonics, or `mame_other_cpu`. */
-const struct cpu *mame_cpu_guess(const struct slice *mnemonics, size_t count,
+const struct cpu *mame_cpu_guess(const struct substring *mnemonics, size_t count,
                                  struct address_shape shape);
 
 struct operation mame_decode(const struct cpu *cpu, const struct instruction_line *line);
 
 /* For the decoders: an operation that is direct if its last operand is a bare address. */
 struct operation mame_transfer(enum flow flow, unsigned traits, unsigned reach,
-                               struct slice operands);
+                               struct substring operands);
 
 /* The same for one that has no target. */
 static inline struct operation mame_operation(enum flow flow, unsigned traits, unsigned reach)

@@ -8,23 +8,23 @@ static const char plain[] =
     "adc sbc and ora eor cmp cpx cpy bit trb tsb inc inx iny dec dex dey asl lsr rol ror "
     "clc cld cli clv sec sed sei nop";
 
-static struct operation decode(struct slice name, struct slice operands)
+static struct operation decode(struct substring name, struct substring operands)
 {
-    if (slice_among(name, plain))
+    if (substring_among(name, plain))
         return mame_operation(FLOW_PLAIN, 0, 3);
-    if (slice_among(name, "pha phx phy"))
+    if (substring_among(name, "pha phx phy"))
         return mame_operation(FLOW_PLAIN, TRAIT_PUSHES, 1);
-    if (slice_among(name, "bcc bcs beq bne bmi bpl bvc bvs"))
+    if (substring_among(name, "bcc bcs beq bne bmi bpl bvc bvs"))
         return mame_transfer(FLOW_JUMP, TRAIT_CONDITIONAL, 2, operands);
-    if (slice_among(name, "jmp bra"))
+    if (substring_among(name, "jmp bra"))
         return mame_transfer(FLOW_JUMP, 0, 3, operands);
-    if (slice_among(name, "jsr"))
+    if (substring_among(name, "jsr"))
         return mame_transfer(FLOW_CALL, 0, 3, operands);
-    if (slice_among(name, "brk"))
+    if (substring_among(name, "brk"))
         return mame_operation(FLOW_TRAP, 0, 2);
-    if (slice_among(name, "rts"))
+    if (substring_among(name, "rts"))
         return mame_operation(FLOW_RETURN, 0, 1);
-    return mame_operation(slice_among(name, "rti") ? FLOW_RESUME : FLOW_UNKNOWN, 0, 1);
+    return mame_operation(substring_among(name, "rti") ? FLOW_RESUME : FLOW_UNKNOWN, 0, 1);
 }
 
 const struct cpu mame_6502 = {

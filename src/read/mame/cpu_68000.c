@@ -16,51 +16,51 @@ static const char plain[] =
     "asl asr lsl lsr rol ror roxl roxr btst bset bclr bchg nop reset chk chk2 trapv cas "
     "bfchg bfclr bfexts bfextu bfffo bfins bfset bftst";
 
-static bool is_conditional(struct slice name, const char *stem)
+static bool is_conditional(struct substring name, const char *stem)
 {
-    return slice_take(&name, stem) && slice_among(name, conditions);
+    return substring_take(&name, stem) && substring_among(name, conditions);
 }
 
 /* Of `jsr` and `jmp`, by the form of the operand: (A0), ($10,A0) or $3f0.l. */
-static unsigned jump_length(struct slice operand)
+static unsigned jump_length(struct substring operand)
 {
-    if (!slice_take(&operand, "("))
+    if (!substring_take(&operand, "("))
         return 6;
-    return slice_contains(operand, ",") ? 4 : 2;
+    return substring_contains(operand, ",") ? 4 : 2;
 }
 
-static struct operation decode_plain(struct slice name, struct slice operands)
+static struct operation decode_plain(struct substring name, struct substring operands)
 {
-    bool pushes = slice_among(name, "pea") ||
-                  (slice_among(name, "move") && slice_contains(operands, "-(a7)"));
+    bool pushes = substring_among(name, "pea") ||
+                  (substring_among(name, "move") && substring_contains(operands, "-(a7)"));
     return mame_operation(FLOW_PLAIN, pushes ? TRAIT_PUSHES : 0, operands.size ? LONGEST : 2);
 }
 
-static struct operation decode(struct slice name, struct slice operands)
+static struct operation decode(struct substring name, struct substring operands)
 {
     const char *size = memchr(name.text, '.', name.size);
     if (size)
         name.size = size - name.text;
 
-    if (slice_among(name, plain) || is_conditional(name, "s"))
+    if (substring_among(name, plain) || is_conditional(name, "s"))
         return decode_plain(name, operands);
-    if (slice_among(name, "jsr"))
+    if (substring_among(name, "jsr"))
         return mame_transfer(FLOW_CALL, 0, jump_length(operands), operands);
-    if (slice_among(name, "jmp"))
+    if (substring_among(name, "jmp"))
         return mame_transfer(FLOW_JUMP, 0, jump_length(operands), operands);
-    if (slice_among(name, "bsr"))
+    if (substring_among(name, "bsr"))
         return mame_transfer(FLOW_CALL, 0, 6, operands);
-    if (slice_among(name, "bra"))
+    if (substring_among(name, "bra"))
         return mame_transfer(FLOW_JUMP, 0, 6, operands);
-    if (slice_among(name, "dbra") || is_conditional(name, "db") || is_conditional(name, "b"))
+    if (substring_among(name, "dbra") || is_conditional(name, "db") || is_conditional(name, "b"))
         return mame_transfer(FLOW_JUMP, TRAIT_CONDITIONAL, 6, operands);
-    if (slice_among(name, "rts rtr rtd"))
+    if (substring_among(name, "rts rtr rtd"))
         return mame_operation(FLOW_RETURN, 0, 4);
-    if (slice_among(name, "rte"))
+    if (substring_among(name, "rte"))
         return mame_operation(FLOW_RESUME, 0, 2);
-    if (slice_among(name, "trap illegal dc")) /* systems use undefined words as calls */
+    if (substring_among(name, "trap illegal dc")) /* systems use undefined words as calls */
         return mame_operation(FLOW_TRAP, 0, 2);
-    return mame_operation(slice_among(name, "stop") ? FLOW_WAIT : FLOW_UNKNOWN, 0, 4);
+    return mame_operation(substring_among(name, "stop") ? FLOW_WAIT : FLOW_UNKNOWN, 0, 4);
 }
 
 const struct cpu mame_68000 = {

@@ -42,78 +42,80 @@ static const struct form {
 struct mnemonic {
     enum family family;
     unsigned traits;
-    struct slice suffix;
+    struct substring suffix;
 };
 
 /* Parses what follows the stem. */
-static bool parse_ending(struct slice rest, const struct form *form, struct mnemonic *parsed)
+static bool parse_ending(struct substring rest, const struct form *form, struct mnemonic *parsed)
 {
     *parsed = (struct mnemonic){form->family, 0, rest};
-    if (rest.size >= 2 && slice_among((struct slice){rest.text, 2}, conditions)) {
+    if (rest.size >= 2 && substring_among((struct substring){rest.text, 2}, conditions)) {
         parsed->traits = TRAIT_CONDITIONAL;
-        parsed->suffix = slice_after(rest, 2);
+        parsed->suffix = substring_after(rest, 2);
     }
-    return !parsed->suffix.size || (form->suffixes && slice_among(parsed->suffix, form->suffixes));
+    return !parsed->suffix.size ||
+           (form->suffixes && substring_among(parsed->suffix, form->suffixes));
 }
 
 /* The first form that fits wins, so BLS is a branch and not a call. */
-static bool parse_mnemonic(struct slice name, struct mnemonic *parsed)
+static bool parse_mnemonic(struct substring name, struct mnemonic *parsed)
 {
     const size_t longest_stem = 5;
     for (const struct form *form = forms; form < forms + COUNT_OF(forms); form++)
         for (size_t size = 1; size <= name.size && size <= longest_stem; size++)
-            if (slice_among((struct slice){name.text, size}, form->stems) &&
-                parse_ending(slice_after(name, size), form, parsed))
+            if (substring_among((struct substring){name.text, size}, form->stems) &&
+                parse_ending(substring_after(name, size), form, parsed))
                 return true;
     return false;
 }
 
-static struct slice take_operand(struct slice *operands)
+static struct substring take_operand(struct substring *operands)
 {
-    struct slice operand = slice_take_word(operands);
+    struct substring operand = substring_take_word(operands);
     if (operand.size && operand.text[operand.size - 1] == ',')
         operand.size--;
     return operand;
 }
 
-static struct operation decode_write(struct mnemonic mnemonic, struct slice operands)
+static struct operation decode_write(struct mnemonic mnemonic, struct substring operands)
 {
-    struct slice destination = take_operand(&operands);
-    struct slice source = take_operand(&operands);
-    if (!slice_among(destination, program_counter)) {
+    struct substring destination = take_operand(&operands);
+    struct substring source = take_operand(&operands);
+    if (!substring_among(destination, program_counter)) {
         bool links =
-            slice_among(destination, link_register) && slice_among(source, program_counter);
+            substring_among(destination, link_register) && substring_among(source, program_counter);
         return mame_operation(FLOW_PLAIN, links ? TRAIT_LINKS : 0, ARM_SIZE);
     }
     enum flow flow = FLOW_JUMP;
-    if (slice_among(mnemonic.suffix, "s"))
+    if (substring_among(mnemonic.suffix, "s"))
         flow = FLOW_RESUME;
-    else if (slice_among(source, link_register) || slice_among(source, "[r13] [sp]"))
+    else if (substring_among(source, link_register) || substring_among(source, "[r13] [sp]"))
         flow = FLOW_RETURN;
     return mame_operation(flow, mnemonic.traits, ARM_SIZE);
 }
 
-static struct operation decode_load_list(struct mnemonic mnemonic, struct slice operands)
+static struct operation decode_load_list(struct mnemonic mnemonic, struct substring operands)
 {
-    if (!slice_contains(operands, "r15") && !slice_contains(operands, "pc"))
-        return mame_operation(FLOW_PLAIN, slice_take(&operands, "{") ? TRAIT_POPS : 0, ARM_SIZE);
-    enum flow flow = slice_contains(operands, "^") ? FLOW_RESUME : FLOW_RETURN;
+    if (!substring_contains(operands, "r15") && !substring_contains(operands, "pc"))
+        return mame_operation(FLOW_PLAIN, substring_take(&operands, "{") ? TRAIT_POPS : 0,
+                              ARM_SIZE);
+    enum flow flow = substring_contains(operands, "^") ? FLOW_RESUME : FLOW_RETURN;
     return mame_operation(flow, mnemonic.traits, ARM_SIZE);
 }
 
 /* Thumb's BL is two lines, "BL (HI)" and "BL (LO)", and neither shows the target. */
-static struct operation decode_call(struct mnemonic mnemonic, struct slice operands)
+static struct operation decode_call(struct mnemonic mnemonic, struct substring operands)
 {
-    if (slice_take(&operands, "(hi)"))
+    if (substring_take(&operands, "(hi)"))
         return mame_operation(FLOW_PLAIN, 0, THUMB_SIZE);
-    if (slice_take(&operands, "(lo)"))
+    if (substring_take(&operands, "(lo)"))
         return mame_operation(FLOW_CALL, 0, THUMB_SIZE);
     struct operation call = mame_transfer(FLOW_CALL, mnemonic.traits, ARM_SIZE, operands);
     call.target &= ~UINT32_C(1); /* the bit that selects Thumb */
     return call;
 }
 
-static struct operation decode(struct slice name, struct slice operands)
+static struct operation decode(struct substring name, struct substring operands)
 {
     struct mnemonic mnemonic;
     if (!parse_mnemonic(name, &mnemonic))
@@ -123,7 +125,7 @@ static struct operation decode(struct slice name, struct slice operands)
     case BRANCH:
         return mame_transfer(FLOW_JUMP, mnemonic.traits, ARM_SIZE, operands);
     case BRANCH_EXCHANGE:
-        return mame_operation(slice_among(operands, link_register) ? FLOW_RETURN : FLOW_JUMP,
+        return mame_operation(substring_among(operands, link_register) ? FLOW_RETURN : FLOW_JUMP,
                               mnemonic.traits, ARM_SIZE);
     case BRANCH_LINK:
         return decode_call(mnemonic, operands);

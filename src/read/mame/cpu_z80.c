@@ -8,29 +8,29 @@ static const char plain[] =
     "rlca rla rrca rra rlc rl rrc rr sla sll sra srl rld rrd bit set res in out "
     "ldi ldir ldd lddr cpi cpir cpd cpdr ini inir ind indr outi otir outd otdr";
 
-static struct operation decode(struct slice name, struct slice operands)
+static struct operation decode(struct substring name, struct substring operands)
 {
-    unsigned condition = slice_contains(operands, ",") ? TRAIT_CONDITIONAL : 0;
+    unsigned condition = substring_contains(operands, ",") ? TRAIT_CONDITIONAL : 0;
 
-    if (slice_among(name, plain))
+    if (substring_among(name, plain))
         return mame_operation(FLOW_PLAIN, 0, 4);
-    if (slice_among(name, "push"))
+    if (substring_among(name, "push"))
         return mame_operation(FLOW_PLAIN, TRAIT_PUSHES, 2);
-    if (slice_among(name, "call"))
+    if (substring_among(name, "call"))
         return mame_transfer(FLOW_CALL, condition, 3, operands);
-    if (slice_among(name, "rst"))
+    if (substring_among(name, "rst"))
         return mame_transfer(FLOW_CALL, 0, 1, operands);
-    if (slice_among(name, "jp"))
+    if (substring_among(name, "jp"))
         return mame_transfer(FLOW_JUMP, condition, 3, operands);
-    if (slice_among(name, "jr"))
+    if (substring_among(name, "jr"))
         return mame_transfer(FLOW_JUMP, condition, 2, operands);
-    if (slice_among(name, "djnz"))
+    if (substring_among(name, "djnz"))
         return mame_transfer(FLOW_JUMP, TRAIT_CONDITIONAL, 2, operands);
-    if (slice_among(name, "ret"))
+    if (substring_among(name, "ret"))
         return mame_operation(FLOW_RETURN, operands.size ? TRAIT_CONDITIONAL : 0, 1);
-    if (slice_among(name, "reti retn"))
+    if (substring_among(name, "reti retn"))
         return mame_operation(FLOW_RESUME, 0, 2);
-    return mame_operation(slice_among(name, "halt") ? FLOW_WAIT : FLOW_UNKNOWN, 0, 1);
+    return mame_operation(substring_among(name, "halt") ? FLOW_WAIT : FLOW_UNKNOWN, 0, 1);
 }
 
 const struct cpu mame_z80 = {

@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-#include "read/mame/memos.h"
+#include "read/mame/line_cache.h"
 
 #define LOOK_AHEAD (1 << 17)            /* steps: about ten video frames of a 16-bit console */
 #define BATCH_SIZE (1 << 10)            /* divides LOOK_AHEAD */
@@ -17,14 +17,14 @@ struct oddity {
 
 struct decoder {
     struct input *input;
-    struct survey survey;
+    struct dialect dialect;
     struct sites *sites;
     bool ended;
 
     struct step ring[LOOK_AHEAD];
     uint64_t written, handed_out;
     struct step_notes notes; /* what the lines since the last instruction say of the next */
-    struct memos memos;
+    struct line_cache line_cache;
     struct prefix_layout layout;
 
     uint64_t hidden, loop_steps;
@@ -32,7 +32,7 @@ struct decoder {
     struct oddity strays, loops, clock_falls, cut;
 };
 
-struct decoder *mame_decoder_new(struct input *input, const struct survey *survey,
+struct decoder *mame_decoder_new(struct input *input, const struct dialect *dialect,
                                  struct sites *sites, struct error *err)
 {
     struct decoder *decoder = array_new(1, sizeof *decoder);
@@ -41,7 +41,7 @@ struct decoder *mame_decoder_new(struct input *input, const struct survey *surve
         return NULL;
     }
     decoder->input = input;
-    decoder->survey = *survey;
+    decoder->dialect = *dialect;
     decoder->sites = sites;
     decoder->notes.after_gap = true;
     return decoder;
@@ -81,13 +81,13 @@ static void charge_cycles(struct decoder *decoder, uint32_t cycles)
 static void use_prefix(struct decoder *decoder, struct prefix prefix, const struct line *line)
 {
     uint64_t pointer;
-    if (prefix.stack_pointer.size && decoder->survey.cpu->stack_bits &&
-        slice_take_number(&prefix.stack_pointer, 16, &pointer)) {
+    if (prefix.stack_pointer.size && decoder->dialect.cpu->stack_bits &&
+        substring_take_number(&prefix.stack_pointer, 16, &pointer)) {
         decoder->notes.stack_pointer = (uint32_t)pointer;
         decoder->notes.has_stack_pointer = true;
     }
 
-    struct cycle_clock *clock = &decoder->survey.clock;
+    struct cycle_clock *clock = &decoder->dialect.clock;
     if (clock->source == CLOCK_NONE || !prefix.cycles[clock->source].size)
         return;
     uint32_t elapsed;
@@ -98,7 +98,7 @@ static void use_prefix(struct decoder *decoder, struct prefix prefix, const stru
     charge_cycles(decoder, elapsed);
 }
 
-static void read_prefix(struct decoder *decoder, struct slice text, const struct line *line)
+static void read_prefix(struct decoder *decoder, struct substring text, const struct line *line)
 {
     struct prefix prefix;
     mame_parse_prefix(text, &prefix);
@@ -113,32 +113,32 @@ static uint64_t reread_as_octal(uint64_t digits)
     return value;
 }
 
-static bool fill_memo(struct decoder *decoder, struct memo *memo,
-                      const struct instruction_line *parsed, struct error *err)
+static bool decode_into_cache(struct decoder *decoder, struct cached_line *cached,
+                              const struct instruction_line *parsed, struct error *err)
 {
-    const struct cpu *cpu = decoder->survey.cpu;
+    const struct cpu *cpu = decoder->dialect.cpu;
     bool octal = cpu->octal && !parsed->shape.colons;
     decoder->address_digits |= parsed->address;
-    memo->operation = mame_decode(cpu, parsed);
-    memo->address = octal ? reread_as_octal(parsed->address) : parsed->address;
-    memo->site = mame_sites_add(decoder->sites, memo->address, err);
-    return memo->site != NO_SITE;
+    cached->operation = mame_decode(cpu, parsed);
+    cached->address = octal ? reread_as_octal(parsed->address) : parsed->address;
+    cached->site = mame_sites_add(decoder->sites, cached->address, err);
+    return cached->site != NO_SITE;
 }
 
 /* Field by field: a step that is put together first and then copied stalls the processor. */
-static void recall(const struct memo *memo, struct step_notes notes, struct step *step)
+static void recall(const struct cached_line *cached, struct step_notes notes, struct step *step)
 {
-    step->site = memo->site;
+    step->site = cached->site;
     step->cycles = 0;
-    step->address = memo->address;
-    step->operation = memo->operation;
+    step->address = cached->address;
+    step->operation = cached->operation;
     step->notes = notes;
 }
 
-static void add_instruction(struct decoder *decoder, const struct memo *memo)
+static void add_instruction(struct decoder *decoder, const struct cached_line *cached)
 {
     struct step *step = step_back(decoder, 0);
-    recall(memo, decoder->notes, step);
+    recall(cached, decoder->notes, step);
     decoder->notes = (struct step_notes){0};
     mame_sites_learn(decoder->sites, step_back(decoder, 1), step);
     decoder->written++;
@@ -167,22 +167,22 @@ static bool add_loop(struct decoder *decoder, uint64_t hidden, const struct line
 }
 
 /* The fast path, which nearly all lines without a prefix take: straight from the input's window,
- * for as long as they are known. `memo` is that of the line before. */
-static void read_known_lines(struct decoder *decoder, struct memo *memo)
+ * for as long as they are known. `cached` is that of the line before. */
+static void read_known_lines(struct decoder *decoder, struct cached_line *cached)
 {
     size_t size, used = 0;
     const char *text = (const char *)input_peek(decoder->input, 0, &size);
     uint64_t at = decoder->written, end = decoder->handed_out + LOOK_AHEAD;
     const struct step *before = step_back(decoder, 1);
-    for (; at < end && size - used >= MEMO_LINE_SIZE; at++) {
-        size_t line_size = memos_follow(&decoder->memos, &memo, text + used);
+    for (; at < end && size - used >= CACHED_LINE_SIZE; at++) {
+        size_t line_size = line_cache_follow(&decoder->line_cache, &cached, text + used);
         if (!line_size)
             break;
         used += line_size;
         struct step *step = &decoder->ring[at % LOOK_AHEAD];
-        recall(memo, (struct step_notes){0}, step);
+        recall(cached, (struct step_notes){0}, step);
         __builtin_prefetch(&decoder->ring[(at + BATCH_SIZE) % LOOK_AHEAD]); /* soon handed out */
-        if (!step_runs_on(before, memo->address) || decoder->sites->halted)
+        if (!step_runs_on(before, cached->address) || decoder->sites->halted)
             mame_sites_learn(decoder->sites, before, step);
         before = step;
     }
@@ -193,19 +193,19 @@ static void read_known_lines(struct decoder *decoder, struct memo *memo)
 static bool read_instruction(struct decoder *decoder, const struct instruction_line *parsed,
                              const struct line *line, struct error *err)
 {
-    struct memo *memo = mame_memos_find(&decoder->memos, parsed->body);
-    if (!memo) {
-        memo = mame_memos_add(&decoder->memos, parsed->body);
-        if (!fill_memo(decoder, memo, parsed, err))
+    struct cached_line *cached = mame_line_cache_find(&decoder->line_cache, parsed->body);
+    if (!cached) {
+        cached = mame_line_cache_add(&decoder->line_cache, parsed->body);
+        if (!decode_into_cache(decoder, cached, parsed, err))
             return false;
     }
     if (parsed->prefix.size) {
         mame_layout_learn(&decoder->layout, parsed->prefix);
         read_prefix(decoder, parsed->prefix, line);
-        add_instruction(decoder, memo);
+        add_instruction(decoder, cached);
     } else {
-        add_instruction(decoder, memo);
-        read_known_lines(decoder, memo);
+        add_instruction(decoder, cached);
+        read_known_lines(decoder, cached);
     }
     return true;
 }
@@ -213,43 +213,44 @@ static bool read_instruction(struct decoder *decoder, const struct instruction_l
 /* The fast path for lines with a prefix. False if this one is not known. */
 static bool read_known_prefixed(struct decoder *decoder, const struct line *line)
 {
-    struct slice text = {line->text, line->size};
+    struct substring text = {line->text, line->size};
     struct prefix prefix;
     if (!line->terminated || !mame_layout_apply(&decoder->layout, text, &prefix))
         return false;
-    struct memo *memo = mame_memos_find(&decoder->memos, slice_after(text, decoder->layout.size));
-    if (!memo)
+    struct cached_line *cached =
+        mame_line_cache_find(&decoder->line_cache, substring_after(text, decoder->layout.size));
+    if (!cached)
         return false;
     use_prefix(decoder, prefix, line);
-    add_instruction(decoder, memo);
+    add_instruction(decoder, cached);
     return true;
 }
 
 /* A last line without a newline is taken as whole if nothing shows otherwise. */
-static bool is_cut_short(const struct decoder *decoder, struct slice text)
+static bool is_cut_short(const struct decoder *decoder, struct substring text)
 {
     struct instruction_line parsed;
     uint64_t hidden;
-    if (mame_parse_instruction(text, decoder->survey.shape, &parsed))
-        return mame_memos_continue(&decoder->memos, parsed.body);
+    if (mame_parse_instruction(text, decoder->dialect.shape, &parsed))
+        return mame_line_cache_has_longer(&decoder->line_cache, parsed.body);
     return !mame_parse_loop(text, &hidden);
 }
 
 static bool read_line(struct decoder *decoder, const struct line *line, struct error *err)
 {
-    struct slice text = {line->text, line->size};
+    struct substring text = {line->text, line->size};
     struct instruction_line parsed;
     uint64_t hidden;
-    if (!slice_trim(text).size)
+    if (!substring_trim(text).size)
         return true;
     if (!line->terminated && is_cut_short(decoder, text)) {
         note(&decoder->cut, line);
-    } else if (mame_parse_instruction(text, decoder->survey.shape, &parsed)) {
+    } else if (mame_parse_instruction(text, decoder->dialect.shape, &parsed)) {
         return read_instruction(decoder, &parsed, line, err);
     } else if (mame_parse_loop(text, &hidden)) {
         return add_loop(decoder, hidden, line, err);
     } else if (mame_is_interrupt_line(text)) {
-        decoder->notes.interrupts = decoder->survey.cpu->decode != NULL;
+        decoder->notes.interrupts = decoder->dialect.cpu->decode != NULL;
     } else {
         note(&decoder->strays, line);
         read_prefix(decoder, text, line); /* a prefix that ends in \n has a line of its own */
@@ -305,7 +306,7 @@ static bool warn_of_loops(const struct decoder *decoder, struct profile *profile
 
 static bool may_be_octal(const struct decoder *decoder)
 {
-    return decoder->survey.cpu == &mame_other_cpu && !decoder->survey.shape.colons &&
+    return decoder->dialect.cpu == &mame_other_cpu && !decoder->dialect.shape.colons &&
            !(decoder->address_digits & UINT64_C(0x8888888888888888));
 }
 

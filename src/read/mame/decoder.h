@@ -6,13 +6,13 @@
 #ifndef READ_MAME_DECODER_H
 #define READ_MAME_DECODER_H
 
+#include "read/mame/dialect.h"
 #include "read/mame/sites.h"
-#include "read/mame/survey.h"
 
 struct decoder;
 
 /* The input and the sites must outlive it. NULL on failure. */
-struct decoder *mame_decoder_new(struct input *input, const struct survey *survey,
+struct decoder *mame_decoder_new(struct input *input, const struct dialect *dialect,
                                  struct sites *sites, struct error *err);
 
 /* The next steps, which stay valid until the next call. There are none at the end. */

@@ -33,49 +33,49 @@ static const char *parse_address(const char *line, const char *end, struct instr
 }
 
 /* A prefix can imitate an address ("003F: cyc=60"), but what follows it is no mnemonic. */
-static bool is_mnemonic(struct slice word)
+static bool is_mnemonic(struct substring word)
 {
     return word.size && word.text[word.size - 1] != ':' && !memchr(word.text, '=', word.size);
 }
 
-bool mame_parse_instruction(struct slice line, struct address_shape shape,
+bool mame_parse_instruction(struct substring line, struct address_shape shape,
                             struct instruction_line *parsed)
 {
-    struct slice rest = line;
+    struct substring rest = line;
     for (const char *colon; (colon = memchr(rest.text, ':', rest.size));) {
-        rest = slice_after(rest, colon + 1 - rest.text);
+        rest = substring_after(rest, colon + 1 - rest.text);
         if (!rest.size || !is_blank(rest.text[0]))
             continue;
         const char *start = parse_address(line.text, colon, parsed);
         if (!start || (shape.digits && !same_shape(shape, parsed->shape)))
             continue;
-        struct slice text = rest;
-        parsed->mnemonic = slice_take_word(&text);
+        struct substring text = rest;
+        parsed->mnemonic = substring_take_word(&text);
         if (!is_mnemonic(parsed->mnemonic))
             continue;
-        parsed->operands = slice_trim(text);
-        parsed->prefix = (struct slice){line.text, start - line.text};
-        parsed->body = slice_after(line, parsed->prefix.size);
+        parsed->operands = substring_trim(text);
+        parsed->prefix = (struct substring){line.text, start - line.text};
+        parsed->body = substring_after(line, parsed->prefix.size);
         return true;
     }
     return false;
 }
 
-bool mame_parse_loop(struct slice line, uint64_t *hidden)
+bool mame_parse_loop(struct substring line, uint64_t *hidden)
 {
-    line = slice_trim(line);
-    if (!slice_take(&line, "(loops for "))
+    line = substring_trim(line);
+    if (!substring_take(&line, "(loops for "))
         return false;
-    size_t digits = slice_take_number(&line, 10, hidden);
+    size_t digits = substring_take_number(&line, 10, hidden);
     if (digits > COUNT_DIGIT_LIMIT)
         *hidden = UINT64_MAX;
-    return digits && slice_take(&line, " instructions)");
+    return digits && substring_take(&line, " instructions)");
 }
 
-bool mame_is_interrupt_line(struct slice line)
+bool mame_is_interrupt_line(struct substring line)
 {
-    line = slice_trim(line);
-    return slice_take(&line, "(interrupted at ");
+    line = substring_trim(line);
+    return substring_take(&line, "(interrupted at ");
 }
 
 void mame_format_address(uint64_t address, struct address_shape shape, char text[ADDRESS_TEXT_SIZE])

@@ -7,7 +7,7 @@
 #ifndef READ_MAME_LINES_H
 #define READ_MAME_LINES_H
 
-#include "read/mame/words.h"
+#include "read/mame/substring.h"
 
 #define ADDRESS_DIGIT_LIMIT 16
 #define ADDRESS_TEXT_SIZE (ADDRESS_DIGIT_LIMIT + 3)
@@ -20,9 +20,9 @@ struct address_shape {
 };
 
 struct instruction_line {
-    struct slice prefix;
-    struct slice body; /* all the rest */
-    struct slice mnemonic, operands;
+    struct substring prefix;
+    struct substring body; /* all the rest */
+    struct substring mnemonic, operands;
     struct address_shape shape;
     uint64_t address; /* its digits, read as one hexadecimal number */
 };
@@ -34,13 +34,13 @@ static inline bool same_shape(struct address_shape a, struct address_shape b)
 
 /* Finds the first address of this shape, or of any if it has no digits, that an instruction
  * follows. False if there is none. */
-bool mame_parse_instruction(struct slice line, struct address_shape shape,
+bool mame_parse_instruction(struct substring line, struct address_shape shape,
                             struct instruction_line *parsed);
 
 /* A count too long to hold becomes UINT64_MAX. */
-bool mame_parse_loop(struct slice line, uint64_t *hidden);
+bool mame_parse_loop(struct substring line, uint64_t *hidden);
 
-bool mame_is_interrupt_line(struct slice line);
+bool mame_is_interrupt_line(struct substring line);
 
 /* An address as the trace wrote it. */
 void mame_format_address(uint64_t address, struct address_shape shape,

@@ -1,9 +1,9 @@
 /* The reader of MAME's instruction traces. Data goes one way:
  *
- *     survey     the first lines tell the CPU, the form of addresses, and the clock
+ *     dialect    the first lines tell the CPU, the form of addresses, and the clock
  *     decoder    lines become steps, and handlers are learnt well before they are needed
  *     loops      a loop line becomes a guess at the steps that it hides
- *     stacks     each step gets its stack, and goes to the tally and the spans
+ *     stacks     each step gets its stack, and goes to the buckets and the spans
  */
 #include "config.h"
 
@@ -22,9 +22,9 @@ struct trace {
 
 static enum probe_result probe(const uint8_t *head, size_t size)
 {
-    struct survey survey;
-    mame_survey(head, size, &survey);
-    return survey.verdict;
+    struct dialect dialect;
+    mame_detect_dialect(head, size, &dialect);
+    return dialect.verdict;
 }
 
 static bool expand_waiting_loop(struct trace *trace, const struct step *next, struct error *err)
@@ -67,43 +67,43 @@ static bool take_all_steps(struct trace *trace, struct error *err)
     return expand_waiting_loop(trace, NULL, err);
 }
 
-static bool survey_input(struct input *input, const struct read_options *options,
-                         struct survey *survey, struct error *err)
+static bool detect_dialect(struct input *input, const struct read_options *options,
+                           struct dialect *dialect, struct error *err)
 {
     size_t size;
     const uint8_t *head = input_peek(input, PROBE_SIZE, &size);
-    mame_survey(head, size, survey);
-    if (options->cpu && !(survey->cpu = mame_cpu_named(options->cpu, err)))
+    mame_detect_dialect(head, size, dialect);
+    if (options->cpu && !(dialect->cpu = mame_cpu_named(options->cpu, err)))
         return false;
-    if (!survey->shape.digits)
+    if (!dialect->shape.digits)
         return error_set(err, "no line near the start has the form \"ADDRESS: instruction\" (a "
                               "prefix must end in a blank)");
     return true;
 }
 
-static bool fill_profile(struct trace *trace, const struct survey *survey, struct profile *profile,
-                         struct error *err)
+static bool fill_profile(struct trace *trace, const struct dialect *dialect,
+                         struct profile *profile, struct error *err)
 {
     return take_all_steps(trace, err) && mame_decoder_report(trace->decoder, profile, err) &&
-           mame_sites_to_frames(&trace->sites, survey->shape, profile, err) &&
+           mame_sites_to_frames(&trace->sites, dialect->shape, profile, err) &&
            mame_stacks_finish(trace->stacks, err) &&
-           profile_add_property(profile, "cpu", false, err, "%s", survey->cpu->name) &&
+           profile_add_property(profile, "cpu", false, err, "%s", dialect->cpu->name) &&
            (!trace->estimated || profile_add_property(profile, "split", false, err, "estimate"));
 }
 
 static bool read_trace(struct input *input, const struct read_options *options,
                        struct profile *profile, struct error *err)
 {
-    struct survey survey;
-    if (!survey_input(input, options, &survey, err))
+    struct dialect dialect;
+    if (!detect_dialect(input, options, &dialect, err))
         return false;
 
     input_read_ahead(input); /* copying the text in is a quarter of the work */
     struct trace trace = {0};
-    bool has_cycles = survey.clock.source != CLOCK_NONE;
-    trace.decoder = mame_decoder_new(input, &survey, &trace.sites, err);
-    trace.stacks = mame_stacks_new(survey.cpu, has_cycles, &trace.sites, profile, err);
-    bool ok = trace.decoder && trace.stacks && fill_profile(&trace, &survey, profile, err);
+    bool has_cycles = dialect.clock.source != CLOCK_NONE;
+    trace.decoder = mame_decoder_new(input, &dialect, &trace.sites, err);
+    trace.stacks = mame_stacks_new(dialect.cpu, has_cycles, &trace.sites, profile, err);
+    bool ok = trace.decoder && trace.stacks && fill_profile(&trace, &dialect, profile, err);
     mame_stacks_free(trace.stacks);
     mame_decoder_free(trace.decoder);
     mame_sites_free(&trace.sites);

@@ -4,9 +4,9 @@
 #ifndef READ_MAME_OPEN_CALLS_H
 #define READ_MAME_OPEN_CALLS_H
 
+#include "read/mame/buckets.h"
 #include "read/mame/paths.h"
 #include "read/mame/spans.h"
-#include "read/mame/tally.h"
 
 #define DEPTH_LIMIT 1024
 #define CONTEXT_LIMIT 32
@@ -38,7 +38,7 @@ struct stacks {
     const struct cpu *cpu;
     struct sites *sites;
     struct paths paths;
-    struct tally tally;
+    struct buckets buckets;
     struct call_spans spans;
 
     struct activation activations[DEPTH_LIMIT + CONTEXT_LIMIT], *top;
@@ -71,7 +71,7 @@ static inline bool in_handler(const struct stacks *stacks)
 static inline void end_span(struct stacks *stacks)
 {
     if (stacks->top->has_span)
-        mame_spans_end(&stacks->spans, stacks->tally.time);
+        mame_spans_end(&stacks->spans, stacks->buckets.time);
     stacks->top->has_span = false;
 }
 

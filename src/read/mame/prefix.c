@@ -13,98 +13,99 @@ static bool is_name_character(char c)
     return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_';
 }
 
-static struct slice name_before(const char *start, const char *end)
+static struct substring name_before(const char *start, const char *end)
 {
     const char *at = end;
     while (at > start && is_name_character(at[-1]))
         at--;
-    return (struct slice){at, end - at};
+    return (struct substring){at, end - at};
 }
 
-static struct slice leading_digits(struct slice text)
+static struct substring leading_digits(struct substring text)
 {
     size_t size = text.size && text.text[0] == '-';
     while (size < text.size && digit_value(text.text[size]) < 16)
         size++;
-    return (struct slice){text.text, size};
+    return (struct substring){text.text, size};
 }
 
-static bool is_padded_half(struct slice text)
+static bool is_padded_half(struct substring text)
 {
-    struct slice half = {text.text, HALF_DIGITS};
-    return leading_digits(slice_trim(half)).size == slice_trim(half).size &&
+    struct substring half = {text.text, HALF_DIGITS};
+    return leading_digits(substring_trim(half)).size == substring_trim(half).size &&
            !is_blank(text.text[HALF_DIGITS - 1]);
 }
 
 /* `tracesym` prints 64 bits as two halves, each padded with blanks. The low one is enough. */
-static bool take_high_half(struct slice *value)
+static bool take_high_half(struct substring *value)
 {
     if (value->size < 2 * (size_t)HALF_DIGITS || value->text[0] != ' ' || !is_padded_half(*value) ||
-        !is_padded_half(slice_after(*value, HALF_DIGITS)))
+        !is_padded_half(substring_after(*value, HALF_DIGITS)))
         return false;
-    *value = slice_after(*value, HALF_DIGITS);
+    *value = substring_after(*value, HALF_DIGITS);
     return true;
 }
 
-static struct slice parse_value(struct slice value, bool *says_hex)
+static struct substring parse_value(struct substring value, bool *says_hex)
 {
     *says_hex = take_high_half(&value);
-    value = slice_trim(value);
-    if (slice_take(&value, "0x") || slice_take(&value, "$"))
+    value = substring_trim(value);
+    if (substring_take(&value, "0x") || substring_take(&value, "$"))
         *says_hex = true;
     return leading_digits(value);
 }
 
-void mame_parse_prefix(struct slice text, struct prefix *prefix)
+void mame_parse_prefix(struct substring text, struct prefix *prefix)
 {
     *prefix = (struct prefix){0};
     for (const char *equals; (equals = memchr(text.text, '=', text.size));) {
-        struct slice name = name_before(text.text, equals);
-        text = slice_after(text, equals + 1 - text.text);
+        struct substring name = name_before(text.text, equals);
+        text = substring_after(text, equals + 1 - text.text);
         bool ignored;
-        if (name.size < 3 && slice_among(name, "sp a7"))
+        if (name.size < 3 && substring_among(name, "sp a7"))
             prefix->stack_pointer = parse_value(text, &ignored);
-        else if (name.size >= 3 && slice_among(name, "cyc cycles totalcycles"))
+        else if (name.size >= 3 && substring_among(name, "cyc cycles totalcycles"))
             prefix->cycles[CLOCK_TOTAL] = parse_value(text, &prefix->says_hex);
-        else if (name.size >= 3 && slice_among(name, "lastinstructioncycles"))
+        else if (name.size >= 3 && substring_among(name, "lastinstructioncycles"))
             prefix->cycles[CLOCK_PREVIOUS] = parse_value(text, &prefix->says_hex);
     }
 }
 
-void mame_layout_learn(struct prefix_layout *layout, struct slice prefix)
+void mame_layout_learn(struct prefix_layout *layout, struct substring prefix)
 {
-    layout->size = prefix.size >= WORD_SIZE && prefix.size <= LAYOUT_SIZE_LIMIT ? prefix.size : 0;
+    layout->size = prefix.size >= CHUNK_SIZE && prefix.size <= LAYOUT_SIZE_LIMIT ? prefix.size : 0;
     for (size_t i = 0; i < layout->size; i++) {
         layout->text[i] = prefix.text[i];
         layout->mask[i] = digit_value(prefix.text[i]) < 16 ? 0 : ~0;
     }
-    mame_parse_prefix((struct slice){layout->text, layout->size}, &layout->values);
+    mame_parse_prefix((struct substring){layout->text, layout->size}, &layout->values);
 }
 
 static uint64_t difference_at(const struct prefix_layout *layout, const char *text, size_t at)
 {
-    return (word_at(text + at) ^ word_at(layout->text + at)) & word_at(layout->mask + at);
+    return (chunk_at(text + at) ^ chunk_at(layout->text + at)) & chunk_at(layout->mask + at);
 }
 
-static struct slice same_place(const struct prefix_layout *layout, struct slice value,
-                               const char *text)
+static struct substring same_place(const struct prefix_layout *layout, struct substring value,
+                                   const char *text)
 {
-    return value.size ? (struct slice){text + (value.text - layout->text), value.size} : value;
+    return value.size ? (struct substring){text + (value.text - layout->text), value.size} : value;
 }
 
 /* A padded value that has shrunk leaves a blank where its first digit was. */
-static bool starts_like_digits(struct slice value)
+static bool starts_like_digits(struct substring value)
 {
     return !value.size || !is_blank(value.text[0]);
 }
 
-bool mame_layout_apply(const struct prefix_layout *layout, struct slice line, struct prefix *prefix)
+bool mame_layout_apply(const struct prefix_layout *layout, struct substring line,
+                       struct prefix *prefix)
 {
     if (!layout->size || line.size < layout->size)
         return false;
-    size_t last = layout->size - WORD_SIZE;
+    size_t last = layout->size - CHUNK_SIZE;
     uint64_t difference = difference_at(layout, line.text, last);
-    for (size_t at = 0; at < last; at += WORD_SIZE)
+    for (size_t at = 0; at < last; at += CHUNK_SIZE)
         difference |= difference_at(layout, line.text, at);
     if (difference)
         return false;
@@ -131,11 +132,11 @@ static uint64_t rejoin_halves(uint64_t value, size_t digits, uint64_t last)
     return value;
 }
 
-bool mame_clock_read(struct cycle_clock *clock, struct slice digits, uint32_t *elapsed)
+bool mame_clock_read(struct cycle_clock *clock, struct substring digits, uint32_t *elapsed)
 {
-    bool negative = slice_take(&digits, "-");
+    bool negative = substring_take(&digits, "-");
     uint64_t reading;
-    size_t count = slice_take_number(&digits, clock->radix, &reading);
+    size_t count = substring_take_number(&digits, clock->radix, &reading);
     if (negative)
         reading = -reading;
     if (clock->source == CLOCK_PREVIOUS)

@@ -3,7 +3,7 @@
 #ifndef READ_MAME_PREFIX_H
 #define READ_MAME_PREFIX_H
 
-#include "read/mame/words.h"
+#include "read/mame/substring.h"
 
 enum clock_source {
     CLOCK_TOTAL,    /* MAME's `totalcycles` */
@@ -13,9 +13,9 @@ enum clock_source {
 
 /* The digits of each value, empty when it is not there. */
 struct prefix {
-    struct slice stack_pointer;
-    struct slice cycles[CLOCK_NONE]; /* may have a minus sign */
-    bool says_hex;                   /* the form of the cycles shows that they are hexadecimal */
+    struct substring stack_pointer;
+    struct substring cycles[CLOCK_NONE]; /* may have a minus sign */
+    bool says_hex; /* the form of the cycles shows that they are hexadecimal */
 };
 
 #define LAYOUT_SIZE_LIMIT 512
@@ -37,15 +37,15 @@ struct cycle_clock {
     uint64_t total; /* the last reading */
 };
 
-void mame_parse_prefix(struct slice text, struct prefix *prefix);
+void mame_parse_prefix(struct substring text, struct prefix *prefix);
 
-void mame_layout_learn(struct prefix_layout *layout, struct slice prefix);
+void mame_layout_learn(struct prefix_layout *layout, struct substring prefix);
 
 /* If a line starts with a prefix of this layout, gives its values. */
-bool mame_layout_apply(const struct prefix_layout *layout, struct slice line,
+bool mame_layout_apply(const struct prefix_layout *layout, struct substring line,
                        struct prefix *prefix);
 
 /* The cycles since the reading before. False, with 0 cycles, if the count went back. */
-bool mame_clock_read(struct cycle_clock *clock, struct slice digits, uint32_t *elapsed);
+bool mame_clock_read(struct cycle_clock *clock, struct substring digits, uint32_t *elapsed);
 
 #endif

@@ -61,10 +61,10 @@ static bool count_step(struct stacks *stacks, const struct step *step, uint32_t 
     stacks->entered = false;
     if (calls && !step->notes.guessed) {
         site_of(stacks, step)->is_entry = stacks->top->has_span = true;
-        if (!mame_spans_begin(&stacks->spans, node, stacks->tally.time, err))
+        if (!mame_spans_begin(&stacks->spans, node, stacks->buckets.time, err))
             return false;
     }
-    return mame_tally_add(&stacks->tally, node, weight, step->cycles, calls, err);
+    return mame_buckets_add(&stacks->buckets, node, weight, step->cycles, calls, err);
 }
 
 bool mame_stacks_step(struct stacks *stacks, const struct step *step, uint64_t weight,
@@ -103,7 +103,7 @@ static bool count_straight_run(struct stacks *stacks, const struct step **next,
     uint32_t node = context->last_node;
     for (; step < end && keeps_stack(stacks, step); step++) {
         node = find_node(stacks, step, node, err);
-        if (node == NO_NODE || !mame_tally_add(&stacks->tally, node, 1, step->cycles, 0, err))
+        if (node == NO_NODE || !mame_buckets_add(&stacks->buckets, node, 1, step->cycles, 0, err))
             return false;
     }
     if (step > *next) {
@@ -144,7 +144,7 @@ struct stacks *mame_stacks_new(const struct cpu *cpu, bool has_cycles, struct si
     }
     stacks->cpu = cpu;
     stacks->sites = sites;
-    stacks->tally.clock = has_cycles ? TALLY_CYCLES : TALLY_INSTRUCTIONS;
+    stacks->buckets.clock = has_cycles ? COUNT_CYCLES : COUNT_INSTRUCTIONS;
     stacks->spans.profile = profile;
     stacks->context = stacks->contexts;
     stacks->context->last.site = NO_SITE;
@@ -171,7 +171,7 @@ bool mame_stacks_finish(struct stacks *stacks, struct error *err)
 
     uint32_t *moved = mame_paths_copy(&stacks->paths, &profile->trees[0], err);
     bool has_calls = stacks->cpu->decode != NULL;
-    bool ok = moved && mame_tally_finish(&stacks->tally, moved, has_calls, profile, err) &&
+    bool ok = moved && mame_buckets_finish(&stacks->buckets, moved, has_calls, profile, err) &&
               mame_spans_finish(&stacks->spans, moved, err);
     free(moved);
     return ok;
@@ -182,7 +182,7 @@ void mame_stacks_free(struct stacks *stacks)
     if (!stacks)
         return;
     mame_paths_free(&stacks->paths);
-    mame_tally_free(&stacks->tally);
+    mame_buckets_free(&stacks->buckets);
     mame_spans_free(&stacks->spans);
     free(stacks);
 }

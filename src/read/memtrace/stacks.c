@@ -126,24 +126,24 @@ bool stacks_fill_tree(struct stacks *stacks, struct tree *tree, struct error *er
 struct placing {
     const struct stacks *stacks;
     struct block *blocks;
-    size_t slice_count;
+    size_t job_count;
 };
 
-static bool place_slice(void *context, size_t index, struct error *err)
+static bool place_range(void *context, size_t index, struct error *err)
 {
     (void)err;
     const struct placing *work = context;
     const struct stacks *stacks = work->stacks;
-    struct slice slice = parallel_slice(stacks->of_blocks.count, work->slice_count, index);
-    for (size_t i = slice.first; i < slice.end; i++)
+    struct index_range range = parallel_job_range(stacks->of_blocks.count, work->job_count, index);
+    for (size_t i = range.first; i < range.end; i++)
         work->blocks[i].node = stacks->cells.items[stacks->of_blocks.items[i]].forks;
     return true;
 }
 
 bool stacks_place_blocks(const struct stacks *stacks, struct block *blocks, struct error *err)
 {
-    struct placing work = {stacks, blocks, parallel_slice_count(stacks->of_blocks.count)};
-    return parallel_run(place_slice, &work, work.slice_count, err);
+    struct placing work = {stacks, blocks, parallel_job_count(stacks->of_blocks.count)};
+    return parallel_run(place_range, &work, work.job_count, err);
 }
 
 void stacks_free(struct stacks *stacks)

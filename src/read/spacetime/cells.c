@@ -55,8 +55,8 @@ static inline bool add_changes(struct comparison *c, int64_t annotation, const s
                                const struct cell *new, struct error *err)
 {
     for (size_t i = 0; i < value_count(c->layout); i++)
-        if (!history_change(&c->series[i], c->tick, (uint32_t)annotation,
-                            new->values[i] - old->values[i], err))
+        if (!measurements_change(&c->series[i], c->tick, (uint32_t)annotation,
+                                 new->values[i] - old->values[i], err))
             return false;
     return true;
 }
@@ -121,7 +121,7 @@ static bool settle(struct series *series, size_t first, struct error *err)
     for (size_t i = first + 1; i < series->changes.count; i++) {
         if (changes[i].node <= changes[i - 1].node) {
             qsort(changes + first, series->changes.count - first, sizeof *changes, by_node);
-            return history_combine(series, first, err);
+            return measurements_combine(series, first, err);
         }
     }
     return true;
@@ -139,7 +139,7 @@ static bool read_flat_size(struct marshal *m, uint64_t *cells, struct error *err
 }
 
 bool cells_read(struct marshal *m, enum cell_layout layout, const struct cell_list *before,
-                struct cell_list *list, struct history *history, struct error *err)
+                struct cell_list *list, struct measurements *measurements, struct error *err)
 {
     struct comparison c = {
         .layout = layout,
@@ -147,8 +147,8 @@ bool cells_read(struct marshal *m, enum cell_layout layout, const struct cell_li
         .new = m,
         .cells_left = UINT64_MAX,
         .list = list,
-        .series = &history->series[layout == CELLS_LIVE ? LIVE_BLOCKS : ALLOCATED_WORDS],
-        .tick = history->snapshots.count,
+        .series = &measurements->series[layout == CELLS_LIVE ? LIVE_BLOCKS : ALLOCATED_WORDS],
+        .tick = measurements->snapshots.count,
     };
     if (layout == CELLS_LIVE && !read_flat_size(m, &c.cells_left, err))
         return false;

@@ -7,7 +7,7 @@
 #ifndef READ_SPACETIME_CELLS_H
 #define READ_SPACETIME_CELLS_H
 
-#include "read/spacetime/history.h"
+#include "read/spacetime/measurements.h"
 
 #define ANNOTATION_LIMIT (UINT32_C(1) << 26)
 
@@ -26,9 +26,9 @@ struct cell_list {
     ARRAY(struct cell_run) runs;
 };
 
-/* Reads a list from a body in memory, and adds how it differs from `before` to the history's
+/* Reads a list from a body in memory, and adds how it differs from `before` to the measurements'
  * series, as the changes of the next snapshot. Their `node` is the annotation. */
 bool cells_read(struct marshal *m, enum cell_layout layout, const struct cell_list *before,
-                struct cell_list *list, struct history *history, struct error *err);
+                struct cell_list *list, struct measurements *measurements, struct error *err);
 
 #endif

@@ -5,7 +5,7 @@
 #include "base/ocaml_name.h"
 #include "read/reader.h"
 #include "read/spacetime/graph.h"
-#include "read/spacetime/history.h"
+#include "read/spacetime/measurements.h"
 
 enum entry_tag {
     ENTRY_ALLOCATED,
@@ -19,7 +19,7 @@ enum call_tag {
 };
 
 /* What is known of a stack that allocates. */
-struct tally {
+struct stack_amounts {
     int64_t before[HEAP_MEASURE_COUNT], now[HEAP_MEASURE_COUNT];
     bool listed; /* in legacy.listed */
 };
@@ -33,12 +33,12 @@ struct legacy {
     struct profile *profile;
     struct marshal m;
     struct graph graph;
-    struct history history;
+    struct measurements measurements;
     struct map nodes[PROFILE_TREE_COUNT];       /* by a stack's first cell */
     ARRAY(uint32_t) placed[PROFILE_TREE_COUNT]; /* by node: its nearest frame with a position */
     struct map sites;                           /* a number for each address */
     struct map frames;                          /* by that number and, in C, the caller */
-    ARRAY(struct tally) tallies;                /* by node */
+    ARRAY(struct stack_amounts) amounts;        /* by node */
     ARRAY(uint32_t) listed;                     /* the nodes of this snapshot and the one before */
     ARRAY(struct stack_cell) cells;             /* of a stack, while it is added */
     ARRAY(struct position) positions;           /* of a frame, likewise */
@@ -185,17 +185,17 @@ static bool unpack_counts(unsigned tag, const field *counts, int64_t *values)
     }
 }
 
-static bool add_to_tally(struct legacy *l, uint32_t node, const int64_t *values, struct error *err)
+static bool add_to_stack(struct legacy *l, uint32_t node, const int64_t *values, struct error *err)
 {
-    while (l->tallies.count <= node)
-        if (!array_push(&l->tallies, (struct tally){0}))
+    while (l->amounts.count <= node)
+        if (!array_push(&l->amounts, (struct stack_amounts){0}))
             return error_memory(err);
-    struct tally *tally = &l->tallies.items[node];
-    if (!tally->listed && !array_push(&l->listed, node))
+    struct stack_amounts *amounts = &l->amounts.items[node];
+    if (!amounts->listed && !array_push(&l->listed, node))
         return error_memory(err);
-    tally->listed = true;
+    amounts->listed = true;
     for (size_t i = 0; i < HEAP_MEASURE_COUNT; i++)
-        if (!history_add(&tally->now[i], values[i], err))
+        if (!measurements_add(&amounts->now[i], values[i], err))
             return false;
     return true;
 }
@@ -208,7 +208,7 @@ static bool read_allocation(struct legacy *l, struct error *err)
     int64_t values[HEAP_MEASURE_COUNT] = {0};
     return counts &&
            (unpack_counts(tag, counts, values) || marshal_unexpected(&l->m, "a count", err)) &&
-           add_to_tally(l, node, values, err);
+           add_to_stack(l, node, values, err);
 }
 
 static bool read_list(struct legacy *l, bool (*read_head)(struct legacy *, struct error *),
@@ -224,23 +224,23 @@ static bool read_list(struct legacy *l, bool (*read_head)(struct legacy *, struc
     return false;
 }
 
-/* Turns the tallies into changes. A stack stays listed for as long as it has a value. */
+/* Turns the amounts into changes. A stack stays listed for as long as it has a value. */
 static bool close_tallies(struct legacy *l, struct error *err)
 {
     size_t kept = 0;
     for (size_t i = 0; i < l->listed.count; i++) {
         uint32_t node = l->listed.items[i];
-        struct tally *tally = &l->tallies.items[node];
-        tally->listed = false;
+        struct stack_amounts *amounts = &l->amounts.items[node];
+        amounts->listed = false;
         for (size_t k = 0; k < HEAP_MEASURE_COUNT; k++) {
-            if (!history_change(&l->history.series[k], l->history.snapshots.count, node,
-                                tally->now[k] - tally->before[k], err))
+            if (!measurements_change(&l->measurements.series[k], l->measurements.snapshots.count,
+                                     node, amounts->now[k] - amounts->before[k], err))
                 return false;
-            tally->listed |= tally->now[k] != 0;
-            tally->before[k] = tally->now[k];
-            tally->now[k] = 0;
+            amounts->listed |= amounts->now[k] != 0;
+            amounts->before[k] = amounts->now[k];
+            amounts->now[k] = 0;
         }
-        if (tally->listed)
+        if (amounts->listed)
             l->listed.items[kept++] = node;
     }
     l->listed.count = kept;
@@ -249,23 +249,23 @@ static bool close_tallies(struct legacy *l, struct error *err)
 
 static bool read_snapshot(struct legacy *l, struct error *err)
 {
-    struct history *history = &l->history;
+    struct measurements *measurements = &l->measurements;
     struct marshal *m = &l->m;
     /* One that has no GC figures keeps those of the one before. */
     struct snapshot snapshot = {0};
-    if (history->snapshots.count)
-        snapshot = history->snapshots.items[history->snapshots.count - 1];
+    if (measurements->snapshots.count)
+        snapshot = measurements->snapshots.items[measurements->snapshots.count - 1];
     bool has_figures;
     if (!marshal_block(m, 3, "a snapshot", err) || !marshal_time(m, &snapshot.time, err) ||
         !marshal_optional(m, 1, &has_figures, "the GC figures", err))
         return false;
     if (has_figures &&
-        !(marshal_block(m, 3, "the GC figures", err) && history_read_gc(m, &snapshot, err) &&
-          history_read_scanned(m, &snapshot, err)))
+        !(marshal_block(m, 3, "the GC figures", err) && measurements_read_gc(m, &snapshot, err) &&
+          measurements_read_scanned(m, &snapshot, err)))
         return false;
-    history->has_figures |= has_figures;
+    measurements->has_figures |= has_figures;
     return read_list(l, read_allocation, err) && close_tallies(l, err) &&
-           (array_push(&history->snapshots, snapshot) || error_memory(err));
+           (array_push(&measurements->snapshots, snapshot) || error_memory(err));
 }
 
 static bool read_call(struct legacy *l, struct error *err)
@@ -278,10 +278,10 @@ static bool read_call(struct legacy *l, struct error *err)
         return false;
     if (tag > CALL_INDIRECT || !graph_count(counts[0], &calls))
         return marshal_unexpected(&l->m, "a call count", err);
-    l->history.has_calls = true;
-    return history_change(&l->history.series[CALLS], 0, node, calls, err) &&
+    l->measurements.has_calls = true;
+    return measurements_change(&l->measurements.series[CALLS], 0, node, calls, err) &&
            (tag == CALL_DIRECT ||
-            history_change(&l->history.series[INDIRECT_CALLS], 0, node, calls, err));
+            measurements_change(&l->measurements.series[INDIRECT_CALLS], 0, node, calls, err));
 }
 
 static bool read_value(struct legacy *l, struct error *err)
@@ -294,13 +294,13 @@ static bool read_value(struct legacy *l, struct error *err)
         !read_list(l, read_snapshot, err) || !read_list(l, read_call, err) ||
         !marshal_count(&l->m, 2, &has_calls, "a boolean", err))
         return false;
-    l->history.has_calls |= has_calls;
+    l->measurements.has_calls |= has_calls;
     return marshal_time(&l->m, &l->profile->duration, err) && marshal_close(&l->m, err);
 }
 
 static bool survive_damage(struct legacy *l, struct error *err)
 {
-    if (!l->m.damaged || !l->history.snapshots.count)
+    if (!l->m.damaged || !l->measurements.snapshots.count)
         return false;
     struct error damage = *err;
     l->profile->complete = false;
@@ -311,14 +311,14 @@ static bool survive_damage(struct legacy *l, struct error *err)
 static void legacy_free(struct legacy *l)
 {
     graph_free(&l->graph);
-    history_free(&l->history);
+    measurements_free(&l->measurements);
     for (size_t i = 0; i < PROFILE_TREE_COUNT; i++) {
         map_free(&l->nodes[i]);
         array_free(&l->placed[i]);
     }
     map_free(&l->sites);
     map_free(&l->frames);
-    array_free(&l->tallies);
+    array_free(&l->amounts);
     array_free(&l->listed);
     array_free(&l->cells);
     array_free(&l->positions);
@@ -331,7 +331,7 @@ static bool read_legacy(struct input *input, const struct read_options *options,
     struct legacy l = {.profile = profile, .m.input = input};
     l.graph.m = &l.m;
     bool ok = (read_value(&l, err) || survive_damage(&l, err)) &&
-              history_install(&l.history, profile, err);
+              measurements_install(&l.measurements, profile, err);
     legacy_free(&l);
     return ok;
 }

@@ -21,7 +21,7 @@ struct body {
 struct reading {
     struct marshal *m;
     struct records *records;
-    struct history *history;
+    struct measurements *measurements;
     struct body bodies[2]; /* snapshot i is in body i % 2 */
 };
 
@@ -55,32 +55,32 @@ static bool load_body(struct marshal *m, struct body *body, struct error *err)
 }
 
 static bool decode_snapshot(struct marshal *m, const struct body *before, struct body *body,
-                            struct history *history, struct error *err)
+                            struct measurements *measurements, struct error *err)
 {
     struct snapshot snapshot;
     if (!marshal_block(m, 6, "a snapshot", err) || !marshal_time(m, &snapshot.time, err) ||
-        !history_read_gc(m, &snapshot, err) ||
-        !cells_read(m, CELLS_LIVE, &before->live, &body->live, history, err) ||
-        !history_read_scanned(m, &snapshot, err) ||
-        !cells_read(m, CELLS_ALLOCATED, &before->allocated, &body->allocated, history, err) ||
+        !measurements_read_gc(m, &snapshot, err) ||
+        !cells_read(m, CELLS_LIVE, &before->live, &body->live, measurements, err) ||
+        !measurements_read_scanned(m, &snapshot, err) ||
+        !cells_read(m, CELLS_ALLOCATED, &before->allocated, &body->allocated, measurements, err) ||
         !marshal_expect_end(m, err))
         return false;
-    return array_push(&history->snapshots, snapshot) || error_memory(err);
+    return array_push(&measurements->snapshots, snapshot) || error_memory(err);
 }
 
 static bool read_snapshot(struct reading *r, struct error *err)
 {
-    size_t tick = r->history->snapshots.count;
+    size_t tick = r->measurements->snapshots.count;
     struct body *body = &r->bodies[tick % 2];
     if (!marshal_open(r->m, err) || !load_body(r->m, body, err))
         return false;
     struct marshal inside =
         marshal_in_memory(body->bytes.items, body->bytes.count, r->m->start_offset);
-    if (decode_snapshot(&inside, &r->bodies[(tick + 1) % 2], body, r->history, err))
+    if (decode_snapshot(&inside, &r->bodies[(tick + 1) % 2], body, r->measurements, err))
         return true;
     if (!inside.damaged)
         return false;
-    history_drop_unfinished(r->history);
+    measurements_drop_unfinished(r->measurements);
     leave_out(r->records, err);
     return true;
 }
@@ -121,10 +121,10 @@ static bool read_event(struct reading *r, struct error *err)
     return true;
 }
 
-bool records_read(struct marshal *m, struct records *records, struct history *history,
+bool records_read(struct marshal *m, struct records *records, struct measurements *measurements,
                   struct error *err)
 {
-    struct reading r = {.m = m, .records = records, .history = history};
+    struct reading r = {.m = m, .records = records, .measurements = measurements};
     int64_t kind;
     bool ok = true;
     while (ok && (ok = read_kind(m, &kind, err)) && kind != RECORD_END)

@@ -2,7 +2,7 @@
 #ifndef READ_SPACETIME_RECORDS_H
 #define READ_SPACETIME_RECORDS_H
 
-#include "read/spacetime/history.h"
+#include "read/spacetime/measurements.h"
 
 /* Start from a zeroed one. It shares nothing with a profile, so that another thread can fill that.
  */
@@ -13,9 +13,9 @@ struct records {
     struct error first_damage; /* why the first of them was */
 };
 
-/* Reads up to and including the end mark. The changes that snapshots add to the history have an
- * annotation for their `node`. After a failure, the records before it are still good. */
-bool records_read(struct marshal *m, struct records *records, struct history *history,
+/* Reads up to and including the end mark. The changes that snapshots add to the measurements have
+ * an annotation for their `node`. After a failure, the records before it are still good. */
+bool records_read(struct marshal *m, struct records *records, struct measurements *measurements,
                   struct error *err);
 
 /* Ends where records_read() does, but reads only headers. */

@@ -19,13 +19,13 @@ struct half {
     struct error damage; /* why it is not */
 };
 
-/* The first half fills `records` and the snapshots of `history`. The second fills the rest, and is
- * alone in touching the profile. */
+/* The first half fills `records` and the snapshots of `measurements`. The second fills the rest,
+ * and is alone in touching the profile. */
 struct reading {
     struct profile *profile;
     struct half first, second;
     struct records records;
-    struct history history;
+    struct measurements measurements;
     struct annotations annotations;
 };
 
@@ -71,19 +71,19 @@ static bool end_half(struct half *half, bool whole, const struct error *err)
 
 static bool read_first_half(struct reading *r, struct error *err)
 {
-    return end_half(&r->first, records_read(&r->first.m, &r->records, &r->history, err), err);
+    return end_half(&r->first, records_read(&r->first.m, &r->records, &r->measurements, err), err);
 }
 
 static bool read_second_half(struct reading *r, struct error *err)
 {
     struct marshal *m = &r->second.m;
-    struct tables tables = {.profile = r->profile, .has_calls = r->history.has_calls};
+    struct tables tables = {.profile = r->profile, .has_calls = r->measurements.has_calls};
     struct trie trie = {0};
     bool whole = marshal_open(m, err) && marshal_time(m, &r->profile->duration, err) &&
                  marshal_close(m, err) && tables_read(m, &tables, err) &&
                  trie_read(m, &tables, &trie, err);
     bool ok = end_half(&r->second, whole, err) &&
-              stacks_build(&trie, &tables, &r->history, &r->annotations, err);
+              stacks_build(&trie, &tables, &r->measurements, &r->annotations, err);
     trie_free(&trie);
     tables_free(&tables);
     return ok;
@@ -122,19 +122,19 @@ static bool report_damage(struct reading *r, struct error *err)
                         "running)"
                       : "stacks are missing";
     r->profile->complete = false;
-    if (!r->history.snapshots.count && !r->records.events.count && !has_stacks)
+    if (!r->measurements.snapshots.count && !r->records.events.count && !has_stacks)
         return error_set(err, "%s: there are no snapshots, and %s", half->damage.message,
                          consequence);
     return profile_warn(r->profile, err, "%s: %s; memory totals are still right%s",
                         half->damage.message, consequence,
-                        r->history.has_calls ? ", call counts are not" : "");
+                        r->measurements.has_calls ? ", call counts are not" : "");
 }
 
 static bool join_halves(struct reading *r, struct error *err)
 {
     bool unknown = false;
     for (size_t i = 0; i < HEAP_MEASURE_COUNT; i++)
-        if (!annotations_resolve(&r->annotations, &r->history.series[i], &unknown, err))
+        if (!annotations_resolve(&r->annotations, &r->measurements.series[i], &unknown, err))
             return false;
     if (!r->first.whole || !r->second.whole) {
         if (!report_damage(r, err))
@@ -145,18 +145,19 @@ static bool join_halves(struct reading *r, struct error *err)
         return false;
     }
     return records_install(&r->records, r->profile, err) &&
-           history_install(&r->history, r->profile, err);
+           measurements_install(&r->measurements, r->profile, err);
 }
 
 static bool read_spacetime(struct input *input, const struct read_options *options,
                            struct profile *profile, struct error *err)
 {
     (void)options;
-    struct reading r = {.profile = profile, .first.m.input = input, .history.has_figures = true};
-    bool ok = read_magic(&r.first.m, &r.history.has_calls, err) && read_halves(input, &r, err) &&
-              join_halves(&r, err);
+    struct reading r = {
+        .profile = profile, .first.m.input = input, .measurements.has_figures = true};
+    bool ok = read_magic(&r.first.m, &r.measurements.has_calls, err) &&
+              read_halves(input, &r, err) && join_halves(&r, err);
     records_free(&r.records);
-    history_free(&r.history);
+    measurements_free(&r.measurements);
     annotations_free(&r.annotations);
     return ok;
 }

@@ -26,7 +26,7 @@ struct step {
 struct walk {
     struct trie *trie;
     struct tables *tables;
-    struct history *history;
+    struct measurements *measurements;
     struct annotations *annotations;
 
     ARRAY(struct branch) branches;
@@ -124,7 +124,7 @@ static bool enter_callees(struct walk *w, uint32_t index, struct error *err)
         const struct edge *edge = &w->trie->edges.items[nodes[index].edges];
         if (edge->kind == EDGE_ALLOCATION
                 ? !annotate(w, edge->target, err)
-                : !history_add(&w->indirect_calls, trie_count(w->trie, edge), err) ||
+                : !measurements_add(&w->indirect_calls, trie_count(w->trie, edge), err) ||
                       !enter(w, edge->target, err))
             return false;
     }
@@ -135,7 +135,7 @@ static bool follow(struct walk *w, const struct edge *edge, struct error *err)
 {
     switch ((enum edge_kind)edge->kind) {
     case EDGE_DIRECT:
-        return history_add(&w->calls, trie_count(w->trie, edge), err) &&
+        return measurements_add(&w->calls, trie_count(w->trie, edge), err) &&
                enter(w, edge->target, err);
     case EDGE_INDIRECT:
         return enter_callees(w, edge->target, err);
@@ -148,12 +148,13 @@ static bool follow(struct walk *w, const struct edge *edge, struct error *err)
 
 static bool record_calls(struct walk *w, struct error *err)
 {
-    if (!w->history->has_calls || (!w->calls && !w->indirect_calls))
+    if (!w->measurements->has_calls || (!w->calls && !w->indirect_calls))
         return true;
     uint32_t node = node_of_path(w, CALL_TREE, err);
-    return node != NO_NODE && history_add(&w->calls, w->indirect_calls, err) &&
-           history_change(&w->history->series[CALLS], 0, node, w->calls, err) &&
-           history_change(&w->history->series[INDIRECT_CALLS], 0, node, w->indirect_calls, err);
+    return node != NO_NODE && measurements_add(&w->calls, w->indirect_calls, err) &&
+           measurements_change(&w->measurements->series[CALLS], 0, node, w->calls, err) &&
+           measurements_change(&w->measurements->series[INDIRECT_CALLS], 0, node, w->indirect_calls,
+                               err);
 }
 
 static size_t at_most(size_t count, size_t most)
@@ -191,14 +192,14 @@ static bool walk_roots(struct walk *w, struct error *err)
     return true;
 }
 
-bool stacks_build(struct trie *trie, struct tables *tables, struct history *history,
+bool stacks_build(struct trie *trie, struct tables *tables, struct measurements *measurements,
                   struct annotations *annotations, struct error *err)
 {
     annotations->count = trie->allocation_count + 1;
     annotations->nodes = array_new(annotations->count, sizeof *annotations->nodes);
     struct walk w = {.trie = trie,
                      .tables = tables,
-                     .history = history,
+                     .measurements = measurements,
                      .annotations = annotations,
                      .branch_of = array_new(tables->sites.count, sizeof *w.branch_of),
                      .framed = 1,
@@ -223,7 +224,7 @@ bool annotations_resolve(const struct annotations *annotations, struct series *s
         }
         series->changes.items[i].node = node;
     }
-    return history_combine(series, 0, err);
+    return measurements_combine(series, 0, err);
 }
 
 void annotations_free(struct annotations *annotations)

@@ -2,7 +2,7 @@
 #ifndef READ_SPACETIME_STACKS_H
 #define READ_SPACETIME_STACKS_H
 
-#include "read/spacetime/history.h"
+#include "read/spacetime/measurements.h"
 #include "read/spacetime/trie.h"
 
 /* The node in tree 0 of each annotation. A zeroed table knows none. */
@@ -12,9 +12,9 @@ struct annotations {
     struct map others;
 };
 
-/* Builds both trees in preorder, with their frames, and adds the calls to the history. It uses up
- * the trie. */
-bool stacks_build(struct trie *trie, struct tables *tables, struct history *history,
+/* Builds both trees in preorder, with their frames, and adds the calls to the measurements. It uses
+ * up the trie. */
+bool stacks_build(struct trie *trie, struct tables *tables, struct measurements *measurements,
                   struct annotations *annotations, struct error *err);
 
 /* Moves a series' changes from annotations to nodes. Those without a stack go to the root; if there

@@ -11,7 +11,7 @@ static void clear_paths(struct app *app)
         view_cut_path(&app->views[i], 0);
 }
 
-void choices_set_metric(struct app *app, size_t index)
+void app_set_metric(struct app *app, size_t index)
 {
     app->state.metric = app->session->profile->metrics[index].name;
     state_change_selection(&app->state);
@@ -21,7 +21,7 @@ static void cycle_metric(struct app *app, int step)
 {
     const struct profile *profile = app->session->profile;
     size_t index = (size_t)(app_metric(app) - profile->metrics);
-    choices_set_metric(app, (index + profile->metric_count + step) % profile->metric_count);
+    app_set_metric(app, (index + profile->metric_count + step) % profile->metric_count);
 }
 
 static void cycle_grouping(struct app *app, int step)
@@ -53,7 +53,7 @@ static void after_filter_change(struct app *app, const char *name)
             clear_paths(app);
 }
 
-bool choices_add_filter(struct app *app, const char *name, const char *value)
+bool app_add_filter(struct app *app, const char *name, const char *value)
 {
     struct error err;
     struct filter filter = {name, value};
@@ -63,7 +63,7 @@ bool choices_add_filter(struct app *app, const char *name, const char *value)
     return true;
 }
 
-void choices_remove_filter(struct app *app, size_t index)
+void app_remove_filter(struct app *app, size_t index)
 {
     struct error err;
     after_filter_change(app, app->state.filters.items[index].name);
@@ -74,9 +74,9 @@ static void toggle_user_code(struct app *app)
 {
     ptrdiff_t index = state_find_filter(&app->state, "user-code");
     if (index >= 0)
-        choices_remove_filter(app, (size_t)index);
+        app_remove_filter(app, (size_t)index);
     else
-        choices_add_filter(app, "user-code", "");
+        app_add_filter(app, "user-code", "");
 }
 
 static void filter_by_selection(struct app *app, const char *name)
@@ -88,7 +88,7 @@ static void filter_by_selection(struct app *app, const char *name)
     else if (pattern.failed)
         app_say(app, "out of memory");
     else
-        choices_add_filter(app, name, buffer_text(&pattern));
+        app_add_filter(app, name, buffer_text(&pattern));
     buffer_free(&pattern);
 }
 
@@ -97,10 +97,10 @@ static void drop_filters(struct app *app, size_t count)
     if (!app->state.filters.count)
         app_say(app, "There are no filters");
     for (; count && app->state.filters.count; count--)
-        choices_remove_filter(app, app->state.filters.count - 1);
+        app_remove_filter(app, app->state.filters.count - 1);
 }
 
-bool choices_handle(struct app *app, enum request request)
+bool query_controls_handle(struct app *app, enum request request)
 {
     switch (request) {
     case REQUEST_NEXT_METRIC:

@@ -1,10 +1,10 @@
 /* Counts the holders of each edition of a session. */
-#include "http/site.h"
+#include "http/served.h"
 
 #include <pthread.h>
 
-struct site {
-    struct edition *newest;    /* the site is one of its holders */
+struct served {
+    struct edition *newest;    /* this struct is one of its holders */
     pthread_mutex_t lock;      /* never held for long */
     pthread_mutex_t reloading; /* so that many requests to reload read the file once */
 };
@@ -28,70 +28,70 @@ static void edition_free(struct edition *edition)
     free(edition);
 }
 
-struct site *site_new(struct session *session, struct error *err)
+struct served *served_new(struct session *session, struct error *err)
 {
     struct edition *edition = edition_new(session, 0, err);
     if (!edition)
         return NULL;
-    struct site *site = malloc(sizeof *site);
-    if (!site) {
+    struct served *served = malloc(sizeof *served);
+    if (!served) {
         edition_free(edition);
         error_memory(err);
         return NULL;
     }
-    site->newest = edition;
-    pthread_mutex_init(&site->lock, NULL);
-    pthread_mutex_init(&site->reloading, NULL);
-    return site;
+    served->newest = edition;
+    pthread_mutex_init(&served->lock, NULL);
+    pthread_mutex_init(&served->reloading, NULL);
+    return served;
 }
 
-void site_free(struct site *site)
+void served_free(struct served *served)
 {
-    edition_free(site->newest);
-    pthread_mutex_destroy(&site->lock);
-    pthread_mutex_destroy(&site->reloading);
-    free(site);
+    edition_free(served->newest);
+    pthread_mutex_destroy(&served->lock);
+    pthread_mutex_destroy(&served->reloading);
+    free(served);
 }
 
-struct edition *site_hold(struct site *site)
+struct edition *served_hold(struct served *served)
 {
-    pthread_mutex_lock(&site->lock);
-    struct edition *edition = site->newest;
+    pthread_mutex_lock(&served->lock);
+    struct edition *edition = served->newest;
     edition->holders++;
-    pthread_mutex_unlock(&site->lock);
+    pthread_mutex_unlock(&served->lock);
     return edition;
 }
 
-void site_release(struct site *site, struct edition *edition)
+void served_release(struct served *served, struct edition *edition)
 {
-    pthread_mutex_lock(&site->lock);
+    pthread_mutex_lock(&served->lock);
     bool last = --edition->holders == 0;
-    pthread_mutex_unlock(&site->lock);
+    pthread_mutex_unlock(&served->lock);
     if (last)
         edition_free(edition);
 }
 
 /* The caller holds `reloading`, so nobody else changes `newest`. */
-static bool replace_newest(struct site *site, struct error *err)
+static bool replace_newest(struct served *served, struct error *err)
 {
-    struct edition *old = site->newest;
+    struct edition *old = served->newest;
     struct session_options options = old->session->options;
     options.show_progress = false;
     struct session *session = session_open(&options, err);
     struct edition *edition = session ? edition_new(session, old->generation + 1, err) : NULL;
     if (!edition)
         return false;
-    pthread_mutex_lock(&site->lock);
-    site->newest = edition;
-    pthread_mutex_unlock(&site->lock);
-    site_release(site, old);
+    pthread_mutex_lock(&served->lock);
+    served->newest = edition;
+    pthread_mutex_unlock(&served->lock);
+    served_release(served, old);
     return true;
 }
 
-bool site_reload(struct site *site, struct error *err)
+bool served_reload(struct served *served, struct error *err)
 {
-    pthread_mutex_lock(&site->reloading);
-    bool ok = !session_has_grown(site->newest->session) || replace_newest(site, err);
-    pthread_mutex_unlock(&site->reloading);
+    pthread_mutex_lock(&served->reloading);
+    bool ok = !session_has_grown(served->newest->session) || replace_newest(served, err);
+    pthread_mutex_unlock(&served->reloading);
     return ok;
 }

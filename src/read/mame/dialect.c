@@ -1,7 +1,7 @@
 /* Tells a trace from other text, and finds its form of address, its CPU and its clock. */
 #include "config.h"
 
-#include "read/mame/survey.h"
+#include "read/mame/dialect.h"
 
 #include <string.h>
 
@@ -23,31 +23,31 @@ struct evidence {
     size_t worded;    /* instructions whose mnemonic could be one */
     size_t assembled; /* those that are also laid out like assembly language */
     bool has_letters; /* in an address */
-    struct slice mnemonics[MNEMONIC_LIMIT];
+    struct substring mnemonics[MNEMONIC_LIMIT];
     size_t mnemonic_count;
     struct clock_evidence clocks[CLOCK_NONE];
 };
 
 /* Takes a whole line, without its end. */
-static bool take_line(struct slice *rest, struct slice *line)
+static bool take_line(struct substring *rest, struct substring *line)
 {
     const char *end = rest->size ? memchr(rest->text, '\n', rest->size) : NULL;
     if (!end)
         return false;
-    *line = (struct slice){rest->text, end - rest->text};
-    *rest = slice_after(*rest, line->size + 1);
+    *line = (struct substring){rest->text, end - rest->text};
+    *rest = substring_after(*rest, line->size + 1);
     while (line->size && line->text[line->size - 1] == '\r')
         line->size--;
     return true;
 }
 
 /* Of two that are equally common, the wider. */
-static struct address_shape commonest_shape(struct slice head)
+static struct address_shape commonest_shape(struct substring head)
 {
     struct address_shape shapes[SHAPE_LIMIT] = {{0}};
     size_t votes[SHAPE_LIMIT] = {0}, best = 0;
     struct instruction_line parsed;
-    for (struct slice line; votes[best] < DECIDING_VOTES && take_line(&head, &line);) {
+    for (struct substring line; votes[best] < DECIDING_VOTES && take_line(&head, &line);) {
         if (!mame_parse_instruction(line, (struct address_shape){0}, &parsed))
             continue;
         size_t i = 0;
@@ -65,7 +65,7 @@ static struct address_shape commonest_shape(struct slice head)
 }
 
 /* A short word in one case: not the start of a sentence, nor the bytes of a hex dump. */
-static bool could_be_mnemonic(struct slice word)
+static bool could_be_mnemonic(struct substring word)
 {
     bool upper = false, lower = false, hex = true;
     for (size_t i = 0; i < word.size; i++) {
@@ -80,20 +80,20 @@ static bool could_be_mnemonic(struct slice word)
 /* Its operands have a column of their own or an assembler's punctuation, and are not prose. */
 static bool looks_assembled(const struct instruction_line *line)
 {
-    struct slice rest = line->operands;
-    struct slice first = slice_take_word(&rest);
+    struct substring rest = line->operands;
+    struct substring first = substring_take_word(&rest);
     if (rest.size && first.text[first.size - 1] != ',')
         return false;
-    struct slice gap =
-        slice_after(line->body, line->mnemonic.text + line->mnemonic.size - line->body.text);
-    return slice_take(&gap, "  ") || slice_contains(first, ",") || slice_contains(first, "$") ||
-           slice_contains(first, "#");
+    struct substring gap =
+        substring_after(line->body, line->mnemonic.text + line->mnemonic.size - line->body.text);
+    return substring_take(&gap, "  ") || substring_contains(first, ",") ||
+           substring_contains(first, "$") || substring_contains(first, "#");
 }
 
-static void note_mnemonic(struct evidence *evidence, struct slice word)
+static void note_mnemonic(struct evidence *evidence, struct substring word)
 {
     for (size_t i = 0; i < evidence->mnemonic_count; i++) {
-        struct slice known = evidence->mnemonics[i];
+        struct substring known = evidence->mnemonics[i];
         if (known.size == word.size && !memcmp(known.text, word.text, word.size))
             return;
     }
@@ -101,7 +101,7 @@ static void note_mnemonic(struct evidence *evidence, struct slice word)
         evidence->mnemonics[evidence->mnemonic_count++] = word;
 }
 
-static bool has_hex_letter(struct slice digits)
+static bool has_hex_letter(struct substring digits)
 {
     for (size_t i = 0; i < digits.size; i++)
         if (digits.text[i] >= 'A')
@@ -109,13 +109,13 @@ static bool has_hex_letter(struct slice digits)
     return false;
 }
 
-static void note_prefix(struct evidence *evidence, struct slice text)
+static void note_prefix(struct evidence *evidence, struct substring text)
 {
     struct prefix prefix;
     mame_parse_prefix(text, &prefix);
     for (enum clock_source source = 0; source < CLOCK_NONE; source++) {
         struct clock_evidence *clock = &evidence->clocks[source];
-        struct slice digits = prefix.cycles[source];
+        struct substring digits = prefix.cycles[source];
         if (!digits.size)
             continue;
         clock->readings++;
@@ -127,7 +127,7 @@ static void note_prefix(struct evidence *evidence, struct slice text)
     }
 }
 
-static void note_line(struct evidence *evidence, struct slice line, struct address_shape shape)
+static void note_line(struct evidence *evidence, struct substring line, struct address_shape shape)
 {
     struct instruction_line parsed;
     uint64_t hidden;
@@ -137,10 +137,11 @@ static void note_line(struct evidence *evidence, struct slice line, struct addre
         evidence->instructions++;
         evidence->worded += worded;
         evidence->assembled += worded && looks_assembled(&parsed);
-        evidence->has_letters |= has_hex_letter((struct slice){parsed.body.text, shape.digits + 2});
+        evidence->has_letters |=
+            has_hex_letter((struct substring){parsed.body.text, shape.digits + 2});
         note_mnemonic(evidence, parsed.mnemonic);
         note_prefix(evidence, parsed.prefix);
-    } else if (slice_trim(line).size && !mame_parse_loop(line, &hidden) &&
+    } else if (substring_trim(line).size && !mame_parse_loop(line, &hidden) &&
                !mame_is_interrupt_line(line)) {
         evidence->lines++;
         note_prefix(evidence, line);
@@ -168,10 +169,10 @@ static bool passes_for_other_cpu(const struct evidence *evidence, struct address
            4 * evidence->assembled >= evidence->instructions;
 }
 
-static enum probe_result judge(const struct evidence *evidence, const struct survey *survey)
+static enum probe_result judge(const struct evidence *evidence, const struct dialect *dialect)
 {
-    if (!survey->cpu->decode)
-        return passes_for_other_cpu(evidence, survey->shape) ? PROBE_MAYBE : PROBE_NO;
+    if (!dialect->cpu->decode)
+        return passes_for_other_cpu(evidence, dialect->shape) ? PROBE_MAYBE : PROBE_NO;
     if (2 * evidence->instructions >= evidence->lines)
         return PROBE_CERTAIN;
     /* Messages may outnumber the lines of a trace, but a few lines in a long text are a quote. */
@@ -185,17 +186,17 @@ static bool is_ample(const struct evidence *evidence)
     return evidence->instructions >= DECIDING_VOTES && evidence->mnemonic_count >= AMPLE_MNEMONICS;
 }
 
-void mame_survey(const uint8_t *head, size_t size, struct survey *survey)
+void mame_detect_dialect(const uint8_t *head, size_t size, struct dialect *dialect)
 {
-    struct slice rest = {(const char *)head, size < PROBE_SIZE ? size : PROBE_SIZE};
-    *survey = (struct survey){.verdict = PROBE_NO, .shape = commonest_shape(rest)};
-    if (!survey->shape.digits)
+    struct substring rest = {(const char *)head, size < PROBE_SIZE ? size : PROBE_SIZE};
+    *dialect = (struct dialect){.verdict = PROBE_NO, .shape = commonest_shape(rest)};
+    if (!dialect->shape.digits)
         return;
 
     struct evidence evidence = {0};
-    for (struct slice line; !is_ample(&evidence) && take_line(&rest, &line);)
-        note_line(&evidence, line, survey->shape);
-    survey->cpu = mame_cpu_guess(evidence.mnemonics, evidence.mnemonic_count, survey->shape);
-    survey->clock = choose_clock(&evidence);
-    survey->verdict = judge(&evidence, survey);
+    for (struct substring line; !is_ample(&evidence) && take_line(&rest, &line);)
+        note_line(&evidence, line, dialect->shape);
+    dialect->cpu = mame_cpu_guess(evidence.mnemonics, evidence.mnemonic_count, dialect->shape);
+    dialect->clock = choose_clock(&evidence);
+    dialect->verdict = judge(&evidence, dialect);
 }

@@ -1,5 +1,5 @@
 /* Looks up the page's files. web/embed.sh writes the table. */
-#include "http/assets.h"
+#include "assets/assets.h"
 
 #include <string.h>
 

@@ -26,7 +26,7 @@ static void set_zoom(struct app *app, double start, double width)
     app->plot.version = 0;
 }
 
-void travel_to(struct app *app, struct moment moment)
+void time_go_to(struct app *app, struct moment moment)
 {
     struct state *state = &app->state;
     state_move(state, moment);
@@ -52,7 +52,7 @@ static bool hold(struct app *app, struct query query, struct moment *moment, str
     return true;
 }
 
-bool travel_begin(struct app *app, const struct query *query, struct error *err)
+bool time_start_from_query(struct app *app, const struct query *query, struct error *err)
 {
     struct state *state = &app->state;
     struct summary summary;
@@ -67,7 +67,7 @@ bool travel_begin(struct app *app, const struct query *query, struct error *err)
 /* The last tick is "the end", which follows a file as it grows and means a base's own end. */
 static void go_to_tick(struct app *app, int64_t tick)
 {
-    travel_to(app, tick >= moment_tick(the_end, profile_of(app)) ? the_end : moment_at_tick(tick));
+    time_go_to(app, tick >= moment_tick(the_end, profile_of(app)) ? the_end : moment_at_tick(tick));
 }
 
 static void go_to_time(struct app *app, double time)
@@ -102,9 +102,9 @@ static void go_to_peak(struct app *app)
     struct moment peak = {.kind = MOMENT_PEAK};
     struct error err;
     if (chart->count && chart->metric->kind == METRIC_LEVEL)
-        travel_to(app, moment_at_tick(chart->ticks[chart->peak]));
+        time_go_to(app, moment_at_tick(chart->ticks[chart->peak]));
     else if (app_check(app, hold(app, view_query(app_view(app)), &peak, &err), &err))
-        travel_to(app, peak);
+        time_go_to(app, peak);
 }
 
 /* An event before the first tick leads to that tick, since before it there is nothing to see. */
@@ -159,7 +159,7 @@ static void zoom(struct app *app, double factor)
         set_zoom(app, moment_time(app->state.at, profile) - width / 2, width);
 }
 
-static void travel(struct app *app, enum request request)
+static void carry_out(struct app *app, enum request request)
 {
     switch (request) {
     case REQUEST_EARLIER:
@@ -177,7 +177,7 @@ static void travel(struct app *app, enum request request)
         go_to_peak(app);
         break;
     case REQUEST_END:
-        travel_to(app, the_end);
+        time_go_to(app, the_end);
         break;
     case REQUEST_PREVIOUS_EVENT:
     case REQUEST_NEXT_EVENT:
@@ -194,7 +194,7 @@ static void travel(struct app *app, enum request request)
     }
 }
 
-bool travel_handle(struct app *app, enum request request)
+bool time_controls_handle(struct app *app, enum request request)
 {
     if (request < REQUEST_EARLIER || request > REQUEST_ZOOM_OUT)
         return false;
@@ -206,7 +206,7 @@ bool travel_handle(struct app *app, enum request request)
         app_say(app, "The profile has no snapshots");
     } else {
         plot_refresh(app);
-        travel(app, request);
+        carry_out(app, request);
     }
     return true;
 }

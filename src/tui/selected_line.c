@@ -6,10 +6,10 @@
 
 #define MOST_CALLERS_TRIED 200
 
-struct view *locate_view(struct app *app, struct error *err)
+struct view *selected_line_view(struct app *app, struct error *err)
 {
-    for (size_t i = app->history_count; i-- > 0;) {
-        struct view *view = app->history[i];
+    for (size_t i = app->open_count; i-- > 0;) {
+        struct view *view = app->open_views[i];
         view_refresh(view);
         if (view_subject(view).group)
             return view;
@@ -18,7 +18,7 @@ struct view *locate_view(struct app *app, struct error *err)
     return NULL;
 }
 
-bool locate_backtrace(struct view *view, struct backtrace *out, struct error *err)
+bool selected_line_backtrace(struct view *view, struct backtrace *out, struct error *err)
 {
     *out = (struct backtrace){0};
     bool ok = view->type->backtrace(view, view->selected, out, err) &&
@@ -33,7 +33,7 @@ static char *find_caller(struct view *view, struct subject *place)
 {
     struct error ignored; /* the caller explains why the line's own file is not there */
     struct backtrace backtrace;
-    if (!locate_backtrace(view, &backtrace, &ignored))
+    if (!selected_line_backtrace(view, &backtrace, &ignored))
         return NULL;
     size_t first = 0;
     while (first < backtrace.depth && backtrace.entries[first].group != place->group)
@@ -51,10 +51,10 @@ static char *find_caller(struct view *view, struct subject *place)
     return path;
 }
 
-char *locate_source(struct app *app, struct subject *place, struct error *err)
+char *selected_line_source(struct app *app, struct subject *place, struct error *err)
 {
     struct view *view = app_view(app);
-    if (!view_subject(view).file && !(view = locate_view(app, err)))
+    if (!view_subject(view).file && !(view = selected_line_view(app, err)))
         return NULL;
     *place = view_subject(view);
     const char *file = place->file;
@@ -80,11 +80,11 @@ static const char *editor_command(void)
 
 /* The shell reads the editor's command, which may have options. The path, which is absolute, only
  * passes through it as an argument. */
-void locate_edit(struct app *app)
+void selected_line_edit(struct app *app)
 {
     struct error err;
     struct subject place = {0};
-    char *path = locate_source(app, &place, &err);
+    char *path = selected_line_source(app, &place, &err);
     if (!app_check(app, path, &err))
         return;
     struct buffer script = {0};

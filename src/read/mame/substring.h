@@ -1,25 +1,25 @@
 /* Pieces of a trace's text, which are not NUL-terminated. */
-#ifndef READ_MAME_WORDS_H
-#define READ_MAME_WORDS_H
+#ifndef READ_MAME_SUBSTRING_H
+#define READ_MAME_SUBSTRING_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 
-#define WORD_SIZE sizeof(uint64_t)
+#define CHUNK_SIZE sizeof(uint64_t)
 
-struct slice {
+struct substring {
     const char *text;
     size_t size;
 };
 
 /* So many bytes at once, for comparing and hashing. */
-static inline uint64_t word_at(const char *text)
+static inline uint64_t chunk_at(const char *text)
 {
-    uint64_t word;
-    memcpy(&word, text, sizeof word);
-    return word;
+    uint64_t chunk;
+    memcpy(&chunk, text, sizeof chunk);
+    return chunk;
 }
 
 static inline bool is_blank(char c)
@@ -40,29 +40,29 @@ static inline unsigned digit_value(char c)
 }
 
 /* What follows the first `count` bytes, which must be there. */
-static inline struct slice slice_after(struct slice slice, size_t count)
+static inline struct substring substring_after(struct substring piece, size_t count)
 {
-    return (struct slice){slice.text + count, slice.size - count};
+    return (struct substring){piece.text + count, piece.size - count};
 }
 
 /* Without blanks at either end. */
-struct slice slice_trim(struct slice slice);
+struct substring substring_trim(struct substring piece);
 
 /* Each of these takes something from the front of `rest`. */
 
 /* The next blank-delimited word; empty at the end. */
-struct slice slice_take_word(struct slice *rest);
+struct substring substring_take_word(struct substring *rest);
 
 /* `start`, which is in lower case, if it is there in either case. */
-bool slice_take(struct slice *rest, const char *start);
+bool substring_take(struct substring *rest, const char *start);
 
 /* Digits, whose value is kept modulo 2^64. Returns how many there were. */
-size_t slice_take_number(struct slice *rest, unsigned radix, uint64_t *value);
+size_t substring_take_number(struct substring *rest, unsigned radix, uint64_t *value);
 
 /* Whether a word, in either case, is one of a list such as "jsr bsr". */
-bool slice_among(struct slice word, const char *list);
+bool substring_among(struct substring word, const char *list);
 
 /* Whether the text holds `part`, which is in lower case, in either case. */
-bool slice_contains(struct slice slice, const char *part);
+bool substring_contains(struct substring piece, const char *part);
 
 #endif

@@ -1,5 +1,5 @@
 /* Turns a Spacetime run's snapshots and counts into ticks, counters and metrics. */
-#include "read/spacetime/history.h"
+#include "read/spacetime/measurements.h"
 
 #define WORD_BYTES 8
 #define GC_BLOCK_SIZE 9
@@ -33,24 +33,24 @@ static bool read_figures(struct marshal *m, struct snapshot *snapshot, size_t fi
     return true;
 }
 
-bool history_read_gc(struct marshal *m, struct snapshot *snapshot, struct error *err)
+bool measurements_read_gc(struct marshal *m, struct snapshot *snapshot, struct error *err)
 {
     return marshal_block(m, GC_BLOCK_SIZE, "the GC figures", err) &&
            read_figures(m, snapshot, 0, GC_BLOCK_SIZE, err);
 }
 
-bool history_read_scanned(struct marshal *m, struct snapshot *snapshot, struct error *err)
+bool measurements_read_scanned(struct marshal *m, struct snapshot *snapshot, struct error *err)
 {
     return read_figures(m, snapshot, GC_BLOCK_SIZE, GC_FIGURE_COUNT, err);
 }
 
-bool history_add(int64_t *sum, int64_t amount, struct error *err)
+bool measurements_add(int64_t *sum, int64_t amount, struct error *err)
 {
     return !__builtin_add_overflow(*sum, amount, sum) ||
            error_set(err, "the counts add up to more than 64 bits hold");
 }
 
-bool history_combine(struct series *series, size_t first, struct error *err)
+bool measurements_combine(struct series *series, size_t first, struct error *err)
 {
     struct change *changes = series->changes.items;
     size_t kept = first;
@@ -58,7 +58,7 @@ bool history_combine(struct series *series, size_t first, struct error *err)
         struct change *last = kept > first ? &changes[kept - 1] : NULL;
         if (!last || last->tick != changes[i].tick || last->node != changes[i].node)
             changes[kept++] = changes[i];
-        else if (!history_add(&last->delta, changes[i].delta, err))
+        else if (!measurements_add(&last->delta, changes[i].delta, err))
             return false;
         else if (!last->delta)
             kept--;
@@ -67,19 +67,20 @@ bool history_combine(struct series *series, size_t first, struct error *err)
     return true;
 }
 
-void history_drop_unfinished(struct history *history)
+void measurements_drop_unfinished(struct measurements *measurements)
 {
     for (size_t i = 0; i < HEAP_MEASURE_COUNT; i++)
-        history->series[i].changes.count =
-            series_count_before(&history->series[i], (int64_t)history->snapshots.count);
+        measurements->series[i].changes.count =
+            series_count_before(&measurements->series[i], (int64_t)measurements->snapshots.count);
 }
 
-static bool install_ticks(const struct history *history, struct profile *profile, struct error *err)
+static bool install_ticks(const struct measurements *measurements, struct profile *profile,
+                          struct error *err)
 {
     double latest = 0;
     bool fell = false;
-    for (size_t i = 0; i < history->snapshots.count; i++) {
-        double time = history->snapshots.items[i].time;
+    for (size_t i = 0; i < measurements->snapshots.count; i++) {
+        double time = measurements->snapshots.items[i].time;
         fell |= time < latest;
         latest = time < latest ? latest : time;
         if (!array_push(&profile->ticks, latest) || !array_push(&profile->snapshots, (uint32_t)i))
@@ -90,7 +91,7 @@ static bool install_ticks(const struct history *history, struct profile *profile
                                  "at the time of the one before");
 }
 
-static bool install_counters(const struct history *history, struct profile *profile,
+static bool install_counters(const struct measurements *measurements, struct profile *profile,
                              struct error *err)
 {
     for (size_t i = 0; i < COUNT_OF(counters); i++) {
@@ -98,8 +99,8 @@ static bool install_counters(const struct history *history, struct profile *prof
         if (!array_push(&profile->counters, empty))
             return error_memory(err);
         struct counter *counter = &profile->counters.items[profile->counters.count - 1];
-        for (size_t tick = 0; tick < history->snapshots.count; tick++) {
-            int64_t figure = history->snapshots.items[tick].figures[counters[i].field];
+        for (size_t tick = 0; tick < measurements->snapshots.count; tick++) {
+            int64_t figure = measurements->snapshots.items[tick].figures[counters[i].field];
             if (!array_push(&counter->values, figure * counters[i].scale))
                 return error_memory(err);
         }
@@ -107,7 +108,8 @@ static bool install_counters(const struct history *history, struct profile *prof
     return true;
 }
 
-static void install_metric(struct history *history, enum measure measure, struct profile *profile)
+static void install_metric(struct measurements *measurements, enum measure measure,
+                           struct profile *profile)
 {
     static const struct metric metrics[MEASURE_COUNT] = {
         [LIVE_WORDS] = {"live-bytes", "bytes", METRIC_LEVEL, .scale = WORD_BYTES},
@@ -118,40 +120,41 @@ static void install_metric(struct history *history, enum measure measure, struct
                             .tree = CALL_TREE},
     };
     const struct metric *model = &metrics[measure];
-    if (model->kind == METRIC_WHOLE_RUN && !history->has_calls)
+    if (model->kind == METRIC_WHOLE_RUN && !measurements->has_calls)
         return;
     struct metric *metric = profile_add_metric(profile, model->name, model->unit, model->kind);
     metric->scale = model->scale;
     metric->tree = model->tree;
-    metric->series = history->series[measure];
-    history->series[measure] = (struct series){0};
+    metric->series = measurements->series[measure];
+    measurements->series[measure] = (struct series){0};
 }
 
-bool history_install(struct history *history, struct profile *profile, struct error *err)
+bool measurements_install(struct measurements *measurements, struct profile *profile,
+                          struct error *err)
 {
     /* The first metric is the default, and without snapshots only the calls show anything. */
     static const enum measure orders[2][MEASURE_COUNT] = {
         {CALLS, INDIRECT_CALLS, LIVE_WORDS, LIVE_BLOCKS, ALLOCATED_WORDS},
         {LIVE_WORDS, LIVE_BLOCKS, ALLOCATED_WORDS, CALLS, INDIRECT_CALLS},
     };
-    bool has_snapshots = history->snapshots.count > 0;
+    bool has_snapshots = measurements->snapshots.count > 0;
     for (size_t i = 0; i < MEASURE_COUNT; i++)
-        install_metric(history, orders[has_snapshots][i], profile);
+        install_metric(measurements, orders[has_snapshots][i], profile);
     profile->format = "spacetime";
     profile->time_unit = "cpu-seconds";
     if (!has_snapshots && profile->complete &&
         !profile_warn(profile, err,
                       "there are no snapshots%s: OCAML_SPACETIME_INTERVAL counts CPU time, not "
                       "time on the clock, and the run used less than one interval",
-                      history->has_calls ? ", only call counts" : ""))
+                      measurements->has_calls ? ", only call counts" : ""))
         return false;
-    return install_ticks(history, profile, err) &&
-           (!history->has_figures || install_counters(history, profile, err));
+    return install_ticks(measurements, profile, err) &&
+           (!measurements->has_figures || install_counters(measurements, profile, err));
 }
 
-void history_free(struct history *history)
+void measurements_free(struct measurements *measurements)
 {
-    array_free(&history->snapshots);
+    array_free(&measurements->snapshots);
     for (size_t i = 0; i < MEASURE_COUNT; i++)
-        array_free(&history->series[i].changes);
+        array_free(&measurements->series[i].changes);
 }

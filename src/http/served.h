@@ -1,27 +1,27 @@
 /* The session that a server shows. A trace that has grown can be loaded again while requests run:
  * each keeps the edition that it started with, and the last to let go closes it. */
-#ifndef HTTP_SITE_H
-#define HTTP_SITE_H
+#ifndef HTTP_SERVED_H
+#define HTTP_SERVED_H
 
 #include "session/session.h"
 
 struct edition {
     struct session *session;
     int generation; /* 0, and one more for each reload */
-    size_t holders; /* under the site's lock */
+    size_t holders; /* under the lock of struct served */
 };
 
-struct site;
+struct served;
 
 /* Takes over the session, even on failure. */
-struct site *site_new(struct session *session, struct error *err);
-void site_free(struct site *site);
+struct served *served_new(struct session *session, struct error *err);
+void served_free(struct served *served);
 
 /* The newest edition, which lasts until it is released. */
-struct edition *site_hold(struct site *site);
-void site_release(struct site *site, struct edition *edition);
+struct edition *served_hold(struct served *served);
+void served_release(struct served *served, struct edition *edition);
 
 /* Reads the profile again if it has grown. After a failure the old edition stays. */
-bool site_reload(struct site *site, struct error *err);
+bool served_reload(struct served *served, struct error *err);
 
 #endif

@@ -1,7 +1,7 @@
 /* What a Spacetime run measured, gathered apart from the profile until it is whole. Both the raw
  * format and prof_spacetime's come to this. */
-#ifndef READ_SPACETIME_HISTORY_H
-#define READ_SPACETIME_HISTORY_H
+#ifndef READ_SPACETIME_MEASUREMENTS_H
+#define READ_SPACETIME_MEASUREMENTS_H
 
 #include "model/profile.h"
 #include "read/spacetime/marshal.h"
@@ -29,37 +29,38 @@ struct snapshot {
     int64_t figures[GC_FIGURE_COUNT]; /* as in the file */
 };
 
-/* A zeroed history is empty. */
-struct history {
+/* They start out zeroed. */
+struct measurements {
     ARRAY(struct snapshot) snapshots;
     struct series series[MEASURE_COUNT];
     bool has_figures, has_calls;
 };
 
 /* Read a snapshot's figures: the GC's block of nine, and the two counts of words scanned. */
-bool history_read_gc(struct marshal *m, struct snapshot *snapshot, struct error *err);
-bool history_read_scanned(struct marshal *m, struct snapshot *snapshot, struct error *err);
+bool measurements_read_gc(struct marshal *m, struct snapshot *snapshot, struct error *err);
+bool measurements_read_scanned(struct marshal *m, struct snapshot *snapshot, struct error *err);
 
 /* Adds a change, unless it is 0. */
-static inline bool history_change(struct series *series, size_t tick, uint32_t node, int64_t delta,
-                                  struct error *err)
+static inline bool measurements_change(struct series *series, size_t tick, uint32_t node,
+                                       int64_t delta, struct error *err)
 {
     return !delta || array_push(&series->changes, (struct change){(uint32_t)tick, node, delta}) ||
            error_memory(err);
 }
 
 /* Adds to a sum. False if it would overflow. */
-bool history_add(int64_t *sum, int64_t amount, struct error *err);
+bool measurements_add(int64_t *sum, int64_t amount, struct error *err);
 
 /* From `first` on, makes one change of neighbours that have the same tick and node. */
-bool history_combine(struct series *series, size_t first, struct error *err);
+bool measurements_combine(struct series *series, size_t first, struct error *err);
 
 /* Takes back the changes of a snapshot that was begun but not added. */
-void history_drop_unfinished(struct history *history);
+void measurements_drop_unfinished(struct measurements *measurements);
 
 /* Gives the profile its ticks, counters and metrics. The series move there. */
-bool history_install(struct history *history, struct profile *profile, struct error *err);
+bool measurements_install(struct measurements *measurements, struct profile *profile,
+                          struct error *err);
 
-void history_free(struct history *history);
+void measurements_free(struct measurements *measurements);
 
 #endif

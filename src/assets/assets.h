@@ -1,6 +1,6 @@
 /* The files of web/, which the build puts inside the program. */
-#ifndef HTTP_ASSETS_H
-#define HTTP_ASSETS_H
+#ifndef ASSETS_ASSETS_H
+#define ASSETS_ASSETS_H
 
 struct asset {
     const char *path; /* from web/: "views/chart.js" */
