@@ -6,10 +6,13 @@ libprofview_a_SOURCES =
 libprofview_a_SOURCES += \
 	src/base/array.c src/base/array.h src/base/buffer.c src/base/buffer.h src/base/error.c \
 	src/base/error.h src/base/map.c src/base/map.h src/base/names.c src/base/names.h \
-	src/base/ocaml_name.c src/base/ocaml_name.h src/base/output.c src/base/output.h \
-	src/base/parallel.c src/base/parallel.h src/base/pipeline.c src/base/pipeline.h \
-	src/base/progress.c src/base/progress.h src/base/text.c src/base/text.h src/base/units.c \
-	src/base/units.h
+	src/base/output.c src/base/output.h src/base/parallel.c src/base/parallel.h \
+	src/base/pipeline.c src/base/pipeline.h src/base/progress.c src/base/progress.h \
+	src/base/text.c src/base/text.h src/base/units.c src/base/units.h
+
+libprofview_a_SOURCES += \
+	src/lang/c.c src/lang/c.h src/lang/cpp.c src/lang/cpp.h src/lang/lang.c src/lang/lang.h \
+	src/lang/library.c src/lang/library.h src/lang/ocaml.c src/lang/ocaml.h
 
 libprofview_a_SOURCES += \
 	src/model/blocks.c src/model/blocks.h src/model/finish.c src/model/frame.h \
@@ -17,9 +20,10 @@ libprofview_a_SOURCES += \
 	src/model/tree.c src/model/tree.h
 
 libprofview_a_SOURCES += \
-	src/read/ahead.c src/read/decompress.c src/read/input.c src/read/input.h src/read/pico.c \
-	src/read/pico_record.c src/read/pico_record.h src/read/reader.c src/read/reader.h \
-	src/read/stream.h src/read/utf16.c
+	src/read/ahead.c src/read/ahead.h src/read/decompress.c src/read/decompress.h \
+	src/read/filter.h src/read/input.c src/read/input.h src/read/open.c src/read/open.h \
+	src/read/pico.c src/read/pico_record.c src/read/pico_record.h src/read/reader.c \
+	src/read/reader.h src/read/utf16.c src/read/utf16.h
 
 libprofview_a_SOURCES += \
 	src/read/mame/buckets.c src/read/mame/buckets.h src/read/mame/cpu.c src/read/mame/cpu.h \
@@ -58,8 +62,9 @@ libprofview_a_SOURCES += \
 
 libprofview_a_SOURCES += \
 	src/symbols/executable.c src/symbols/executable.h src/symbols/image.c src/symbols/image.h \
-	src/symbols/listing.c src/symbols/listing.h src/symbols/placement.c \
-	src/symbols/placement.h src/symbols/symbols.c src/symbols/symbols.h
+	src/symbols/image_file.c src/symbols/image_file.h src/symbols/listing.c \
+	src/symbols/listing.h src/symbols/placement.c src/symbols/placement.h \
+	src/symbols/symbols.c src/symbols/symbols.h
 
 libprofview_a_SOURCES += \
 	src/cache/cache.h src/cache/columns.c src/cache/columns.h src/cache/open.c \
@@ -75,14 +80,12 @@ libprofview_a_SOURCES += \
 	src/query/groups.c src/query/groups.h src/query/growth.c src/query/growth.h \
 	src/query/histogram.c src/query/histogram.h src/query/history.c src/query/history.h \
 	src/query/inclusive.c src/query/inclusive.h src/query/lanes.c src/query/lanes.h \
-	src/query/leaks.c src/query/leaks.h src/query/library.c src/query/library.h \
-	src/query/lines.c src/query/naming.c src/query/naming.h src/query/neighbours.c \
-	src/query/pattern.c src/query/pattern.h src/query/plan.c src/query/plan.h \
-	src/query/query.c src/query/query.h src/query/rows.c src/query/selection.c \
-	src/query/selection.h src/query/signature.c src/query/signature.h src/query/splitter.c \
-	src/query/splitter.h src/query/stacks.c src/query/sums.c src/query/sums.h \
-	src/query/timeline.c src/query/timeline.h src/query/top.c src/query/visible.c \
-	src/query/visible.h
+	src/query/leaks.c src/query/leaks.h src/query/lines.c src/query/naming.c \
+	src/query/naming.h src/query/neighbours.c src/query/pattern.c src/query/pattern.h \
+	src/query/plan.c src/query/plan.h src/query/query.c src/query/query.h src/query/rows.c \
+	src/query/selection.c src/query/selection.h src/query/splitter.c src/query/splitter.h \
+	src/query/stacks.c src/query/sums.c src/query/sums.h src/query/timeline.c \
+	src/query/timeline.h src/query/top.c src/query/visible.c src/query/visible.h
 
 libprofview_a_SOURCES += \
 	src/session/session.c src/session/session.h src/session/sources.c src/session/sources.h \

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "lang/lang.h"
 
 struct place {
     const struct frame *frame;
@@ -151,40 +152,9 @@ static void describe_symbol(struct namer *namer, struct place *place)
         buffer_puts(&namer->key, place->facts.function);
 }
 
-/* The length of "Stdlib.List" in "Stdlib.List.map.(fun)". */
-static size_t module_size(const char *function)
-{
-    size_t size = 0;
-    for (const char *part = function; isupper((unsigned char)*part); part++) {
-        while (isalnum((unsigned char)*part) || *part == '_' || *part == '\'')
-            part++;
-        if (*part && *part != '.')
-            break;
-        size = part - function;
-        if (!*part)
-            break;
-    }
-    return size;
-}
-
-/* OCaml code goes by the modules in its name. Other code has no modules but its files. */
 static void describe_module(struct namer *namer, const struct place *place)
 {
-    const char *function = place->facts.function, *file = place->facts.file;
-    bool is_ocaml = file ? text_ends_with(file, ".ml") : function && strchr(function, '.');
-    if (!function && file) {
-        name_id known = map_get(&namer->modules, (uintptr_t)file);
-        function = known == MAP_NONE ? NULL : profile_name(namer->profile, known);
-    }
-    const char *base = file ? text_base_name(file) : "";
-    if (function && module_size(function) && (is_ocaml || strchr(function, '.'))) {
-        buffer_append(&namer->name, function, module_size(function));
-    } else if (is_ocaml && *base) {
-        buffer_putc(&namer->name, (char)toupper((unsigned char)*base));
-        buffer_append(&namer->name, base + 1, strcspn(base + 1, "."));
-    } else {
-        buffer_puts(&namer->name, base);
-    }
+    lang_module(&namer->name, place->facts.function, place->facts.file);
 }
 
 struct group namer_describe(struct namer *namer, const struct frame *frame, size_t index)

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "query/library.h"
+#include "lang/library.h"
 #include "query/pattern.h"
 
 static size_t place_limit(const struct profile *profile)

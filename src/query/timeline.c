@@ -7,9 +7,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "lang/cpp.h"
 #include "query/color.h"
 #include "query/lanes.h"
-#include "query/signature.h"
 
 #define DEFAULT_POINTS 2000
 
@@ -118,7 +118,7 @@ static bool label_lanes(struct timeline *timeline, struct error *err)
     bool ok = true;
     for (uint32_t i = 0; ok && i < timeline->count; i++) {
         struct lane *lane = &timeline->lanes[i];
-        struct signature parts = signature_split(lane->name);
+        struct signature parts = cpp_split_signature(lane->name);
         name_id label = names_add(&timeline->texts, lane->name + parts.name,
                                   parts.parameters - parts.name, err);
         uint32_t owner = map_get(&owners, label);
@@ -128,7 +128,7 @@ static bool label_lanes(struct timeline *timeline, struct error *err)
         } else {
             struct lane *other = &timeline->lanes[owner];
             lane->label = lane->name + parts.name;
-            other->label = other->name + signature_split(other->name).name;
+            other->label = other->name + cpp_split_signature(other->name).name;
         }
     }
     map_free(&owners);

@@ -1,14 +1,17 @@
 /* A stage that changes nothing, but has another thread read the stages below it. */
+#include "read/ahead.h"
+
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/parallel.h"
 #include "base/pipeline.h"
-#include "read/stream.h"
+#include "read/filter.h"
 
 struct ahead {
     struct filter filter;
     struct input *source; /* the other thread's, until the pipeline has ended */
-    struct input *user;
+    struct input *user;   /* gets the source's trouble, at its end */
     struct pipeline line;
     const uint8_t *next; /* in the slot that was taken last */
     size_t left;
@@ -56,14 +59,20 @@ static void close_ahead(struct filter *filter)
     free(ahead);
 }
 
-struct filter *ahead_filter_open(struct input *source, struct input *user)
+void input_read_ahead(struct input *input)
 {
+    /* A thread that waits on a pipe could not be stopped, and its writer runs ahead anyway. */
+    if (!input_has_more_in_file(input) || parallel_threads() < 2)
+        return;
     struct ahead *ahead = calloc(1, sizeof *ahead);
     if (!ahead)
-        return NULL;
+        return;
     ahead->filter = (struct filter){read_ahead, close_ahead};
-    ahead->source = source;
-    ahead->user = user;
+    ahead->user = input;
+    ahead->source = input_replace_source(input, &ahead->filter);
+    if (!ahead->source) {
+        free(ahead);
+        return;
+    }
     pipeline_start(&ahead->line, fill_slot, ahead);
-    return &ahead->filter;
 }

@@ -1,4 +1,6 @@
 /* gzip and zstd. Both formats allow several streams in one file, which read as one. */
+#include "read/decompress.h"
+
 #define ZLIB_CONST
 #include <inttypes.h>
 #include <stdlib.h>
@@ -6,8 +8,6 @@
 #include <zlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
-
-#include "read/stream.h"
 
 #define STEP_LIMIT (1u << 30) /* zlib counts in 32 bits */
 
@@ -58,14 +58,14 @@ static void gzip_close(struct filter *filter)
     free(filter);
 }
 
-bool gzip_filter_open(const uint8_t *head, size_t size, struct filter **filter)
+bool gzip_filter_open(const uint8_t *head, size_t size, struct filter **filter, struct error *err)
 {
     if (size < 3 || memcmp(head, "\x1f\x8b\x08", 3) != 0)
         return true;
     struct gzip_filter *gzip = calloc(1, sizeof *gzip);
     if (!gzip || inflateInit2(&gzip->stream, 16 + MAX_WBITS) != Z_OK) {
         free(gzip);
-        return false;
+        return error_memory(err);
     }
     gzip->filter = (struct filter){gzip_read, gzip_close};
     *filter = &gzip->filter;
@@ -107,7 +107,7 @@ static void zstd_close(struct filter *filter)
     free(filter);
 }
 
-bool zstd_filter_open(const uint8_t *head, size_t size, struct filter **filter)
+bool zstd_filter_open(const uint8_t *head, size_t size, struct filter **filter, struct error *err)
 {
     /* pzstd starts with a skippable frame. */
     if (size < 4 || (memcmp(head, "\x28\xb5\x2f\xfd", 4) != 0 && memcmp(head, "P*M\x18", 4) != 0))
@@ -117,7 +117,7 @@ bool zstd_filter_open(const uint8_t *head, size_t size, struct filter **filter)
         zstd->context = ZSTD_createDCtx();
     if (!zstd || !zstd->context) {
         free(zstd);
-        return false;
+        return error_memory(err);
     }
     /* What `zstd --long=31` writes. Only the part of the window that is used takes memory. */
     ZSTD_DCtx_setParameter(zstd->context, ZSTD_d_windowLogMax,

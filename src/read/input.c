@@ -11,10 +11,7 @@
 #include <unistd.h>
 
 #include "base/array.h"
-#include "base/parallel.h"
-#include "read/stream.h"
-
-#define SNIFF_SIZE 64
+#include "read/filter.h"
 
 struct input {
     /* The source is a filter if there is one, else the descriptor, else memory. */
@@ -202,37 +199,12 @@ static struct input *new_input(struct input model, struct error *err)
     return input;
 }
 
-/* Puts a filter on top of `*input`, if its first bytes call for it. */
-static bool add_filter(struct input **input, filter_opener *open_filter, struct error *err)
+struct input *input_from_filter(struct filter *filter, struct input *below, struct error *err)
 {
-    size_t size;
-    const uint8_t *head = input_peek(*input, SNIFF_SIZE, &size);
-    struct filter *filter = NULL;
-    if (!open_filter(head, size, &filter))
-        return error_memory(err);
-    if (!filter)
-        return true;
-    struct input *above =
-        new_input((struct input){.filter = filter, .below = *input, .fd = -1}, err);
-    if (!above) {
+    struct input *input =
+        new_input((struct input){.filter = filter, .below = below, .fd = -1}, err);
+    if (!input)
         filter->close(filter);
-        return false;
-    }
-    *input = above;
-    return true;
-}
-
-static struct input *add_filters(struct input *input, struct error *err)
-{
-    if (!input || !add_filter(&input, gzip_filter_open, err) ||
-        !add_filter(&input, zstd_filter_open, err) || !add_filter(&input, utf16_filter_open, err)) {
-        input_close(input);
-        return NULL;
-    }
-    size_t size;
-    const uint8_t *head = input_peek(input, 3, &size);
-    if (size >= 3 && memcmp(head, "\xEF\xBB\xBF", 3) == 0)
-        input_skip(input, 3);
     return input;
 }
 
@@ -250,22 +222,22 @@ static bool describe_file(struct input *input, struct error *err)
     return true;
 }
 
-struct input *input_open(const char *path, struct progress *progress, struct error *err)
+struct input *input_from_file(const char *path, struct progress *progress, struct error *err)
 {
     struct input *input = new_input((struct input){.progress = progress}, err);
     if (!input)
         return NULL;
     input->fd = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     if (describe_file(input, err))
-        return add_filters(input, err);
+        return input;
     input_close(input);
     return NULL;
 }
 
-struct input *input_open_memory(const void *data, size_t size, struct error *err)
+struct input *input_from_memory(const void *data, size_t size, struct error *err)
 {
     struct input model = {.fd = -1, .memory = data, .seekable = true, .size = size};
-    return add_filters(new_input(model, err), err);
+    return new_input(model, err);
 }
 
 bool input_is_seekable(const struct input *input)
@@ -284,31 +256,31 @@ struct input *input_fork(struct input *input, uint64_t offset, struct error *err
                      err);
 }
 
-void input_read_ahead(struct input *input)
+bool input_has_more_in_file(const struct input *input)
 {
     const struct input *lowest = input;
     while (lowest->below)
         lowest = lowest->below;
-    /* A thread that waits on a pipe could not be stopped, and its writer runs ahead anyway. */
-    if (!lowest->seekable || lowest->fd < 0 || input->ended || parallel_threads() < 2)
-        return;
+    return !input->ended && lowest->seekable && lowest->fd >= 0;
+}
+
+struct input *input_replace_source(struct input *input, struct filter *filter)
+{
     struct input *source = malloc(sizeof *source);
     if (!source)
-        return;
+        return NULL;
     *source = *input;
-    source->window.items = NULL;
-    source->window.count = source->window.capacity = source->start = 0;
-    struct filter *filter = ahead_filter_open(source, input);
-    if (filter)
-        *input = (struct input){
-            .filter = filter,
-            .fd = -1,
-            .fetched = input->fetched,
-            .window = {input->window.items, input->window.count, input->window.capacity},
-            .start = input->start,
-            .line_count = input->line_count};
-    else
-        free(source);
+    *input = (struct input){
+        .filter = filter,
+        .fd = -1,
+        .fetched = source->fetched,
+        .start = source->start,
+        .line_count = source->line_count,
+    };
+    input->window = source->window;
+    memset(&source->window, 0, sizeof source->window);
+    source->start = 0;
+    return source;
 }
 
 void input_close(struct input *input)

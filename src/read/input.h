@@ -1,5 +1,4 @@
-/* The bytes of a profile, front to back, from a file or a pipe. gzip and zstd are undone, a
- * byte-order mark is dropped and UTF-16 becomes UTF-8, so readers need not know of them.
+/* The bytes of a profile, front to back, from a file or a pipe. open.h makes one.
  *
  * The input is read through a window and never mapped, since a file that shrinks under a mapping
  * kills the process. A failure ends the input early and is remembered: a reader treats it as the
@@ -17,22 +16,12 @@
 
 struct input;
 
-/* "-" is standard input. `progress` may be NULL. */
-struct input *input_open(const char *path, struct progress *progress, struct error *err);
-
-/* Reads from memory, which must outlive the input. */
-struct input *input_open_memory(const void *data, size_t size, struct error *err);
-
 /* Whether this is an uncompressed file, which can be forked and skips at no cost. */
 bool input_is_seekable(const struct input *input);
 
 /* A second reader of a seekable input, from `offset`, for another thread. It shows no progress.
  * Close it first: a failure of its own then passes to the original. */
 struct input *input_fork(struct input *input, uint64_t offset, struct error *err);
-
-/* From here on, another core reads and decompresses, if that can be done. The input is then no
- * longer seekable. */
-void input_read_ahead(struct input *input);
 
 void input_close(struct input *input);
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "read/ahead.h"
 
 /* Of two that are equally sure, the earlier wins. */
 static const struct reader *const readers[] = {

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "cache/cache.h"
+#include "read/open.h"
 #include "session/store.h"
 #include "symbols/symbols.h"
 

@@ -212,16 +212,6 @@ bool executable_find_outer_line(struct executable *executable, struct source_lin
     return bfd_find_inliner_info(executable->file, &line->file, &line->function, &line->line);
 }
 
-bool executable_demangle(struct buffer *out, const char *symbol)
-{
-    char *name = symbol[0] == '_' ? bfd_demangle(NULL, symbol, 0) : NULL;
-    if (!name)
-        return false;
-    buffer_puts(out, name);
-    free(name);
-    return true;
-}
-
 #else
 
 bool executable_read(struct image *image, const char *path, const uint8_t *head, struct error *err)
@@ -245,12 +235,6 @@ bool executable_find_line(struct executable *executable, uint64_t address, struc
 bool executable_find_outer_line(struct executable *executable, struct source_line *line)
 {
     (void)executable, (void)line;
-    return false;
-}
-
-bool executable_demangle(struct buffer *out, const char *symbol)
-{
-    (void)out, (void)symbol;
     return false;
 }
 

@@ -1,8 +1,7 @@
-/* ELF executables, of any architecture. This is the only user of libbfd, which is optional. */
+/* ELF executables, of any architecture. They are read with libbfd, which is optional. */
 #ifndef SYMBOLS_EXECUTABLE_H
 #define SYMBOLS_EXECUTABLE_H
 
-#include "base/buffer.h"
 #include "symbols/image.h"
 
 #define EXECUTABLE_HEAD_SIZE 20
@@ -26,8 +25,5 @@ bool executable_find_line(struct executable *executable, uint64_t address,
 
 /* The line into which the last one found was inlined. False if it was not. */
 bool executable_find_outer_line(struct executable *executable, struct source_line *line);
-
-/* Appends a C++ or Rust symbol's readable name, without parameters. False for any other symbol. */
-bool executable_demangle(struct buffer *out, const char *symbol);
 
 #endif

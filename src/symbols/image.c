@@ -1,11 +1,9 @@
-/* Opens an image, puts its symbols in order, and searches them. */
+/* Collects symbols, puts them in order, and searches them. */
 #include "symbols/image.h"
 
 #include <string.h>
 
-#include "base/text.h"
-#include "symbols/executable.h"
-#include "symbols/listing.h"
+#include "lang/ocaml.h"
 
 /* How far a symbol of unknown size reaches when no other follows it. */
 #define LAST_SYMBOL_REACH 0x10000
@@ -21,13 +19,6 @@ static uint64_t add_saturating(uint64_t a, uint64_t b)
     return a > UINT64_MAX - b ? UINT64_MAX : a + b;
 }
 
-/* OCaml brackets each module's code with labels, at the addresses of real functions. */
-static bool is_ocaml_bracket(const char *name)
-{
-    return text_starts_with(name, "caml") &&
-           (text_ends_with(name, "_code_begin") || text_ends_with(name, "_code_end"));
-}
-
 bool image_add_symbol(struct image *image, const char *name, enum symbol_kind kind, uint64_t start,
                       uint64_t size, struct error *err)
 {
@@ -36,7 +27,7 @@ bool image_add_symbol(struct image *image, const char *name, enum symbol_kind ki
         struct code_mark mark = {start, name[1] == 'd'};
         return array_push(&image->code_marks, mark) || error_memory(err);
     }
-    if (!size && is_ocaml_bracket(name))
+    if (!size && ocaml_is_code_marker(name))
         kind = SYMBOL_BOUNDARY;
     struct symbol symbol = {start, add_saturating(start, size), 0, kind, size != 0};
     if (kind != SYMBOL_BOUNDARY && !(symbol.name = names_add_text(&image->names, name, err)))
@@ -100,7 +91,7 @@ static void sort(void *items, size_t count, size_t size, int compare(const void 
         qsort(items, count, size, compare);
 }
 
-static void finish(struct image *image)
+void image_finish(struct image *image)
 {
     if (image->has_thumb)
         clear_thumb_bits(image);
@@ -112,34 +103,8 @@ static void finish(struct image *image)
     reduce_symbols(image);
 }
 
-static bool read_image(struct image *image, struct input *input, const char *path,
-                       struct error *err)
-{
-    size_t size;
-    const uint8_t *head = input_peek(input, EXECUTABLE_HEAD_SIZE, &size);
-    if (!executable_probe(head, size))
-        return listing_read(image, input, err);
-    if (!input_is_seekable(input))
-        return error_set(err, "an executable must be a plain file: not compressed, nor a pipe");
-    return executable_read(image, path, head, err);
-}
-
-bool image_open(struct image *image, const char *path, struct error *err)
-{
-    struct input *input = input_open(path, NULL, err);
-    if (!input)
-        return false;
-    bool ok = read_image(image, input, path, err);
-    input_close(input);
-    if (!ok)
-        return error_prefix(err, "%s", path);
-    finish(image);
-    return true;
-}
-
 void image_free(struct image *image)
 {
-    executable_close(image->executable);
     names_free(&image->names);
     array_free(&image->symbols);
     array_free(&image->code_marks);

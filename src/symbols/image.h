@@ -42,8 +42,8 @@ enum image_linkage {
 /* A zeroed image is empty. */
 struct image {
     enum image_linkage linkage;
-    bool
-        has_thumb; /* bit 0 of a symbol tells the instruction set, and is not part of its address */
+    /* Bit 0 of a symbol tells the instruction set, and is not part of its address. */
+    bool has_thumb;
     struct names names;
     ARRAY(struct symbol) symbols; /* once finished: only those that name code, by address */
     ARRAY(struct code_mark) code_marks;
@@ -51,13 +51,15 @@ struct image {
     struct executable *executable; /* NULL for a list */
 };
 
-/* Reads an executable or a symbol list. Whatever the result, the image must be freed. */
-bool image_open(struct image *image, const char *path, struct error *err);
-void image_free(struct image *image);
-
 /* For the two readers. A size of 0 is unknown. */
 bool image_add_symbol(struct image *image, const char *name, enum symbol_kind kind, uint64_t start,
                       uint64_t size, struct error *err);
+
+/* Puts what was added in order, for the searches below. */
+void image_finish(struct image *image);
+
+/* Frees all but the executable, which image_close() sees to. */
+void image_free(struct image *image);
 
 /* The last symbol that starts at or before the address, or NULL. */
 const struct symbol *image_symbol_before(const struct image *image, uint64_t address);

@@ -3,10 +3,9 @@
  * Traces and samples of a bare machine were not moved, and only need to be checked. */
 #include "symbols/placement.h"
 
-#include <ctype.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "lang/ocaml.h"
 
 #define PAGE_BYTES 4096   /* programs are moved by whole pages */
 #define VOTERS 64         /* entries that are asked for the bias; all then check it */
@@ -19,8 +18,7 @@ static const char *symbol_text(const struct image *image, const struct symbol *s
 
 static bool is_ocaml(const struct image *image, const struct symbol *symbol)
 {
-    const char *name = symbol_text(image, symbol);
-    return text_starts_with(name, "caml") && isupper((unsigned char)name[4]);
+    return ocaml_is_compiled_symbol(symbol_text(image, symbol));
 }
 
 /* ---- By the starts of functions ---- */
@@ -84,28 +82,17 @@ static bool is_ocaml_frame(const struct frame *frame)
     return (frame->flags & (FRAME_ADDRESS | FRAME_FOREIGN)) == FRAME_ADDRESS;
 }
 
-/* Whether a symbol such as "camlStdlib__list__map_233" comes from a file such as "lib/list.ml". */
-static bool is_from_file(const char *symbol, const char *file)
-{
-    const char *module = text_base_name(file);
-    size_t size = strcspn(module, ".");
-    for (const char *part = symbol + strlen("caml"); part;) {
-        if (strncasecmp(part, module, size) == 0 && text_starts_with(part + size, "__"))
-            return true;
-        part = strstr(part, "__");
-        part = part ? part + 2 : NULL;
-    }
-    return false;
-}
-
 static bool is_in_own_module(const struct profile *profile, const struct frame *frame,
                              const struct image *image, const struct symbol *symbol)
 {
+    const char *name = symbol_text(image, symbol);
     if (!frame->position_count)
-        return text_starts_with(symbol_text(image, symbol), "caml");
+        return ocaml_is_any_symbol(name);
+    if (!ocaml_is_compiled_symbol(name))
+        return false;
     size_t outermost = frame->first_position + frame->position_count - 1;
     const char *file = profile_name(profile, profile->positions.items[outermost].file);
-    return is_ocaml(image, symbol) && (!file || is_from_file(symbol_text(image, symbol), file));
+    return !file || ocaml_symbol_is_from_file(name, file);
 }
 
 /* Every OCaml frame must be in the body of a function, and no C frame in OCaml code. A few may be

@@ -3,9 +3,10 @@
 
 #include <string.h>
 
-#include "base/ocaml_name.h"
 #include "base/text.h"
+#include "lang/lang.h"
 #include "symbols/executable.h"
+#include "symbols/image_file.h"
 #include "symbols/placement.h"
 
 #define INLINE_DEPTH_LIMIT 256 /* damaged debug information can go round in a circle */
@@ -26,29 +27,11 @@ struct naming {
 
 /* ---- Names ---- */
 
-/* The length of a C symbol without the suffix that gcc gives a copy or a part of a function. */
-static size_t size_without_clone_suffix(const char *symbol)
-{
-    static const char *const suffixes[] = {".cold", ".part.", ".isra.", ".constprop.",
-                                           ".lto_priv."};
-    const char *dot = strchr(symbol, '.');
-    for (size_t i = 0; dot && dot != symbol && i < COUNT_OF(suffixes); i++)
-        if (text_starts_with(dot, suffixes[i]))
-            return (size_t)(dot - symbol);
-    return strlen(symbol);
-}
-
 static name_id add_readable_name(struct naming *naming, const char *symbol, struct error *err)
 {
     struct buffer *text = &naming->text;
-    size_t plain_size = size_without_clone_suffix(symbol);
     buffer_clear(text);
-    if (!executable_demangle(text, symbol)) {
-        if (symbol[plain_size])
-            buffer_append(text, symbol, plain_size);
-        else
-            ocaml_name_from_symbol(text, symbol);
-    }
+    lang_readable_name(text, symbol);
     if (text->failed)
         return error_memory(err);
     size_t size = text->size < NAME_LIMIT ? text->size : NAME_LIMIT;
@@ -225,7 +208,7 @@ static bool add_module(struct naming *naming, const char *path, struct error *er
               place_module(naming->profile, &module, path, &usable, err) &&
               (!usable || array_push(&naming->modules, module) || error_memory(err));
     if (!ok || !usable)
-        image_free(&module.image);
+        image_close(&module.image);
     return ok;
 }
 
@@ -239,7 +222,7 @@ bool symbols_apply(struct profile *profile, const char *const *paths, size_t cou
     ok = ok && (!naming.modules.count || name_frames(&naming, err));
 
     for (size_t i = 0; i < naming.modules.count; i++)
-        image_free(&naming.modules.items[i].image);
+        image_close(&naming.modules.items[i].image);
     array_free(&naming.modules);
     array_free(&naming.positions);
     map_free(&naming.named);
@@ -253,7 +236,7 @@ bool symbols_check(const char *const *paths, size_t count, struct error *err)
     for (size_t i = 0; ok && i < count; i++) {
         struct image image = {0};
         ok = image_open(&image, paths[i], err);
-        image_free(&image);
+        image_close(&image);
     }
     return ok;
 }

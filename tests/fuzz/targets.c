@@ -4,10 +4,11 @@
 #include <string.h>
 #include <zstd.h>
 
-#include "base/ocaml_name.h"
 #include "cache/cache.h"
 #include "cache/schema.h"
 #include "exercise.h"
+#include "lang/ocaml.h"
+#include "read/open.h"
 #include "symbols/listing.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -7,10 +7,10 @@
 #include <cmocka.h>
 
 #include "base/names.h"
-#include "base/ocaml_name.h"
 #include "base/pipeline.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "lang/ocaml.h"
 
 static void map_agrees_with_an_array(void **state)
 {

@@ -7,6 +7,7 @@
  */
 #include "config.h"
 
+#include "read/ahead.h"
 #include "read/mame/decoder.h"
 #include "read/mame/loops.h"
 #include "read/reader.h"

@@ -1,7 +1,7 @@
 /* Decodes location events into frames. Codes with equal positions share one frame. */
 #include "read/memtrace/locations.h"
 
-#include "base/ocaml_name.h"
+#include "lang/ocaml.h"
 
 #define NEW_NAME RECENT_LIMIT /* the index which says that the name follows */
 #define LOST_NAME "??"

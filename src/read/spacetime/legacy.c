@@ -2,7 +2,7 @@
  *
  * Such a file is one marshalled value, in which every snapshot lists every stack. The lists are
  * read as they pass, and only the entries, which they share, are kept as objects. */
-#include "base/ocaml_name.h"
+#include "lang/ocaml.h"
 #include "read/reader.h"
 #include "read/spacetime/graph.h"
 #include "read/spacetime/measurements.h"

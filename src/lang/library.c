@@ -1,4 +1,4 @@
-#include "query/library.h"
+#include "lang/library.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Which code is not the user's own, for --user-code. */
-#ifndef QUERY_LIBRARY_H
-#define QUERY_LIBRARY_H
+#ifndef LANG_LIBRARY_H
+#define LANG_LIBRARY_H
 
 #include "model/profile.h"
 

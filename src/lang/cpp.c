@@ -1,10 +1,32 @@
-/* A signature is read from its end, because return types and template arguments can hold spaces
- * and parentheses of their own. */
-#include "query/signature.h"
+#include "config.h" /* bfd.h refuses to come first */
+
+#include "lang/cpp.h"
 
 #include <ctype.h>
-#include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
+
+#ifdef HAVE_BFD
+#include <bfd.h>
+#endif
+
+bool cpp_demangle(struct buffer *out, const char *symbol)
+{
+    if (symbol[0] != '_')
+        return false;
+    char *name = NULL;
+#ifdef HAVE_BFD
+    name = bfd_demangle(NULL, symbol, 0);
+#endif
+    if (!name)
+        return false;
+    buffer_puts(out, name);
+    free(name);
+    return true;
+}
+
+/* A signature is read from its end, because return types and template arguments can hold spaces
+ * and parentheses of their own. */
 
 /* The length without the bindings of templates: " [with T = int]", or Clang's " [T = int]". */
 static size_t size_without_bindings(const char *text)
@@ -72,7 +94,7 @@ static size_t find_name(const char *text, size_t end)
     return end;
 }
 
-struct signature signature_split(const char *text)
+struct signature cpp_split_signature(const char *text)
 {
     size_t size = size_without_qualifiers(text, size_without_bindings(text));
     size_t parameters = find_parameters(text, size);

@@ -1,0 +1,36 @@
+/* OCaml's compiled names: how to read them, and what they say about modules. */
+#ifndef LANG_OCAML_H
+#define LANG_OCAML_H
+
+#include "base/buffer.h"
+
+/* Appends "Stdlib.Hashtbl.replace" for the symbol "camlStdlib__hashtbl__replace_715". Any other
+ * kind of symbol is appended as it is. */
+void ocaml_name_from_symbol(struct buffer *out, const char *symbol);
+
+/* Appends "Stdlib.List.iter" for the debug name "Stdlib__List.iter". */
+void ocaml_name_from_path(struct buffer *out, const char *path);
+
+/* Whether the symbol was compiled from OCaml source, as "camlShop__create_81" was. */
+bool ocaml_is_compiled_symbol(const char *symbol);
+
+/* The same, but the runtime's symbols count too, such as "caml_alloc". */
+bool ocaml_is_any_symbol(const char *symbol);
+
+/* Whether the symbol only marks the start or the end of a module's code. Such a label has the
+ * address of a real function, and must not name it. */
+bool ocaml_is_code_marker(const char *symbol);
+
+/* Whether a compiled symbol such as "camlStdlib__list__map_233" comes from a file such as
+ * "lib/list.ml". */
+bool ocaml_symbol_is_from_file(const char *symbol, const char *file);
+
+bool ocaml_is_source_file(const char *file);
+
+/* The length of "Stdlib.List" in "Stdlib.List.map.(fun)"; 0 if the name has no module. */
+size_t ocaml_module_size(const char *function);
+
+/* Appends "Shop" for "lib/shop.ml". */
+void ocaml_module_from_file(struct buffer *out, const char *file);
+
+#endif
