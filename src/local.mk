@@ -16,14 +16,15 @@ libprofview_a_SOURCES += \
 
 libprofview_a_SOURCES += \
 	src/model/blocks.c src/model/blocks.h src/model/finish.c src/model/frame.h \
-	src/model/profile.c src/model/profile.h src/model/series.c src/model/series.h \
-	src/model/tree.c src/model/tree.h
+	src/model/metric.c src/model/metric.h src/model/need.c src/model/profile.c \
+	src/model/profile.h src/model/series.c src/model/series.h src/model/tree.c \
+	src/model/tree.h
 
 libprofview_a_SOURCES += \
 	src/read/ahead.c src/read/ahead.h src/read/decompress.c src/read/decompress.h \
-	src/read/filter.h src/read/input.c src/read/input.h src/read/open.c src/read/open.h \
-	src/read/pico.c src/read/pico_record.c src/read/pico_record.h src/read/reader.c \
-	src/read/reader.h src/read/utf16.c src/read/utf16.h
+	src/read/filter.h src/read/formats.c src/read/formats.h src/read/input.c src/read/input.h \
+	src/read/open.c src/read/open.h src/read/pico.c src/read/pico_record.c \
+	src/read/pico_record.h src/read/reader.h src/read/utf16.c src/read/utf16.h
 
 libprofview_a_SOURCES += \
 	src/read/mame/buckets.c src/read/mame/buckets.h src/read/mame/cpu.c src/read/mame/cpu.h \
@@ -67,11 +68,13 @@ libprofview_a_SOURCES += \
 	src/symbols/symbols.c src/symbols/symbols.h
 
 libprofview_a_SOURCES += \
-	src/cache/cache.h src/cache/columns.c src/cache/columns.h src/cache/open.c \
-	src/cache/packing.c src/cache/packing.h src/cache/parts.c src/cache/parts.h \
-	src/cache/schema.c src/cache/schema.h src/cache/sql.c src/cache/sql.h \
-	src/cache/sql_tables.c src/cache/sql_tables.h src/cache/sql_virtual.c \
-	src/cache/sql_virtual.h src/cache/tables.c src/cache/tables.h src/cache/write.c
+	src/cache/cache.h src/cache/columns.c src/cache/columns.h src/cache/insert.c \
+	src/cache/insert.h src/cache/open.c src/cache/packing.c src/cache/packing.h \
+	src/cache/parts.c src/cache/parts.h src/cache/read_tables.c src/cache/read_tables.h \
+	src/cache/scan.c src/cache/scan.h src/cache/schema.c src/cache/schema.h src/cache/sql.c \
+	src/cache/sql.h src/cache/sql_tables.c src/cache/sql_tables.h src/cache/sql_virtual.c \
+	src/cache/sql_virtual.h src/cache/versions.c src/cache/versions.h src/cache/write.c \
+	src/cache/write_tables.c src/cache/write_tables.h
 
 libprofview_a_SOURCES += \
 	src/query/budget.c src/query/budget.h src/query/chart.c src/query/color.c \

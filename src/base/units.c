@@ -9,12 +9,32 @@
 #include <strings.h>
 
 #include "base/array.h"
-#include "base/text.h"
 
 struct suffix {
     const char *text;
     double factor;
 };
+
+enum quantity units_quantity(const char *unit)
+{
+    static const char *const names[] = {
+        [QUANTITY_BYTES] = "bytes",
+        [QUANTITY_BYTE_SECONDS] = "byte-seconds",
+        [QUANTITY_MICROSECONDS] = "microseconds",
+        [QUANTITY_SECONDS] = "seconds",
+        [QUANTITY_CPU_SECONDS] = "cpu-seconds",
+    };
+    for (enum quantity quantity = QUANTITY_BYTES; quantity < COUNT_OF(names); quantity++)
+        if (strcmp(unit, names[quantity]) == 0)
+            return quantity;
+    return QUANTITY_COUNT;
+}
+
+bool units_are_seconds(const char *unit)
+{
+    enum quantity quantity = units_quantity(unit);
+    return quantity == QUANTITY_SECONDS || quantity == QUANTITY_CPU_SECONDS;
+}
 
 /* Three significant digits, for a number from 1 up. */
 static struct label three_digits(const char *sign, double number, const char *unit,
@@ -69,15 +89,24 @@ static struct label format_count(const char *sign, uint64_t count)
 
 static struct label format_amount(int64_t value, const char *unit, const char *plus)
 {
-    const char *sign = value < 0 ? "-" : value > 0 ? plus : "";
-    uint64_t size = value < 0 ? -(uint64_t)value : (uint64_t)value;
-    if (strcmp(unit, "bytes") == 0)
+    const char *sign = "";
+    uint64_t size = (uint64_t)value;
+    if (value > 0)
+        sign = plus;
+    if (value < 0) {
+        sign = "-";
+        size = -size;
+    }
+    switch (units_quantity(unit)) {
+    case QUANTITY_BYTES:
         return format_bytes(sign, size, "");
-    if (strcmp(unit, "byte-seconds") == 0)
+    case QUANTITY_BYTE_SECONDS:
         return format_bytes(sign, size, "*s");
-    if (strcmp(unit, "microseconds") == 0)
+    case QUANTITY_MICROSECONDS:
         return format_seconds(sign, (double)size / 1e6);
-    return format_count(sign, size);
+    default:
+        return format_count(sign, size);
+    }
 }
 
 struct label units_amount(int64_t value, const char *unit)
@@ -93,7 +122,7 @@ struct label units_change(int64_t value, const char *unit)
 struct label units_time(double time, const char *time_unit)
 {
     const char *sign = time < 0 ? "-" : "";
-    if (text_ends_with(time_unit, "seconds"))
+    if (units_are_seconds(time_unit))
         return format_seconds(sign, fabs(time));
     return format_count(sign, (uint64_t)fmin(fabs(time) + 0.5, 1e19));
 }

@@ -5,6 +5,22 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* What the name of a unit stands for. A metric, a counter and a profile's clock each have a unit.
+ */
+enum quantity {
+    QUANTITY_COUNT, /* of anything else: "blocks", "calls", "cycles" */
+    QUANTITY_BYTES,
+    QUANTITY_BYTE_SECONDS,
+    QUANTITY_MICROSECONDS,
+    QUANTITY_SECONDS,     /* on the wall clock */
+    QUANTITY_CPU_SECONDS, /* of the program's own running */
+};
+
+enum quantity units_quantity(const char *unit);
+
+/* Of either kind. */
+bool units_are_seconds(const char *unit);
+
 /* Returned by value, so that it can be an argument: printf("%s", units_amount(n, unit).text). */
 struct label {
     char text[48];

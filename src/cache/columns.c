@@ -4,7 +4,9 @@
 #include <string.h>
 
 #include "base/parallel.h"
+#include "cache/insert.h"
 #include "cache/packing.h"
+#include "cache/scan.h"
 
 typedef ARRAY(struct chunk) chunk_list;
 
@@ -65,13 +67,15 @@ bool columns_pack(const struct part *parts, size_t count, packed_rows *rows, str
 
 bool columns_insert(sqlite3 *db, const packed_rows *rows, struct error *err)
 {
-    struct inserter inserter = schema_inserter(db, TABLE_COLUMNS);
+    struct inserter inserter = insert_begin(db, TABLE_COLUMNS);
     for (size_t i = 0; i < rows->count; i++) {
         const struct packed_row *row = &rows->items[i];
-        schema_insert(&inserter, "tib", row->part.name, (int64_t)row->part.count, row->blob,
-                      row->blob_size);
+        insert_text(&inserter, row->part.name);
+        insert_integer(&inserter, (int64_t)row->part.count);
+        insert_blob(&inserter, row->blob, row->blob_size);
+        insert_end_row(&inserter);
     }
-    return schema_insert_done(&inserter, err);
+    return insert_finish(&inserter, err);
 }
 
 void packed_rows_free(packed_rows *rows)
@@ -132,8 +136,8 @@ bool columns_read(sqlite3 *db, struct part *part, struct error *err)
     struct reading reading = {.part = part};
     part->items = NULL;
     part->count = 0;
-    bool ok = schema_scan_part(db, part->name, take_chunk, &reading, err) &&
-              unpack(part, &reading.chunks, err);
+    bool ok =
+        scan_part(db, part->name, take_chunk, &reading, err) && unpack(part, &reading.chunks, err);
     free_chunks(&reading.chunks);
     return ok;
 }

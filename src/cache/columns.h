@@ -3,6 +3,9 @@
 #ifndef CACHE_COLUMNS_H
 #define CACHE_COLUMNS_H
 
+#include <stdint.h>
+
+#include "base/array.h"
 #include "cache/schema.h"
 
 enum column_coding {

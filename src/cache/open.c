@@ -4,9 +4,8 @@
 #include "base/buffer.h"
 #include "cache/cache.h"
 #include "cache/parts.h"
-#include "cache/tables.h"
-
-#define VALUE_LIMIT (64 << 20) /* bytes; more than any blob of a chunk */
+#include "cache/read_tables.h"
+#include "cache/versions.h"
 
 struct open_cache {
     sqlite3 *db;
@@ -34,17 +33,13 @@ static void close_cache(void *context)
     free(cache);
 }
 
-static int defend(sqlite3 *db)
+static bool read_small_parts(struct open_cache *cache, struct profile *profile, struct error *err)
 {
-    sqlite3_db_config(db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
-    sqlite3_db_config(db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
-    sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
-    sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
-    sqlite3_limit(db, SQLITE_LIMIT_LENGTH, VALUE_LIMIT);
-    /* Each page is read once, so keeping many would only cost memory. */
-    return sqlite3_exec(
-        db, "PRAGMA cell_size_check = ON; PRAGMA query_only = ON; PRAGMA cache_size = 32", NULL,
-        NULL, NULL);
+    if (!versions_admit(&cache->db, cache_formats, CACHE_VERSION, err))
+        return false;
+    if (!parts_read_first(cache->db, profile, err))
+        return false;
+    return cache_read_tables(cache->db, profile, err);
 }
 
 /* Takes over the database; `status` is the result of opening it. */
@@ -60,15 +55,11 @@ static struct profile *load(sqlite3 *db, int status, const char *path, struct er
     }
     *cache = (struct open_cache){db, path ? strdup(path) : NULL};
     profile->loader = (struct profile_loader){load_part, close_cache, cache, cache->path};
-    if (status == SQLITE_OK)
-        status = defend(db);
-    if (status != SQLITE_OK)
-        schema_report(status, err);
-    else if (schema_check(db, err) && parts_read_first(db, profile, err) &&
-             cache_read_tables(db, profile, err))
-        return profile;
-    profile_free(profile);
-    return NULL;
+    if (!schema_succeeded(status, err) || !read_small_parts(cache, profile, err)) {
+        profile_free(profile);
+        return NULL;
+    }
+    return profile;
 }
 
 /* "immutable" keeps SQLite from locking the file, and from reading or making any file beside it. */

@@ -4,6 +4,8 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
+#include "model/profile.h"
+
 #define FIELD(type, field, coding)                                                                 \
     {                                                                                              \
         offsetof(type, field), sizeof(((type *)0)->field), coding                                  \

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cache/scan.h"
+
 #define LENGTH_LIMIT (INT64_C(1) << 59) /* words: the size in bytes must fit */
 
 static struct part numbered(size_t index, struct part part)
@@ -33,7 +35,7 @@ static void parents_to_depths(const void *items, size_t first, size_t count, voi
 
 static bool load_all(struct profile *profile, struct error *err)
 {
-    for (size_t i = 0; profile->loader.load && i < PROFILE_TREE_COUNT; i++)
+    for (size_t i = 0; profile->loader.load && i < profile->tree_count; i++)
         if (!profile_need(profile, PART_TREE, i, err))
             return false;
     for (size_t i = 0; i < profile->metric_count; i++)
@@ -49,23 +51,33 @@ bool parts_pack(struct profile *profile, packed_rows *rows, struct error *err)
 {
     if (!load_all(profile, err))
         return false;
-    struct part parts[4 + PROFILE_TREE_COUNT + PROFILE_METRIC_LIMIT] = {
+    const struct part single[] = {
         {"ticks", &time_layout, CONTENT(profile->ticks)},
         {"entries", &address_layout, CONTENT(profile->entries)},
         {"blocks", &block_layout, CONTENT(profile->blocks)},
         {"spans", &span_layout, CONTENT(profile->spans)},
     };
-    size_t count = 4;
-    for (size_t i = 0; i < PROFILE_TREE_COUNT; i++)
-        parts[count++] =
-            numbered(i, (struct part){"tree", &node_layout, CONTENT(profile->trees[i].nodes),
-                                      .convert = parents_to_depths});
-    for (size_t i = 0; i < profile->metric_count; i++)
-        if (profile->metrics[i].source == SOURCE_SERIES)
-            parts[count++] =
-                numbered(i, (struct part){"series", &change_layout,
-                                          CONTENT(profile->metrics[i].series.changes)});
-    return columns_pack(parts, count, rows, err);
+    size_t count = COUNT_OF(single);
+    struct part *parts =
+        array_new(count + profile->tree_count + profile->metric_count, sizeof *parts);
+    if (!parts)
+        return error_memory(err);
+    memcpy(parts, single, sizeof single);
+    for (size_t i = 0; i < profile->tree_count; i++) {
+        struct part tree = {"tree", &node_layout, CONTENT(profile->trees[i].nodes),
+                            .convert = parents_to_depths};
+        parts[count++] = numbered(i, tree);
+    }
+    for (size_t i = 0; i < profile->metric_count; i++) {
+        const struct metric *metric = &profile->metrics[i];
+        if (metric->source != SOURCE_SERIES)
+            continue;
+        struct part series = {"series", &change_layout, CONTENT(metric->series.changes)};
+        parts[count++] = numbered(i, series);
+    }
+    bool ok = columns_pack(parts, count, rows, err);
+    free(parts);
+    return ok;
 }
 
 #define ADOPT(array, part)                                                                         \
@@ -80,18 +92,32 @@ static bool sound_ticks(const double *times, size_t count)
     return count < NO_TICK;
 }
 
+/* The trees come in order, so the profile lacks a row's tree only if that is the next. */
+static bool notice_tree(void *context, sqlite3_stmt *row, struct error *err)
+{
+    struct profile *profile = context;
+    struct part next = numbered(profile->tree_count, (struct part){.name = "tree"});
+    const char *name = (const char *)sqlite3_column_text(row, 1);
+    if (!name || strcmp(name, next.name) != 0)
+        return true;
+    return profile_add_tree(profile, err);
+}
+
 bool parts_read_first(sqlite3 *db, struct profile *profile, struct error *err)
 {
     struct part ticks = {.name = "ticks", .layout = &time_layout};
+    if (!columns_read(db, &ticks, err))
+        return false;
+    ADOPT(&profile->ticks, ticks);
+    if (!sound_ticks(ticks.items, ticks.count))
+        return schema_damaged(err, "time runs backwards");
+
     struct part entries = {.name = "entries", .layout = &address_layout};
-    bool ok = columns_read(db, &ticks, err) && columns_read(db, &entries, err);
-    ok =
-        ok && (sound_ticks(ticks.items, ticks.count) || schema_damaged(err, "time runs backwards"));
-    if (ticks.items)
-        ADOPT(&profile->ticks, ticks);
-    if (entries.items)
-        ADOPT(&profile->entries, entries);
-    return ok;
+    if (!columns_read(db, &entries, err))
+        return false;
+    ADOPT(&profile->entries, entries);
+
+    return scan_part(db, "", notice_tree, profile, err);
 }
 
 /* Turns the depths back into parents. */
@@ -131,7 +157,7 @@ static bool check_changes(const struct profile *profile, const struct metric *me
         if (changes[i].tick >= tick_count || changes[i].node >= node_count ||
             (i && changes[i].tick < changes[i - 1].tick))
             return schema_damaged(err, "change %zu of %s is unsound", i, metric->name);
-    return series_check_sums(&series, metric, err);
+    return metric_check_series(metric, &series, err);
 }
 
 static bool follows(uint32_t tick, uint32_t earlier, size_t tick_count)
@@ -147,7 +173,7 @@ static bool check_blocks(const struct profile *profile, const struct part *part,
         const struct block *block = (const struct block *)part->items + i;
         samples += (double)block->samples;
         if (block->samples < 0 || samples > 0x1p61 || block->length < 0 ||
-            block->length >= LENGTH_LIMIT || block->node >= profile->trees[0].nodes.count ||
+            block->length >= LENGTH_LIMIT || block->node >= profile->trees[MAIN_TREE].nodes.count ||
             block->allocated >= tick_count || block->heap >= COUNT_OF(heap_names) ||
             !follows(block->promoted, block->allocated, tick_count) ||
             !follows(block->collected, block->allocated, tick_count))
@@ -161,37 +187,45 @@ static bool check_spans(const struct profile *profile, const struct part *part, 
     for (size_t i = 0; i < part->count; i++) {
         const struct span *span = (const struct span *)part->items + i;
         if (!profile_is_time(span->start) || !profile_is_time(span->end) ||
-            span->end < span->start || span->node >= profile->trees[0].nodes.count ||
+            span->end < span->start || span->node >= profile->trees[MAIN_TREE].nodes.count ||
             span->track >= profile->tracks.count || span->color > profile->colors.count)
             return schema_damaged(err, "span %zu is unsound", i);
     }
-    return profile->has_spans == (part->count > 0) || schema_damaged(err, "the spans are missing");
+    return profile->traits.has_spans == (part->count > 0) ||
+           schema_damaged(err, "the spans are missing");
 }
 
 bool parts_read(sqlite3 *db, struct profile *profile, enum profile_part which, size_t index,
                 struct error *err)
 {
-    struct part part;
-    bool ok;
-    if (which == PART_TREE) {
-        part = numbered(index, (struct part){"tree", .layout = &node_layout});
-        if ((ok = columns_read(db, &part, err) && link_nodes(profile, &part, err)))
-            ADOPT(&profile->trees[index].nodes, part);
-    } else if (which == PART_SERIES) {
-        struct metric *metric = &profile->metrics[index];
-        part = numbered(index, (struct part){"series", .layout = &change_layout});
-        if ((ok = columns_read(db, &part, err) && check_changes(profile, metric, &part, err)))
-            ADOPT(&metric->series.changes, part);
-    } else if (which == PART_BLOCKS) {
+    struct part part = {0};
+    switch (which) {
+    case PART_TREE:
+        part = numbered(index, (struct part){.name = "tree", .layout = &node_layout});
+        if (!columns_read(db, &part, err) || !link_nodes(profile, &part, err))
+            break;
+        ADOPT(&profile->trees[index].nodes, part);
+        return true;
+    case PART_SERIES:
+        part = numbered(index, (struct part){.name = "series", .layout = &change_layout});
+        if (!columns_read(db, &part, err) ||
+            !check_changes(profile, &profile->metrics[index], &part, err))
+            break;
+        ADOPT(&profile->metrics[index].series.changes, part);
+        return true;
+    case PART_BLOCKS:
         part = (struct part){.name = "blocks", .layout = &block_layout};
-        if ((ok = columns_read(db, &part, err) && check_blocks(profile, &part, err)))
-            ADOPT(&profile->blocks, part);
-    } else {
+        if (!columns_read(db, &part, err) || !check_blocks(profile, &part, err))
+            break;
+        ADOPT(&profile->blocks, part);
+        return true;
+    case PART_SPANS:
         part = (struct part){.name = "spans", .layout = &span_layout};
-        if ((ok = columns_read(db, &part, err) && check_spans(profile, &part, err)))
-            ADOPT(&profile->spans, part);
+        if (!columns_read(db, &part, err) || !check_spans(profile, &part, err))
+            break;
+        ADOPT(&profile->spans, part);
+        return true;
     }
-    if (!ok)
-        free(part.items);
-    return ok;
+    free(part.items);
+    return false;
 }

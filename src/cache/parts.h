@@ -4,10 +4,11 @@
 #define CACHE_PARTS_H
 
 #include "cache/columns.h"
+#include "model/profile.h"
 
 bool parts_pack(struct profile *profile, packed_rows *rows, struct error *err);
 
-/* The ticks and the function entries, which are loaded at once. */
+/* What is wanted at once: the ticks, the function entries, and how many trees there are. */
 bool parts_read_first(sqlite3 *db, struct profile *profile, struct error *err);
 
 /* For a profile_loader. The tree that a part refers to must be loaded before it. */

@@ -3,12 +3,14 @@
 #define CACHE_SCHEMA_H
 
 #include <sqlite3.h>
+#include <stddef.h>
 
-#include "model/profile.h"
+#include "base/error.h"
 
 #define CACHE_APPLICATION_ID 0x50564557 /* "PVEW" */
 #define CACHE_VERSION 1
 
+/* The tables of the present format. */
 enum table {
     TABLE_PROFILE,
     TABLE_PROPERTIES,
@@ -23,44 +25,35 @@ enum table {
     TABLE_TRACKS,
     TABLE_COLORS,
     TABLE_COLUMNS,
+    TABLE_COUNT,
 };
 
-/* A new database in memory that holds the profile's ordinary tables, with the names that its
- * frames have now, and an empty `columns` table. NULL on failure. */
-sqlite3 *schema_create(const struct profile *profile, struct error *err);
+/* Every table also has an `id` that counts from 0, as its first column. */
+struct table_definition {
+    const char *name;
+    const char *columns; /* "time REAL, name TEXT" */
+};
+
+extern const struct table_definition schema_tables[TABLE_COUNT];
+
+/* The text of a statement, returned by value. */
+struct sql {
+    char text[320];
+};
+
+/* The CREATE TABLE statement, exactly as a cache must hold it. */
+struct sql schema_create_table(const struct table_definition *table);
 
 /* A new database in memory whose tables are empty. NULL on failure. */
 sqlite3 *schema_create_empty(struct error *err);
 
-/* Refuses a database that is not a cache of this version, with exactly these tables. */
-bool schema_check(sqlite3 *db, struct error *err);
+/* Whether one of SQLite's result codes is SQLITE_OK. If not, it sets the error. */
+bool schema_succeeded(int status, struct error *err);
 
-/* Adds rows to a table, numbering them on from its last. A failure is kept for
- * schema_insert_done(). */
-struct inserter {
-    sqlite3_stmt *statement;
-    int64_t next_id;
-    int status;
-};
+bool schema_execute(sqlite3 *db, const char *sql, struct error *err);
 
-struct inserter schema_inserter(sqlite3 *db, enum table table);
-
-/* One letter for each column after the id: i takes an int64_t; n the same, where below 0 is NULL;
- * r a double; t a string or NULL; b a pointer and a size_t. */
-void schema_insert(struct inserter *inserter, const char *types, ...);
-bool schema_insert_done(struct inserter *inserter, struct error *err);
-
-/* Visits a table's rows. Their ids must count from 0, so even a damaged table ends. */
-typedef bool row_visitor(void *context, sqlite3_stmt *row, struct error *err);
-bool schema_scan(sqlite3 *db, enum table table, row_visitor *visit, void *context,
-                 struct error *err);
-
-/* The same for the table `columns`, without reading the blobs of other parts. */
-bool schema_scan_part(sqlite3 *db, const char *part, row_visitor *visit, void *context,
-                      struct error *err);
-
-/* Sets the error for one of SQLite's result codes. */
-void schema_report(int status, struct error *err);
+/* The first column of a query's first row; 0 if it has none. `text` is bound if it is not NULL. */
+bool schema_ask(sqlite3 *db, const char *sql, const char *text, int *answer, struct error *err);
 
 #define schema_damaged(err, ...)                                                                   \
     (error_format(err, ERROR_FAILURE, __VA_ARGS__), error_prefix(err, "the .p file is damaged"))

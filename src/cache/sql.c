@@ -5,8 +5,8 @@
 #include <strings.h>
 
 #include "base/buffer.h"
-#include "cache/schema.h"
 #include "cache/sql_virtual.h"
+#include "cache/write_tables.h"
 
 #define READ_ONLY "only reading is allowed: use SELECT"
 
@@ -152,7 +152,7 @@ static bool set_up(sqlite3 *db, struct profile *profile, struct error *err)
 bool sql_run(struct profile *profile, const char *statement, sql_visitor *visit, void *context,
              struct error *err)
 {
-    sqlite3 *db = schema_create(profile, err);
+    sqlite3 *db = cache_write_tables(profile, err);
     if (!db)
         return false;
     sqlite3_stmt *prepared = NULL;

@@ -145,8 +145,8 @@ static void span_cell(sqlite3_context *result, const struct profile *profile, si
 #define STACK_COLUMNS "id INTEGER, parent INTEGER, frame INTEGER, last INTEGER"
 
 const struct sql_table sql_tables[] = {
-    {"stacks", STACK_COLUMNS, PART_TREE, 0, count_stacks, stack_parent, stack_cell},
-    {"call_stacks", STACK_COLUMNS, PART_TREE, 1, count_stacks, stack_parent, stack_cell},
+    {"stacks", STACK_COLUMNS, PART_TREE, MAIN_TREE, count_stacks, stack_parent, stack_cell},
+    {"call_stacks", STACK_COLUMNS, PART_TREE, CALL_TREE, count_stacks, stack_parent, stack_cell},
     {"series", "metric TEXT, stack INTEGER, tick INTEGER, time REAL, change NUMERIC", PART_SERIES,
      0, count_changes, change_stack, change_cell},
     {"blocks",

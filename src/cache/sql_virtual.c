@@ -21,8 +21,10 @@ struct table {
     sqlite3_vtab base;
     const struct sql_table *shape;
     struct profile *profile;
-    /* For each metric, made on first use: a key (stack << 32 | row) for each row, in order. */
-    uint64_t *by_stack[PROFILE_METRIC_LIMIT];
+    /* For each metric or tree, made on first use: a key (stack << 32 | row) for each row, in order.
+     */
+    size_t index_count;
+    uint64_t *by_stack[];
 };
 
 struct cursor {
@@ -50,10 +52,15 @@ static int table_connect(sqlite3 *db, void *profile, int argc, const char *const
     int status = sqlite3_declare_vtab(db, declaration);
     if (status != SQLITE_OK)
         return status;
-    struct table *table = malloc(sizeof *table);
+    size_t count = shape->index + 1;
+    if (shape->part == PART_SERIES)
+        count = ((const struct profile *)profile)->metric_count;
+    struct table *table = calloc(1, sizeof *table + count * sizeof *table->by_stack);
     if (!table)
         return SQLITE_NOMEM;
-    *table = (struct table){.shape = shape, .profile = profile};
+    table->shape = shape;
+    table->profile = profile;
+    table->index_count = count;
     *out = &table->base;
     return SQLITE_OK;
 }
@@ -68,7 +75,7 @@ static int table_create(sqlite3 *db, void *profile, int argc, const char *const 
 static int table_disconnect(sqlite3_vtab *base)
 {
     struct table *table = (struct table *)base;
-    for (size_t i = 0; i < PROFILE_METRIC_LIMIT; i++)
+    for (size_t i = 0; i < table->index_count; i++)
         free(table->by_stack[i]);
     free(table);
     return SQLITE_OK;
@@ -238,7 +245,7 @@ static int cursor_filter(sqlite3_vtab_cursor *base, int plan, const char *plan_n
     *cursor = (struct cursor){
         .base = *base,
         .index = table->shape->index,
-        .index_end = has_metrics(table) ? table->profile->metric_count : table->shape->index + 1,
+        .index_end = table->index_count,
         .high = INT64_MAX,
         .stack = NO_NODE,
     };

@@ -1,5 +1,6 @@
 #include "cli/arguments.h"
 
+#include <assert.h>
 #include <getopt.h>
 #include <string.h>
 
@@ -14,9 +15,7 @@ static const struct {
     {OPTIONS_INPUT,
      {"executable", 'e', "PATH", "take names from this program or symbol list; repeatable"}},
     {OPTIONS_INPUT, {"processed", 'p', NULL, "insist that the profile is a .p file"}},
-    {OPTIONS_INPUT,
-     {"input-format", 0, "NAME",
-      "spacetime, memtrace, mame, pico or stats-log; the default goes by content"}},
+    {OPTIONS_INPUT, {FORMAT_OPTION, 0, "NAME", "the default goes by content; the formats are"}},
     {OPTIONS_INPUT,
      {"cpu", 0, "NAME", "the processor of a MAME trace; the default goes by content"}},
     {OPTIONS_INPUT, {"no-cache", 0, NULL, "neither use nor keep an automatic cache"}},
@@ -40,8 +39,10 @@ static size_t find_option(const struct option_list *options, const char *name)
 /* A command's own option takes the place of a shared one of the same name. */
 static void offer(struct option_list *options, struct command_option option)
 {
-    if (find_option(options, option.name) == options->count)
-        options->items[options->count++] = option;
+    if (find_option(options, option.name) < options->count)
+        return;
+    assert(options->count < OPTION_LIMIT);
+    options->items[options->count++] = option;
 }
 
 void arguments_list_options(const struct command *command, struct option_list *options)
@@ -150,7 +151,7 @@ static bool describe_session(struct arguments *arguments, struct error *err)
     *session = (struct session_options){
         .main.path = arguments->operand_count ? arguments->operands[0] : NULL,
         .base.path = arguments_value(arguments, "base"),
-        .read = {arguments_value(arguments, "input-format"), arguments_value(arguments, "cpu")},
+        .read = {arguments_value(arguments, FORMAT_OPTION), arguments_value(arguments, "cpu")},
         .processed = arguments_value(arguments, "processed"),
         .no_cache = arguments_value(arguments, "no-cache"),
         .show_progress = true,

@@ -5,6 +5,7 @@
 #include "cli/command.h"
 
 #define OPTION_LIMIT 64
+#define FORMAT_OPTION "input-format" /* its help goes on with the list of formats */
 
 struct option_list {
     struct command_option items[OPTION_LIMIT];

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/arguments.h"
+#include "read/formats.h"
 
 #define PAGE_WIDTH 79
 #define HELP_COLUMN 26
@@ -27,9 +28,16 @@ void help_print_overview(const struct command *const *commands, size_t count)
          "Usage: profview COMMAND [OPTION...] PROFILE\n\nCommands:");
     for (size_t i = 0; i < count; i++)
         printf("  %-11s%s\n", commands[i]->name, commands[i]->summary);
-    puts("\nA PROFILE is a Spacetime profile, a memtrace trace, a MAME trace, an RP2040\n"
-         "capture, a Genode log or a .p file; plain, gzip or zstd; - is standard input.\n\n"
-         "Examples:\n  profview demo\n  profview serve -e foo.exe spacetime-1234\n"
+
+    struct buffer formats = {0};
+    buffer_puts(&formats, "A PROFILE is ");
+    formats_list_titles(&formats);
+    buffer_puts(&formats, " or a .p file; plain, gzip or zstd; - is standard input.");
+    putchar('\n');
+    print_wrapped(buffer_text(&formats), 0);
+    buffer_free(&formats);
+
+    puts("\nExamples:\n  profview demo\n  profview serve -e foo.exe spacetime-1234\n"
          "  profview leaks trace.ctf\n\n"
          "`profview COMMAND --help` lists a command's options; `profview --version` gives\n"
          "the version.");
@@ -48,7 +56,15 @@ static void print_options(const char *heading, const struct command_option *opti
         if (column >= HELP_COLUMN - 1)
             column = printf("\n") - 1;
         printf("%*s", HELP_COLUMN - column, "");
-        print_wrapped(option->help, HELP_COLUMN);
+
+        struct buffer help = {0};
+        buffer_puts(&help, option->help);
+        if (strcmp(option->name, FORMAT_OPTION) == 0) {
+            buffer_putc(&help, ' ');
+            formats_list_names(&help);
+        }
+        print_wrapped(buffer_text(&help), HELP_COLUMN);
+        buffer_free(&help);
     }
 }
 

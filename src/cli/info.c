@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "cli/command.h"
 #include "cli/table.h"
+#include "query/describe.h"
 
 #define SPARK_WIDTH 40
 
@@ -29,12 +30,10 @@ static bool print_facts(const struct session *session, struct error *err)
     add_fact(&table, "format");
     table_cell(&table, "%s%s%s", profile->format, profile->complete ? "" : ", incomplete",
                profile->sample_rate ? " (sampled: all values are estimates)" : "");
-    const char *unit = strcmp(clock, "cpu-seconds") == 0 ? "of CPU time"
-                       : strcmp(clock, "seconds") == 0   ? ""
-                                                         : clock;
     add_fact(&table, "duration");
-    table_cell(&table, "%s%s%s", units_time(profile->duration, clock).text, *unit ? " " : "", unit);
-    if (strcmp(profile->format, "spacetime") == 0) {
+    const char *note = units_quantity(clock) == QUANTITY_CPU_SECONDS ? " of CPU time" : "";
+    table_cell(&table, "%s%s", describe_time(profile, profile->duration).text, note);
+    if (profile->traits.takes_snapshots) {
         add_fact(&table, "snapshots");
         table_cell(&table, "%zu", profile->snapshots.count);
     }
@@ -78,7 +77,7 @@ static bool print_totals(const struct profile *profile, struct error *err)
         add_sparkline(&table, metric->totals,
                       metric->kind == METRIC_WHOLE_RUN ? 0 : profile->snapshots.count);
     }
-    const struct counter *heap = profile_find_counter(profile, "heap-bytes");
+    const struct counter *heap = profile_counter_in_role(profile, COUNTER_HEAP_SIZE);
     if (heap && heap->values.count) {
         table_cell(&table, "(heap size)");
         table_cell(&table, "%s",

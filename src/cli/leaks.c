@@ -16,7 +16,8 @@ static void print_growth(const struct profile *profile, const struct suspect *su
     printf(INDENT "%s from %s to %s", units_change(suspect->growth_bytes, "bytes").text,
            units_time(suspect->from_time, profile->time_unit).text,
            units_time(suspect->to_time, profile->time_unit).text);
-    const char *second = strcmp(profile->time_unit, "cpu-seconds") == 0 ? "CPU second" : "second";
+    bool is_cpu_time = units_quantity(profile->time_unit) == QUANTITY_CPU_SECONDS;
+    const char *second = is_cpu_time ? "CPU second" : "second";
     if (suspect->bytes_per_second >= 10)
         printf(", %s a %s", units_amount(llround(suspect->bytes_per_second), "bytes").text, second);
     else if (suspect->bytes_per_second > 0)

@@ -6,17 +6,18 @@
 #include "base/units.h"
 #include "cli/command.h"
 
-#define WORD_BYTES 8
+#define WORD_BYTES 8 /* of Spacetime, which runs on no other machines */
 
 static const struct mode {
-    const char *name, *metric;
+    const char *name;
+    enum metric_role role;
     bool takes_index, in_words;
 } modes[] = {
-    {"words", "live-bytes", true, true},
-    {"blocks", "live-blocks", true, false},
-    {"allocations", "allocated-bytes", true, true},
-    {"calls", "calls", false, false},
-    {"indirect-calls", "indirect-calls", false, false},
+    {"words", ROLE_LIVE_BYTES, true, true},
+    {"blocks", ROLE_LIVE_BLOCKS, true, false},
+    {"allocations", ROLE_ALLOCATED_BYTES, true, true},
+    {"calls", ROLE_CALLS, false, false},
+    {"indirect-calls", ROLE_INDIRECT_CALLS, false, false},
 };
 
 /* Where a frame's text is in printer.texts. */
@@ -116,7 +117,7 @@ static bool print_stacks(struct session *session, const struct arguments *argume
                          const struct mode *mode, const struct query *query, struct error *err)
 {
     const struct profile *profile = session->profile;
-    int word_bytes = profile->word_bytes ? profile->word_bytes : WORD_BYTES;
+    int word_bytes = profile->traits.has_blocks ? profile->word_bytes : WORD_BYTES;
     struct printer printer = {
         .inverted = arguments_value(arguments, "inverted") != NULL,
         .with_file = arguments_value(arguments, "filename") != NULL,
@@ -140,7 +141,7 @@ static bool run_print(struct arguments *arguments, struct error *err)
     struct query query = arguments->query;
     if (!mode || !choose_moment(arguments, mode, &query.at, err))
         return false;
-    query.metric = mode->metric;
+    query.metric = metric_roles[mode->role].name;
     struct session *session = command_open(arguments, err);
     if (!session)
         return false;

@@ -10,6 +10,7 @@
 #include "base/units.h"
 #include "cli/serve.h"
 #include "probe/recording.h"
+#include "read/pico_record.h"
 #include "symbols/symbols.h"
 
 #define DEFAULT_OUTPUT "capture.pico"
@@ -74,7 +75,7 @@ static bool plan_session(struct arguments *arguments, const char *capture, struc
     if (!command_check_output(arguments, capture, err))
         return false;
     source->path = capture;
-    arguments->session.read.format = pico_reader.name;
+    arguments->session.read.format = PICO_FORMAT;
     return symbols_check(executables->items, executables->count, err);
 }
 

@@ -14,7 +14,7 @@ static void print_heading(const struct timeline *timeline, const char *time_unit
 {
     printf("calls from %s to %s", units_time(timeline->start, time_unit).text,
            units_time(timeline->end, time_unit).text);
-    if (strcmp(time_unit, "seconds") != 0) {
+    if (units_quantity(time_unit) != QUANTITY_SECONDS) {
         fputs(", in ", stdout);
         text_print(stdout, time_unit);
     }

@@ -100,7 +100,7 @@ static bool bake_answers(struct baker *baker, struct error *err)
     struct query whole = over_whole_run(*baker->query);
     whole.limit = SUSPECTS;
     if (!bake(baker, "info", report_info, &whole, err) ||
-        (profile_find_metric(profile, "live-bytes") &&
+        (profile_metric_in_role(profile, ROLE_LIVE_BYTES) &&
          !bake(baker, "leaks", report_leaks, &whole, err)))
         return false;
     for (size_t i = 0; i < profile->metric_count; i++) {

@@ -5,13 +5,13 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "base/units.h"
 
 #define LATEST_NANOSECOND 9e18
 
 int64_t perfetto_time(const struct perfetto *perfetto, double time)
 {
-    double nanoseconds =
-        text_ends_with(perfetto->profile->time_unit, "seconds") ? time * 1e9 : time;
+    double nanoseconds = units_are_seconds(perfetto->profile->time_unit) ? time * 1e9 : time;
     return llround(fmin(fmax(nanoseconds, 0), LATEST_NANOSECOND));
 }
 

@@ -43,7 +43,7 @@ static void end_slice(struct slices *slices, struct thread *thread)
 static bool is_over(const struct slices *slices, const struct perfetto_slice *open,
                     const struct perfetto_slice *next)
 {
-    const uint32_t *ends = slices->perfetto->profile->trees[0].ends;
+    const uint32_t *ends = slices->perfetto->profile->trees[MAIN_TREE].ends;
     bool is_inside =
         next->end == open->end && next->node > open->node && next->node < ends[open->node];
     return open->end < next->start || (open->end == next->start && !is_inside);
@@ -91,7 +91,8 @@ static const char *slice_name(struct slices *slices, uint32_t node)
 {
     const struct profile *profile = slices->perfetto->profile;
     buffer_clear(&slices->text);
-    merged_frame_label(profile, &profile->frames.items[profile->trees[0].nodes.items[node].frame],
+    merged_frame_label(profile,
+                       &profile->frames.items[profile->trees[MAIN_TREE].nodes.items[node].frame],
                        &slices->text);
     return buffer_text(&slices->text);
 }
@@ -154,7 +155,7 @@ static bool note_if_hidden(void *context, const struct stack *stack, struct erro
     (void)err;
     struct slices *slices = context;
     const struct profile *profile = stack->profile;
-    uint32_t frame = profile->trees[0].nodes.items[stack->node].frame;
+    uint32_t frame = profile->trees[MAIN_TREE].nodes.items[stack->node].frame;
     if (!stack->depth || stack->entries[0].frame != &profile->frames.items[frame])
         slices->hidden[stack->node] = true;
     return true;
@@ -170,19 +171,20 @@ static bool select_spans(struct slices *slices, struct error *err)
     slices->selected = query_selected_spans(perfetto->engine, &query, err);
     if (!slices->selected)
         return false;
-    slices->hidden = array_new(perfetto->profile->trees[0].nodes.count, sizeof *slices->hidden);
+    slices->hidden =
+        array_new(perfetto->profile->trees[MAIN_TREE].nodes.count, sizeof *slices->hidden);
     if (!slices->hidden)
         return error_memory(err);
 
     query.from = query.to = (struct moment){0};
-    const char *const metrics[] = {perfetto->summary.metric->name, "calls"};
+    const char *const metrics[] = {perfetto->summary.metric->name, metric_roles[ROLE_CALLS].name};
     return query_stacks(perfetto->engine, &query, metrics, COUNT_OF(metrics), note_if_hidden,
                         slices, NULL, err);
 }
 
 bool perfetto_write_slices(struct perfetto *perfetto, struct error *err)
 {
-    if (!perfetto->profile->has_spans)
+    if (!perfetto->profile->traits.has_spans)
         return true;
     struct slices slices = {.perfetto = perfetto};
     bool ok = select_spans(&slices, err) && write_spans(&slices, err);

@@ -57,8 +57,8 @@ enum {
     ALLOCATED_BYTES,
     HEAP_METRIC_COUNT
 };
-static const char *const heap_metrics[HEAP_METRIC_COUNT] = {"live-bytes", "live-blocks",
-                                                            "allocated-bytes"};
+static const enum metric_role heap_roles[HEAP_METRIC_COUNT] = {ROLE_LIVE_BYTES, ROLE_LIVE_BLOCKS,
+                                                               ROLE_ALLOCATED_BYTES};
 
 struct heap_stack {
     int64_t values[HEAP_METRIC_COUNT];
@@ -128,6 +128,9 @@ static struct moment moment_of_tick(int64_t tick)
 static bool write_snapshots(const struct perfetto *perfetto, const int64_t *ticks,
                             const double *times, size_t count, struct error *err)
 {
+    const char *heap_metrics[HEAP_METRIC_COUNT];
+    for (size_t i = 0; i < HEAP_METRIC_COUNT; i++)
+        heap_metrics[i] = metric_roles[heap_roles[i]].name;
     struct heap_snapshots heap = {0};
     struct query query = perfetto->query;
     query.at = (struct moment){0};
@@ -149,7 +152,7 @@ static bool write_snapshots(const struct perfetto *perfetto, const int64_t *tick
 bool perfetto_write_heap(struct perfetto *perfetto, struct error *err)
 {
     for (size_t i = 0; i < HEAP_METRIC_COUNT; i++)
-        if (!profile_find_metric(perfetto->profile, heap_metrics[i]))
+        if (!profile_metric_in_role(perfetto->profile, heap_roles[i]))
             return true;
     if (perfetto->query.at.kind != MOMENT_DEFAULT)
         return write_snapshots(perfetto, &perfetto->summary.tick, &perfetto->summary.time, 1, err);
@@ -189,7 +192,7 @@ static bool add_sampled_stack(void *context, const struct stack *stack, struct e
 static bool add_cores(struct samples *samples, const struct perfetto *perfetto, struct error *err)
 {
     const struct profile *profile = perfetto->profile;
-    const struct tree *tree = &profile->trees[0];
+    const struct tree *tree = &profile->trees[MAIN_TREE];
     struct buffer label = {0};
     bool ok = true;
     for (uint32_t node = ROOT_NODE + 1; ok && node < tree->nodes.count; node = tree->ends[node]) {
@@ -228,11 +231,11 @@ static void write_series(const struct samples *samples, const struct perfetto *p
 
 bool perfetto_write_samples(struct perfetto *perfetto, struct error *err)
 {
-    if (strcmp(perfetto->summary.metric->name, "samples") != 0)
+    if (perfetto->summary.metric->role != ROLE_CPU_SAMPLES)
         return true;
     struct samples samples = {0};
     bool ok = stacks_init(&samples.stacks, perfetto, err) &&
-              profile_need(perfetto->profile, PART_TREE, 0, err) &&
+              profile_need(perfetto->profile, PART_TREE, MAIN_TREE, err) &&
               profile_need(perfetto->profile, PART_SERIES, 0, err) &&
               add_cores(&samples, perfetto, err) &&
               query_stacks(perfetto->engine, &perfetto->query, NULL, 0, add_sampled_stack, &samples,

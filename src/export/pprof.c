@@ -55,12 +55,13 @@ enum {
 
 /* The names that pprof's options look for, in its usual order. Other metrics keep their own. */
 static const struct {
-    const char *metric, *type;
+    enum metric_role role;
+    const char *type;
 } heap_types[] = {
-    {"allocated-blocks", "alloc_objects"},
-    {"allocated-bytes", "alloc_space"},
-    {"live-blocks", "inuse_objects"},
-    {"live-bytes", "inuse_space"},
+    {ROLE_ALLOCATED_BLOCKS, "alloc_objects"},
+    {ROLE_ALLOCATED_BYTES, "alloc_space"},
+    {ROLE_LIVE_BLOCKS, "inuse_objects"},
+    {ROLE_LIVE_BYTES, "inuse_space"},
 };
 
 struct pprof {
@@ -68,8 +69,7 @@ struct pprof {
     struct wire out;      /* whole fields of the profile */
     struct wire sample;   /* the sample and the location being built, */
     struct wire location; /* which may need further fields in `out` first */
-    const char *metrics[PROFILE_METRIC_LIMIT];
-    size_t metric_count;
+    text_list metrics;
     struct names strings;        /* a string's number is its index in the table */
     struct map functions;        /* name and file to id */
     struct map locations;        /* frame to id */
@@ -208,7 +208,7 @@ static bool add_sample(void *context, const struct stack *stack, struct error *e
     wire_close(sample, start);
 
     start = wire_open(sample, SAMPLE_VALUES);
-    for (size_t i = 0; i < pprof->metric_count; i++)
+    for (size_t i = 0; i < pprof->metrics.count; i++)
         wire_varint(sample, stack->values[i]);
     wire_close(sample, start);
 
@@ -220,7 +220,7 @@ static bool add_sample(void *context, const struct stack *stack, struct error *e
 static size_t heap_type_of(const struct metric *metric)
 {
     size_t i = 0;
-    while (i < COUNT_OF(heap_types) && strcmp(heap_types[i].metric, metric->name) != 0)
+    while (i < COUNT_OF(heap_types) && heap_types[i].role != metric->role)
         i++;
     return i;
 }
@@ -228,7 +228,7 @@ static size_t heap_type_of(const struct metric *metric)
 static void add_sample_type(struct pprof *pprof, const struct metric *metric, bool is_default)
 {
     size_t place = heap_type_of(metric);
-    bool is_measure = strcmp(metric->unit, "bytes") == 0 || text_ends_with(metric->unit, "seconds");
+    bool is_measure = units_quantity(metric->unit) != QUANTITY_COUNT;
     name_id type =
         add_string(pprof, place < COUNT_OF(heap_types) ? heap_types[place].type : metric->name);
     name_id unit = add_string(pprof, is_measure ? metric->unit : "count");
@@ -239,7 +239,8 @@ static void add_sample_type(struct pprof *pprof, const struct metric *metric, bo
     wire_close(&pprof->out, start);
     if (is_default)
         wire_number(&pprof->out, PROFILE_DEFAULT_SAMPLE_TYPE, type);
-    pprof->metrics[pprof->metric_count++] = metric->name;
+    if (!array_push(&pprof->metrics, metric->name))
+        pprof->failed = true;
 }
 
 /* Whether a sample can have a value for both: they need the same stacks and the same moment. */
@@ -290,9 +291,11 @@ static bool write_profile(struct pprof *pprof, const struct export_request *requ
 
     wire_text(&pprof->out, PROFILE_STRING, "");
     add_sample_types(pprof, session, metric);
+    if (pprof->failed)
+        return error_memory(err);
     struct summary summary;
-    if (!query_stacks(session->engine, &query, pprof->metrics, pprof->metric_count, add_sample,
-                      pprof, &summary, err))
+    if (!query_stacks(session->engine, &query, pprof->metrics.items, pprof->metrics.count,
+                      add_sample, pprof, &summary, err))
         return false;
     add_mapping(pprof, session);
     name_id comment = add_string(pprof, describe_summary(session->profile, &summary).text);
@@ -314,6 +317,7 @@ static bool write_pprof(const struct export_request *request, FILE *out, struct 
     map_free(&pprof.functions);
     map_free(&pprof.locations);
     array_free(&pprof.entry_count);
+    array_free(&pprof.metrics);
     buffer_free(&pprof.text);
     return ok;
 }

@@ -17,7 +17,7 @@ struct entry {
 
 static bool is_function_log(const struct profile *profile)
 {
-    return strcmp(profile->format, stats_log_reader.name) == 0;
+    return profile->traits.logs_calls;
 }
 
 static void append_entry(struct entry *entries, size_t count, const struct span *span)
@@ -42,7 +42,7 @@ static void put_in_log_order(const struct profile *profile, struct entry *entrie
     size_t total = profile->spans.count, count = 0, top = total;
     for (size_t i = 0; i < total; i++) {
         const struct span *span = &profile->spans.items[i];
-        uint32_t parent = profile->trees[0].nodes.items[span->node].parent;
+        uint32_t parent = profile->trees[MAIN_TREE].nodes.items[span->node].parent;
         while (top < total && entries[top].span->node != parent)
             append_entry(entries, count++, entries[top++].span);
         entries[--top].span = span;
@@ -54,7 +54,7 @@ static void put_in_log_order(const struct profile *profile, struct entry *entrie
 
 static void write_time(FILE *out, const char *key, double seconds, const struct profile *profile)
 {
-    bool fractional = profile->metrics[0].scale < 1;
+    bool fractional = profile->clock_steps > 1e6;
     fprintf(out, ", \"%s\": %.*f", key, fractional ? 3 : 0, seconds * 1e6);
 }
 
@@ -73,7 +73,7 @@ static bool write_record(FILE *out, const struct profile *profile, const struct 
                          struct error *err)
 {
     const struct frame *frame =
-        &profile->frames.items[profile->trees[0].nodes.items[span->node].frame];
+        &profile->frames.items[profile->trees[MAIN_TREE].nodes.items[span->node].frame];
     if (!write_text(out, "{\"name\": ", profile_name(profile, frame->name), err) ||
         (span->color &&
          !write_text(out, ", \"color\": ", profile->colors.items[span->color - 1], err)))

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "query/groups.h"
 
 /* Lists of words, each between spaces. One that ends in * stands for all that start so. */
 static const char modules[] =
@@ -102,7 +101,7 @@ static bool is_library(struct judge *judge, const struct frame *frame, size_t pl
 
 bool library_mark(const struct profile *profile, uint8_t *flags, struct error *err)
 {
-    if (strcmp(profile->format, "spacetime") != 0 && strcmp(profile->format, "memtrace") != 0)
+    if (!profile->traits.runs_ocaml)
         return true;
     struct judge judge = {profile, array_new(profile->names.texts.count + 1, 1)};
     if (!judge.verdicts)

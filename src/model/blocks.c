@@ -39,14 +39,21 @@ inline int64_t block_weight(const struct profile *profile, const struct block *b
 
 const char *block_filter_in_use(const struct block_filter *filter)
 {
-    return filter->allocated.given   ? "allocated"
-           : filter->collected.given ? "collected"
-           : filter->lifetime.given  ? "lifetime"
-           : filter->size.given      ? "size"
-           : filter->promoted        ? "promoted"
-           : filter->heaps           ? "heap"
-           : filter->has_domain      ? "domain"
-                                     : NULL;
+    if (filter->allocated.given)
+        return "allocated";
+    if (filter->collected.given)
+        return "collected";
+    if (filter->lifetime.given)
+        return "lifetime";
+    if (filter->size.given)
+        return "size";
+    if (filter->promoted)
+        return "promoted";
+    if (filter->heaps)
+        return "heap";
+    if (filter->has_domain)
+        return "domain";
+    return NULL;
 }
 
 static bool within(const struct interval *interval, double value)
@@ -63,14 +70,20 @@ static bool happened_within(const struct profile *profile, const struct interval
 inline bool block_passes(const struct profile *profile, const struct block *block,
                          const struct block_filter *filter)
 {
-    return happened_within(profile, &filter->allocated, block->allocated) &&
-           happened_within(profile, &filter->collected, block->collected) &&
-           (!filter->lifetime.given ||
-            within(&filter->lifetime, (double)block_lifetime(profile, block) / 1e6)) &&
-           (!filter->size.given || within(&filter->size, (double)block_size(profile, block))) &&
-           (!filter->promoted || block->promoted != NO_TICK) &&
-           (!filter->heaps || filter->heaps >> block->heap & 1) &&
-           (!filter->has_domain || block->domain == filter->domain);
+    if (!happened_within(profile, &filter->allocated, block->allocated))
+        return false;
+    if (!happened_within(profile, &filter->collected, block->collected))
+        return false;
+    if (filter->lifetime.given &&
+        !within(&filter->lifetime, (double)block_lifetime(profile, block) / 1e6))
+        return false;
+    if (filter->size.given && !within(&filter->size, (double)block_size(profile, block)))
+        return false;
+    if (filter->promoted && block->promoted == NO_TICK)
+        return false;
+    if (filter->heaps && !(filter->heaps & (1u << block->heap)))
+        return false;
+    return !filter->has_domain || block->domain == filter->domain;
 }
 
 /* The ticks at which a metric gains and loses a block's weight; either may be NO_TICK. */

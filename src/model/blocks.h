@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-#include "model/series.h"
+#include "model/metric.h"
 
 #define BLOCK_FRACTION (INT64_C(1) << 24) /* see SOURCE_LIVE_BLOCKS */
 
@@ -21,7 +21,7 @@ extern const char *const heap_names[3];
 struct block {
     int64_t samples;
     int64_t length; /* in words, without the header */
-    uint32_t node;  /* in tree 0 */
+    uint32_t node;  /* in MAIN_TREE */
     /* Rising ticks, or NO_TICK for what never happened. No two events of a profile share a tick. */
     uint32_t allocated, promoted, collected;
     uint16_t domain;

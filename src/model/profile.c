@@ -14,10 +14,11 @@ struct profile *profile_new(struct error *err)
     }
     pthread_mutex_init(&profile->lock, NULL);
     profile->time_unit = "seconds";
+    profile->clock_steps = 1;
     profile->complete = true;
     profile->peak_tick = NO_TICK;
-    for (size_t i = 0; i < PROFILE_TREE_COUNT; i++) {
-        if (!tree_init(&profile->trees[i], err)) {
+    for (size_t i = 0; i < STANDARD_TREES; i++) {
+        if (!profile_add_tree(profile, err)) {
             profile_free(profile);
             return NULL;
         }
@@ -33,9 +34,9 @@ void profile_free(struct profile *profile)
         profile->loader.close(profile->loader.context);
     for (size_t i = 0; i < profile->counters.count; i++)
         free(profile->counters.items[i].values.items);
-    for (size_t i = 0; i < PROFILE_TREE_COUNT; i++)
+    for (size_t i = 0; i < profile->tree_count; i++)
         tree_free(&profile->trees[i]);
-    for (size_t i = 0; i < PROFILE_METRIC_LIMIT; i++) {
+    for (size_t i = 0; i < profile->metric_count; i++) {
         free(profile->metrics[i].series.changes.items);
         free(profile->metrics[i].totals);
     }
@@ -44,7 +45,7 @@ void profile_free(struct profile *profile)
         profile->counters.items,   profile->frames.items,   profile->positions.items,
         profile->entries.items,    profile->ticks.items,    profile->snapshots.items,
         profile->blocks.items,     profile->spans.items,    profile->tracks.items,
-        profile->colors.items,
+        profile->colors.items,     profile->trees,          profile->metrics,
     };
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
@@ -84,21 +85,59 @@ uint32_t profile_add_frame(struct profile *profile, struct frame frame,
     return NO_FRAME;
 }
 
-name_id profile_function_at(const struct profile *profile, const struct frame *frame, size_t index)
+size_t profile_place_count(const struct profile *profile)
 {
-    name_id function = index < frame->position_count
-                           ? profile->positions.items[frame->first_position + index].function
-                           : 0;
-    return !function && index + 1 >= frame->position_count ? frame->name : function;
+    size_t count = 0;
+    for (size_t i = 0; i < profile->frames.count; i++)
+        count += frame_places(&profile->frames.items[i]);
+    return count;
 }
 
-struct metric *profile_add_metric(struct profile *profile, const char *name, const char *unit,
-                                  enum metric_kind kind)
+name_id profile_function_at(const struct profile *profile, const struct frame *frame, size_t place)
 {
-    assert(profile->metric_count < PROFILE_METRIC_LIMIT);
-    struct metric *metric = &profile->metrics[profile->metric_count++];
-    *metric = (struct metric){.name = name, .unit = unit, .kind = kind, .scale = 1};
-    return metric;
+    assert(place < frame_places(frame));
+    const struct position *position = frame_position(profile, frame, place);
+    if (position && position->function)
+        return position->function;
+    bool is_outermost = place + 1 == frame_places(frame);
+    return is_outermost ? frame->name : 0;
+}
+
+bool profile_add_tree(struct profile *profile, struct error *err)
+{
+    struct tree *trees = realloc(profile->trees, (profile->tree_count + 1) * sizeof *trees);
+    if (!trees)
+        return error_memory(err);
+    profile->trees = trees;
+    struct tree *tree = &trees[profile->tree_count];
+    *tree = (struct tree){0};
+    if (!tree_init(tree, err))
+        return false;
+    profile->tree_count++;
+    return true;
+}
+
+bool profile_add_metric(struct profile *profile, struct metric metric, struct error *err)
+{
+    if (metric.role != ROLE_NONE) {
+        metric.name = metric_roles[metric.role].name;
+        metric.unit = metric_roles[metric.role].unit;
+    }
+    if (metric.scale == 0)
+        metric.scale = 1;
+    assert(metric.role == metric_role_named(metric.name));
+    assert(metric.tree < profile->tree_count);
+    assert(metric.source == SOURCE_SERIES || metric.tree == MAIN_TREE);
+    assert(!profile_find_metric(profile, metric.name));
+
+    if (profile->metric_count == PROFILE_METRIC_LIMIT)
+        return error_set(err, "the metrics are past the limit of 1,000 in a profile");
+    struct metric *metrics = realloc(profile->metrics, (profile->metric_count + 1) * sizeof metric);
+    if (!metrics)
+        return error_memory(err);
+    profile->metrics = metrics;
+    metrics[profile->metric_count++] = metric;
+    return true;
 }
 
 const struct metric *profile_find_metric(const struct profile *profile, const char *name)
@@ -109,19 +148,21 @@ const struct metric *profile_find_metric(const struct profile *profile, const ch
     return NULL;
 }
 
-const struct counter *profile_find_counter(const struct profile *profile, const char *name)
+const struct metric *profile_metric_in_role(const struct profile *profile, enum metric_role role)
 {
-    for (size_t i = 0; i < profile->counters.count; i++)
-        if (strcmp(profile->counters.items[i].name, name) == 0)
-            return &profile->counters.items[i];
+    assert(role != ROLE_NONE);
+    for (size_t i = 0; i < profile->metric_count; i++)
+        if (profile->metrics[i].role == role)
+            return &profile->metrics[i];
     return NULL;
 }
 
-const char *profile_find_property(const struct profile *profile, const char *key)
+const struct counter *profile_counter_in_role(const struct profile *profile, enum counter_role role)
 {
-    for (size_t i = 0; i < profile->properties.count; i++)
-        if (strcmp(profile->properties.items[i].key, key) == 0)
-            return profile->properties.items[i].value;
+    assert(role != COUNTER_PLAIN);
+    for (size_t i = 0; i < profile->counters.count; i++)
+        if (profile->counters.items[i].role == role)
+            return &profile->counters.items[i];
     return NULL;
 }
 
@@ -185,54 +226,4 @@ bool profile_peak(const struct profile *profile, int64_t *value)
             return true;
     }
     return false;
-}
-
-static uint32_t part_bit(enum profile_part part, size_t index)
-{
-    return UINT32_C(1) << (part * PROFILE_METRIC_LIMIT + index);
-}
-
-static bool load_once(struct profile *profile, enum profile_part part, size_t index,
-                      struct error *err)
-{
-    const struct profile_loader *loader = &profile->loader;
-    if (profile->loaded & part_bit(part, index))
-        return true;
-    if (loader->load && !loader->load(loader->context, profile, part, index, err))
-        return false;
-    if (part == PART_TREE && !profile->trees[index].ends &&
-        !tree_index(&profile->trees[index], err))
-        return false;
-    profile->loaded |= part_bit(part, index);
-    return true;
-}
-
-static bool derive_once(struct profile *profile, size_t index, struct error *err)
-{
-    struct metric *metric = &profile->metrics[index];
-    if (profile->loaded & part_bit(PART_SERIES, index))
-        return true;
-    if (!load_once(profile, PART_BLOCKS, 0, err) ||
-        !blocks_derive(profile, metric->source, &(struct block_filter){0}, &metric->series, err))
-        return false;
-    if (!series_check_sums(&metric->series, metric, err)) {
-        array_free(&metric->series.changes);
-        return false;
-    }
-    profile->loaded |= part_bit(PART_SERIES, index);
-    return true;
-}
-
-bool profile_need(struct profile *profile, enum profile_part part, size_t index, struct error *err)
-{
-    pthread_mutex_lock(&profile->lock);
-    bool derived = part == PART_SERIES && profile->metrics[index].source != SOURCE_SERIES;
-    /* A loader checks the nodes of a part against their tree. */
-    size_t tree = part == PART_TREE     ? index
-                  : part == PART_SERIES ? profile->metrics[index].tree
-                                        : 0;
-    bool ok = (!profile->loader.load || load_once(profile, PART_TREE, tree, err)) &&
-              (derived ? derive_once(profile, index, err) : load_once(profile, part, index, err));
-    pthread_mutex_unlock(&profile->lock);
-    return ok || (profile->loader.path && error_prefix(err, "%s", profile->loader.path));
 }

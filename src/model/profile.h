@@ -14,14 +14,29 @@
 #include "base/names.h"
 #include "model/blocks.h"
 #include "model/frame.h"
-#include "model/series.h"
+#include "model/metric.h"
 #include "model/tree.h"
 
-#define PROFILE_METRIC_LIMIT 8
+#define PROFILE_METRIC_LIMIT 1000 /* so that a made-up cache cannot take for ever to open */
 
-/* Spacetime has several times more stacks for calls than for allocations. It keeps them in tree 1,
- * so that a question about memory neither loads nor scans them. Other formats use only tree 0. */
-#define PROFILE_TREE_COUNT 2
+/* Every profile has these trees, if only with their roots, and profile_add_tree() gives it more.
+ * Spacetime has several times more stacks for calls than for allocations. It keeps them apart, so
+ * that a question about memory neither loads nor scans them. */
+enum {
+    MAIN_TREE, /* also that of the blocks and the spans */
+    CALL_TREE,
+    STANDARD_TREES,
+};
+
+/* What kind of profile this is. Code above the readers goes by these, and never by the name of the
+ * format. A reader states them in its `struct reader`. */
+struct traits {
+    bool runs_ocaml;      /* so OCaml's runtime and libraries are not the user's own code */
+    bool takes_snapshots; /* the program chose the times of the axis; otherwise profview did */
+    bool has_blocks;      /* each sampled block's size and life are known */
+    bool logs_calls;      /* the spans are the file's own records, one for each call */
+    bool has_spans;       /* depends on the file, so profile_finish() sets it */
+};
 
 typedef ARRAY(uint32_t) tick_list;
 
@@ -30,17 +45,11 @@ struct event {
     const char *name;
 };
 
-/* A figure without stacks. The one named "heap-bytes" is drawn over the chart. */
-struct counter {
-    const char *name, *unit;
-    ARRAY(int64_t) values; /* one for each snapshot */
-};
-
 /* A stretch of time spent in one stack. Those of a track come with a parent before its children,
  * and otherwise by start. */
 struct span {
     double start, end;
-    uint32_t node;  /* in tree 0 */
+    uint32_t node;  /* in MAIN_TREE */
     uint16_t track; /* index into profile.tracks */
     uint16_t color; /* index into profile.colors plus 1, or 0 for none */
 };
@@ -69,12 +78,14 @@ struct profile_loader {
 
 /* Every `const char *` in here is a literal, or is kept by profile_text(). */
 struct profile {
-    const char *format;    /* "spacetime" */
+    const char *format; /* "spacetime"; only to be shown */
+    struct traits traits;
     const char *time_unit; /* "seconds", "cpu-seconds", "instructions" or "cycles" */
+    double clock_steps;    /* in one time unit: spans start and end at whole steps */
     bool complete;         /* false when the file is known to be cut short or damaged */
     double duration;       /* profile_finish() raises it to the last tick's time */
     double sample_rate;    /* samples a word when the values are estimates; otherwise 0 */
-    int word_bytes;        /* in a profile that has blocks; otherwise 0 */
+    int word_bytes;        /* of the program, where blocks give their lengths in words */
 
     struct names names;
     ARRAY(struct property) properties;
@@ -87,7 +98,8 @@ struct profile {
     /* The start of every function that the profile mentions, in the running program. They give
      * away the load address. Empty when addresses are those of the executable. */
     ARRAY(uint64_t) entries;
-    struct tree trees[PROFILE_TREE_COUNT];
+    struct tree *trees;
+    size_t tree_count;
 
     ARRAY(double) ticks; /* their times, which never fall */
     /* The ticks that make up the time axis, rising. If a reader leaves it empty, profile_finish()
@@ -95,18 +107,17 @@ struct profile {
     tick_list snapshots;
     uint32_t peak_tick; /* the first at which metric 0 is highest; NO_TICK unless that is a level */
 
-    struct metric metrics[PROFILE_METRIC_LIMIT]; /* the default first */
+    struct metric *metrics; /* the default first */
     size_t metric_count;
 
     ARRAY(struct block) blocks;
     ARRAY(struct span) spans;
-    bool has_spans; /* known before they are loaded; set by profile_finish() */
     ARRAY(const char *) tracks;
     ARRAY(const char *) colors; /* as the file gives them: "lightgreen" */
 
     struct profile_loader loader;
-    uint32_t loaded; /* a bit for each part that profile_need() has seen to */
-    pthread_mutex_t lock;
+    bool blocks_ready, spans_ready; /* profile_need() has seen to them */
+    pthread_mutex_t lock;           /* held by profile_need() */
 };
 
 struct profile *profile_new(struct error *err);
@@ -129,17 +140,41 @@ uint32_t profile_add_frame(struct profile *profile, struct frame frame,
 bool profile_set_positions(struct profile *profile, uint32_t frame,
                            const struct position *positions, size_t count, struct error *err);
 
-/* The readable name of the function around one of a frame's positions, or 0. */
-name_id profile_function_at(const struct profile *profile, const struct frame *frame, size_t index);
+/* A frame has a place for each of its positions, innermost first, or one if it has none. An array
+ * with an item for each place goes frame by frame. */
+static inline size_t frame_places(const struct frame *frame)
+{
+    return frame->position_count ? frame->position_count : 1;
+}
 
-/* Adds a metric with a scale of 1, in tree 0, from SOURCE_SERIES; the caller may change those. */
-struct metric *profile_add_metric(struct profile *profile, const char *name, const char *unit,
-                                  enum metric_kind kind);
+/* The length of such an array. */
+size_t profile_place_count(const struct profile *profile);
 
-/* NULL when there is none of that name. */
+/* NULL if the frame has no positions. */
+static inline const struct position *frame_position(const struct profile *profile,
+                                                    const struct frame *frame, size_t place)
+{
+    if (!frame->position_count)
+        return NULL;
+    return &profile->positions.items[frame->first_position + place];
+}
+
+/* The readable name of the function around one of a frame's places, or 0. */
+name_id profile_function_at(const struct profile *profile, const struct frame *frame, size_t place);
+
+/* Adds a tree that has only its root, as the last of `trees`. The others may move in memory. */
+bool profile_add_tree(struct profile *profile, struct error *err);
+
+/* Adds a metric as the last of `metrics`. The others may move in memory. One that has a role takes
+ * its name and unit from that, and a scale of 0 stands for 1. The profile takes over the series,
+ * unless this fails. */
+bool profile_add_metric(struct profile *profile, struct metric metric, struct error *err);
+
+/* Each is NULL if the profile has none. Only a name that the user gave is looked up by name. */
 const struct metric *profile_find_metric(const struct profile *profile, const char *name);
-const struct counter *profile_find_counter(const struct profile *profile, const char *name);
-const char *profile_find_property(const struct profile *profile, const char *key);
+const struct metric *profile_metric_in_role(const struct profile *profile, enum metric_role role);
+const struct counter *profile_counter_in_role(const struct profile *profile,
+                                              enum counter_role role);
 
 bool profile_add_property(struct profile *profile, const char *key, bool is_json, struct error *err,
                           const char *format, ...) PRINTF_LIKE(5, 6);

@@ -1,14 +1,5 @@
 #include "model/series.h"
 
-#include <math.h>
-
-int64_t metric_scale(const struct metric *metric, int64_t raw)
-{
-    if (metric->scale >= 1 && metric->scale == (double)(int64_t)metric->scale)
-        return raw * (int64_t)metric->scale;
-    return llroundl((long double)raw * metric->scale);
-}
-
 static bool is_sorted(const struct series *series)
 {
     for (size_t i = 1; i < series->changes.count; i++)
@@ -43,22 +34,6 @@ bool series_sort(struct series *series, size_t tick_count, struct error *err)
     return true;
 }
 
-bool metric_check_magnitude(const struct metric *metric, double magnitude, struct error *err)
-{
-    /* The 1 bounds the scale itself too. */
-    if (metric->scale > 0 && (magnitude + 1) * fmax(metric->scale, 1) < (double)SUM_LIMIT)
-        return true;
-    return error_set(err, "the values of %s overflow 64 bits", metric->name);
-}
-
-bool series_check_sums(const struct series *series, const struct metric *metric, struct error *err)
-{
-    double magnitude = 0;
-    for (size_t i = 0; i < series->changes.count; i++)
-        magnitude += fabs((double)series->changes.items[i].delta);
-    return metric_check_magnitude(metric, magnitude, err);
-}
-
 size_t series_count_before(const struct series *series, int64_t tick)
 {
     size_t low = 0, high = series->changes.count;
@@ -76,11 +51,16 @@ uint32_t series_peak(const struct series *series, const uint8_t *kept)
 {
     const struct change *changes = series->changes.items;
     size_t count = series->changes.count;
-    int64_t sum = 0, highest = 0;
+    int64_t sum = 0;
+    int64_t highest = 0;
     uint32_t peak = 0;
     for (size_t i = 0; i < count; i++) {
-        sum += !kept || kept[changes[i].node] ? changes[i].delta : 0;
-        if (sum > highest && (i + 1 == count || changes[i + 1].tick != changes[i].tick)) {
+        bool counts = !kept || kept[changes[i].node];
+        sum += counts ? changes[i].delta : 0;
+        if (sum <= highest)
+            continue;
+        bool ends_tick = i + 1 == count || changes[i + 1].tick != changes[i].tick;
+        if (ends_tick) {
             highest = sum;
             peak = changes[i].tick;
         }

@@ -25,6 +25,7 @@ struct node {
 struct tree {
     ARRAY(struct node) nodes;
     uint32_t *ends;      /* one past each node's last descendant; see profile_need() */
+    bool ready;          /* profile_need() has seen to it */
     bool in_order;       /* its reader vouches for the preorder and the depth */
     struct map children; /* (parent, frame) to node, for tree_child() */
 };

@@ -57,7 +57,8 @@ static bool judge_amount(struct verdicts *verdicts, struct query query, enum bud
 {
     if (limit == NO_BUDGET)
         return true;
-    query.metric = kind == BUDGET_PEAK ? "live-bytes" : "allocated-bytes";
+    enum metric_role role = kind == BUDGET_PEAK ? ROLE_LIVE_BYTES : ROLE_ALLOCATED_BYTES;
+    query.metric = metric_roles[role].name;
     query.at = (struct moment){.kind = kind == BUDGET_PEAK ? MOMENT_PEAK : MOMENT_END};
     struct verdict *verdict = add_verdict(verdicts, kind);
     verdict->limit = limit;
@@ -72,7 +73,7 @@ static bool judge_leaks(struct verdicts *verdicts, struct query query, struct er
     if (!query_leaks(verdicts->alone, &query, &leaks, err))
         return false;
     struct verdict *verdict = add_verdict(verdicts, BUDGET_LEAKS);
-    verdict->metric = profile_find_metric(engine_profile(verdicts->alone), "live-bytes");
+    verdict->metric = profile_metric_in_role(engine_profile(verdicts->alone), ROLE_LIVE_BYTES);
     verdict->undecided = leaks.undecided;
     verdict->value = leaks.growth_bytes;
     for (size_t i = 0; i < leaks.count; i++)

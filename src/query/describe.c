@@ -2,15 +2,14 @@
 #include "query/describe.h"
 
 #include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
-
-#include "base/text.h"
 
 struct label describe_time(const struct profile *profile, double time)
 {
     struct label label = units_time(time, profile->time_unit);
     size_t used = strlen(label.text);
-    if (!text_ends_with(profile->time_unit, "seconds"))
+    if (!units_are_seconds(profile->time_unit))
         snprintf(label.text + used, sizeof label.text - used, " %s", profile->time_unit);
     return label;
 }

@@ -24,18 +24,6 @@ struct group_table {
     uint32_t *of_place[SIDE_LIMIT]; /* frame by frame, innermost place first */
 };
 
-static inline size_t frame_places(const struct frame *frame)
-{
-    return frame->position_count ? frame->position_count : 1;
-}
-
-/* NULL if the frame has no positions. */
-static inline const struct position *frame_position(const struct profile *profile,
-                                                    const struct frame *frame, size_t place)
-{
-    return frame->position_count ? &profile->positions.items[frame->first_position + place] : NULL;
-}
-
 /* `base` may be NULL. */
 struct group_table *group_table_new(const struct profile *profile, const struct profile *base,
                                     enum grouping by, struct error *err);

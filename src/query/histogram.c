@@ -159,7 +159,7 @@ bool query_histograms(struct engine *engine, const struct query *query,
                       struct histograms *histograms, struct error *err)
 {
     struct profile *profile = engine_profile(engine);
-    if (profile->word_bytes == 0)
+    if (!profile->traits.has_blocks)
         return error_request(
             err,
             "histograms need the size and lifetime of each block, which a memtrace "

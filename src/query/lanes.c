@@ -34,13 +34,6 @@ struct measure {
     ARRAY(struct open_call) stack;
 };
 
-static double steps_per_unit(const struct profile *profile)
-{
-    const struct metric *metric = &profile->metrics[0];
-    double steps = strcmp(metric->unit, "microseconds") == 0 ? round(1e6 / metric->scale) : 1;
-    return fmin(fmax(steps, 1), 1e12); /* a cache may give any scale */
-}
-
 static double steps_between(const struct measure *measure, double start, double end)
 {
     return fmax(0, round(end * measure->steps) - round(start * measure->steps));
@@ -81,7 +74,7 @@ static bool find_lane(struct measure *measure, const struct span *span, uint32_t
     *lane = NO_LANE;
     if (selection_row(measure->selection, span->node) == NO_GROUP)
         return true;
-    uint32_t frame = measure->profile->trees[0].nodes.items[span->node].frame;
+    uint32_t frame = measure->profile->trees[MAIN_TREE].nodes.items[span->node].frame;
     if (map_get(&measure->lanes, frame) == MAP_NONE && !add_lane(measure, frame, err))
         return false;
     *lane = map_get(&measure->lanes, frame);
@@ -185,7 +178,7 @@ uint32_t *lanes_measure(struct engine *engine, const struct query *query, struct
         .profile = profile,
         .timeline = timeline,
         .selection = &plan.sides[0].selection,
-        .steps = steps_per_unit(profile),
+        .steps = profile->clock_steps,
     };
     uint32_t *lanes = array_new(profile->spans.count, sizeof *lanes);
     bool ok = plan_open(&plan, engine, query, PLAN_ROWS | PLAN_NO_BASE, err) &&

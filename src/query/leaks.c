@@ -7,7 +7,6 @@
 #include "base/parallel.h"
 #include "query/growth.h"
 
-#define LIVE_BYTES "live-bytes"
 #define TRACE_OBSERVATIONS 240
 #define SPARK_COUNT 40
 
@@ -259,7 +258,7 @@ static bool search_chart(struct search *search, size_t limit, struct leaks *leak
 static struct query by_own_line(const struct query *given)
 {
     struct query query = *given;
-    query.metric = LIVE_BYTES;
+    query.metric = metric_roles[ROLE_LIVE_BYTES].name;
     query.at = (struct moment){0};
     query.by = BY_LINE;
     query.user_code = true;
@@ -275,7 +274,7 @@ bool query_leaks(struct engine *engine, const struct query *query, struct leaks 
 {
     *leaks = (struct leaks){0};
     const struct profile *profile = engine_profile(engine);
-    const struct metric *metric = profile_find_metric(profile, LIVE_BYTES);
+    const struct metric *metric = profile_metric_in_role(profile, ROLE_LIVE_BYTES);
     if (!metric)
         return error_request(err, "leaks are found in live bytes, which a %s profile does not have",
                              profile->format);

@@ -22,7 +22,7 @@ static const struct series *find_series(struct profile *profile, const struct me
     }
     bool ok = profile_need(profile, PART_BLOCKS, 0, err) &&
               blocks_derive(profile, metric->source, &query->blocks, derived, err) &&
-              series_check_sums(derived, metric, err);
+              metric_check_series(metric, derived, err);
     return ok ? derived : NULL;
 }
 

@@ -235,10 +235,10 @@ static uint32_t *measure(struct engine *engine, const struct query *query,
 {
     struct profile *profile = engine_profile(engine);
     *timeline = (struct timeline){0};
-    bool ok = (profile->has_spans ||
+    bool ok = (profile->traits.has_spans ||
                error_request(err, "a %s profile does not record when calls start and end",
                              profile->format)) &&
-              profile_need(profile, PART_TREE, 0, err) &&
+              profile_need(profile, PART_TREE, MAIN_TREE, err) &&
               profile_need(profile, PART_SPANS, 0, err) &&
               find_stretch(engine, query, timeline, err);
     return ok ? lanes_measure(engine, query, timeline, err) : NULL;

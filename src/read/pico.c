@@ -36,7 +36,8 @@ static uint32_t core_node(struct capture *capture, unsigned core, struct error *
     uint32_t index = name ? profile_add_frame(profile, frame, NULL, 0, err) : NO_FRAME;
     if (index == NO_FRAME)
         return NO_NODE;
-    return capture->core_nodes[core] = tree_child(&profile->trees[0], ROOT_NODE, index, err);
+    return capture->core_nodes[core] =
+               tree_child(&profile->trees[MAIN_TREE], ROOT_NODE, index, err);
 }
 
 static uint32_t address_frame(struct capture *capture, uint32_t address, struct error *err)
@@ -58,7 +59,8 @@ static bool add_sample(struct capture *capture, const struct pico_record *record
     uint32_t node = core_node(capture, record->core, err);
     for (size_t i = record->depth; node != NO_NODE && i-- > 0;) {
         uint32_t frame = address_frame(capture, record->addresses[i], err);
-        node = frame == NO_FRAME ? NO_NODE : tree_child(&profile->trees[0], node, frame, err);
+        node =
+            frame == NO_FRAME ? NO_NODE : tree_child(&profile->trees[MAIN_TREE], node, frame, err);
     }
     if (node == NO_NODE)
         return false;
@@ -126,11 +128,18 @@ static bool read_pico(struct input *input, const struct read_options *options,
 {
     (void)options;
     profile->time_unit = "seconds";
-    struct metric *metric = profile_add_metric(profile, "samples", "samples", METRIC_RUNNING_TOTAL);
-    struct capture capture = {.profile = profile, .samples = &metric->series};
+    struct metric samples = {.role = ROLE_CPU_SAMPLES, .kind = METRIC_RUNNING_TOTAL};
+    if (!profile_add_metric(profile, samples, err))
+        return false;
+    struct capture capture = {.profile = profile, .samples = &profile->metrics[0].series};
     bool ok = read_records(&capture, input, err) && describe(&capture, err);
     map_free(&capture.frames);
     return ok;
 }
 
-const struct reader pico_reader = {"pico", probe_pico, read_pico};
+const struct reader pico_reader = {
+    .name = PICO_FORMAT,
+    .title = "an RP2040 capture",
+    .probe = probe_pico,
+    .read = read_pico,
+};

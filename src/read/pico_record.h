@@ -10,6 +10,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define PICO_FORMAT "pico" /* the name of its reader */
 #define PICO_CORES 2
 #define PICO_DEPTH_LIMIT 62
 #define PICO_LOOKAHEAD ((size_t)4 * (2 + PICO_DEPTH_LIMIT + 1)) /* a record and the next header */

@@ -1,4 +1,4 @@
-/* The formats that profview reads. A format is a `struct reader` and a row in reader.c. */
+/* What the reader of a format provides. A format is a `struct reader`, and a row in formats.c. */
 #ifndef READ_READER_H
 #define READ_READER_H
 
@@ -19,25 +19,17 @@ struct read_options {
 };
 
 struct reader {
-    const char *name;
+    const char *name;  /* for --input-format */
+    const char *title; /* in a list of formats: "a MAME trace"; NULL to be left out of it */
+    struct traits traits;
+    bool is_processed; /* the file is another tool's .p, which -p accepts */
     /* Judges the first PROBE_SIZE bytes, or all of a shorter input. */
     enum probe_result (*probe)(const uint8_t *head, size_t size);
-    /* Fills an empty profile, whose `format` is the reader's name and which starts out `complete`.
+    /* Fills an empty profile, which has the reader's name and traits and starts out `complete`.
      * A damaged file that has something sound gives a warning, not an error. Either names the place
      * ("byte 120: ...", "line 3: ...") and the cause; the caller adds the file's name. */
     bool (*read)(struct input *input, const struct read_options *options, struct profile *profile,
                  struct error *err);
 };
-
-extern const struct reader spacetime_reader, prof_spacetime_reader, memtrace_reader, mame_reader,
-    pico_reader, stats_log_reader;
-
-/* The reader that the options name, or the one that recognises the input. NULL if there is none. */
-const struct reader *reader_choose(struct input *input, const struct read_options *options,
-                                   struct error *err);
-
-/* Reads all of the input into a finished profile. NULL on failure. */
-struct profile *read_profile(struct input *input, const struct read_options *options,
-                             struct error *err);
 
 #endif

@@ -1,4 +1,5 @@
 /* What the file is. This needs none of a cache's large parts. */
+#include "base/units.h"
 #include "report/report.h"
 
 static const char *const kind_names[] = {"level", "running-total", "whole-run"};
@@ -8,9 +9,10 @@ static json_t *list_metrics(const struct profile *profile)
     json_t *list = json_array();
     for (size_t i = 0; i < profile->metric_count; i++) {
         const struct metric *metric = &profile->metrics[i];
-        list = report_append(list, json_pack("{s:s, s:s, s:s, s:I}", "name", metric->name, "unit",
-                                             metric->unit, "kind", kind_names[metric->kind],
-                                             "final", (json_int_t)metric->final));
+        list = report_append(
+            list, json_pack("{s:s, s:s, s:s?, s:s, s:I}", "name", metric->name, "unit",
+                            metric->unit, "role", metric_roles[metric->role].key, "kind",
+                            kind_names[metric->kind], "final", (json_int_t)metric->final));
     }
     return list;
 }
@@ -31,7 +33,7 @@ static json_t *list_totals(const struct profile *profile)
         if (metric->kind != METRIC_WHOLE_RUN)
             totals = report_set(totals, metric->name,
                                 report_integers(metric->totals, profile->snapshots.count));
-    const struct counter *heap = profile_find_counter(profile, "heap-bytes");
+    const struct counter *heap = profile_counter_in_role(profile, COUNTER_HEAP_SIZE);
     return heap ? report_set(totals, heap->name,
                              report_integers(heap->values.items, heap->values.count))
                 : totals;
@@ -43,8 +45,9 @@ static json_t *list_counters(const struct profile *profile)
     for (size_t i = 0; i < profile->counters.count; i++) {
         const struct counter *counter = &profile->counters.items[i];
         json_t *values = report_integers(counter->values.items, counter->values.count);
-        list = report_append(list, json_pack("{s:s, s:s, s:o}", "name", counter->name, "unit",
-                                             counter->unit, "values", values));
+        list = report_append(list, json_pack("{s:s, s:s, s:s?, s:o}", "name", counter->name, "unit",
+                                             counter->unit, "role",
+                                             counter_roles[counter->role].key, "values", values));
     }
     return list;
 }
@@ -96,6 +99,29 @@ static json_t *describe_base(const struct session *session)
                      list_warnings(session->base));
 }
 
+static const char *clock_name(const struct profile *profile)
+{
+    switch (units_quantity(profile->time_unit)) {
+    case QUANTITY_SECONDS:
+        return "wall";
+    case QUANTITY_CPU_SECONDS:
+        return "cpu";
+    default:
+        return "count";
+    }
+}
+
+static json_t *list_traits(const struct traits *traits)
+{
+    json_t *object = json_object();
+    object = report_set(object, "runs_ocaml", json_boolean(traits->runs_ocaml));
+    object = report_set(object, "takes_snapshots", json_boolean(traits->takes_snapshots));
+    object = report_set(object, "logs_calls", json_boolean(traits->logs_calls));
+    object = report_set(object, "has_blocks", json_boolean(traits->has_blocks));
+    object = report_set(object, "has_spans", json_boolean(traits->has_spans));
+    return object;
+}
+
 json_t *report_info(struct session *session, const struct query *query, struct error *err)
 {
     (void)query;
@@ -105,7 +131,9 @@ json_t *report_info(struct session *session, const struct query *query, struct e
                   "format", profile->format, "complete", profile->complete, "time_unit",
                   profile->time_unit, "duration", profile->duration, "sample_rate",
                   profile->sample_rate ? json_real(profile->sample_rate) : json_null(),
-                  "has_blocks", profile->word_bytes > 0, "has_spans", profile->has_spans);
+                  "has_blocks", profile->traits.has_blocks, "has_spans", profile->traits.has_spans);
+    info = report_set(info, "clock", json_string(clock_name(profile)));
+    info = report_set(info, "traits", list_traits(&profile->traits));
     info = report_set(info, "properties", list_properties(profile));
     info = report_set(info, "warnings", list_warnings(profile));
     info = report_set(info, "metrics", list_metrics(profile));

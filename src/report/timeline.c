@@ -2,8 +2,8 @@
 #include "report/report.h"
 
 #include <math.h>
-#include <string.h>
 
+#include "base/units.h"
 #include "query/timeline.h"
 
 static json_t *report_bars(const struct lane *lane)
@@ -58,7 +58,7 @@ json_t *report_timings(struct session *session, const struct query *query, struc
     struct timeline timeline;
     if (!query_timings(session->engine, query, &timeline, err))
         return NULL;
-    bool in_seconds = strcmp(session->profile->time_unit, "seconds") == 0;
+    bool in_seconds = units_quantity(session->profile->time_unit) == QUANTITY_SECONDS;
     double scale = in_seconds ? 1e6 : 1;
     json_t *rows = json_array();
     for (size_t i = 0; i < timeline.count; i++) {

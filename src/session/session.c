@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "cache/cache.h"
+#include "read/formats.h"
 #include "read/open.h"
 #include "session/store.h"
 #include "symbols/symbols.h"
@@ -30,11 +31,13 @@ static struct profile *open_cache(const char *path, struct input *input, struct 
 static bool check_processed(struct input *input, const struct read_options *options,
                             struct error *err)
 {
-    const struct reader *reader = reader_choose(input, options, err);
-    return reader &&
-           (reader == &prof_spacetime_reader ||
-            error_set(err, "-p wants a .p file, but this is a raw %s profile: leave out -p",
-                      reader->name));
+    const struct reader *reader = formats_choose(input, options, err);
+    if (!reader)
+        return false;
+    if (!reader->is_processed)
+        return error_set(err, "-p wants a .p file, but this is a raw %s profile: leave out -p",
+                         reader->name);
+    return true;
 }
 
 /* Reads a file, and keeps the result if the file stood still meanwhile. One that grew is a trace

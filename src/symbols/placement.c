@@ -206,7 +206,7 @@ static bool judge_calls(const struct profile *profile, const struct image *image
  * Only the innermost frames count, since a sampler's callers can be any number. */
 static bool execution_fits(const struct profile *profile, const struct image *image)
 {
-    const struct tree *tree = &profile->trees[0];
+    const struct tree *tree = &profile->trees[MAIN_TREE];
     struct votes in_data = {0}, in_gaps = {0};
     for (size_t node = 1; node < tree->nodes.count; node++) {
         const struct frame *frame = &profile->frames.items[tree->nodes.items[node].frame];
@@ -247,7 +247,8 @@ static bool check_unmoved(struct profile *profile, const struct image *image,
                           struct placement *placement, struct error *err)
 {
     bool calls_fit;
-    if (!profile_need(profile, PART_TREE, 0, err) || !judge_calls(profile, image, &calls_fit, err))
+    if (!profile_need(profile, PART_TREE, MAIN_TREE, err) ||
+        !judge_calls(profile, image, &calls_fit, err))
         return false;
     if (image->linkage == LINKED_MOVABLE)
         placement->objection = "it is position-independent, and the profile is of a bare machine";

@@ -48,7 +48,7 @@ struct overlay plot_overlay(struct app *app)
     const struct metric *old = base ? profile_find_metric(base, app->state.metric) : NULL;
     if (old)
         return (struct overlay){"base", base, old->totals};
-    const struct counter *heap = profile_find_counter(profile, "heap-bytes");
+    const struct counter *heap = profile_counter_in_role(profile, COUNTER_HEAP_SIZE);
     if (heap && !strcmp(app->state.metric, "live-bytes"))
         return (struct overlay){"heap size", profile, heap->values.items};
     return (struct overlay){0};

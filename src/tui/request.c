@@ -36,11 +36,11 @@ bool request_is_offered(enum request request, const struct profile *profile)
 {
     switch (requests[request].need) {
     case NEED_HEAP:
-        return profile_find_metric(profile, "live-bytes") != NULL;
+        return profile_metric_in_role(profile, ROLE_LIVE_BYTES) != NULL;
     case NEED_BLOCKS:
-        return profile->word_bytes != 0;
+        return profile->traits.has_blocks;
     case NEED_SPANS:
-        return profile->has_spans;
+        return profile->traits.has_spans;
     case NEED_EVENTS:
         return profile->events.count != 0;
     case NEED_NOTHING:

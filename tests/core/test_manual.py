@@ -94,7 +94,7 @@ def test_both_shells_offer_every_command_and_option(zsh_offers):
 
 @pytest.mark.parametrize("command, option", [
     ("top", "--by"), ("top", "--sort"), ("top", "--heap"), ("print", "--mode"),
-    ("export", "--format"), ("export", "--plot"), ("sql", "--format"),
+    ("export", "--format"), ("export", "--plot"), ("sql", "--format"), ("top", "--input-format"),
 ])
 def test_both_shells_offer_the_values_that_an_error_lists(zsh_offers, command, option):
     operands = [corpus("memtrace/leak.ctf"), *(["SELECT 1"] if command == "sql" else [])]

@@ -85,7 +85,8 @@ void exercise_request(struct session *session, const char *request, size_t size)
 static bool is_small(struct profile *profile)
 {
     struct error err;
-    return !profile_need(profile, PART_TREE, 0, &err) || profile->trees[0].nodes.count < 5000;
+    return !profile_need(profile, PART_TREE, MAIN_TREE, &err) ||
+           profile->trees[MAIN_TREE].nodes.count < 5000;
 }
 
 void exercise_profile(struct profile *profile, uint64_t choice)

@@ -8,6 +8,7 @@
 #include "cache/schema.h"
 #include "exercise.h"
 #include "lang/ocaml.h"
+#include "read/formats.h"
 #include "read/open.h"
 #include "symbols/listing.h"
 

@@ -164,7 +164,7 @@ static void add_line(struct profile *profile, int line, shape *bytes, int count)
     struct position position = {.file = names_add_text(&profile->names, "app.ml", &err),
                                 .line = line};
     struct frame frame = {.address = (uint64_t)line, .caller = NO_FRAME, .flags = FRAME_ADDRESS};
-    uint32_t node = tree_child(&profile->trees[0], ROOT_NODE,
+    uint32_t node = tree_child(&profile->trees[MAIN_TREE], ROOT_NODE,
                                profile_add_frame(profile, frame, &position, 1, &err), &err);
     assert_int_not_equal(node, NO_NODE);
     int64_t before = 0;
@@ -195,7 +195,8 @@ static struct run find_leaks(shape *bytes, int count)
     assert_non_null(run.profile);
     run.profile->format = "made";
     run.profile->time_unit = "seconds";
-    profile_add_metric(run.profile, "live-bytes", "bytes", METRIC_LEVEL);
+    struct metric live = {.role = ROLE_LIVE_BYTES, .kind = METRIC_LEVEL};
+    assert_true(profile_add_metric(run.profile, live, &err));
     for (int i = 0; i < count; i++) {
         assert_true(array_push(&run.profile->ticks, i * SECONDS_A_SNAPSHOT));
         assert_true(array_push(&run.profile->snapshots, (uint32_t)i));

@@ -44,7 +44,7 @@ static bool is_shown(const struct drawing *drawing, double time)
 static void find_heap(struct drawing *drawing, const struct query *query)
 {
     const struct chart *chart = &drawing->chart;
-    const struct counter *heap = profile_find_counter(drawing->profile, "heap-bytes");
+    const struct counter *heap = profile_counter_in_role(drawing->profile, COUNTER_HEAP_SIZE);
     bool selects = query->focus.count || query->ignore.count || query->path.count ||
                    block_filter_in_use(&query->blocks);
     if (!heap || selects || strcmp(chart->metric->name, "live-bytes") != 0)

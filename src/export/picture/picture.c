@@ -15,7 +15,7 @@ static const char *default_plot(const struct session *session, const struct metr
     const struct profile *profile = session->profile;
     if (session->base || metric->kind == METRIC_WHOLE_RUN)
         return "flame";
-    if (strcmp(profile->format, "stats-log") == 0)
+    if (profile->traits.logs_calls)
         return "timeline";
     return profile->snapshots.count > 1 ? "chart" : "flame";
 }

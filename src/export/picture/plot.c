@@ -114,21 +114,16 @@ double axis_round_up(double high)
     return fmax(ceil(high / step), 1) * step;
 }
 
-static bool is_in_seconds(const struct axis *axis)
-{
-    return strcmp(axis->unit, "seconds") == 0 || strcmp(axis->unit, "cpu-seconds") == 0;
-}
-
 /* All marks of an axis have one prefix, and as many digits as it takes to tell them apart. */
 static struct label mark_label(const struct axis *axis, double value)
 {
     static const char *const sizes[] = {"B", "kB", "MB", "GB", "TB", NULL};
     static const char *const durations[] = {"us", "ms", "s", NULL};
-    double factor = is_in_seconds(axis) ? 1e6 : 1;
+    double factor = units_are_seconds(axis->unit) ? 1e6 : 1;
     const char *const *symbol = NULL;
-    if (strcmp(axis->unit, "bytes") == 0)
+    if (units_quantity(axis->unit) == QUANTITY_BYTES)
         symbol = sizes;
-    else if (is_in_seconds(axis) || strcmp(axis->unit, "microseconds") == 0)
+    else if (units_are_seconds(axis->unit) || units_quantity(axis->unit) == QUANTITY_MICROSECONDS)
         symbol = durations;
     else
         return units_amount(llround(fmin(value, 9e18)), axis->unit);
@@ -143,7 +138,7 @@ static struct label mark_label(const struct axis *axis, double value)
 /* Stores the round values on the axis, at most `steps` + 1, and returns their number. */
 static size_t find_marks(const struct axis *axis, size_t steps, double *marks)
 {
-    double least = is_in_seconds(axis) ? 1e-9 : 1;
+    double least = units_are_seconds(axis->unit) ? 1e-9 : 1;
     double step = units_round_step(fmax((axis->high - axis->low) / (double)steps, least));
     double first = ceil(axis->low / step - 1e-9);
     size_t count = 0;
@@ -189,9 +184,14 @@ void plot_y_axis(struct scene *scene, const struct axis *axis, struct rectangle 
 
 const char *plot_time_title(const struct profile *profile)
 {
-    if (strcmp(profile->time_unit, "cpu-seconds") == 0)
+    switch (units_quantity(profile->time_unit)) {
+    case QUANTITY_SECONDS:
+        return "time";
+    case QUANTITY_CPU_SECONDS:
         return "CPU time";
-    return text_ends_with(profile->time_unit, "seconds") ? "time" : profile->time_unit;
+    default:
+        return profile->time_unit;
+    }
 }
 
 /* ---- Legend ---- */

@@ -11,7 +11,11 @@
 #define CHANGE_BUDGET (1 << 20)
 #define FEW_TICKS 64
 
-static const char *const names[COUNT_KINDS] = {"instructions", "cycles", "calls"};
+static const struct metric metrics[COUNT_KINDS] = {
+    [COUNT_INSTRUCTIONS] = {.name = "instructions", .unit = "instructions"},
+    [COUNT_CYCLES] = {.name = "cycles", .unit = "cycles"},
+    [COUNT_CALLS] = {.role = ROLE_CALLS},
+};
 
 static bool close_bucket(struct buckets *buckets, struct error *err)
 {
@@ -108,14 +112,19 @@ bool mame_buckets_prepare(struct buckets *buckets, uint32_t node, struct error *
     return true;
 }
 
-static void hand_over(struct buckets *buckets, enum count_kind kind, const uint32_t *moved,
-                      struct profile *profile)
+static bool hand_over(struct buckets *buckets, enum count_kind kind, const uint32_t *moved,
+                      struct profile *profile, struct error *err)
 {
     struct series *series = &buckets->series[kind];
     for (size_t i = 0; i < series->changes.count; i++)
         series->changes.items[i].node = moved[series->changes.items[i].node];
-    profile_add_metric(profile, names[kind], names[kind], METRIC_RUNNING_TOTAL)->series = *series;
+    struct metric metric = metrics[kind];
+    metric.kind = METRIC_RUNNING_TOTAL;
+    metric.series = *series;
+    if (!profile_add_metric(profile, metric, err))
+        return false;
     *series = (struct series){0};
+    return true;
 }
 
 bool mame_buckets_finish(struct buckets *buckets, const uint32_t *moved, bool has_calls,
@@ -126,13 +135,14 @@ bool mame_buckets_finish(struct buckets *buckets, const uint32_t *moved, bool ha
     for (size_t i = 0; i < buckets->ticks.count; i++)
         if (!array_push(&profile->ticks, buckets->ticks.items[i]))
             return error_memory(err);
-    profile->time_unit = names[buckets->clock];
+    profile->time_unit = metrics[buckets->clock].unit;
 
-    hand_over(buckets, COUNT_INSTRUCTIONS, moved, profile);
-    if (buckets->clock == COUNT_CYCLES)
-        hand_over(buckets, COUNT_CYCLES, moved, profile);
-    if (has_calls)
-        hand_over(buckets, COUNT_CALLS, moved, profile);
+    if (!hand_over(buckets, COUNT_INSTRUCTIONS, moved, profile, err))
+        return false;
+    if (buckets->clock == COUNT_CYCLES && !hand_over(buckets, COUNT_CYCLES, moved, profile, err))
+        return false;
+    if (has_calls && !hand_over(buckets, COUNT_CALLS, moved, profile, err))
+        return false;
     return true;
 }
 

@@ -111,4 +111,9 @@ static bool read_trace(struct input *input, const struct read_options *options,
     return ok;
 }
 
-const struct reader mame_reader = {.name = "mame", .probe = probe, .read = read_trace};
+const struct reader mame_reader = {
+    .name = "mame",
+    .title = "a MAME trace",
+    .probe = probe,
+    .read = read_trace,
+};

@@ -169,7 +169,7 @@ bool mame_stacks_finish(struct stacks *stacks, struct error *err)
                       DEPTH_LIMIT))
         return false;
 
-    uint32_t *moved = mame_paths_copy(&stacks->paths, &profile->trees[0], err);
+    uint32_t *moved = mame_paths_copy(&stacks->paths, &profile->trees[MAIN_TREE], err);
     bool has_calls = stacks->cpu->decode != NULL;
     bool ok = moved && mame_buckets_finish(&stacks->buckets, moved, has_calls, profile, err) &&
               mame_spans_finish(&stacks->spans, moved, err);

@@ -7,29 +7,45 @@
 #include "read/memtrace/trace.h"
 #include "read/reader.h"
 
-static void add_metric(struct profile *profile, const char *name, const char *unit,
-                       enum metric_kind kind, enum metric_source source, double scale)
-{
-    struct metric *metric = profile_add_metric(profile, name, unit, kind);
-    metric->source = source;
-    metric->scale = scale;
-}
-
-static void add_metrics(struct profile *profile, const struct trace_info *info)
+static bool add_metrics(struct profile *profile, const struct trace_info *info, struct error *err)
 {
     profile->time_unit = "seconds";
     profile->sample_rate = info->sample_rate;
     profile->word_bytes = (int)info->word_bits / 8;
     double bytes = profile->word_bytes / profile->sample_rate; /* that one sample stands for */
     double blocks = 1 / profile->sample_rate / BLOCK_FRACTION;
-    add_metric(profile, "live-bytes", "bytes", METRIC_LEVEL, SOURCE_LIVE_SAMPLES, bytes);
-    add_metric(profile, "live-blocks", "blocks", METRIC_LEVEL, SOURCE_LIVE_BLOCKS, blocks);
-    add_metric(profile, "allocated-bytes", "bytes", METRIC_RUNNING_TOTAL, SOURCE_ALLOCATED, bytes);
-    add_metric(profile, "allocated-blocks", "blocks", METRIC_RUNNING_TOTAL, SOURCE_ALLOCATED_BLOCKS,
-               blocks);
-    add_metric(profile, "promoted-bytes", "bytes", METRIC_RUNNING_TOTAL, SOURCE_PROMOTED, bytes);
-    add_metric(profile, "byte-seconds", "byte-seconds", METRIC_WHOLE_RUN, SOURCE_SAMPLE_LIFETIMES,
-               bytes / 1e6);
+    const struct metric metrics[] = {
+        {.role = ROLE_LIVE_BYTES,
+         .kind = METRIC_LEVEL,
+         .source = SOURCE_LIVE_SAMPLES,
+         .scale = bytes},
+        {.role = ROLE_LIVE_BLOCKS,
+         .kind = METRIC_LEVEL,
+         .source = SOURCE_LIVE_BLOCKS,
+         .scale = blocks},
+        {.role = ROLE_ALLOCATED_BYTES,
+         .kind = METRIC_RUNNING_TOTAL,
+         .source = SOURCE_ALLOCATED,
+         .scale = bytes},
+        {.role = ROLE_ALLOCATED_BLOCKS,
+         .kind = METRIC_RUNNING_TOTAL,
+         .source = SOURCE_ALLOCATED_BLOCKS,
+         .scale = blocks},
+        {.name = "promoted-bytes",
+         .unit = "bytes",
+         .kind = METRIC_RUNNING_TOTAL,
+         .source = SOURCE_PROMOTED,
+         .scale = bytes},
+        {.name = "byte-seconds",
+         .unit = "byte-seconds",
+         .kind = METRIC_WHOLE_RUN,
+         .source = SOURCE_SAMPLE_LIFETIMES,
+         .scale = bytes / 1e6},
+    };
+    for (size_t i = 0; i < COUNT_OF(metrics); i++)
+        if (!profile_add_metric(profile, metrics[i], err))
+            return false;
+    return true;
 }
 
 static bool add_text(struct profile *profile, const char *key, const char *text, struct error *err)
@@ -155,11 +171,15 @@ static bool read_trace(struct trace *trace, struct error *err)
     struct trace_info info;
     if (!trace_read_info(trace, &info, err))
         return false;
-    add_metrics(trace->profile, &info);
-    return describe_program(trace, &info, err) && trace_read_events(trace, err) &&
-           describe_events(trace, err) && warn_of_faults(trace, err) &&
-           (trace->damaged ? warn_of_end(trace->profile, &trace->damage, err)
-                           : warn_if_empty(trace->profile, err));
+    if (!add_metrics(trace->profile, &info, err) || !describe_program(trace, &info, err))
+        return false;
+    if (!trace_read_events(trace, err))
+        return false;
+    if (!describe_events(trace, err) || !warn_of_faults(trace, err))
+        return false;
+    if (trace->damaged)
+        return warn_of_end(trace->profile, &trace->damage, err);
+    return warn_if_empty(trace->profile, err);
 }
 
 static bool read_memtrace(struct input *input, const struct read_options *options,
@@ -184,6 +204,8 @@ static enum probe_result probe_memtrace(const uint8_t *head, size_t size)
 
 const struct reader memtrace_reader = {
     .name = "memtrace",
+    .title = "a memtrace trace",
+    .traits = {.runs_ocaml = true, .has_blocks = true},
     .probe = probe_memtrace,
     .read = read_memtrace,
 };

@@ -124,7 +124,7 @@ static bool finish_half(void *context, size_t half, struct error *err)
 {
     struct trace *trace = context;
     if (half == 0)
-        return stacks_fill_tree(&trace->stacks, &trace->profile->trees[0], err);
+        return stacks_fill_tree(&trace->stacks, &trace->profile->trees[MAIN_TREE], err);
     return ledger_finish(&trace->decoder.ledger, err) && profile_add_up(trace->profile, err);
 }
 

@@ -34,14 +34,14 @@ struct legacy {
     struct marshal m;
     struct graph graph;
     struct measurements measurements;
-    struct map nodes[PROFILE_TREE_COUNT];       /* by a stack's first cell */
-    ARRAY(uint32_t) placed[PROFILE_TREE_COUNT]; /* by node: its nearest frame with a position */
-    struct map sites;                           /* a number for each address */
-    struct map frames;                          /* by that number and, in C, the caller */
-    ARRAY(struct stack_amounts) amounts;        /* by node */
-    ARRAY(uint32_t) listed;                     /* the nodes of this snapshot and the one before */
-    ARRAY(struct stack_cell) cells;             /* of a stack, while it is added */
-    ARRAY(struct position) positions;           /* of a frame, likewise */
+    struct map nodes[STANDARD_TREES];       /* by a stack's first cell */
+    ARRAY(uint32_t) placed[STANDARD_TREES]; /* by node: its nearest frame with a position */
+    struct map sites;                       /* a number for each address */
+    struct map frames;                      /* by that number and, in C, the caller */
+    ARRAY(struct stack_amounts) amounts;    /* by node */
+    ARRAY(uint32_t) listed;                 /* the nodes of this snapshot and the one before */
+    ARRAY(struct stack_cell) cells;         /* of a stack, while it is added */
+    ARRAY(struct position) positions;       /* of a frame, likewise */
 };
 
 static enum probe_result probe(const uint8_t *head, size_t size)
@@ -204,7 +204,7 @@ static bool read_allocation(struct legacy *l, struct error *err)
 {
     unsigned tag;
     uint32_t node;
-    const field *counts = read_entry(l, ALLOCATION_TREE, &tag, &node, err);
+    const field *counts = read_entry(l, MAIN_TREE, &tag, &node, err);
     int64_t values[HEAP_MEASURE_COUNT] = {0};
     return counts &&
            (unpack_counts(tag, counts, values) || marshal_unexpected(&l->m, "a count", err)) &&
@@ -286,7 +286,7 @@ static bool read_call(struct legacy *l, struct error *err)
 
 static bool read_value(struct legacy *l, struct error *err)
 {
-    for (size_t i = 0; i < PROFILE_TREE_COUNT; i++)
+    for (size_t i = 0; i < STANDARD_TREES; i++)
         if (!array_push(&l->placed[i], NO_FRAME))
             return error_memory(err);
     int64_t has_calls;
@@ -312,7 +312,7 @@ static void legacy_free(struct legacy *l)
 {
     graph_free(&l->graph);
     measurements_free(&l->measurements);
-    for (size_t i = 0; i < PROFILE_TREE_COUNT; i++) {
+    for (size_t i = 0; i < STANDARD_TREES; i++) {
         map_free(&l->nodes[i]);
         array_free(&l->placed[i]);
     }
@@ -336,4 +336,10 @@ static bool read_legacy(struct input *input, const struct read_options *options,
     return ok;
 }
 
-const struct reader prof_spacetime_reader = {"prof_spacetime", probe, read_legacy};
+const struct reader prof_spacetime_reader = {
+    .name = "prof_spacetime",
+    .traits = {.runs_ocaml = true, .takes_snapshots = true},
+    .is_processed = true,
+    .probe = probe,
+    .read = read_legacy,
+};

@@ -10,18 +10,19 @@
 static const struct {
     const char *name, *unit;
     int field, scale;
+    enum counter_role role;
 } counters[GC_FIGURE_COUNT] = {
-    {"heap-bytes", "bytes", 5, HEAP_SCALE},
-    {"top-heap-bytes", "bytes", 8, HEAP_SCALE},
-    {"heap-chunks", "chunks", 6, 1},
-    {"minor-bytes", "bytes", 0, WORD_BYTES},
-    {"promoted-bytes", "bytes", 1, WORD_BYTES},
-    {"major-bytes", "bytes", 2, WORD_BYTES},
-    {"minor-collections", "collections", 3, 1},
-    {"major-collections", "collections", 4, 1},
-    {"compactions", "compactions", 7, 1},
-    {"scanned-bytes", "bytes", 9, WORD_BYTES},
-    {"annotated-bytes", "bytes", 10, WORD_BYTES},
+    {"heap-bytes", "bytes", 5, HEAP_SCALE, COUNTER_HEAP_SIZE},
+    {"top-heap-bytes", "bytes", 8, HEAP_SCALE, COUNTER_PLAIN},
+    {"heap-chunks", "chunks", 6, 1, COUNTER_PLAIN},
+    {"minor-bytes", "bytes", 0, WORD_BYTES, COUNTER_PLAIN},
+    {"promoted-bytes", "bytes", 1, WORD_BYTES, COUNTER_PLAIN},
+    {"major-bytes", "bytes", 2, WORD_BYTES, COUNTER_PLAIN},
+    {"minor-collections", "collections", 3, 1, COUNTER_PLAIN},
+    {"major-collections", "collections", 4, 1, COUNTER_PLAIN},
+    {"compactions", "compactions", 7, 1, COUNTER_PLAIN},
+    {"scanned-bytes", "bytes", 9, WORD_BYTES, COUNTER_PLAIN},
+    {"annotated-bytes", "bytes", 10, WORD_BYTES, COUNTER_PLAIN},
 };
 
 static bool read_figures(struct marshal *m, struct snapshot *snapshot, size_t first, size_t end,
@@ -95,7 +96,8 @@ static bool install_counters(const struct measurements *measurements, struct pro
                              struct error *err)
 {
     for (size_t i = 0; i < COUNT_OF(counters); i++) {
-        struct counter empty = {.name = counters[i].name, .unit = counters[i].unit};
+        struct counter empty = {
+            .name = counters[i].name, .unit = counters[i].unit, .role = counters[i].role};
         if (!array_push(&profile->counters, empty))
             return error_memory(err);
         struct counter *counter = &profile->counters.items[profile->counters.count - 1];
@@ -108,25 +110,28 @@ static bool install_counters(const struct measurements *measurements, struct pro
     return true;
 }
 
-static void install_metric(struct measurements *measurements, enum measure measure,
-                           struct profile *profile)
+static bool install_metric(struct measurements *measurements, enum measure measure,
+                           struct profile *profile, struct error *err)
 {
     static const struct metric metrics[MEASURE_COUNT] = {
-        [LIVE_WORDS] = {"live-bytes", "bytes", METRIC_LEVEL, .scale = WORD_BYTES},
-        [LIVE_BLOCKS] = {"live-blocks", "blocks", METRIC_LEVEL, .scale = 1},
-        [ALLOCATED_WORDS] = {"allocated-bytes", "bytes", METRIC_RUNNING_TOTAL, .scale = WORD_BYTES},
-        [CALLS] = {"calls", "calls", METRIC_WHOLE_RUN, .scale = 1, .tree = CALL_TREE},
-        [INDIRECT_CALLS] = {"indirect-calls", "calls", METRIC_WHOLE_RUN, .scale = 1,
+        [LIVE_WORDS] = {.role = ROLE_LIVE_BYTES, .kind = METRIC_LEVEL, .scale = WORD_BYTES},
+        [LIVE_BLOCKS] = {.role = ROLE_LIVE_BLOCKS, .kind = METRIC_LEVEL},
+        [ALLOCATED_WORDS] = {.role = ROLE_ALLOCATED_BYTES,
+                             .kind = METRIC_RUNNING_TOTAL,
+                             .scale = WORD_BYTES},
+        [CALLS] = {.role = ROLE_CALLS, .kind = METRIC_WHOLE_RUN, .tree = CALL_TREE},
+        [INDIRECT_CALLS] = {.role = ROLE_INDIRECT_CALLS,
+                            .kind = METRIC_WHOLE_RUN,
                             .tree = CALL_TREE},
     };
-    const struct metric *model = &metrics[measure];
-    if (model->kind == METRIC_WHOLE_RUN && !measurements->has_calls)
-        return;
-    struct metric *metric = profile_add_metric(profile, model->name, model->unit, model->kind);
-    metric->scale = model->scale;
-    metric->tree = model->tree;
-    metric->series = measurements->series[measure];
+    struct metric metric = metrics[measure];
+    if (metric.tree == CALL_TREE && !measurements->has_calls)
+        return true;
+    metric.series = measurements->series[measure];
+    if (!profile_add_metric(profile, metric, err))
+        return false;
     measurements->series[measure] = (struct series){0};
+    return true;
 }
 
 bool measurements_install(struct measurements *measurements, struct profile *profile,
@@ -139,7 +144,8 @@ bool measurements_install(struct measurements *measurements, struct profile *pro
     };
     bool has_snapshots = measurements->snapshots.count > 0;
     for (size_t i = 0; i < MEASURE_COUNT; i++)
-        install_metric(measurements, orders[has_snapshots][i], profile);
+        if (!install_metric(measurements, orders[has_snapshots][i], profile, err))
+            return false;
     profile->format = "spacetime";
     profile->time_unit = "cpu-seconds";
     if (!has_snapshots && profile->complete &&

@@ -8,12 +8,6 @@
 
 #define GC_FIGURE_COUNT 11
 
-/* The profile's trees. */
-enum {
-    ALLOCATION_TREE,
-    CALL_TREE,
-};
-
 enum measure {
     LIVE_BLOCKS,
     LIVE_WORDS,

@@ -162,4 +162,10 @@ static bool read_spacetime(struct input *input, const struct read_options *optio
     return ok;
 }
 
-const struct reader spacetime_reader = {"spacetime", probe, read_spacetime};
+const struct reader spacetime_reader = {
+    .name = "spacetime",
+    .title = "a Spacetime profile",
+    .traits = {.runs_ocaml = true, .takes_snapshots = true},
+    .probe = probe,
+    .read = read_spacetime,
+};

@@ -20,7 +20,7 @@ struct step {
     uint32_t site;
     uint32_t frame;
     uint32_t placed; /* the nearest frame that has a position, this one included */
-    uint32_t nodes[PROFILE_TREE_COUNT];
+    uint32_t nodes[STANDARD_TREES];
 };
 
 struct walk {
@@ -34,9 +34,9 @@ struct walk {
     uint32_t *branch_of; /* by site; a guess, right only if that branch agrees */
 
     ARRAY(struct step) path;
-    size_t framed;                    /* how many steps have their frame */
-    size_t added[PROFILE_TREE_COUNT]; /* how many have their node */
-    int64_t calls, indirect_calls;    /* of this stack */
+    size_t framed;                 /* how many steps have their frame */
+    size_t added[STANDARD_TREES];  /* how many have their node */
+    int64_t calls, indirect_calls; /* of this stack */
 };
 
 static bool frame_path(struct walk *w, struct error *err)
@@ -72,7 +72,7 @@ static bool annotate(struct walk *w, uint32_t annotation, struct error *err)
     /* The last annotation is shared by all the sites for which none was left. */
     if (!annotation || annotation == ANNOTATION_LIMIT - 1)
         return true;
-    uint32_t node = node_of_path(w, ALLOCATION_TREE, err);
+    uint32_t node = node_of_path(w, MAIN_TREE, err);
     if (node == NO_NODE)
         return false;
     if (annotation >= w->annotations->count)
@@ -166,7 +166,7 @@ static bool visit(struct walk *w, struct branch branch, struct error *err)
 {
     w->path.count = branch.depth;
     w->framed = at_most(w->framed, branch.depth);
-    for (size_t i = 0; i < PROFILE_TREE_COUNT; i++)
+    for (size_t i = 0; i < STANDARD_TREES; i++)
         w->added[i] = at_most(w->added[i], branch.depth);
     if (!array_push(&w->path, (struct step){.site = branch.site}))
         return error_memory(err);

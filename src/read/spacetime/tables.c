@@ -61,7 +61,7 @@ static bool read_frame(struct tables *tables, struct graph *graph, uint64_t addr
     return true;
 }
 
-static bool add_slot(struct tables *tables, uint32_t site, enum role role, struct error *err)
+static bool add_slot(struct tables *tables, uint32_t site, enum slot_role role, struct error *err)
 {
     return array_push(&tables->slots, (struct slot){site, role}) || error_memory(err);
 }
@@ -90,13 +90,13 @@ static bool read_part(struct tables *tables, struct graph *graph, uint64_t funct
     switch (tag) {
     case PART_DIRECT:
         return graph_address(graph, fields[1], &address, err) && add_entry(tables, address, err) &&
-               add_slot(tables, site, ROLE_CALLEE, err) &&
-               (!tables->has_calls || add_slot(tables, site, ROLE_COUNT, err));
+               add_slot(tables, site, SLOT_CALLEE, err) &&
+               (!tables->has_calls || add_slot(tables, site, SLOT_COUNT, err));
     case PART_INDIRECT:
-        return add_slot(tables, site, ROLE_INDIRECT, err);
+        return add_slot(tables, site, SLOT_INDIRECT, err);
     case PART_ALLOCATION:
-        return add_slot(tables, site, ROLE_ANNOTATION, err) &&
-               add_slot(tables, site, ROLE_NONE, err) && add_slot(tables, site, ROLE_NONE, err);
+        return add_slot(tables, site, SLOT_ANNOTATION, err) &&
+               add_slot(tables, site, SLOT_NONE, err) && add_slot(tables, site, SLOT_NONE, err);
     default:
         return marshal_damage(graph->m, err, "a shape before this place has an unknown part");
     }
@@ -106,7 +106,7 @@ static bool read_shape(struct tables *tables, struct graph *graph, uint64_t func
                        struct error *err)
 {
     size_t first = tables->slots.count;
-    if (!add_slot(tables, 0, ROLE_NEXT, err))
+    if (!add_slot(tables, 0, SLOT_NEXT, err))
         return false;
     for (field part; list != FIELD_NIL;)
         if (!graph_pop(graph, &list, &part, err) || !read_part(tables, graph, function, part, err))

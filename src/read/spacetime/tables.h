@@ -18,13 +18,13 @@ struct site {
 };
 
 /* What a field of a trie node holds. */
-enum role {
-    ROLE_NONE, /* nothing that a viewer needs, though nodes may first appear there */
-    ROLE_NEXT, /* the next node of the tail ring or of the chain */
-    ROLE_CALLEE,
-    ROLE_COUNT,
-    ROLE_INDIRECT, /* a chain of callees */
-    ROLE_ANNOTATION,
+enum slot_role {
+    SLOT_NONE, /* nothing that a viewer needs, though nodes may first appear there */
+    SLOT_NEXT, /* the next node of the tail ring or of the chain */
+    SLOT_CALLEE,
+    SLOT_COUNT,
+    SLOT_INDIRECT, /* a chain of callees */
+    SLOT_ANNOTATION,
 };
 
 /* A shape is a run of slots, one for each field of a node from field 1 on. */

@@ -29,10 +29,10 @@ struct decoder {
 
 /* From field 1 on. A list node's site is in its edge, which is made at once. */
 static const struct slot call_slots[] = {
-    {0, ROLE_CALLEE}, {0, ROLE_COUNT}, {0, ROLE_NONE}, {0, ROLE_NEXT}};
+    {0, SLOT_CALLEE}, {0, SLOT_COUNT}, {0, SLOT_NONE}, {0, SLOT_NEXT}};
 static const struct slot allocation_slots[] = {
-    {0, ROLE_ANNOTATION}, {0, ROLE_NONE}, {0, ROLE_NONE}, {0, ROLE_NEXT}};
-static const struct slot ring_slot = {0, ROLE_NEXT};
+    {0, SLOT_ANNOTATION}, {0, SLOT_NONE}, {0, SLOT_NONE}, {0, SLOT_NEXT}};
+static const struct slot ring_slot = {0, SLOT_NEXT};
 
 static bool too_many(struct error *err)
 {
@@ -59,7 +59,7 @@ HOT struct edge *edge_for(struct trie *trie, uint32_t node, struct slot slot, en
 {
     struct trie_node owner = trie->nodes.items[node];
     struct edge *newest = &trie->edges.items[owner.edges];
-    if (owner.in_chain || (slot.role == ROLE_COUNT && owner.edges && newest->site == slot.site &&
+    if (owner.in_chain || (slot.role == SLOT_COUNT && owner.edges && newest->site == slot.site &&
                            newest->kind == kind && !newest->count && !newest->is_large))
         return newest;
     return add_edge(trie, node, slot.site, kind, err);
@@ -82,9 +82,9 @@ HOT bool take_count(struct decoder *d, uint32_t node, struct slot slot, int64_t 
 HOT bool take_integer(struct decoder *d, uint32_t node, struct slot slot, int64_t integer,
                       struct error *err)
 {
-    if (slot.role == ROLE_COUNT && integer)
+    if (slot.role == SLOT_COUNT && integer)
         return take_count(d, node, slot, integer, err);
-    if (slot.role != ROLE_ANNOTATION || !integer)
+    if (slot.role != SLOT_ANNOTATION || !integer)
         return true;
     struct edge *edge = edge_for(d->trie, node, slot, EDGE_ALLOCATION, err);
     if (edge)
@@ -95,15 +95,15 @@ HOT bool take_integer(struct decoder *d, uint32_t node, struct slot slot, int64_
 HOT bool take_node(struct decoder *d, uint32_t node, struct slot slot, uint32_t target,
                    struct error *err)
 {
-    if (slot.role == ROLE_NONE)
+    if (slot.role == SLOT_NONE)
         return true;
-    if (slot.role == ROLE_NEXT) {
+    if (slot.role == SLOT_NEXT) {
         d->trie->nodes.items[node].next = target;
         return true;
     }
-    if (slot.role != ROLE_CALLEE && slot.role != ROLE_INDIRECT)
+    if (slot.role != SLOT_CALLEE && slot.role != SLOT_INDIRECT)
         return marshal_unexpected(d->m, "a number", err);
-    enum edge_kind kind = slot.role == ROLE_CALLEE ? EDGE_DIRECT : EDGE_INDIRECT;
+    enum edge_kind kind = slot.role == SLOT_CALLEE ? EDGE_DIRECT : EDGE_INDIRECT;
     struct edge *edge = edge_for(d->trie, node, slot, kind, err);
     if (edge)
         edge->target = target;
@@ -215,7 +215,7 @@ static bool read_open_nodes(struct decoder *d, struct error *err)
             d->open.count--;
             continue;
         }
-        struct slot slot = {0, ROLE_NONE};
+        struct slot slot = {0, SLOT_NONE};
         if (open->node) {
             slot = open->slot[zeros];
             open->slot += zeros + 1;

@@ -89,7 +89,8 @@ static bool add_spans(struct nesting *nesting, struct error *err)
         uint32_t frame = frame_named(nesting, record->name, err);
         if (frame == NO_FRAME)
             return false;
-        call->node = tree_child(&profile->trees[0], parent ? parent->node : ROOT_NODE, frame, err);
+        call->node =
+            tree_child(&profile->trees[MAIN_TREE], parent ? parent->node : ROOT_NODE, frame, err);
         if (call->node == NO_NODE)
             return false;
         call->depth = parent ? parent->depth + 1 : 0;
@@ -173,20 +174,27 @@ static bool add_series(struct nesting *nesting, struct error *err)
 bool stats_log_nest(struct records *records, struct error *err)
 {
     struct profile *profile = records->profile;
-    struct metric *time = profile_add_metric(profile, "time", "microseconds", METRIC_RUNNING_TOTAL);
-    struct metric *calls = profile_add_metric(profile, "calls", "calls", METRIC_RUNNING_TOTAL);
+    int unit = records->fractional ? 1 : NANOSECONDS;
+    struct metric time = {
+        .role = ROLE_CALL_TIME,
+        .kind = METRIC_RUNNING_TOTAL,
+        .scale = (double)unit / NANOSECONDS,
+    };
+    struct metric calls = {.role = ROLE_CALLS, .kind = METRIC_RUNNING_TOTAL};
+    if (!profile_add_metric(profile, time, err) || !profile_add_metric(profile, calls, err))
+        return false;
+    profile->clock_steps = 1e9 / unit;
     struct nesting nesting = {
         .profile = profile,
         .records = records->list.items,
         .calls = array_new(records->list.count, sizeof(struct call)),
         .count = (uint32_t)records->list.count,
-        .unit = records->fractional ? 1 : NANOSECONDS,
-        .time = &time->series,
-        .call_count = &calls->series,
+        .unit = unit,
+        .time = &profile->metrics[0].series,
+        .call_count = &profile->metrics[1].series,
     };
     if (!nesting.calls)
         return error_memory(err);
-    time->scale = (double)nesting.unit / NANOSECONDS;
     find_parents(&nesting);
     bool ok = add_spans(&nesting, err) && add_ticks(&nesting, err) && add_series(&nesting, err);
     free(nesting.calls);

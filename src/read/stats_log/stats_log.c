@@ -60,4 +60,10 @@ static bool read_log(struct input *input, const struct read_options *options,
     return ok;
 }
 
-const struct reader stats_log_reader = {"stats-log", probe_log, read_log};
+const struct reader stats_log_reader = {
+    .name = "stats-log",
+    .title = "a Genode log",
+    .traits = {.logs_calls = true},
+    .probe = probe_log,
+    .read = read_log,
+};

@@ -1,7 +1,11 @@
 /* A function for each table takes one row; column 0 is the id. schema.c names the others. */
-#include "cache/tables.h"
+#include "cache/read_tables.h"
 
+#include <math.h>
 #include <string.h>
+
+#include "cache/scan.h"
+#include "read/formats.h"
 
 static bool unsound(const char *table, sqlite3_stmt *row, struct error *err)
 {
@@ -60,18 +64,31 @@ static bool get_word(struct profile *profile, sqlite3_stmt *row, int column, con
 static bool take_profile(void *context, sqlite3_stmt *row, struct error *err)
 {
     struct profile *profile = context;
-    uint32_t word_bytes;
     profile->complete = sqlite3_column_int(row, 3);
     profile->duration = sqlite3_column_double(row, 4);
     profile->sample_rate = sqlite3_column_double(row, 5);
-    profile->has_spans = sqlite3_column_int(row, 8);
-    if (!profile_is_time(profile->duration) || !get_index(row, 6, 9, &word_bytes) ||
-        !(profile->sample_rate >= 0 && profile->sample_rate <= 1) ||
-        (!is_null(row, 7) && !get_index(row, 7, profile->ticks.count, &profile->peak_tick)))
+    if (!profile_is_time(profile->duration))
+        return unsound("profile", row, err);
+    if (!(profile->sample_rate >= 0 && profile->sample_rate <= 1))
+        return unsound("profile", row, err);
+    uint32_t word_bytes;
+    if (!get_index(row, 6, sizeof(int64_t) + 1, &word_bytes))
         return unsound("profile", row, err);
     profile->word_bytes = (int)word_bytes;
-    return get_word(profile, row, 1, &profile->format, err) &&
-           get_word(profile, row, 2, &profile->time_unit, err);
+    if (!is_null(row, 7) && !get_index(row, 7, profile->ticks.count, &profile->peak_tick))
+        return unsound("profile", row, err);
+    if (!get_word(profile, row, 1, &profile->format, err))
+        return false;
+    if (!get_word(profile, row, 2, &profile->time_unit, err))
+        return false;
+
+    /* The traits that the row does not have are those of the format's reader. */
+    const struct reader *reader = formats_find(profile->format);
+    if (reader)
+        profile->traits = reader->traits;
+    profile->traits.has_blocks = word_bytes > 0;
+    profile->traits.has_spans = sqlite3_column_int(row, 8);
+    return true;
 }
 
 static bool take_property(void *context, sqlite3_stmt *row, struct error *err)
@@ -137,25 +154,42 @@ static bool get_amount(sqlite3_stmt *row, int column, int64_t *amount)
 static bool take_metric(void *context, sqlite3_stmt *row, struct error *err)
 {
     struct profile *profile = context;
-    const char *name, *unit;
-    uint32_t kind, source, tree;
-    int64_t final;
-    double scale = sqlite3_column_double(row, 5);
-    if (!get_word(profile, row, 1, &name, err) || !get_word(profile, row, 2, &unit, err))
+    struct metric metric = {.scale = sqlite3_column_double(row, 5)};
+    if (!get_word(profile, row, 1, &metric.name, err))
         return false;
-    if (profile->metric_count == PROFILE_METRIC_LIMIT || profile_find_metric(profile, name) ||
-        !get_index(row, 3, METRIC_WHOLE_RUN + 1, &kind) ||
-        !get_index(row, 4, SOURCE_COUNT, &source) || !(scale > 0 && scale < (double)SUM_LIMIT) ||
-        !get_index(row, 6, source == SOURCE_SERIES ? PROFILE_TREE_COUNT : 1, &tree) ||
-        !get_amount(row, 7, &final))
+    if (!get_word(profile, row, 2, &metric.unit, err))
+        return false;
+    if (profile_find_metric(profile, metric.name))
         return unsound("metrics", row, err);
-    struct metric *metric = profile_add_metric(profile, name, unit, kind);
-    metric->source = source;
-    metric->scale = scale;
-    metric->tree = tree;
-    metric->final = final;
-    metric->totals = array_new(profile->snapshots.count, sizeof *metric->totals);
-    return metric->totals || error_memory(err);
+    metric.role = metric_role_named(metric.name);
+
+    uint32_t kind, source, tree;
+    if (!get_index(row, 3, METRIC_WHOLE_RUN + 1, &kind) ||
+        !get_index(row, 4, SOURCE_COUNT, &source))
+        return unsound("metrics", row, err);
+    if (!get_index(row, 6, profile->tree_count, &tree))
+        return unsound("metrics", row, err);
+    if (source != SOURCE_SERIES && tree != MAIN_TREE)
+        return unsound("metrics", row, err);
+    if (!(metric.scale > 0 && metric.scale < (double)SUM_LIMIT))
+        return unsound("metrics", row, err);
+    if (!get_amount(row, 7, &metric.final))
+        return unsound("metrics", row, err);
+    metric.kind = kind;
+    metric.source = source;
+    metric.tree = tree;
+
+    metric.totals = array_new(profile->snapshots.count, sizeof *metric.totals);
+    if (!metric.totals)
+        return error_memory(err);
+    if (!profile_add_metric(profile, metric, err)) {
+        free(metric.totals);
+        return false;
+    }
+    /* The steps of the clock have no column, since this scale says the same. */
+    if (metric.role == ROLE_CALL_TIME)
+        profile->clock_steps = fmin(fmax(round(1e6 / metric.scale), 1), 1e12);
+    return true;
 }
 
 static bool take_total(void *context, sqlite3_stmt *row, struct error *err)
@@ -164,27 +198,42 @@ static bool take_total(void *context, sqlite3_stmt *row, struct error *err)
     const char *name = (const char *)sqlite3_column_text(row, 1);
     const struct metric *metric = name ? profile_find_metric(profile, name) : NULL;
     uint32_t snapshot;
-    return (metric && get_index(row, 2, profile->snapshots.count, &snapshot) &&
-            get_amount(row, 3, &metric->totals[snapshot])) ||
-           unsound("totals", row, err);
+    if (!metric || !get_index(row, 2, profile->snapshots.count, &snapshot))
+        return unsound("totals", row, err);
+    if (!get_amount(row, 3, &metric->totals[snapshot]))
+        return unsound("totals", row, err);
+    return true;
+}
+
+static bool add_counter(struct profile *profile, sqlite3_stmt *row, struct error *err)
+{
+    struct counter counter = {0};
+    if (!get_word(profile, row, 1, &counter.name, err))
+        return false;
+    if (!get_word(profile, row, 2, &counter.unit, err))
+        return false;
+    counter.role = counter_role_named(counter.name);
+    if (!array_push(&profile->counters, counter))
+        return error_memory(err);
+    return true;
 }
 
 /* Each counter has a row for every snapshot, or if there are none, one row without a value. */
 static bool take_counter(void *context, sqlite3_stmt *row, struct error *err)
 {
     struct profile *profile = context;
-    struct counter fresh = {0};
-    size_t count = profile->snapshots.count;
-    int64_t snapshot = sqlite3_column_int64(row, 3);
-    if (snapshot != (count ? sqlite3_column_int64(row, 0) % (int64_t)count : 0))
+    int64_t count = (int64_t)profile->snapshots.count;
+    int64_t expected = count ? sqlite3_column_int64(row, 0) % count : 0;
+    if (sqlite3_column_int64(row, 3) != expected)
         return unsound("counters", row, err);
-    if (snapshot == 0 && (!get_word(profile, row, 1, &fresh.name, err) ||
-                          !get_word(profile, row, 2, &fresh.unit, err) ||
-                          !(array_push(&profile->counters, fresh) || error_memory(err))))
+    if (expected == 0 && !add_counter(profile, row, err))
         return false;
+    if (count == 0)
+        return true;
     struct counter *counter = &profile->counters.items[profile->counters.count - 1];
-    return !count || array_push(&counter->values, sqlite3_column_int64(row, 4)) ||
-           error_memory(err);
+    if (!array_push(&counter->values, sqlite3_column_int64(row, 4)))
+        return error_memory(err);
+    return true;
 }
 
 static bool take_frame(void *context, sqlite3_stmt *row, struct error *err)
@@ -254,7 +303,7 @@ bool cache_read_tables(sqlite3 *db, struct profile *profile, struct error *err)
         [TABLE_TRACKS] = take_track,       [TABLE_COLORS] = take_color,
     };
     for (size_t table = 0; table < COUNT_OF(visitors); table++)
-        if (!schema_scan(db, table, visitors[table], profile, err))
+        if (!scan_table(db, table, visitors[table], profile, err))
             return false;
     return check_whole(profile, err);
 }

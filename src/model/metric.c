@@ -1,0 +1,61 @@
+#include "model/metric.h"
+
+#include <math.h>
+#include <string.h>
+
+const struct role_facts metric_roles[ROLE_COUNT] = {
+    [ROLE_LIVE_BYTES] = {"live-memory", "live-bytes", "bytes"},
+    [ROLE_LIVE_BLOCKS] = {"live-objects", "live-blocks", "blocks"},
+    [ROLE_ALLOCATED_BYTES] = {"allocated-memory", "allocated-bytes", "bytes"},
+    [ROLE_ALLOCATED_BLOCKS] = {"allocated-objects", "allocated-blocks", "blocks"},
+    [ROLE_CALLS] = {"calls", "calls", "calls"},
+    [ROLE_INDIRECT_CALLS] = {"indirect-calls", "indirect-calls", "calls"},
+    [ROLE_CPU_SAMPLES] = {"cpu-samples", "samples", "samples"},
+    [ROLE_CALL_TIME] = {"call-time", "time", "microseconds"},
+};
+
+const struct role_facts counter_roles[COUNTER_ROLE_COUNT] = {
+    [COUNTER_HEAP_SIZE] = {"heap-size", "heap-bytes", "bytes"},
+};
+
+static size_t find_role(const struct role_facts *roles, size_t count, const char *name)
+{
+    for (size_t role = 1; role < count; role++)
+        if (strcmp(roles[role].name, name) == 0)
+            return role;
+    return 0;
+}
+
+enum metric_role metric_role_named(const char *name)
+{
+    return find_role(metric_roles, ROLE_COUNT, name);
+}
+
+enum counter_role counter_role_named(const char *name)
+{
+    return find_role(counter_roles, COUNTER_ROLE_COUNT, name);
+}
+
+int64_t metric_scale(const struct metric *metric, int64_t raw)
+{
+    if (metric->scale >= 1 && metric->scale == (double)(int64_t)metric->scale)
+        return raw * (int64_t)metric->scale;
+    return llroundl((long double)raw * metric->scale);
+}
+
+bool metric_check_magnitude(const struct metric *metric, double magnitude, struct error *err)
+{
+    /* The 1 bounds the scale itself too. */
+    if (metric->scale > 0 && (magnitude + 1) * fmax(metric->scale, 1) < (double)SUM_LIMIT)
+        return true;
+    return error_set(err, "the values of %s overflow 64 bits", metric->name);
+}
+
+bool metric_check_series(const struct metric *metric, const struct series *series,
+                         struct error *err)
+{
+    double magnitude = 0;
+    for (size_t i = 0; i < series->changes.count; i++)
+        magnitude += fabs((double)series->changes.items[i].delta);
+    return metric_check_magnitude(metric, magnitude, err);
+}
