@@ -24,6 +24,8 @@ PKG_CHECK_MODULES([CURSES], [ncursesw], [], [MISSING([ncursesw], [libncurses-dev
 PKG_CHECK_MODULES([ZLIB], [zlib], [], [MISSING([zlib], [zlib1g-dev])])
 PKG_CHECK_MODULES([ZSTD], [libzstd >= 1.4], [], [MISSING([libzstd 1.4], [libzstd-dev])])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11], [], [MISSING([Jansson 2.11], [libjansson-dev])])
+PKG_CHECK_MODULES([PCRE2], [libpcre2-8 >= 10.32], [], [MISSING([PCRE2 10.32], [libpcre2-dev])])
+AC_SEARCH_LIBS([iconv_open], [iconv])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 AC_CHECK_FUNCS([mallopt])
 

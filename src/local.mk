@@ -77,26 +77,41 @@ libprofview_a_SOURCES += \
 	src/cache/write_tables.c src/cache/write_tables.h
 
 libprofview_a_SOURCES += \
-	src/query/budget.c src/query/budget.h src/query/chart.c src/query/color.c \
-	src/query/color.h src/query/compare.c src/query/compare.h src/query/describe.c \
-	src/query/describe.h src/query/engine.c src/query/engine.h src/query/flame.c \
-	src/query/groups.c src/query/groups.h src/query/growth.c src/query/growth.h \
-	src/query/histogram.c src/query/histogram.h src/query/history.c src/query/history.h \
-	src/query/inclusive.c src/query/inclusive.h src/query/lanes.c src/query/lanes.h \
-	src/query/leaks.c src/query/leaks.h src/query/lines.c src/query/naming.c \
-	src/query/naming.h src/query/neighbours.c src/query/pattern.c src/query/pattern.h \
-	src/query/plan.c src/query/plan.h src/query/query.c src/query/query.h src/query/rows.c \
-	src/query/selection.c src/query/selection.h src/query/splitter.c src/query/splitter.h \
-	src/query/stacks.c src/query/sums.c src/query/sums.h src/query/timeline.c \
-	src/query/timeline.h src/query/top.c src/query/visible.c src/query/visible.h
+	src/query/drilldown.c src/query/drilldown.h src/query/engine.c src/query/engine.h \
+	src/query/group.h src/query/groups.c src/query/groups.h src/query/naming.c \
+	src/query/naming.h src/query/pattern.c src/query/pattern.h src/query/pattern_syntax.c \
+	src/query/pattern_syntax.h src/query/plan.c src/query/plan.h src/query/query.c \
+	src/query/query.h src/query/selection.c src/query/selection.h src/query/shown_nodes.c \
+	src/query/shown_nodes.h src/query/summary.h src/query/sums.c src/query/sums.h \
+	src/query/term.h
+
+libprofview_a_SOURCES += \
+	src/answer/chart.c src/answer/chart.h src/answer/flame.c src/answer/flame.h \
+	src/answer/flame_children.c src/answer/flame_children.h src/answer/histogram.c \
+	src/answer/histogram.h src/answer/inclusive.c src/answer/inclusive.h src/answer/lanes.c \
+	src/answer/lanes.h src/answer/lines.c src/answer/lines.h src/answer/neighbours.c \
+	src/answer/neighbours.h src/answer/over_time.c src/answer/over_time.h src/answer/stacks.c \
+	src/answer/stacks.h src/answer/timeline.c src/answer/timeline.h src/answer/top.c \
+	src/answer/top.h src/answer/total.c src/answer/total.h
+
+libprofview_a_SOURCES += \
+	src/analysis/budget.c src/analysis/budget.h src/analysis/compare.c src/analysis/compare.h \
+	src/analysis/growth.c src/analysis/growth.h src/analysis/leaks.c src/analysis/leaks.h \
+	src/analysis/undecided.h
+
+libprofview_a_SOURCES += \
+	src/present/chart_rules.c src/present/chart_rules.h src/present/color.c \
+	src/present/color.h src/present/describe.c src/present/describe.h \
+	src/present/group_pattern.c src/present/group_pattern.h
 
 libprofview_a_SOURCES += \
 	src/session/session.c src/session/session.h src/session/sources.c src/session/sources.h \
 	src/session/store.c src/session/store.h
 
 libprofview_a_SOURCES += \
-	src/report/compare.c src/report/histogram.c src/report/info.c src/report/leaks.c \
-	src/report/queries.c src/report/report.c src/report/report.h src/report/timeline.c
+	src/report/check.c src/report/compare.c src/report/histogram.c src/report/info.c \
+	src/report/leaks.c src/report/queries.c src/report/report.c src/report/report.h \
+	src/report/timeline.c
 
 libprofview_a_SOURCES += \
 	src/assets/assets.c src/assets/assets.h

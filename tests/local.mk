@@ -1,9 +1,12 @@
 # `make check` runs the unit tests and drives the program; it needs no Node.js.
 
-unit_tests = tests/unit/test_base tests/unit/test_leaks
+unit_tests = tests/unit/test_base tests/unit/test_cache tests/unit/test_leaks \
+	tests/unit/test_pattern
 check_PROGRAMS += $(unit_tests)
 tests_unit_test_base_LDADD = $(program_libs) $(CMOCKA_LIBS)
+tests_unit_test_cache_LDADD = $(program_libs) $(CMOCKA_LIBS)
 tests_unit_test_leaks_LDADD = $(program_libs) $(CMOCKA_LIBS)
+tests_unit_test_pattern_LDADD = $(program_libs) $(CMOCKA_LIBS)
 
 test_environment = PROFVIEW_BUILD='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1
 run_pytest = $(test_environment) $(PYTEST) -p no:cacheprovider $(PYTEST_FLAGS)

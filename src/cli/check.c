@@ -2,19 +2,12 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/budget.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/command.h"
 #include "cli/place.h"
-#include "query/budget.h"
-
-/* Each is also the name of its option. */
-static const char *const budget_names[] = {
-    [BUDGET_PEAK] = "max-peak",
-    [BUDGET_ALLOCATED] = "max-allocated",
-    [BUDGET_LEAKS] = "no-leaks",
-    [BUDGET_INCREASE] = "max-increase",
-};
+#include "present/describe.h"
 
 static bool parse_size(const struct arguments *arguments, enum budget_kind kind, int64_t *bytes,
                        struct error *err)
@@ -56,36 +49,13 @@ static bool parse_budgets(const struct arguments *arguments, struct budgets *bud
                             "with --max-increase");
 }
 
-static json_t *verdict_json(const struct verdict *verdict)
-{
-    json_t *blamed = json_array();
-    for (size_t i = 0; i < verdict->blame_count; i++)
-        blamed = report_append(blamed, report_set(report_group(verdict->blamed[i].group), "value",
-                                                  json_integer(verdict->blamed[i].value)));
-    return json_pack(
-        "{s:s, s:b, s:o, s:o, s:o, s:I, s:I, s:o, s:o, s:o}", "budget", budget_names[verdict->kind],
-        "exceeded", verdict_is_exceeded(verdict), "metric", report_text(verdict->metric->name),
-        "unit", report_text(verdict->metric->unit), "at", report_text(verdict->moment), "value",
-        (json_int_t)verdict->value, "limit", (json_int_t)verdict->limit, "old",
-        verdict->kind == BUDGET_INCREASE ? json_integer(verdict->old) : json_null(), "undecided",
-        report_text(verdict->undecided), "blame", blamed);
-}
-
-static bool print_json(const struct verdicts *verdicts, bool passed, struct error *err)
-{
-    json_t *checks = json_array();
-    for (size_t i = 0; i < verdicts->count; i++)
-        checks = report_append(checks, verdict_json(&verdicts->items[i]));
-    json_t *document = json_pack("{s:b, s:o}", "passed", passed, "checks", checks);
-    return command_print_json(report_done(document, err), err);
-}
-
 static void print_measure(const struct verdict *verdict)
 {
     const char *unit = verdict->metric->unit;
     text_print(stdout, verdict->metric->name);
-    if (verdict->moment)
-        printf(" at the %s", verdict->moment);
+    const char *moment = describe_moment_kind(verdict->moment);
+    if (moment)
+        printf(" at the %s", moment);
     if (verdict->kind == BUDGET_INCREASE)
         printf(" went from %s to %s: %s", units_amount(verdict->old, unit).text,
                units_amount(verdict->old + verdict->value, unit).text,
@@ -104,13 +74,14 @@ static void print_measure(const struct verdict *verdict)
 static void print_verdict(const struct verdict *verdict)
 {
     bool exceeded = verdict_is_exceeded(verdict);
-    printf("%-5s --%s: ",
-           exceeded             ? "FAIL"
-           : verdict->undecided ? "?"
-                                : "ok",
-           budget_names[verdict->kind]);
+    const char *mark = "ok";
+    if (exceeded)
+        mark = "FAIL";
+    else if (verdict->undecided)
+        mark = "?";
+    printf("%-5s --%s: ", mark, budget_names[verdict->kind]);
     if (verdict->undecided)
-        puts(verdict->undecided);
+        puts(describe_undecided(verdict->undecided));
     else if (verdict->kind != BUDGET_LEAKS)
         print_measure(verdict);
     else if (exceeded)
@@ -140,7 +111,7 @@ static bool conclude(const struct verdicts *verdicts, struct error *err)
         return false;
     }
     return !undecided || error_set(err, "cannot check --%s: %s", budget_names[undecided->kind],
-                                   undecided->undecided);
+                                   describe_undecided(undecided->undecided));
 }
 
 static bool check_session(struct session *session, const struct arguments *arguments,
@@ -149,12 +120,14 @@ static bool check_session(struct session *session, const struct arguments *argum
     struct verdicts verdicts;
     if (!query_budgets(session->engine, &arguments->query, budgets, &verdicts, err))
         return false;
-    bool ok = conclude(&verdicts, err);
+    bool ok = true;
     if (arguments->json)
-        ok = print_json(&verdicts, ok, err) && ok;
+        ok = command_print_json(report_check(&verdicts, err), err);
     else
         for (size_t i = 0; i < verdicts.count; i++)
             print_verdict(&verdicts.items[i]);
+    if (ok)
+        ok = conclude(&verdicts, err);
     verdicts_free(&verdicts);
     fflush(stdout); /* in a CI log, the error line comes last */
     return ok;

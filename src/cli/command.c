@@ -6,7 +6,7 @@
 
 #include "base/output.h"
 #include "base/text.h"
-#include "query/describe.h"
+#include "present/describe.h"
 
 void command_warn(const char *format, ...)
 {

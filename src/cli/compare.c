@@ -1,10 +1,11 @@
 /* profview compare: NEW less OLD. */
 #include <string.h>
 
+#include "analysis/compare.h"
+#include "answer/top.h"
 #include "base/units.h"
 #include "cli/command.h"
 #include "cli/table.h"
-#include "query/compare.h"
 
 static void add_row(struct table *table, const char *name, int64_t old, int64_t change,
                     const char *unit)

@@ -1,10 +1,11 @@
 /* `profview histogram`: the selection by block size and by lifetime, with bars. */
 #include <math.h>
 
+#include "answer/histogram.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/table.h"
-#include "query/histogram.h"
+#include "present/describe.h"
 
 #define BAR_WIDTH 24
 
@@ -37,12 +38,12 @@ static void append_bar(struct buffer *out, const struct bin *bin, int64_t larges
                                         : style->collected);
 }
 
-static void add_row(struct table *table, const struct summary *summary, const struct bin *bin,
-                    const char *bar)
+static void add_row(struct table *table, const struct summary *summary, enum histogram_kind kind,
+                    const struct bin *bin, const char *bar)
 {
     const char *unit = summary->metric->unit;
     struct label amount = (summary->is_difference ? units_change : units_amount)(bin->value, unit);
-    table_cell(table, "%s", bin->label.text);
+    table_cell(table, "%s", describe_bin(kind, bin).text);
     table_cell(table, "%s%s", bin->few_samples ? "~" : "", amount.text);
     table_cell(table, "%s",
                summary->is_difference ? "" : units_share(bin->value, summary->total).text);
@@ -66,7 +67,7 @@ static bool print_histogram(const struct histograms *histograms, enum histogram_
     for (size_t i = 0; i < histogram->count; i++) {
         buffer_clear(&bar);
         append_bar(&bar, &histogram->bins[i], largest, style);
-        add_row(&table, &histograms->summary, &histogram->bins[i], buffer_text(&bar));
+        add_row(&table, &histograms->summary, kind, &histogram->bins[i], buffer_text(&bar));
     }
     table.cells.failed |= bar.failed;
     buffer_free(&bar);

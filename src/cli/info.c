@@ -5,7 +5,7 @@
 #include "base/units.h"
 #include "cli/command.h"
 #include "cli/table.h"
-#include "query/describe.h"
+#include "present/describe.h"
 
 #define SPARK_WIDTH 40
 

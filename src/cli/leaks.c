@@ -2,11 +2,12 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/leaks.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/command.h"
 #include "cli/place.h"
-#include "query/leaks.h"
+#include "present/describe.h"
 
 #define STACK_SHOWN 8
 #define INDENT "   "
@@ -67,7 +68,7 @@ static bool print_suspect(const struct profile *profile, const struct suspect *s
 static void print_heading(const struct leaks *leaks)
 {
     if (leaks->undecided)
-        printf("Undecided: %s.\n", leaks->undecided);
+        printf("Undecided: %s.\n", describe_undecided(leaks->undecided));
     else if (!leaks->count)
         puts("No suspects: nothing keeps growing.");
     else if (leaks->available == 1)

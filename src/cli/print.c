@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "answer/stacks.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/command.h"

@@ -4,10 +4,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "answer/timeline.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/table.h"
-#include "query/timeline.h"
 
 /* Seconds carry their unit; a count of cycles or instructions does not. */
 static void print_heading(const struct timeline *timeline, const char *time_unit)

@@ -1,5 +1,6 @@
 #include <stdio.h>
 
+#include "answer/top.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/command.h"

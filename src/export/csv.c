@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "answer/chart.h"
+#include "answer/top.h"
 #include "base/text.h"
 #include "export/export.h"
 

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "answer/chart.h"
 #include "base/buffer.h"
 #include "base/text.h"
 

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "answer/chart.h"
 #include "session/session.h"
 
 struct export_request {

@@ -1,6 +1,7 @@
 /* Folded stacks, for flame graph tools: "outermost;...;innermost VALUE", once for each stack. */
 #include <inttypes.h>
 
+#include "answer/stacks.h"
 #include "export/export.h"
 #include "export/merged.h"
 

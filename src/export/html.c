@@ -2,6 +2,7 @@
  * that it may ask. web/unpack.js starts the page from them. */
 #include <string.h>
 
+#include "answer/total.h"
 #include "assets/assets.h"
 #include "export/export.h"
 #include "report/report.h"

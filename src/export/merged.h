@@ -2,6 +2,7 @@
 #ifndef EXPORT_MERGED_H
 #define EXPORT_MERGED_H
 
+#include "answer/stacks.h"
 #include "base/buffer.h"
 #include "query/engine.h"
 

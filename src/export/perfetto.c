@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+#include "answer/chart.h"
+#include "answer/total.h"
 #include "base/text.h"
 #include "base/units.h"
 

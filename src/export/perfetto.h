@@ -5,6 +5,7 @@
 
 #include "export/export.h"
 #include "perfetto/pftrace.h"
+#include "query/summary.h"
 
 struct perfetto {
     struct pftrace *trace;

@@ -2,10 +2,11 @@
  * as the records of parallel threads in one log do, spill onto further threads. */
 #include <math.h>
 
+#include "answer/stacks.h"
+#include "answer/timeline.h"
 #include "base/text.h"
 #include "export/merged.h"
 #include "export/perfetto.h"
-#include "query/timeline.h"
 
 #define THREAD_LIMIT 256 /* for one track; a span that fits none is shown as an instant */
 

@@ -1,6 +1,8 @@
 /* The parts of a Perfetto trace that have call stacks: heap snapshots and CPU samples. */
 #include <string.h>
 
+#include "answer/chart.h"
+#include "answer/stacks.h"
 #include "export/merged.h"
 #include "export/perfetto.h"
 

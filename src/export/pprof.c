@@ -2,11 +2,12 @@
  * function and location is written when a sample first needs it, and nothing is held back. */
 #include <string.h>
 
+#include "answer/stacks.h"
 #include "base/text.h"
 #include "export/export.h"
 #include "export/gzip.h"
 #include "perfetto/wire.h"
-#include "query/describe.h"
+#include "present/describe.h"
 
 enum {
     PROFILE_SAMPLE_TYPE = 1,

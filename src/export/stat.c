@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "query/timeline.h"
+#include "answer/timeline.h"
 #include "report/report.h"
 
 /* A span, at its place in the log. */

@@ -3,11 +3,11 @@
 
 #include <string.h>
 
+#include "analysis/compare.h"
 #include "assets/assets.h"
 #include "base/text.h"
 #include "export/export.h"
 #include "http/served.h"
-#include "query/compare.h"
 #include "report/report.h"
 
 #define API_PREFIX "/api/"

@@ -32,10 +32,15 @@ static const char compiler_directories[] = " stdlib ocaml runtime asmrun byterun
 
 static bool is_listed(const char *list, const char *word, size_t size)
 {
-    for (const char *entry = list + 1, *end; (end = strchr(entry, ' ')); entry = end + 1) {
-        size_t length = end - entry - (end[-1] == '*');
-        if ((end[-1] == '*' ? size >= length : size == length) && memcmp(entry, word, length) == 0)
+    const char *entry = list + 1;
+    while (*entry) {
+        size_t length = strcspn(entry, " ");
+        bool is_prefix = entry[length - 1] == '*';
+        if (is_prefix && size >= length - 1 && memcmp(entry, word, length - 1) == 0)
             return true;
+        if (size == length && memcmp(entry, word, length) == 0)
+            return true;
+        entry += length + 1;
     }
     return false;
 }
@@ -44,43 +49,55 @@ static bool is_listed(const char *list, const char *word, size_t size)
  * A user's "lib/list.ml" is not among them. */
 static bool is_compilers_file(const char *file, const char *list)
 {
-    const char *base = text_base_name(file), *directory = base > file ? base - 1 : base;
+    const char *base = text_base_name(file);
+    if (!is_listed(list, base, strlen(base)))
+        return false;
+    if (base == file)
+        return true;
+    const char *slash = base - 1;
+    const char *directory = slash;
     while (directory > file && directory[-1] != '/')
         directory--;
-    return is_listed(list, base, strlen(base)) &&
-           (base == file || is_listed(compiler_directories, directory, base - 1 - directory));
+    return is_listed(compiler_directories, directory, slash - directory);
 }
 
 static bool is_library_file(const char *file)
 {
+    if (is_compilers_file(file, library_files) || is_compilers_file(file, runtime_files))
+        return true;
+    if (strstr(file, "/.opam/") || strstr(file, "_opam/"))
+        return true;
     const char *base = text_base_name(file);
-    return is_compilers_file(file, library_files) || strcmp(base, "lwt.ml") == 0 ||
-           text_starts_with(base, "lwt_") || text_starts_with(base, "eio_") ||
-           strstr(file, "/.opam/") || strstr(file, "_opam/");
+    return strcmp(base, "lwt.ml") == 0 || text_starts_with(base, "lwt_") ||
+           text_starts_with(base, "eio_");
 }
-
-struct judge {
-    const struct profile *profile;
-    uint8_t
-        *verdicts; /* for each name: 0 until it is judged, then 1 plus whether it is a library's */
-};
 
 static bool is_library_function(const char *function)
 {
-    return text_starts_with(function, "caml_") ||
-           is_listed(modules, function, strcspn(function, "."));
+    if (text_starts_with(function, "caml_"))
+        return true;
+    return is_listed(modules, function, strcspn(function, "."));
 }
 
-static bool is_runtime_or_library_file(const char *file)
-{
-    return is_library_file(file) || is_compilers_file(file, runtime_files);
-}
+enum verdict {
+    NOT_JUDGED,
+    OF_LIBRARY,
+    OF_USER,
+};
 
+struct judge {
+    const struct profile *profile;
+    uint8_t *verdicts; /* for each name */
+};
+
+/* Many places share a name, and each name is tested once. */
 static bool judge_name(struct judge *judge, name_id name, bool (*test)(const char *))
 {
-    if (name && !judge->verdicts[name])
-        judge->verdicts[name] = 1 + test(profile_name(judge->profile, name));
-    return judge->verdicts[name] == 2;
+    if (!name)
+        return false;
+    if (judge->verdicts[name] == NOT_JUDGED)
+        judge->verdicts[name] = test(profile_name(judge->profile, name)) ? OF_LIBRARY : OF_USER;
+    return judge->verdicts[name] == OF_LIBRARY;
 }
 
 static bool is_library(struct judge *judge, const struct frame *frame, size_t place)
@@ -88,15 +105,19 @@ static bool is_library(struct judge *judge, const struct frame *frame, size_t pl
     const struct position *position = frame_position(judge->profile, frame, place);
     name_id function = profile_function_at(judge->profile, frame, place);
     name_id file = position ? position->file : 0;
-    if (!file && (!function || frame->flags & FRAME_FOREIGN))
+
+    /* The user's C stubs are often named caml_something too, so C goes by its file. */
+    if (frame->flags & FRAME_FOREIGN)
+        return !file || judge_name(judge, file, is_library_file);
+    if (!file && !function)
         return true;
-    /* Stubs are often named caml_something, so C goes by its file. */
-    if (!(frame->flags & FRAME_FOREIGN) && judge_name(judge, function, is_library_function))
+    if (judge_name(judge, function, is_library_function))
         return true;
     /* A name from the compiler's debug information is whole, and settles it. One made from a symbol
-     * lacks "Stdlib." before OCaml 4.07. */
-    bool settled = position && position->function && !(frame->flags & FRAME_FOREIGN);
-    return !settled && judge_name(judge, file, is_runtime_or_library_file);
+     * lacks "Stdlib." before OCaml 4.07, so the file is asked too. */
+    if (position && position->function)
+        return false;
+    return judge_name(judge, file, is_library_file);
 }
 
 bool library_mark(const struct profile *profile, uint8_t *flags, struct error *err)

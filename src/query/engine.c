@@ -1,15 +1,18 @@
 #include "query/engine.h"
 
-#include <string.h>
+#include <assert.h>
 
+#include "base/buffer.h"
+#include "query/groups.h"
+#include "query/selection.h"
 #include "query/sums.h"
 
 struct engine {
     struct profile *profile, *base;
     pthread_mutex_t lock; /* guards the making of tables */
     struct group_table *tables[GROUPING_COUNT];
-    struct sums_store sums;
-    struct visible_store visible;
+    struct sums_cache sums;
+    struct shown_nodes_cache shown;
 };
 
 struct engine *engine_new(struct profile *profile, struct profile *base, struct error *err)
@@ -22,8 +25,8 @@ struct engine *engine_new(struct profile *profile, struct profile *base, struct 
     engine->profile = profile;
     engine->base = base;
     pthread_mutex_init(&engine->lock, NULL);
-    pthread_mutex_init(&engine->sums.lock, NULL);
-    pthread_mutex_init(&engine->visible.lock, NULL);
+    sums_cache_init(&engine->sums);
+    shown_nodes_cache_init(&engine->shown);
     return engine;
 }
 
@@ -34,11 +37,8 @@ void engine_free(struct engine *engine)
     for (size_t i = 0; i < GROUPING_COUNT; i++)
         group_table_free(engine->tables[i]);
     pthread_mutex_destroy(&engine->lock);
-    for (size_t i = 0; i < SUMS_KEPT; i++)
-        sums_release(engine->sums.latest[i]);
-    pthread_mutex_destroy(&engine->sums.lock);
-    visible_release(engine->visible.latest);
-    pthread_mutex_destroy(&engine->visible.lock);
+    sums_cache_free(&engine->sums);
+    shown_nodes_cache_free(&engine->shown);
     free(engine);
 }
 
@@ -52,14 +52,9 @@ struct profile *engine_base(const struct engine *engine)
     return engine->base;
 }
 
-struct sums_store *engine_sums(struct engine *engine)
+struct sums_cache *engine_sums(struct engine *engine)
 {
     return &engine->sums;
-}
-
-struct visible_store *engine_visible(struct engine *engine)
-{
-    return &engine->visible;
 }
 
 const struct metric *engine_metric(const struct engine *engine, const struct query *query,
@@ -94,6 +89,22 @@ const struct group *engine_group(struct engine *engine, const struct query *quer
                                  struct error *err)
 {
     const struct group_table *table = engine_groups(engine, query->by, err);
-    uint32_t group = table ? group_table_find(table, key, err) : NO_GROUP;
-    return group == NO_GROUP ? NULL : &table->groups.items[group];
+    if (!table)
+        return NULL;
+    uint32_t group = group_table_find(table, key, err);
+    if (group == NO_GROUP)
+        return NULL;
+    return &table->groups.items[group];
+}
+
+bool engine_select(struct engine *engine, size_t side, unsigned tree, const struct query *query,
+                   struct selection *selection, struct error *err)
+{
+    struct profile *profile = side == SIDE_BASE ? engine->base : engine->profile;
+    assert(profile);
+    *selection = (struct selection){.profile = profile, .side = side, .tree = tree, .query = query};
+    const struct group_table *table = engine_groups(engine, query->by, err);
+    if (!table)
+        return false;
+    return selection_fill(selection, table->of_place[side], &engine->shown, err);
 }

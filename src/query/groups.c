@@ -1,5 +1,6 @@
 #include "query/groups.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -19,12 +20,16 @@ static void make_key(struct buffer *out, const struct buffer *raw)
 {
     buffer_clear(out);
     text_append_printable(out, raw->data);
-    if (out->failed ||
-        (out->size == raw->size && out->size <= KEY_LIMIT && !is_reserved(raw->data)))
+    if (out->failed)
         return;
-    if (out->size > KEY_LIMIT)
-        for (out->size = KEY_LIMIT; (out->data[out->size] & 0xC0) == 0x80;)
+    bool was_printable = out->size == raw->size;
+    if (was_printable && out->size <= KEY_LIMIT && !is_reserved(raw->data))
+        return;
+    if (out->size > KEY_LIMIT) {
+        out->size = KEY_LIMIT;
+        while ((out->data[out->size] & 0xC0) == 0x80) /* do not cut inside a character */
             out->size--;
+    }
     buffer_printf(out, "#%016" PRIx64, hash_bytes(raw->data, raw->size));
 }
 
@@ -44,24 +49,32 @@ static void merge_facts(struct group *group, const struct group *facts, enum gro
     }
 }
 
-/* The group that has this key, which is added with these facts if it is new. */
-static uint32_t intern(struct group_table *table, const char *key, const char *name,
-                       struct group facts, struct error *err)
+/* Finds the group that has this key, or adds it with these facts. */
+static bool find_or_add(struct group_table *table, const char *key, const char *name,
+                        struct group facts, uint32_t *group, struct error *err)
 {
-    name_id id = names_add_text(&table->keys, key, err);
-    if (id <= table->groups.count)
-        return id ? id - 1 : NO_GROUP;
-    facts.key = facts.name = names_text(&table->keys, id);
-    if (strcmp(key, name) != 0)
-        facts.name = names_text(&table->labels,
-                                names_add(&table->labels, name, strnlen(name, NAME_LIMIT), err));
-    if (!facts.name || !(array_push(&table->groups, facts) || error_memory(err)))
-        return NO_GROUP;
-    return id - 1;
+    name_id key_id = names_add_text(&table->keys, key, err);
+    if (!key_id)
+        return false;
+    *group = key_id - 1;
+    if (*group < table->groups.count)
+        return true;
+    assert(*group == table->groups.count);
+
+    facts.key = names_text(&table->keys, key_id);
+    facts.name = facts.key;
+    if (strcmp(key, name) != 0) {
+        name_id label = names_add(&table->labels, name, strnlen(name, NAME_LIMIT), err);
+        if (!label)
+            return false;
+        facts.name = names_text(&table->labels, label);
+    }
+    if (!array_push(&table->groups, facts))
+        return error_memory(err);
+    return true;
 }
 
-/* Two sites can have one position, such as two addresses on a line of C. Numbers tell them apart.
- */
+/* Two sites can have one position, such as two addresses on a line of C. The second gets " #2". */
 static bool number_twin(struct group_table *table, struct group *group, struct error *err)
 {
     uint64_t hash = hash_bytes(group->name, strlen(group->name));
@@ -77,66 +90,103 @@ static bool number_twin(struct group_table *table, struct group *group, struct e
     return group->name;
 }
 
-static uint32_t group_of(struct group_table *table, struct namer *namer, const struct frame *frame,
-                         size_t place, struct buffer *key, struct error *err)
+/* `key` is scratch. */
+static bool group_of_place(struct group_table *table, struct namer *namer,
+                           const struct frame *frame, size_t place, struct buffer *key,
+                           uint32_t *group, struct error *err)
 {
     struct group facts = namer_describe(namer, frame, place);
-    if (namer->key.size)
-        make_key(key, &namer->key);
-    if (namer->key.failed || namer->name.failed || key->failed) {
-        error_memory(err);
-        return NO_GROUP;
+    if (namer->key.failed || namer->name.failed)
+        return error_memory(err);
+    if (namer->key.size == 0) {
+        *group = GROUP_UNKNOWN;
+        return true;
     }
-    if (!namer->key.size)
-        return GROUP_UNKNOWN;
+    make_key(key, &namer->key);
+    if (key->failed)
+        return error_memory(err);
+
     size_t known = table->groups.count;
-    uint32_t group = intern(table, key->data, buffer_text(&namer->name), facts, err);
-    if (group < known)
-        merge_facts(&table->groups.items[group], &facts, namer->by);
-    bool may_be_twin = group == known && namer->by == BY_SITE && (facts.file || facts.function);
-    return !may_be_twin || number_twin(table, &table->groups.items[group], err) ? group : NO_GROUP;
+    if (!find_or_add(table, key->data, buffer_text(&namer->name), facts, group, err))
+        return false;
+    if (*group < known) {
+        merge_facts(&table->groups.items[*group], &facts, namer->by);
+        return true;
+    }
+    if (namer->by == BY_SITE && (facts.file || facts.function))
+        return number_twin(table, &table->groups.items[*group], err);
+    return true;
+}
+
+static bool group_places(struct group_table *table, struct namer *namer, struct buffer *key,
+                         uint32_t *groups, struct error *err)
+{
+    const struct profile *profile = namer->profile;
+    for (size_t i = 0; i < profile->frames.count; i++) {
+        const struct frame *frame = &profile->frames.items[i];
+        for (size_t place = 0; place < frame_places(frame); place++)
+            if (!group_of_place(table, namer, frame, place, key, groups++, err))
+                return false;
+    }
+    return true;
 }
 
 static bool add_side(struct group_table *table, size_t side, const struct profile *profile,
                      enum grouping by, bool portable, struct error *err)
 {
-    uint32_t *next = array_new(profile->frames.count + profile->positions.count, sizeof *next);
-    table->of_place[side] = next;
-    if (!next)
+    table->of_place[side] = array_new(profile_place_count(profile), sizeof(uint32_t));
+    if (!table->of_place[side])
         return error_memory(err);
     struct namer namer;
     struct buffer key = {0};
     bool ok = namer_init(&namer, profile, by, portable, err);
-    for (size_t i = 0; ok && i < profile->frames.count; i++) {
-        const struct frame *frame = &profile->frames.items[i];
-        for (size_t place = 0; ok && place < frame_places(frame); place++)
-            ok = (*next++ = group_of(table, &namer, frame, place, &key, err)) != NO_GROUP;
-    }
+    if (ok)
+        ok = group_places(table, &namer, &key, table->of_place[side], err);
     namer_free(&namer);
     buffer_free(&key);
     return ok;
 }
 
-static bool add_fixed_groups(struct group_table *table, enum grouping by, struct error *err)
+static bool fill_table(struct group_table *table, const struct profile *profile,
+                       const struct profile *base, enum grouping by, struct error *err)
 {
-    const struct group none = {.first_column = NO_COLUMN, .end_column = NO_COLUMN};
-    const char *unknown = by == BY_LINE || by == BY_FILE ? "(no source position)" : "(no name)";
-    return intern(table, KEY_END, NO_STACK_LABEL, none, err) == GROUP_END &&
-           intern(table, KEY_OTHER, "other", none, err) == GROUP_OTHER &&
-           intern(table, KEY_UNKNOWN, unknown, none, err) == GROUP_UNKNOWN;
+    bool by_position = by == BY_LINE || by == BY_FILE;
+    const struct {
+        const char *key, *name;
+    } fixed[] = {
+        [GROUP_END] = {KEY_END, NO_STACK_LABEL},
+        [GROUP_OTHER] = {KEY_OTHER, "other"},
+        [GROUP_UNKNOWN] = {KEY_UNKNOWN, by_position ? "(no source position)" : "(no name)"},
+    };
+    const struct group no_facts = {.first_column = NO_COLUMN, .end_column = NO_COLUMN};
+    for (size_t i = 0; i < COUNT_OF(fixed); i++) {
+        uint32_t group;
+        if (!find_or_add(table, fixed[i].key, fixed[i].name, no_facts, &group, err))
+            return false;
+        assert(group == i);
+    }
+
+    bool portable = base != NULL;
+    if (!add_side(table, SIDE_MAIN, profile, by, portable, err))
+        return false;
+    if (base)
+        return add_side(table, SIDE_BASE, base, by, portable, err);
+    return true;
 }
 
 struct group_table *group_table_new(const struct profile *profile, const struct profile *base,
                                     enum grouping by, struct error *err)
 {
     struct group_table *table = calloc(1, sizeof *table);
-    if (!table)
+    if (!table) {
         error_memory(err);
-    else if (add_fixed_groups(table, by, err) && add_side(table, 0, profile, by, base, err) &&
-             (!base || add_side(table, 1, base, by, true, err)))
-        return table;
-    group_table_free(table);
-    return NULL;
+        return NULL;
+    }
+    if (!fill_table(table, profile, base, by, err)) {
+        group_table_free(table);
+        return NULL;
+    }
+    return table;
 }
 
 void group_table_free(struct group_table *table)
@@ -155,25 +205,9 @@ void group_table_free(struct group_table *table)
 uint32_t group_table_find(const struct group_table *table, const char *key, struct error *err)
 {
     name_id id = names_find(&table->keys, key);
-    if (!id)
+    if (!id) {
         error_request(err, "no row has the key '%s' under this grouping", key);
-    return id ? id - 1 : NO_GROUP;
-}
-
-bool group_pattern(const struct group *group, struct buffer *out)
-{
-    const char *text = group->function ? group->function : group->file;
-    if (!text)
-        return false;
-    buffer_putc(out, '^');
-    for (uint32_t code; *text;) {
-        size_t size = text_decode(text, &code);
-        if (strchr("\\^$.[|()*+?{", *text))
-            buffer_putc(out, '\\');
-        /* Patterns match bytes, and one that is not UTF-8 could not be shown or edited. */
-        buffer_append(out, size ? text : ".", size ? size : 1);
-        text += size ? size : 1;
+        return NO_GROUP;
     }
-    buffer_putc(out, '$');
-    return true;
+    return id - 1;
 }

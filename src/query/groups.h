@@ -1,15 +1,21 @@
-/* The groups of one grouping, and the group of every place in every frame. For src/query/ alone.
- *
- * A frame has a place for each of its positions, or one if it has none. The profile and the base
+/* The groups of one grouping, and the group of every place in every frame. The profile and the base
  * share one table, in which they meet by key. */
 #ifndef QUERY_GROUPS_H
 #define QUERY_GROUPS_H
 
-#include "query/engine.h"
+#include "model/profile.h"
+#include "query/group.h"
+#include "query/query.h"
 
 #define NO_GROUP UINT32_MAX
-#define SIDE_LIMIT 2 /* side 0 is the profile, side 1 the base */
 
+enum {
+    SIDE_MAIN,
+    SIDE_BASE,
+    SIDE_LIMIT,
+};
+
+/* Every table starts with the groups of KEY_END, KEY_OTHER and KEY_UNKNOWN. */
 enum {
     GROUP_END,
     GROUP_OTHER,
@@ -31,8 +37,5 @@ void group_table_free(struct group_table *table);
 
 /* NO_GROUP, with an error, if no group has the key. */
 uint32_t group_table_find(const struct group_table *table, const char *key, struct error *err);
-
-/* The engine's table for a grouping, made when first asked for. NULL on failure. */
-const struct group_table *engine_groups(struct engine *engine, enum grouping by, struct error *err);
 
 #endif

@@ -1,11 +1,22 @@
+/* A group has a name, which people read, and a key, which tells it from other groups and travels in
+ * URLs. The key is the name, unless that would merge places that must stay apart. For one call in
+ * List.map:
+ *
+ *     by         name                                   key
+ *     site       Stdlib.List.map (list.ml:92:20)        0x4213f7
+ *     line       list.ml:92                             the same
+ *     function   Stdlib.List.map                        the same
+ *     symbol     camlStdlib__list__map_233              the same
+ *     file       list.ml                                the same
+ *     module     Stdlib.List                            the same
+ */
 #include "query/naming.h"
 
-#include <ctype.h>
 #include <inttypes.h>
-#include <string.h>
 
-#include "base/text.h"
 #include "lang/lang.h"
+
+#define INLINED_LEVELS_IN_KEY 16 /* enough to tell any two sites apart */
 
 struct place {
     const struct frame *frame;
@@ -50,24 +61,29 @@ static void append_expression(struct buffer *out, const struct group *facts)
 }
 
 /* Addresses mean nothing across two runs of a program that may be loaded anywhere. */
-static bool may_show_address(const struct namer *namer, const struct frame *frame, unsigned flags)
+static bool may_show_addresses(const struct namer *namer)
 {
-    return frame->flags & flags && !(namer->portable && namer->profile->entries.count);
+    bool may_have_moved = namer->profile->entries.count > 0;
+    return !(namer->portable && may_have_moved);
 }
 
+/* `caller` is NULL unless the place is nameless, and has a caller with a position. */
 static void name_site(struct namer *namer, const struct place *place, const struct group *caller)
 {
     const struct group *facts = &place->facts;
     struct buffer *name = &namer->name;
-    if (facts->function)
-        buffer_printf(name, facts->file ? "%s (" : "%s", facts->function);
-    if (facts->file) {
+    if (facts->function && facts->file) {
+        buffer_printf(name, "%s (", facts->function);
         append_expression(name, facts);
-        buffer_puts(name, facts->function ? ")" : "");
+        buffer_putc(name, ')');
+    } else if (facts->function) {
+        buffer_puts(name, facts->function);
+    } else if (facts->file) {
+        append_expression(name, facts);
     } else if (caller) {
         buffer_puts(name, "C call from ");
         append_line(name, caller);
-    } else if (!facts->function && may_show_address(namer, place->frame, FRAME_ADDRESS)) {
+    } else if ((place->frame->flags & FRAME_ADDRESS) && may_show_addresses(namer)) {
         buffer_printf(name, "0x%08" PRIx64, place->frame->address);
     }
 }
@@ -84,7 +100,7 @@ static void append_site_identity(struct namer *namer, const struct place *place)
         }
         if (facts.end_column >= 0)
             buffer_printf(&namer->key, "-%" PRId32, facts.end_column);
-        if (i - place->index == 16) /* enough to tell any two apart */
+        if (i - place->index == INLINED_LEVELS_IN_KEY)
             break;
     }
 }
@@ -113,18 +129,21 @@ static void describe_site(struct namer *namer, const struct place *place)
 static void describe_nameless(struct namer *namer, struct place *place)
 {
     const struct frame *frame = place->frame;
-    uint64_t address = frame->flags & FRAME_ENTRY ? frame->entry : frame->address;
-    uint32_t first_line = map_get(&namer->first_lines, address);
+    bool has_entry = frame->flags & FRAME_ENTRY;
+    uint64_t address = has_entry ? frame->entry : frame->address;
     if (place->facts.file) {
-        if (frame->flags & FRAME_ENTRY && first_line != MAP_NONE)
+        uint32_t first_line = has_entry ? map_get(&namer->first_lines, address) : MAP_NONE;
+        if (first_line != MAP_NONE)
             place->facts.line = (int32_t)first_line;
         buffer_puts(&namer->name, "function at ");
         append_line(&namer->name, &place->facts);
-    } else if (may_show_address(namer, frame, FRAME_ENTRY | FRAME_ADDRESS) &&
-               !(frame->flags & FRAME_FOREIGN)) {
+    } else {
+        bool has_address = has_entry || (frame->flags & FRAME_ADDRESS);
+        if (!has_address || (frame->flags & FRAME_FOREIGN) || !may_show_addresses(namer))
+            return;
         buffer_printf(&namer->name, "0x%08" PRIx64, address);
     }
-    if (frame->flags & FRAME_ENTRY && namer->name.size && !namer->portable)
+    if (has_entry && !namer->portable)
         buffer_printf(&namer->key, "0x%" PRIx64, address);
 }
 
@@ -152,9 +171,17 @@ static void describe_symbol(struct namer *namer, struct place *place)
         buffer_puts(&namer->key, place->facts.function);
 }
 
+/* Inlined code may have only its file, and then takes the module of a function in that file. */
 static void describe_module(struct namer *namer, const struct place *place)
 {
-    lang_module(&namer->name, place->facts.function, place->facts.file);
+    const char *function = place->facts.function;
+    if (!function && place->facts.file) {
+        name_id file = frame_position(namer->profile, place->frame, place->index)->file;
+        name_id known = map_get(&namer->function_of_file, file);
+        if (known != MAP_NONE)
+            function = profile_name(namer->profile, known);
+    }
+    lang_module(&namer->name, function, place->facts.file);
 }
 
 struct group namer_describe(struct namer *namer, const struct frame *frame, size_t index)
@@ -162,18 +189,28 @@ struct group namer_describe(struct namer *namer, const struct frame *frame, size
     struct place place = look_at(namer->profile, frame, index);
     buffer_clear(&namer->key);
     buffer_clear(&namer->name);
-    if (namer->by == BY_SITE)
+    switch (namer->by) {
+    case BY_SITE:
         describe_site(namer, &place);
-    else if (namer->by == BY_FUNCTION)
+        break;
+    case BY_LINE:
+        if (place.facts.file)
+            append_line(&namer->name, &place.facts);
+        break;
+    case BY_FUNCTION:
         describe_function(namer, &place);
-    else if (namer->by == BY_SYMBOL)
+        break;
+    case BY_SYMBOL:
         describe_symbol(namer, &place);
-    else if (namer->by == BY_MODULE)
+        break;
+    case BY_FILE:
+        if (place.facts.file)
+            buffer_puts(&namer->name, place.facts.file);
+        break;
+    case BY_MODULE:
         describe_module(namer, &place);
-    else if (namer->by == BY_LINE && place.facts.file)
-        append_line(&namer->name, &place.facts);
-    else if (place.facts.file)
-        buffer_puts(&namer->name, place.facts.file);
+        break;
+    }
     if (!namer->key.size)
         buffer_puts(&namer->key, buffer_text(&namer->name));
 
@@ -186,24 +223,36 @@ struct group namer_describe(struct namer *namer, const struct frame *frame, size
     return place.facts;
 }
 
+/* False when memory runs out. */
 static bool learn_from(struct namer *namer, const struct frame *frame)
 {
-    struct group facts = outermost_place(namer->profile, frame).facts;
-    if (!facts.file)
+    size_t outermost = frame_places(frame) - 1;
+    const struct position *position = frame_position(namer->profile, frame, outermost);
+    if (!position || !position->file)
         return true;
-    if (namer->by == BY_MODULE)
-        return !frame->name || map_put(&namer->modules, (uintptr_t)facts.file, frame->name);
-    return facts.function || !(frame->flags & FRAME_ENTRY) || facts.line < 0 ||
-           map_get(&namer->first_lines, frame->entry) <= (uint32_t)facts.line ||
-           map_put(&namer->first_lines, frame->entry, (uint32_t)facts.line);
+    if (namer->by == BY_MODULE) {
+        if (!frame->name)
+            return true;
+        return map_put(&namer->function_of_file, position->file, frame->name);
+    }
+
+    if (profile_function_at(namer->profile, frame, outermost))
+        return true;
+    if (!(frame->flags & FRAME_ENTRY) || position->line < 0)
+        return true;
+    uint32_t least_line = map_get(&namer->first_lines, frame->entry); /* MAP_NONE is above all */
+    if (least_line <= (uint32_t)position->line)
+        return true;
+    return map_put(&namer->first_lines, frame->entry, (uint32_t)position->line);
 }
 
 bool namer_init(struct namer *namer, const struct profile *profile, enum grouping by, bool portable,
                 struct error *err)
 {
     *namer = (struct namer){.profile = profile, .by = by, .portable = portable};
-    bool learns = by == BY_FUNCTION || by == BY_SYMBOL || by == BY_MODULE;
-    for (size_t i = 0; learns && i < profile->frames.count; i++)
+    if (by != BY_FUNCTION && by != BY_SYMBOL && by != BY_MODULE)
+        return true;
+    for (size_t i = 0; i < profile->frames.count; i++)
         if (!learn_from(namer, &profile->frames.items[i]))
             return error_memory(err);
     return true;
@@ -212,7 +261,7 @@ bool namer_init(struct namer *namer, const struct profile *profile, enum groupin
 void namer_free(struct namer *namer)
 {
     map_free(&namer->first_lines);
-    map_free(&namer->modules);
+    map_free(&namer->function_of_file);
     buffer_free(&namer->key);
     buffer_free(&namer->name);
 }

@@ -2,7 +2,10 @@
 #ifndef QUERY_NAMING_H
 #define QUERY_NAMING_H
 
-#include "query/groups.h"
+#include "base/buffer.h"
+#include "model/profile.h"
+#include "query/group.h"
+#include "query/query.h"
 
 struct namer {
     const struct profile *profile;
@@ -10,9 +13,9 @@ struct namer {
     /* Two profiles are compared, so keys must avoid what differs between builds and runs:
      * addresses, and the numbers in symbols. */
     bool portable;
-    struct map first_lines;  /* from a function's entry to the least line that it has */
-    struct map modules;      /* from a file to a function that was compiled from it */
-    struct buffer key, name; /* the result; an empty key means "unknown" */
+    struct map first_lines; /* from a nameless function's entry to the least line that it has */
+    struct map function_of_file; /* from a file to any function that was compiled from it */
+    struct buffer key, name;     /* the result; an empty key means "unknown" */
 };
 
 bool namer_init(struct namer *namer, const struct profile *profile, enum grouping by, bool portable,

@@ -1,205 +1,256 @@
-/* The C library's matcher can be made to take for ever: it writes repetitions out in full, copies
- * what follows an anchor once for each way of reaching it, and backtracks over back-references.
- * So a pattern's cost is bounded before it is compiled, and matching has a deadline. */
+/* Patterns are matched by PCRE2, which has two matchers. The usual one backtracks. It is the faster
+ * by far, but it can take for ever on a pattern such as `(.+)+x`, so it runs under a match limit. A
+ * name on which it gives up goes to the other one, which follows all alternatives at once and needs
+ * no such limit. Both give the same answer, since only the existence of a match is asked.
+ *
+ * Many long names can still add up, so both matchers call back to have a deadline checked. */
 #include "query/pattern.h"
 
-#include <ctype.h>
-#include <locale.h>
-#include <regex.h>
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
 #include <string.h>
 #include <time.h>
 
-#include "query/groups.h"
+#include "query/pattern_syntax.h"
 
-#define SIZE_LIMIT 2000 /* parts of a pattern, with its repetitions written out */
-#define NESTING_LIMIT 16
-#define EMPTY_LIMIT 12 /* parts of one sequence that can match nothing */
 #define SECONDS_LIMIT 3
 
-struct cost {
-    size_t size;
-    size_t empties; /* anchors and optional parts, along the alternative that has most */
-    bool nullable;  /* it can match the empty text */
+/* The match limit, in backtracking steps from one starting point. A long list of alternatives needs
+ * many steps without being slow, so the limit grows with the pattern. */
+#define LEAST_STEPS 1000
+#define STEPS_FOR_A_BYTE 20
+
+#define WORKSPACE_SIZE                                                                             \
+    100000 /* ints; the second matcher needs 6 for each alternative under way                      \
+            */
+
+enum verdict {
+    NOT_TRIED,
+    MATCHES,
+    DIFFERS,
 };
-
-/* One pair of parentheses, or the whole pattern. */
-struct level {
-    struct cost earlier; /* the alternatives before the present one */
-    struct cost branch;  /* the present one, without its last atom */
-    struct cost atom;
-};
-
-static const struct cost nothing = {0, 0, true};
-
-static void next_atom(struct level *level, struct cost atom)
-{
-    level->branch.size += level->atom.size;
-    level->branch.empties += level->atom.empties;
-    level->branch.nullable = level->branch.nullable && level->atom.nullable;
-    level->atom = atom;
-}
-
-static struct cost end_branch(struct level *level)
-{
-    next_atom(level, nothing);
-    struct cost *all = &level->earlier, branch = level->branch;
-    all->size += branch.size + 1;
-    branch.empties += branch.nullable && branch.empties + all->nullable ? all->empties + 1 : 0;
-    all->empties = branch.empties > all->empties ? branch.empties : all->empties;
-    all->nullable = all->nullable || branch.nullable;
-    level->branch = nothing;
-    return *all;
-}
-
-/* Applies the repetition at `*at`, and moves to its last character. */
-static bool repeat(struct cost *atom, const char **at)
-{
-    unsigned long least = **at == '+', most = least + 1;
-    if (**at == '{') {
-        char *end;
-        least = most = strtoul(*at + 1, &end, 10);
-        if (*end == ',')
-            most = isdigit((unsigned char)end[1]) ? strtoul(end + 1, &end, 10) : least + 1;
-        *at = *end == '}' ? end : end - 1;
-    }
-    if (least > SIZE_LIMIT || most > SIZE_LIMIT || (atom->nullable && atom->size))
-        return false;
-    most = most ? most : 1;
-    *atom = (struct cost){atom->size * most + 1, atom->empties * most, !least};
-    return true;
-}
-
-/* The last character of the bracket expression that starts here. */
-static const char *skip_brackets(const char *at)
-{
-    at += at[1] == '^';
-    at += at[1] == ']';
-    while (at[1] && *++at != ']') {
-        const char *end = *at == '[' && at[1] && strchr(":.=", at[1])
-                              ? strstr(at + 2, (char[]){at[1], ']', '\0'})
-                              : NULL;
-        at = end ? end + 1 : at;
-    }
-    return at;
-}
-
-static bool is_affordable(const char *pattern)
-{
-    const struct level fresh = {{0, 0, false}, nothing, nothing};
-    const struct cost character = {1, 0, false}, anchor = {1, 1, true};
-    struct level levels[NESTING_LIMIT], *level = levels;
-    *level = fresh;
-    for (const char *at = pattern; *at; at++) {
-        if (*at == '(') {
-            if (++level == levels + NESTING_LIMIT)
-                return false;
-            *level = fresh;
-        } else if (*at == ')' && level > levels) {
-            struct cost inner = end_branch(level--);
-            next_atom(level, inner);
-        } else if (*at == '|') {
-            end_branch(level);
-        } else if (strchr("*+?{", *at)) {
-            if (!repeat(&level->atom, &at))
-                return false;
-        } else if (*at == '\\' && at[1]) {
-            if (isdigit((unsigned char)*++at))
-                return false;
-            next_atom(level, strchr("bB<>`'", *at) ? (struct cost){2, 3, true} : character);
-        } else {
-            next_atom(level, *at == '^' || *at == '$' ? anchor : character);
-            at = *at == '[' ? skip_brackets(at) : at;
-        }
-        if (level->earlier.size + level->branch.size + level->atom.size > SIZE_LIMIT ||
-            level->branch.empties + level->atom.empties > EMPTY_LIMIT ||
-            level->earlier.empties > EMPTY_LIMIT)
-            return false;
-    }
-    return true;
-}
 
 struct matcher {
-    regex_t regex;
+    const char *pattern; /* as the user gave it */
+    struct buffer translated;
     const struct profile *profile;
-    uint8_t *verdicts; /* for each name: 0 until it is tried, then 1 plus whether it matched */
-    size_t unclocked;  /* bytes tried since the clock was read */
-    double deadline;
-    bool late, failed;
+    uint8_t *verdicts; /* for each name */
+    pcre2_match_data *result;
+
+    pcre2_code *backtracking;
+    pcre2_match_context *backtracking_limits;
+
+    /* These three are made when they are first needed. */
+    pcre2_code *parallel;
+    pcre2_match_context *parallel_limits;
+    int *workspace;
+
+    time_t start;        /* on the wall clock */
+    double cpu_deadline; /* of this thread, so that a busy machine refuses nothing */
 };
+
+/* ---- Limits ---- */
 
 static double cpu_seconds(void)
 {
-    struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-static bool matches(struct matcher *matcher, name_id name)
+static int check_deadline(pcre2_callout_block *where, void *context)
 {
-    if (name && !matcher->verdicts[name]) {
-        const char *text = profile_name(matcher->profile, name);
-        int status = regexec(&matcher->regex, text, 0, NULL, 0);
-        matcher->verdicts[name] = 1 + (status == 0);
-        matcher->failed = matcher->failed || status == REG_ESPACE;
-        if ((matcher->unclocked += strlen(text)) > 2000) {
-            matcher->unclocked = 0;
-            matcher->late = cpu_seconds() > matcher->deadline;
-        }
-    }
-    return matcher->verdicts[name] == 2;
+    (void)where;
+    const struct matcher *matcher = context;
+    /* time() costs far less than the thread's clock, which cannot run ahead of it. */
+    if (time(NULL) - matcher->start < SECONDS_LIMIT)
+        return 0;
+    return cpu_seconds() > matcher->cpu_deadline ? PCRE2_ERROR_CALLOUT : 0;
 }
 
-static void mark_places(struct matcher *matcher, uint8_t *flags)
+static pcre2_match_context *new_limits(struct matcher *matcher)
+{
+    pcre2_match_context *limits = pcre2_match_context_create(NULL);
+    if (limits)
+        pcre2_set_callout(limits, check_deadline, matcher);
+    return limits;
+}
+
+static bool refuse_malformed(const struct matcher *matcher, const char *cause, struct error *err)
+{
+    return error_usage(err, "the pattern '%.200s' is malformed: %s", matcher->pattern, cause);
+}
+
+static bool refuse_costly(const struct matcher *matcher, const char *cause, struct error *err)
+{
+    return error_usage(err, "the pattern '%.200s' is past the limit on a pattern's cost: %s",
+                       matcher->pattern, cause);
+}
+
+/* For an error code of PCRE2's, from compiling or from matching. */
+static bool refuse(const struct matcher *matcher, int code, struct error *err)
+{
+    PCRE2_UCHAR cause[256];
+    pcre2_get_error_message(code, cause, sizeof cause);
+    switch (code) {
+    case PCRE2_ERROR_NOMEMORY:
+    case PCRE2_ERROR_HEAP_FAILED:
+        return error_memory(err);
+    case PCRE2_ERROR_CALLOUT:
+        return error_usage(err, "the pattern '%.200s' is past the limit of %d s", matcher->pattern,
+                           SECONDS_LIMIT);
+    case PCRE2_ERROR_CLASS_RANGE_ORDER:
+    case PCRE2_ERROR_QUANTIFIER_OUT_OF_ORDER:
+    case PCRE2_ERROR_UNKNOWN_POSIX_CLASS:
+        return refuse_malformed(matcher, (const char *)cause, err);
+    default:
+        return refuse_costly(matcher, (const char *)cause, err);
+    }
+}
+
+/* ---- Compiling ---- */
+
+/* NULL on failure. */
+static pcre2_code *compile(const struct matcher *matcher, uint32_t options, struct error *err)
+{
+    int code;
+    PCRE2_SIZE offset;
+    options |= PCRE2_DOTALL | PCRE2_DOLLAR_ENDONLY;
+    pcre2_code *compiled = pcre2_compile((PCRE2_SPTR)matcher->translated.data,
+                                         matcher->translated.size, options, &code, &offset, NULL);
+    if (!compiled)
+        refuse(matcher, code, err);
+    return compiled;
+}
+
+static bool prepare_backtracking(struct matcher *matcher, struct error *err)
+{
+    /* The match limit starts afresh at each starting point, so the deadline is checked at each. */
+    buffer_puts(&matcher->translated, "(?C)(?:");
+    const char *cause;
+    enum syntax_verdict verdict = pattern_translate(matcher->pattern, &matcher->translated, &cause);
+    buffer_putc(&matcher->translated, ')');
+    if (matcher->translated.failed)
+        return error_memory(err);
+    if (verdict == SYNTAX_MALFORMED)
+        return refuse_malformed(matcher, cause, err);
+    if (verdict == SYNTAX_TOO_COSTLY)
+        return refuse_costly(matcher, cause, err);
+
+    matcher->backtracking = compile(matcher, 0, err);
+    if (!matcher->backtracking)
+        return false;
+    pcre2_jit_compile(matcher->backtracking, PCRE2_JIT_COMPLETE); /* it only makes it faster */
+
+    matcher->backtracking_limits = new_limits(matcher);
+    if (!matcher->backtracking_limits)
+        return error_memory(err);
+    size_t steps = LEAST_STEPS + STEPS_FOR_A_BYTE * strlen(matcher->pattern);
+    pcre2_set_match_limit(matcher->backtracking_limits, steps);
+    return true;
+}
+
+static bool prepare_parallel(struct matcher *matcher, struct error *err)
+{
+    /* One starting point can take long here, so the deadline is checked at every item. */
+    matcher->parallel = compile(matcher, PCRE2_AUTO_CALLOUT | PCRE2_NO_AUTO_POSSESS, err);
+    if (!matcher->parallel)
+        return false;
+    matcher->parallel_limits = new_limits(matcher);
+    matcher->workspace = malloc(WORKSPACE_SIZE * sizeof *matcher->workspace);
+    if (!matcher->parallel_limits || !matcher->workspace)
+        return error_memory(err);
+    return true;
+}
+
+/* ---- Matching ---- */
+
+static bool gave_up(int status)
+{
+    return status == PCRE2_ERROR_MATCHLIMIT || status == PCRE2_ERROR_JIT_STACKLIMIT;
+}
+
+static bool try_name(struct matcher *matcher, name_id name, struct error *err)
+{
+    PCRE2_SPTR text = (PCRE2_SPTR)profile_name(matcher->profile, name);
+    int status = pcre2_match(matcher->backtracking, text, PCRE2_ZERO_TERMINATED, 0, 0,
+                             matcher->result, matcher->backtracking_limits);
+    if (gave_up(status)) {
+        if (!matcher->parallel && !prepare_parallel(matcher, err))
+            return false;
+        status = pcre2_dfa_match(matcher->parallel, text, PCRE2_ZERO_TERMINATED, 0,
+                                 PCRE2_DFA_SHORTEST, matcher->result, matcher->parallel_limits,
+                                 matcher->workspace, WORKSPACE_SIZE);
+    }
+    if (status < 0 && status != PCRE2_ERROR_NOMATCH)
+        return refuse(matcher, status, err);
+    matcher->verdicts[name] = status < 0 ? DIFFERS : MATCHES;
+    return true;
+}
+
+static bool try_place(struct matcher *matcher, const struct frame *frame, size_t place,
+                      bool *matches, struct error *err)
+{
+    const struct position *position = frame_position(matcher->profile, frame, place);
+    bool is_outermost = place + 1 == frame_places(frame);
+    const name_id names[] = {
+        profile_function_at(matcher->profile, frame, place),
+        position ? position->file : 0,
+        is_outermost ? frame->symbol : 0,
+    };
+    *matches = false;
+    for (size_t i = 0; i < COUNT_OF(names) && !*matches; i++) {
+        name_id name = names[i];
+        if (!name)
+            continue;
+        if (matcher->verdicts[name] == NOT_TRIED && !try_name(matcher, name, err))
+            return false;
+        *matches = matcher->verdicts[name] == MATCHES;
+    }
+    return true;
+}
+
+static bool mark_places(struct matcher *matcher, uint8_t value, uint8_t *flags, struct error *err)
 {
     const struct profile *profile = matcher->profile;
+    if (!prepare_backtracking(matcher, err))
+        return false;
+    matcher->verdicts = array_new(profile->names.texts.count + 1, 1);
+    matcher->result = pcre2_match_data_create(1, NULL);
+    if (!matcher->verdicts || !matcher->result)
+        return error_memory(err);
+
     for (size_t i = 0; i < profile->frames.count; i++) {
         const struct frame *frame = &profile->frames.items[i];
-        for (size_t place = 0; place < frame_places(frame) && !matcher->late; place++) {
-            const struct position *position = frame_position(profile, frame, place);
-            *flags++ |= matches(matcher, profile_function_at(profile, frame, place)) ||
-                        (position && matches(matcher, position->file)) ||
-                        (place + 1 == frame_places(frame) && matches(matcher, frame->symbol));
+        for (size_t place = 0; place < frame_places(frame); place++) {
+            bool matches;
+            if (!try_place(matcher, frame, place, &matches, err))
+                return false;
+            if (matches)
+                *flags = value;
+            flags++;
         }
     }
+    return true;
 }
 
-static bool compile_and_mark(const char *pattern, const struct profile *profile, uint8_t *flags,
-                             struct error *err)
-{
-    struct matcher matcher = {.profile = profile, .deadline = cpu_seconds() + SECONDS_LIMIT};
-    int status = regcomp(&matcher.regex, pattern, REG_EXTENDED | REG_NOSUB);
-    if (status == REG_ESPACE)
-        return error_memory(err);
-    if (status != 0) {
-        char cause[128];
-        regerror(status, &matcher.regex, cause, sizeof cause);
-        return error_usage(err, "the pattern '%.200s' is malformed: %s", pattern, cause);
-    }
-    matcher.verdicts = array_new(profile->names.texts.count + 1, 1);
-    if (matcher.verdicts)
-        mark_places(&matcher, flags);
-    bool ok = (matcher.verdicts && !matcher.failed) || error_memory(err);
-    free(matcher.verdicts);
-    regfree(&matcher.regex);
-    return ok &&
-           (!matcher.late || error_usage(err, "the pattern '%.200s' is past the limit of %d s",
-                                         pattern, SECONDS_LIMIT));
-}
-
-bool pattern_mark(const char *pattern, const struct profile *profile, uint8_t *flags,
+bool pattern_mark(const char *pattern, const struct profile *profile, uint8_t value, uint8_t *flags,
                   struct error *err)
 {
-    if (!is_affordable(pattern))
-        return error_usage(err,
-                           "the pattern '%.200s' is past the limit on a pattern's cost: it is too "
-                           "long, repeats too much, or has a back-reference",
-                           pattern);
-    locale_t bytes = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!bytes)
-        return error_memory(err);
-    locale_t before = uselocale(bytes);
-    bool ok = compile_and_mark(pattern, profile, flags, err);
-    uselocale(before);
-    freelocale(bytes);
+    struct matcher matcher = {
+        .pattern = pattern,
+        .profile = profile,
+        .start = time(NULL),
+        .cpu_deadline = cpu_seconds() + SECONDS_LIMIT,
+    };
+    bool ok = mark_places(&matcher, value, flags, err);
+    buffer_free(&matcher.translated);
+    free(matcher.verdicts);
+    free(matcher.workspace);
+    pcre2_match_data_free(matcher.result);
+    pcre2_code_free(matcher.backtracking);
+    pcre2_code_free(matcher.parallel);
+    pcre2_match_context_free(matcher.backtracking_limits);
+    pcre2_match_context_free(matcher.parallel_limits);
     return ok;
 }

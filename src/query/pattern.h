@@ -4,9 +4,9 @@
 
 #include "model/profile.h"
 
-/* Sets to 1 the flag of each place (see groups.h) whose function, symbol or file matches. A pattern
- * that is malformed, or would take too long, is a usage error. */
-bool pattern_mark(const char *pattern, const struct profile *profile, uint8_t *flags,
+/* `flags` has an item for each place. Gives `value` to those whose function, symbol or file
+ * matches. A pattern that is malformed, or past a limit, is a usage error. */
+bool pattern_mark(const char *pattern, const struct profile *profile, uint8_t value, uint8_t *flags,
                   struct error *err);
 
 #endif

@@ -1,18 +1,27 @@
 #include "query/plan.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 #include "base/parallel.h"
 
-/* The series of a metric under the query's block filter. NULL on failure. */
+#define BEFORE_ALL_TICKS (-1)
+
+/* ---- The series ---- */
+
+/* The series of a metric under a block filter: its own, or one that is made in `filtered`. NULL on
+ * failure. */
 static const struct series *find_series(struct profile *profile, const struct metric *metric,
-                                        const struct query *query, struct series *derived,
+                                        const struct block_filter *filter, struct series *filtered,
                                         struct error *err)
 {
-    const char *option = block_filter_in_use(&query->blocks);
-    if (!option)
-        return profile_need(profile, PART_SERIES, metric - profile->metrics, err) ? &metric->series
-                                                                                  : NULL;
+    const char *option = block_filter_in_use(filter);
+    if (!option) {
+        if (!profile_need(profile, PART_SERIES, metric - profile->metrics, err))
+            return NULL;
+        return &metric->series;
+    }
+
     if (metric->source == SOURCE_SERIES) {
         error_request(err,
                       "the filter --%s needs the history of single blocks, which only memtrace "
@@ -20,54 +29,73 @@ static const struct series *find_series(struct profile *profile, const struct me
                       option, profile->format);
         return NULL;
     }
-    bool ok = profile_need(profile, PART_BLOCKS, 0, err) &&
-              blocks_derive(profile, metric->source, &query->blocks, derived, err) &&
-              metric_check_series(metric, derived, err);
-    return ok ? derived : NULL;
+    if (!profile_need(profile, PART_BLOCKS, 0, err))
+        return NULL;
+    if (!blocks_derive(profile, metric->source, filter, filtered, err))
+        return NULL;
+    if (!metric_check_series(metric, filtered, err))
+        return NULL;
+    return filtered;
 }
 
-static bool choose_metric(struct side *side, struct profile *profile, const char *name,
-                          const struct query *query, struct error *err)
+static bool choose_metric(struct side *side, const char *name, const struct query *query,
+                          struct error *err)
 {
-    array_free(&side->derived.changes);
-    side->metric = profile_find_metric(profile, name);
+    array_free(&side->filtered.changes);
+    side->metric = profile_find_metric(side->profile, name);
     if (!side->metric)
-        return error_request(err, "this %s profile has no metric '%s'", profile->format, name);
-    side->series = find_series(profile, side->metric, query, &side->derived, err);
-    return side->series;
+        return error_request(err, "this %s profile has no metric '%s'", side->profile->format,
+                             name);
+    side->series = find_series(side->profile, side->metric, &query->blocks, &side->filtered, err);
+    return side->series != NULL;
 }
 
-int64_t plan_known_peak(const struct selection *selection, const struct metric *level)
+/* ---- The moments ---- */
+
+static int64_t last_tick(const struct profile *profile)
 {
-    const struct profile *profile = selection->profile;
-    bool is_whole = !selection->kept && !block_filter_in_use(&selection->query->blocks);
-    return is_whole && level == profile->metrics && profile->peak_tick != NO_TICK
-               ? (int64_t)profile->peak_tick
-               : -1;
+    return (int64_t)profile->ticks.count - 1;
 }
 
-/* A running total peaks at its end, which nobody asks about: it takes the peak of the heap. */
+int64_t plan_known_peak(const struct side *side, const struct metric *level)
+{
+    const struct profile *profile = side->profile;
+    if (level != &profile->metrics[0] || profile->peak_tick == NO_TICK)
+        return -1;
+    if (side->selection.kept || block_filter_in_use(&side->selection.query->blocks))
+        return -1;
+    return profile->peak_tick;
+}
+
+/* A running total peaks at its end, which nobody asks about, so it takes the peak of the profile's
+ * first metric. Where that is no level over the same stacks, the peak is the end after all. */
 static bool find_peak(const struct side *side, int64_t *tick, struct error *err)
 {
-    const struct selection *selection = &side->selection;
-    struct profile *profile = selection->profile;
-    const struct metric *level =
-        side->metric->kind == METRIC_LEVEL ? side->metric : profile->metrics;
-    if (level->kind != METRIC_LEVEL || level->tree != side->metric->tree || !profile->ticks.count)
-        return true;
-    int64_t known = plan_known_peak(selection, level);
-    if (known >= 0) {
-        *tick = known;
+    struct profile *profile = side->profile;
+    const struct metric *level = side->metric;
+    if (level->kind != METRIC_LEVEL)
+        level = &profile->metrics[0];
+    if (level->kind != METRIC_LEVEL || level->tree != side->metric->tree ||
+        profile->ticks.count == 0) {
+        *tick = last_tick(profile);
         return true;
     }
-    struct series derived = {0};
+
+    *tick = plan_known_peak(side, level);
+    if (*tick >= 0)
+        return true;
+    if (level == side->metric) {
+        *tick = series_peak(side->series, side->selection.kept);
+        return true;
+    }
+
+    struct series filtered = {0};
     const struct series *series =
-        level == side->metric ? side->series
-                              : find_series(profile, level, selection->query, &derived, err);
+        find_series(profile, level, &side->selection.query->blocks, &filtered, err);
     if (series)
-        *tick = series_peak(series, selection->kept);
-    array_free(&derived.changes);
-    return series;
+        *tick = series_peak(series, side->selection.kept);
+    array_free(&filtered.changes);
+    return series != NULL;
 }
 
 static bool find_snapshot(const struct profile *profile, int64_t index, int64_t *tick,
@@ -83,161 +111,205 @@ static bool find_snapshot(const struct profile *profile, int64_t index, int64_t 
     return true;
 }
 
-static bool find_tick(const struct side *side, struct moment moment, enum moment_kind fallback,
+static bool find_tick(const struct side *side, struct moment moment, enum moment_kind by_default,
                       int64_t *tick, struct error *err)
 {
-    const struct profile *profile = side->selection.profile;
-    *tick = (int64_t)profile->ticks.count - 1;
-    switch (moment.kind == MOMENT_DEFAULT ? fallback : moment.kind) {
+    const struct profile *profile = side->profile;
+    if (moment.kind == MOMENT_DEFAULT)
+        moment.kind = by_default;
+    switch (moment.kind) {
     case MOMENT_PEAK:
         return find_peak(side, tick, err);
     case MOMENT_SNAPSHOT:
         return find_snapshot(profile, moment.index, tick, err);
     case MOMENT_START:
-        *tick = -1;
-        return true;
+        *tick = BEFORE_ALL_TICKS;
+        break;
     case MOMENT_TIME:
         *tick = profile_tick_at(profile, moment.time);
-        return true;
+        break;
     case MOMENT_TICK:
-        *tick = moment.index < *tick ? moment.index : *tick;
-        return true;
-    default:
-        return true;
+        *tick = moment.index < last_tick(profile) ? moment.index : last_tick(profile);
+        break;
+    case MOMENT_END:
+    case MOMENT_DEFAULT:
+        *tick = last_tick(profile);
+        break;
     }
+    return true;
 }
 
-static bool find_moments(struct side *side, const struct query *query, bool compares,
-                         struct error *err)
+static bool find_moments(const struct plan *plan, struct side *side, struct error *err)
 {
-    side->from_tick = -1;
+    const struct query *query = &plan->query;
+    side->from_tick = BEFORE_ALL_TICKS;
     if (side->metric->kind == METRIC_WHOLE_RUN) {
-        side->tick = (int64_t)side->selection.profile->ticks.count - 1;
+        side->tick = last_tick(side->profile);
         return true;
     }
-    bool wants_peak = side->metric->kind == METRIC_LEVEL && !compares;
-    if (!query_is_range(query))
-        return find_tick(side, query->at, wants_peak ? MOMENT_PEAK : MOMENT_END, &side->tick, err);
-    struct moment to = query->to.kind == MOMENT_DEFAULT ? query->at : query->to;
-    if (!find_tick(side, query->from, MOMENT_START, &side->from_tick, err) ||
-        !find_tick(side, to, MOMENT_END, &side->tick, err))
+
+    if (!query_is_range(query)) {
+        /* Two runs peak at unrelated moments, so they are compared at their ends. */
+        bool at_peak = side->metric->kind == METRIC_LEVEL && plan->side_count == 1;
+        return find_tick(side, query->at, at_peak ? MOMENT_PEAK : MOMENT_END, &side->tick, err);
+    }
+
+    struct moment to = query->to;
+    if (to.kind == MOMENT_DEFAULT)
+        to = query->at;
+    if (!find_tick(side, query->from, MOMENT_START, &side->from_tick, err))
         return false;
-    return side->from_tick <= side->tick || error_request(err, "the range ends before it starts");
+    if (!find_tick(side, to, MOMENT_END, &side->tick, err))
+        return false;
+    if (side->from_tick > side->tick)
+        return error_request(err, "the range ends before it starts");
+    return true;
 }
+
+/* ---- The terms ---- */
 
 /* The changes after one tick, up to and including another. */
 static struct term make_term(const struct plan *plan, const struct side *side, int64_t after,
                              int64_t last)
 {
+    assert(BEFORE_ALL_TICKS <= after && after <= last);
     const struct series *series = side->series;
-    bool timed = side->metric->kind != METRIC_WHOLE_RUN;
-    size_t first = timed ? series_count_before(series, after + 1) : 0;
-    size_t end = timed ? series_count_before(series, last + 1) : series->changes.count;
-    return (struct term){
+    struct term term = {
         .selection = &side->selection,
+        .drilldown = &side->drilldown,
         .metric = side->metric,
-        .changes = end ? series->changes.items + first : NULL,
-        .count = end - first,
-        .is_signed = first && side->metric->kind == METRIC_LEVEL,
-        .store = series == &side->derived ? NULL : plan->store,
     };
+    size_t end = series->changes.count;
+    if (side->metric->kind != METRIC_WHOLE_RUN) {
+        term.first = series_count_before(series, after + 1);
+        end = series_count_before(series, last + 1);
+    }
+    term.count = end - term.first;
+    if (end > 0)
+        term.changes = series->changes.items + term.first;
+    /* A level can only go below 0 if what it had before is left out. */
+    term.is_signed = side->metric->kind == METRIC_LEVEL && term.first > 0;
+    if (series != &side->filtered)
+        term.cache = engine_sums(plan->engine);
+    return term;
+}
+
+struct term plan_side_term(const struct plan *plan, size_t side)
+{
+    assert(side < plan->side_count);
+    return make_term(plan, &plan->sides[side], plan->sides[side].from_tick, plan->sides[side].tick);
 }
 
 static void make_terms(struct plan *plan)
 {
-    const struct side *side = &plan->sides[0];
-    if (plan->side_count == 1 && plan->summary.is_range && side->metric->kind == METRIC_LEVEL) {
-        plan->terms[0] = make_term(plan, side, -1, side->tick);
-        plan->terms[1] = make_term(plan, side, -1, side->from_tick);
+    const struct side *side = &plan->sides[SIDE_MAIN];
+    if (plan->side_count == 2) {
+        plan->terms[0] = plan_side_term(plan, SIDE_MAIN);
+        plan->terms[1] = plan_side_term(plan, SIDE_BASE);
+        plan->term_count = 2;
+    } else if (side->metric->kind == METRIC_LEVEL && query_is_range(&plan->query)) {
+        plan->terms[0] = make_term(plan, side, BEFORE_ALL_TICKS, side->tick);
+        plan->terms[1] = make_term(plan, side, BEFORE_ALL_TICKS, side->from_tick);
         plan->term_count = 2;
     } else {
-        for (size_t i = 0; i < plan->side_count; i++)
-            plan->terms[i] = make_term(plan, &side[i], side[i].from_tick, side[i].tick);
-        plan->term_count = plan->side_count;
+        plan->terms[0] = plan_side_term(plan, SIDE_MAIN);
+        plan->term_count = 1;
     }
 }
 
 static double time_of(const struct profile *profile, int64_t tick)
 {
-    return tick < 0 ? 0 : profile->ticks.items[tick];
+    if (tick == BEFORE_ALL_TICKS)
+        return 0;
+    assert(tick >= 0 && tick <= last_tick(profile));
+    return profile->ticks.items[tick];
 }
 
 static void summarise(struct plan *plan)
 {
-    const struct side *side = &plan->sides[0];
-    const struct profile *profile = side->selection.profile;
-    bool timed = side->metric->kind != METRIC_WHOLE_RUN;
+    const struct side *side = &plan->sides[SIDE_MAIN];
     plan->summary = (struct summary){
         .metric = side->metric,
         .tick = side->tick,
-        .time = timed ? time_of(profile, side->tick) : profile->duration,
-        .is_range = timed && query_is_range(&plan->query),
+        .time = time_of(side->profile, side->tick),
+        .is_range = query_is_range(&plan->query),
         .from_tick = side->from_tick,
-        .from_time = time_of(profile, side->from_tick),
+        .from_time = time_of(side->profile, side->from_tick),
+        .is_difference = plan->term_count == 2,
     };
-    make_terms(plan);
-    plan->summary.is_difference = plan->term_count == 2;
-}
-
-static bool find_path(struct plan *plan, struct error *err)
-{
-    const text_list *keys = &plan->query.path;
-    struct path *path = &plan->path;
-    if (plan->query.fold)
-        path->first_index = array_new(plan->table->groups.count, sizeof *path->first_index);
-    if (!array_reserve(&path->groups, keys->count) || (plan->query.fold && !path->first_index))
-        return error_memory(err);
-    for (size_t i = 0; i < keys->count; i++) {
-        uint32_t group = group_table_find(plan->table, keys->items[i], err);
-        if (group == NO_GROUP)
-            return false;
-        path->groups.items[path->groups.count++] = group;
-        if (path->first_index && !path->first_index[group])
-            path->first_index[group] = i + 1;
+    if (side->metric->kind == METRIC_WHOLE_RUN) {
+        plan->summary.time = side->profile->duration;
+        plan->summary.is_range = false;
     }
-    return true;
 }
 
-struct warm_up {
-    struct plan *plan;
-    struct engine *engine;
-    const struct metric *metric;
+/* ---- The plan ---- */
+
+enum {
+    JOB_SERIES,
+    JOB_GROUPS,
+    FIRST_JOBS,
 };
 
-/* The first query of a cache waits for its stacks and for its groups, which need not take turns. */
-static bool warm_up_job(void *context, size_t index, struct error *err)
+struct first_work {
+    struct plan *plan;
+    const char *metric;
+};
+
+/* The first query of a cache waits for its stacks to load and for its groups to be named. The two
+ * need not take turns. */
+static bool run_first_job(void *context, size_t job, struct error *err)
 {
-    struct warm_up *work = context;
-    if (index == 0)
-        return choose_metric(&work->plan->sides[0], engine_profile(work->engine),
-                             work->metric->name, &work->plan->query, err);
-    work->plan->table = engine_groups(work->engine, work->plan->query.by, err);
-    return work->plan->table;
+    const struct first_work *work = context;
+    struct plan *plan = work->plan;
+    if (job == JOB_SERIES)
+        return choose_metric(&plan->sides[SIDE_MAIN], work->metric, &plan->query, err);
+    plan->table = engine_groups(plan->engine, plan->query.by, err);
+    return plan->table != NULL;
 }
 
-static bool open_side(struct plan *plan, size_t index, struct engine *engine, unsigned flags,
-                      struct error *err)
+/* The side has its metric already. */
+static bool open_side(struct plan *plan, size_t index, unsigned flags, struct error *err)
 {
     struct side *side = &plan->sides[index];
-    return selection_open(&side->selection, engine, index, side->metric->tree, &plan->query,
-                          &plan->path, err) &&
-           (!(flags & PLAN_ROWS) || selection_prepare_rows(&side->selection, err)) &&
-           find_moments(side, &plan->query, plan->side_count == 2, err);
+    if (!engine_select(plan->engine, index, side->metric->tree, &plan->query, &side->selection,
+                       err))
+        return false;
+    side->drilldown = (struct drilldown){.selection = &side->selection, .path = &plan->path};
+    if ((flags & PLAN_DRILLDOWN) && !drilldown_prepare(&side->drilldown, err))
+        return false;
+    return find_moments(plan, side, err);
 }
 
 bool plan_open(struct plan *plan, struct engine *engine, const struct query *query, unsigned flags,
                struct error *err)
 {
-    struct profile *base = flags & PLAN_NO_BASE ? NULL : engine_base(engine);
-    *plan =
-        (struct plan){.query = *query, .store = engine_sums(engine), .side_count = base ? 2 : 1};
-    struct warm_up work = {plan, engine, engine_metric(engine, query, err)};
-    if (!work.metric || !parallel_run(warm_up_job, &work, 2, err) || !find_path(plan, err) ||
-        !open_side(plan, 0, engine, flags, err))
+    *plan = (struct plan){.query = *query, .engine = engine, .side_count = 1};
+    plan->sides[SIDE_MAIN].profile = engine_profile(engine);
+    if (engine_base(engine) && !(flags & PLAN_NO_BASE)) {
+        plan->sides[SIDE_BASE].profile = engine_base(engine);
+        plan->side_count = 2;
+    }
+
+    const struct metric *metric = engine_metric(engine, query, err);
+    if (!metric)
         return false;
-    if (base && (!choose_metric(&plan->sides[1], base, work.metric->name, query, err) ||
-                 !open_side(plan, 1, engine, flags, err)))
-        return error_prefix(err, "the base");
+    struct first_work work = {plan, metric->name};
+    if (!parallel_run(run_first_job, &work, FIRST_JOBS, err))
+        return false;
+    if (!path_find(&plan->path, query, plan->table, err))
+        return false;
+    if (!open_side(plan, SIDE_MAIN, flags, err))
+        return false;
+
+    if (plan->side_count == 2) {
+        if (!choose_metric(&plan->sides[SIDE_BASE], metric->name, query, err))
+            return error_prefix(err, "the base");
+        if (!open_side(plan, SIDE_BASE, flags, err))
+            return error_prefix(err, "the base");
+    }
+
+    make_terms(plan);
     summarise(plan);
     return true;
 }
@@ -247,7 +319,7 @@ bool plan_change_metric(struct plan *plan, const char *name, struct error *err)
     for (size_t i = 0; i < plan->side_count; i++) {
         struct side *side = &plan->sides[i];
         const struct metric *before = side->metric;
-        if (!choose_metric(side, side->selection.profile, name, &plan->query, err))
+        if (!choose_metric(side, name, &plan->query, err))
             return false;
         if (side->metric->tree != before->tree)
             return error_request(err, "%s and %s have different stacks", name, before->name);
@@ -259,16 +331,18 @@ bool plan_change_metric(struct plan *plan, const char *name, struct error *err)
 void plan_close(struct plan *plan)
 {
     for (size_t i = 0; i < SIDE_LIMIT; i++) {
+        drilldown_close(&plan->sides[i].drilldown);
         selection_close(&plan->sides[i].selection);
-        array_free(&plan->sides[i].derived.changes);
+        array_free(&plan->sides[i].filtered.changes);
     }
-    array_free(&plan->path.groups);
-    free(plan->path.first_index);
+    path_free(&plan->path);
 }
 
 int64_t plan_old_value(const struct plan *plan, const int64_t raw[TERM_LIMIT])
 {
-    return plan->term_count == 2 ? metric_scale(plan->terms[1].metric, raw[1]) : 0;
+    if (plan->term_count == 1)
+        return 0;
+    return metric_scale(plan->terms[1].metric, raw[1]);
 }
 
 int64_t plan_value(const struct plan *plan, const int64_t raw[TERM_LIMIT])

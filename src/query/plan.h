@@ -1,24 +1,38 @@
-/* A query made ready to run: its selections, its series and its moments. For src/query/ alone. */
+/* A query made ready to run. Each answer opens a plan, adds up its terms in its own way, and has
+ * the plan turn those raw sums into values.
+ *
+ * A plan has a side for the profile, and one for the base if there is one. It finds the tick of
+ * each moment, and so the runs of changes that are its terms:
+ *
+ *     query                            first term             less the second
+ *     live bytes at 3 s                changes up to 3 s
+ *     allocated bytes from 1 to 3 s    changes in 1 to 3 s
+ *     live bytes from 1 to 3 s         changes up to 3 s      changes up to 1 s
+ *     live bytes at 3 s, with a base   changes up to 3 s      the base's, up to 3 s
+ *
+ * The third could be one term too, but its answers also say what each value was before. */
 #ifndef QUERY_PLAN_H
 #define QUERY_PLAN_H
 
-#include "query/sums.h"
-
-#define TERM_LIMIT 2
+#include "query/engine.h"
+#include "query/summary.h"
+#include "query/term.h"
 
 struct side {
-    struct selection selection;
+    struct profile *profile;
     const struct metric *metric;
-    const struct series *series; /* the metric's own, or `derived` */
-    struct series derived;       /* under a block filter */
-    int64_t from_tick, tick;     /* outside a range, from_tick is -1 */
+    const struct series *series; /* the metric's own, or `filtered` */
+    struct series filtered;      /* made for this query, under a block filter */
+    struct selection selection;
+    struct drilldown drilldown;
+    int64_t from_tick, tick; /* outside a range, from_tick is -1 */
 };
 
 /* It points into itself, and must not be moved. */
 struct plan {
     struct query query;
+    struct engine *engine;
     const struct group_table *table;
-    struct sums_store *store;
     struct path path;
     struct side sides[SIDE_LIMIT];
     size_t side_count;
@@ -28,8 +42,8 @@ struct plan {
 };
 
 enum plan_flag {
-    PLAN_ROWS = 1,    /* prepare for selection_row() */
-    PLAN_NO_BASE = 2, /* leave the base out */
+    PLAN_DRILLDOWN = 1, /* prepare for drilldown_next_group() */
+    PLAN_NO_BASE = 2,   /* leave the base out */
 };
 
 /* Close the plan even if this fails. */
@@ -37,11 +51,15 @@ bool plan_open(struct plan *plan, struct engine *engine, const struct query *que
                struct error *err);
 void plan_close(struct plan *plan);
 
-/* The tick at which a level peaks, whatever the path, if that takes no search; otherwise -1. */
-int64_t plan_known_peak(const struct selection *selection, const struct metric *level);
+/* The tick at which a level of this side peaks, whatever the path, if that takes no search;
+ * otherwise -1. */
+int64_t plan_known_peak(const struct side *side, const struct metric *level);
 
 /* Keeps the plan's stacks and moments, but weighs them by another metric of the same tree. */
 bool plan_change_metric(struct plan *plan, const char *name, struct error *err);
+
+/* All that one side contributes, as a single term: over a range, only the changes within it. */
+struct term plan_side_term(const struct plan *plan, size_t side);
 
 /* Term 0's raw sum less term 1's, each in its metric's unit. */
 int64_t plan_value(const struct plan *plan, const int64_t raw[TERM_LIMIT]);

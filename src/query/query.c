@@ -26,6 +26,13 @@ void query_free(struct query *query)
         array_free(lists[i]);
 }
 
+size_t query_limited(const struct query *query, size_t count)
+{
+    if (query->limit == 0 || query->limit > count)
+        return count;
+    return query->limit;
+}
+
 bool query_is_range(const struct query *query)
 {
     return query->from.kind != MOMENT_DEFAULT || query->to.kind != MOMENT_DEFAULT;

@@ -105,6 +105,9 @@ void query_free(struct query *query);
  * An empty value clears a filter or a moment. An unknown name or a bad value is a usage error. */
 bool query_set(struct query *query, const char *name, const char *value, struct error *err);
 
+/* How many of so many rows the limit lets through. */
+size_t query_limited(const struct query *query, size_t count);
+
 /* Whether the query asks what changed between two moments. */
 bool query_is_range(const struct query *query);
 

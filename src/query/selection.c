@@ -1,164 +1,240 @@
+/* Patterns are tried on places, of which there are thousands. Only the result is then applied to
+ * the nodes, of which there are millions, and to a whole subtree at a time where that can be done.
+ */
 #include "query/selection.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "lang/library.h"
 #include "query/pattern.h"
 
-static size_t place_limit(const struct profile *profile)
+/* Gives this value to the flag of each place that any of the patterns matches. */
+static bool mark_matches(const struct profile *profile, const text_list *patterns, uint8_t value,
+                         uint8_t *flags, struct error *err)
 {
-    return profile->frames.count + profile->positions.count;
-}
-
-static bool mark_any(const struct profile *profile, const char *const *patterns, size_t count,
-                     uint8_t *flags, struct error *err)
-{
-    for (size_t i = 0; i < count; i++)
-        if (!pattern_mark(patterns[i], profile, flags, err))
+    for (size_t i = 0; i < patterns->count; i++)
+        if (!pattern_mark(patterns->items[i], profile, value, flags, err))
             return false;
     return true;
 }
 
-static bool mark_libraries(const struct profile *profile, const struct query *query,
-                           uint8_t *hidden, struct error *err)
+/* ---- Hiding frames ---- */
+
+/* The order matters: --mine takes a place back from the libraries, but not from --hide. */
+static bool mark_hidden_places(const struct profile *profile, const struct query *query,
+                               uint8_t *hidden, struct error *err)
 {
-    uint8_t *mine = array_new(place_limit(profile), 1);
-    bool ok = (mine || error_memory(err)) && library_mark(profile, hidden, err) &&
-              mark_any(profile, query->library.items, query->library.count, hidden, err) &&
-              mark_any(profile, query->mine.items, query->mine.count, mine, err);
-    for (size_t i = 0; ok && i < place_limit(profile); i++)
-        hidden[i] &= !mine[i];
-    free(mine);
-    return ok;
+    if (query->user_code) {
+        if (!library_mark(profile, hidden, err))
+            return false;
+        if (!mark_matches(profile, &query->library, 1, hidden, err))
+            return false;
+        if (!mark_matches(profile, &query->mine, 0, hidden, err))
+            return false;
+    }
+    return mark_matches(profile, &query->hide, 1, hidden, err);
 }
 
-/* Returns whether some frame is left without steps. */
-static bool lay_out_steps(struct selection *selection, const uint32_t *group_of_place,
+static void lay_out_steps(struct selection *selection, const uint32_t *group_of_place,
                           const uint8_t *hidden)
 {
     const struct profile *profile = selection->profile;
-    bool one_each = selection->query->by == BY_SITE || selection->query->by == BY_SYMBOL;
-    bool some_empty = false;
-    uint32_t count = 0;
+    /* A site or a symbol stands for its whole frame, whatever was inlined there. */
+    enum grouping by = selection->query->by;
+    bool one_step_each = by == BY_SITE || by == BY_SYMBOL;
+
+    uint32_t step_count = 0;
+    size_t first_place = 0;
     for (size_t frame = 0; frame < profile->frames.count; frame++) {
-        uint32_t first = count, places = frame_places(&profile->frames.items[frame]);
-        for (uint32_t place = 0; place < places; place++)
-            if (!hidden[place] && !(one_each && count > first))
-                selection->steps[count++] = (struct step){group_of_place[place], place};
-        selection->first_step[frame + 1] = count;
-        selection->heads[frame] = count > first ? selection->steps[first].group : NO_GROUP;
-        some_empty = some_empty || count == first;
-        hidden += places;
-        group_of_place += places;
+        uint32_t first_step = step_count;
+        size_t places = frame_places(&profile->frames.items[frame]);
+        for (uint32_t place = 0; place < places; place++) {
+            if (hidden[first_place + place])
+                continue;
+            selection->steps[step_count++] =
+                (struct step){group_of_place[first_place + place], place};
+            if (one_step_each)
+                break;
+        }
+        first_place += places;
+
+        selection->first_step[frame + 1] = step_count;
+        selection->innermost_group[frame] = NO_GROUP;
+        if (step_count > first_step)
+            selection->innermost_group[frame] = selection->steps[first_step].group;
     }
-    return some_empty;
 }
 
-static bool find_visible(struct selection *selection, struct engine *engine, unsigned tree,
-                         struct error *err)
+static bool make_steps(struct selection *selection, const uint32_t *group_of_place,
+                       struct error *err)
 {
     const struct profile *profile = selection->profile;
-    selection->shared = visible_acquire(engine_visible(engine), &profile->trees[tree],
-                                        selection->heads, profile->frames.count, err);
-    selection->visible = selection->shared ? selection->shared->nearest : NULL;
-    return selection->shared;
-}
+    size_t frame_count = profile->frames.count;
+    size_t place_count = profile_place_count(profile);
+    selection->steps = array_new(place_count, sizeof *selection->steps);
+    selection->first_step = array_new(frame_count + 1, sizeof *selection->first_step);
+    selection->innermost_group = array_new(frame_count, sizeof *selection->innermost_group);
+    if (!selection->steps || !selection->first_step || !selection->innermost_group)
+        return error_memory(err);
 
-/* `*some_empty` tells whether a frame is left without steps. */
-static bool hide_frames(struct selection *selection, const uint32_t *group_of_place,
-                        bool *some_empty, struct error *err)
-{
-    const struct profile *profile = selection->profile;
-    const struct query *query = selection->query;
-    uint8_t *hidden = array_new(place_limit(profile), 1);
-    selection->steps = array_new(place_limit(profile), sizeof *selection->steps);
-    selection->first_step = array_new(profile->frames.count + 1, sizeof *selection->first_step);
-    selection->heads = array_new(profile->frames.count, sizeof *selection->heads);
-    bool ok = ((hidden && selection->steps && selection->first_step && selection->heads) ||
-               error_memory(err)) &&
-              (!query->user_code || mark_libraries(profile, query, hidden, err)) &&
-              mark_any(profile, query->hide.items, query->hide.count, hidden, err);
-    *some_empty = ok && lay_out_steps(selection, group_of_place, hidden);
+    uint8_t *hidden = array_new(place_count, 1);
+    if (!hidden)
+        return error_memory(err);
+    bool ok = mark_hidden_places(profile, selection->query, hidden, err);
+    if (ok)
+        lay_out_steps(selection, group_of_place, hidden);
     free(hidden);
     return ok;
 }
 
-/* Turns a flag for each place into one for each frame, in the same array. */
-static void gather_by_frame(const struct profile *profile, uint8_t *flags)
+static bool find_shown_nodes(struct selection *selection, struct shown_nodes_cache *cache,
+                             struct error *err)
 {
-    const uint8_t *place = flags;
+    const struct profile *profile = selection->profile;
+    size_t frame_count = profile->frames.count;
+    uint8_t *hidden = array_new(frame_count, 1);
+    if (!hidden)
+        return error_memory(err);
+    for (size_t frame = 0; frame < frame_count; frame++)
+        hidden[frame] = selection->innermost_group[frame] == NO_GROUP;
+    if (!memchr(hidden, 1, frame_count)) {
+        free(hidden);
+        return true;
+    }
+
+    struct hiding hiding = {selection->side, selection->tree, hidden, frame_count};
+    selection->shown = shown_nodes_acquire(cache, &profile->trees[selection->tree], hiding, err);
+    free(hidden);
+    if (!selection->shown)
+        return false;
+    selection->nearest_shown = selection->shown->nearest;
+    return true;
+}
+
+/* ---- Dropping stacks ---- */
+
+/* A flag for each frame: whether any of the patterns matches any of its places, hidden or not. For
+ * the caller to free; NULL on failure. */
+static uint8_t *find_matching_frames(const struct profile *profile, const text_list *patterns,
+                                     struct error *err)
+{
+    uint8_t *flags = array_new(profile_place_count(profile), 1);
+    if (!flags) {
+        error_memory(err);
+        return NULL;
+    }
+    if (!mark_matches(profile, patterns, 1, flags, err)) {
+        free(flags);
+        return NULL;
+    }
+    /* The frames' flags overwrite those of the places, which are always read first. */
+    size_t place = 0;
     for (size_t frame = 0; frame < profile->frames.count; frame++) {
+        assert(frame <= place);
+        size_t end = place + frame_places(&profile->frames.items[frame]);
         uint8_t any = 0;
-        for (size_t left = frame_places(&profile->frames.items[frame]); left; left--)
-            any |= *place++;
+        while (place < end)
+            any |= flags[place++];
         flags[frame] = any;
     }
+    return flags;
 }
 
-/* Drops the stacks that have a frame that matches, or else those that have none. */
-static bool drop_stacks(struct selection *selection, const char *const *patterns, size_t count,
-                        bool matching, struct error *err)
+/* The first node from this one on whose frame matches, or the number of nodes. The stacks that have
+ * that frame are its subtree. */
+static uint32_t next_match(const struct selection *selection, const uint8_t *matches, uint32_t node)
 {
-    uint8_t *flags = array_new(place_limit(selection->profile), 1), *kept = selection->kept;
-    bool ok =
-        (flags || error_memory(err)) && mark_any(selection->profile, patterns, count, flags, err);
-    if (ok)
-        gather_by_frame(selection->profile, flags);
-    uint32_t done = ROOT_NODE;
-    for (uint32_t node = 1; ok && node < selection->node_count; node++) {
-        if (!flags[selection->nodes[node].frame])
-            continue;
-        uint32_t end = selection->ends[node];
-        memset(kept + (matching ? node : done), 0, matching ? end - node : node - done);
-        done = end;
-        node = end - 1;
-    }
-    if (!matching)
-        memset(kept + done, 0, selection->node_count - done);
-    free(flags);
-    return ok;
+    assert(node != ROOT_NODE);
+    while (node < selection->node_count && !matches[selection->nodes[node].frame])
+        node++;
+    return node;
 }
 
-static bool filter_stacks(struct selection *selection, struct error *err)
+static void drop_nodes(struct selection *selection, uint32_t first, uint32_t end)
+{
+    memset(selection->kept + first, 0, end - first);
+}
+
+/* Drops what lies between the subtrees that match. */
+static bool apply_focus(struct selection *selection, const char *pattern, struct error *err)
+{
+    const text_list patterns = {.items = &pattern, .count = 1};
+    uint8_t *matches = find_matching_frames(selection->profile, &patterns, err);
+    if (!matches)
+        return false;
+    uint32_t gap_start = ROOT_NODE;
+    uint32_t match = next_match(selection, matches, ROOT_NODE + 1);
+    while (match < selection->node_count) {
+        drop_nodes(selection, gap_start, match);
+        gap_start = selection->ends[match];
+        match = next_match(selection, matches, gap_start);
+    }
+    drop_nodes(selection, gap_start, selection->node_count);
+    free(matches);
+    return true;
+}
+
+/* Drops the subtrees that match. */
+static bool apply_ignore(struct selection *selection, const text_list *patterns, struct error *err)
+{
+    uint8_t *matches = find_matching_frames(selection->profile, patterns, err);
+    if (!matches)
+        return false;
+    uint32_t match = next_match(selection, matches, ROOT_NODE + 1);
+    while (match < selection->node_count) {
+        uint32_t end = selection->ends[match];
+        drop_nodes(selection, match, end);
+        match = next_match(selection, matches, end);
+    }
+    free(matches);
+    return true;
+}
+
+static bool find_kept_stacks(struct selection *selection, struct error *err)
 {
     const struct query *query = selection->query;
-    if (!query->focus.count && !query->ignore.count)
+    if (query->focus.count == 0 && query->ignore.count == 0)
         return true;
     selection->kept = array_new(selection->node_count, 1);
     if (!selection->kept)
         return error_memory(err);
     memset(selection->kept, 1, selection->node_count);
+
     for (size_t i = 0; i < query->focus.count; i++)
-        if (!drop_stacks(selection, &query->focus.items[i], 1, false, err))
+        if (!apply_focus(selection, query->focus.items[i], err))
             return false;
-    return !query->ignore.count ||
-           drop_stacks(selection, query->ignore.items, query->ignore.count, true, err);
+    if (query->ignore.count > 0)
+        return apply_ignore(selection, &query->ignore, err);
+    return true;
 }
 
-bool selection_open(struct selection *selection, struct engine *engine, size_t side, unsigned tree,
-                    const struct query *query, const struct path *path, struct error *err)
+/* ---- The whole ---- */
+
+bool selection_fill(struct selection *selection, const uint32_t *group_of_place,
+                    struct shown_nodes_cache *cache, struct error *err)
 {
-    struct profile *profile = side ? engine_base(engine) : engine_profile(engine);
-    *selection = (struct selection){.profile = profile, .query = query, .path = path};
-    const struct group_table *table = engine_groups(engine, query->by, err);
-    if (!table || !profile_need(profile, PART_TREE, tree, err))
+    if (!profile_need(selection->profile, PART_TREE, selection->tree, err))
         return false;
-    selection->nodes = profile->trees[tree].nodes.items;
-    selection->ends = profile->trees[tree].ends;
-    selection->node_count = profile->trees[tree].nodes.count;
-    bool some_empty;
-    return hide_frames(selection, table->of_place[side], &some_empty, err) &&
-           (!some_empty || find_visible(selection, engine, tree, err)) &&
-           filter_stacks(selection, err);
+    const struct tree *tree = &selection->profile->trees[selection->tree];
+    selection->nodes = tree->nodes.items;
+    selection->ends = tree->ends;
+    selection->node_count = tree->nodes.count;
+    assert(selection->ends[ROOT_NODE] == selection->node_count);
+
+    if (!make_steps(selection, group_of_place, err))
+        return false;
+    if (!find_shown_nodes(selection, cache, err))
+        return false;
+    return find_kept_stacks(selection, err);
 }
 
 void selection_close(struct selection *selection)
 {
     free(selection->steps);
     free(selection->first_step);
-    free(selection->heads);
+    free(selection->innermost_group);
     free(selection->kept);
-    visible_release(selection->shared);
-    free(selection->inverted);
+    shown_nodes_release(selection->shown);
     *selection = (struct selection){0};
 }

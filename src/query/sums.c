@@ -1,5 +1,6 @@
 #include "query/sums.h"
 
+#include <assert.h>
 #include <string.h>
 
 static void add_changes(int64_t *values, const struct change *changes, size_t first, size_t end,
@@ -28,31 +29,48 @@ int64_t *term_values(const struct term *term, struct error *err)
     return values;
 }
 
+static struct sums_key key_of(const struct term *term)
+{
+    const struct selection *selection = term->selection;
+    size_t metric = (size_t)(term->metric - selection->profile->metrics);
+    assert(metric < selection->profile->metric_count);
+    return (struct sums_key){selection->side, metric, term->first, term->count};
+}
+
 static struct sums *new_sums(const struct term *term, struct error *err)
 {
     int64_t *before = new_values(term, err);
-    struct sums *sums = before ? malloc(sizeof *sums) : NULL;
+    if (!before)
+        return NULL;
+    struct sums *sums = malloc(sizeof *sums);
     if (!sums) {
-        error_memory(err);
         free(before);
+        error_memory(err);
         return NULL;
     }
-    *sums = (struct sums){before, term->changes, term->count, 1};
+    *sums = (struct sums){.before = before, .key = key_of(term), .users = 1};
     return sums;
 }
 
-/* `near` has a longer or a shorter run of the same changes, or is NULL. */
+/* `near` has a longer or a shorter run of the same changes, or is NULL. Only the changes in which
+ * the two differ are then read. */
 static struct sums *add_up(const struct term *term, const struct sums *near, struct error *err)
 {
     struct sums *sums = new_sums(term, err);
     if (!sums)
         return NULL;
-    size_t known = near ? near->count : 0;
-    add_changes(sums->before, term->changes, known, term->count, 1);
-    add_changes(sums->before, term->changes, term->count, known, -1);
-    int64_t sum = 0, *before = sums->before;
+    int64_t *before = sums->before;
+    size_t known = near ? near->key.count : 0;
+    if (known < term->count)
+        add_changes(before, term->changes, known, term->count, 1);
+    else
+        add_changes(before, term->changes, term->count, known, -1);
+
+    /* Each node's own value gives way to the sum of those before it. */
     const int64_t *start = near ? near->before : NULL;
-    for (size_t node = 0, count = term->selection->node_count; node <= count; node++) {
+    size_t node_count = term->selection->node_count;
+    int64_t sum = 0;
+    for (size_t node = 0; node <= node_count; node++) {
         int64_t value = before[node];
         before[node] = start ? sum + start[node] : sum;
         sum += value;
@@ -63,62 +81,74 @@ static struct sums *add_up(const struct term *term, const struct sums *near, str
 static struct sums *keep_only(const struct term *term, const struct sums *all, struct error *err)
 {
     struct sums *sums = new_sums(term, err);
+    if (!sums)
+        return NULL;
     const uint8_t *kept = term->selection->kept;
+    size_t node_count = term->selection->node_count;
     int64_t sum = 0;
-    for (size_t node = 0, count = term->selection->node_count; sums && node < count; node++) {
-        sum += sums_own(all, node) & -(int64_t)kept[node];
+    for (size_t node = 0; node < node_count; node++) {
+        sum += sums_own(all, node) * kept[node];
         sums->before[node + 1] = sum;
     }
     return sums;
 }
 
-static size_t distance(size_t a, size_t b)
+/* How many changes it takes to get from one to the other; SIZE_MAX if that cannot be done. */
+static size_t distance(struct sums_key a, struct sums_key b)
 {
-    return a > b ? a - b : b - a;
+    if (a.side != b.side || a.metric != b.metric || a.first != b.first)
+        return SIZE_MAX;
+    return a.count > b.count ? a.count - b.count : b.count - a.count;
 }
 
-/* The stored sums that leave least to do, if any leave less than starting afresh. */
-static struct sums *find_nearest(const struct term *term)
+/* The cached sums that leave least to do, if any leave less than starting afresh. Release them. */
+static struct sums *find_nearest(struct sums_cache *cache, struct sums_key key)
 {
     struct sums *nearest = NULL;
-    size_t least = term->count;
-    pthread_mutex_lock(&term->store->lock);
+    size_t least = key.count;
+    pthread_mutex_lock(&cache->lock);
     for (size_t i = 0; i < SUMS_KEPT; i++) {
-        struct sums *sums = term->store->latest[i];
-        if (sums && sums->changes == term->changes && distance(sums->count, term->count) < least) {
-            least = distance(sums->count, term->count);
+        struct sums *sums = cache->latest[i];
+        if (sums && distance(sums->key, key) < least) {
+            least = distance(sums->key, key);
             nearest = sums;
         }
     }
     if (nearest)
         nearest->users++;
-    pthread_mutex_unlock(&term->store->lock);
+    pthread_mutex_unlock(&cache->lock);
     return nearest;
 }
 
-static void remember(struct sums_store *store, struct sums *sums)
+/* Puts the sums first. They leave their old place, or else the last ones go. */
+static void remember(struct sums_cache *cache, struct sums *sums)
 {
     sums->users++;
-    pthread_mutex_lock(&store->lock);
+    pthread_mutex_lock(&cache->lock);
     size_t place = 0;
-    while (place + 1 < SUMS_KEPT && store->latest[place] != sums)
+    while (place + 1 < SUMS_KEPT && cache->latest[place] != sums)
         place++;
-    struct sums *displaced = store->latest[place];
-    memmove(store->latest + 1, store->latest, place * sizeof *store->latest);
-    store->latest[0] = sums;
-    pthread_mutex_unlock(&store->lock);
+    struct sums *displaced = cache->latest[place];
+    memmove(cache->latest + 1, cache->latest, place * sizeof *cache->latest);
+    cache->latest[0] = sums;
+    pthread_mutex_unlock(&cache->lock);
     sums_release(displaced);
 }
 
+/* Of all stacks, whatever the patterns. Only these are cached. */
 static struct sums *acquire_whole(const struct term *term, struct error *err)
 {
-    struct sums *near = term->store ? find_nearest(term) : NULL, *sums = near;
-    if (!near || near->count != term->count) {
-        sums = add_up(term, near, err);
-        sums_release(near);
+    if (!term->cache)
+        return add_up(term, NULL, err);
+    struct sums *near = find_nearest(term->cache, key_of(term));
+    if (near && near->key.count == term->count) {
+        remember(term->cache, near);
+        return near;
     }
-    if (sums && term->store)
-        remember(term->store, sums);
+    struct sums *sums = add_up(term, near, err);
+    sums_release(near);
+    if (sums)
+        remember(term->cache, sums);
     return sums;
 }
 
@@ -134,8 +164,21 @@ struct sums *sums_acquire(const struct term *term, struct error *err)
 
 void sums_release(struct sums *sums)
 {
-    if (sums && --sums->users == 0) {
-        free(sums->before);
-        free(sums);
-    }
+    if (!sums || --sums->users > 0)
+        return;
+    free(sums->before);
+    free(sums);
+}
+
+void sums_cache_init(struct sums_cache *cache)
+{
+    *cache = (struct sums_cache){0};
+    pthread_mutex_init(&cache->lock, NULL);
+}
+
+void sums_cache_free(struct sums_cache *cache)
+{
+    for (size_t i = 0; i < SUMS_KEPT; i++)
+        sums_release(cache->latest[i]);
+    pthread_mutex_destroy(&cache->lock);
 }

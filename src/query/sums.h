@@ -1,40 +1,45 @@
-/* Running sums of a term's values over the nodes, so that any subtree's value is one subtraction.
- * For src/query/ alone.
+/* Running sums of a term's values over the nodes. The nodes are in preorder, so the value of any
+ * subtree is one subtraction:
  *
- * Making them is the larger part of most queries, and most queries in a row ask about one moment.
- * So an engine keeps the latest few, and makes those of a nearby moment from them. */
+ *     node     0 (root)   1 (main)   2 (f, in main)   3 (g, in main)   4 (exit)
+ *     value    0          5          20               10               1
+ *     before   0          0          5                25               35          36
+ *
+ * The subtree of main is nodes 1 to 3, and its value is before[4] - before[1], or 35.
+ *
+ * Making the sums is the larger part of most queries, and most queries in a row ask about one
+ * moment. So an engine keeps the latest few, and makes those of a nearby moment from them. */
 #ifndef QUERY_SUMS_H
 #define QUERY_SUMS_H
 
 #include <stdatomic.h>
 
-#include "query/selection.h"
+#include "query/term.h"
 
 #define SUMS_KEPT 3
 
-/* What is asked for is one term, or in a difference the first term less the second. */
-struct term {
-    const struct selection *selection;
-    const struct metric *metric;
-    const struct change *changes; /* a run of one series */
-    size_t count;
-    bool is_signed;           /* a stack's sum may be negative */
-    struct sums_store *store; /* NULL if the series does not outlive the query */
+/* Which changes were added up. Sums that differ only in `count` can be made from each other. */
+struct sums_key {
+    size_t side;
+    size_t metric; /* its index in that side's profile */
+    size_t first, count;
 };
 
 struct sums {
-    int64_t *before;              /* for each node and one more: the sum of the stacks before it */
-    const struct change *changes; /* of which they were made */
-    size_t count;
+    int64_t *before; /* for each node and one more: the sum of the nodes before it */
+    struct sums_key key;
     atomic_int users;
 };
 
-struct sums_store {
+struct sums_cache {
     pthread_mutex_t lock;
     struct sums *latest[SUMS_KEPT]; /* the one used last comes first */
 };
 
-/* Of the stacks that pass the patterns. Release the result, which is NULL on failure. */
+void sums_cache_init(struct sums_cache *cache);
+void sums_cache_free(struct sums_cache *cache);
+
+/* Of the stacks that the selection keeps. Release the result, which is NULL on failure. */
 struct sums *sums_acquire(const struct term *term, struct error *err);
 void sums_release(struct sums *sums);
 
@@ -52,8 +57,5 @@ static inline int64_t sums_subtree(const struct sums *sums, const struct selecti
 /* Not summed up: for each node and one more, the term's value whatever the patterns. For the caller
  * to free; NULL on failure. */
 int64_t *term_values(const struct term *term, struct error *err);
-
-/* The engine's store. */
-struct sums_store *engine_sums(struct engine *engine);
 
 #endif

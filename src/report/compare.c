@@ -1,5 +1,6 @@
 /* The `compare` document. */
-#include "query/compare.h"
+#include "analysis/compare.h"
+#include "answer/top.h"
 #include "report/report.h"
 
 static json_t *change_json(int64_t old, int64_t change)

@@ -1,5 +1,6 @@
 /* The histograms of block size and lifetime, as one document. */
-#include "query/histogram.h"
+#include "answer/histogram.h"
+#include "present/describe.h"
 #include "report/report.h"
 
 /* Sizes are whole numbers. */
@@ -11,9 +12,9 @@ static json_t *report_bound(enum histogram_kind kind, double bound)
 static json_t *report_bin(enum histogram_kind kind, const struct bin *bin)
 {
     return json_pack("{s:o, s:o, s:s, s:I, s:I, s:I, s:b}", "low", report_bound(kind, bin->low),
-                     "high", report_bound(kind, bin->high), "label", bin->label.text, "value",
-                     (json_int_t)bin->value, "uncollected", (json_int_t)bin->uncollected, "samples",
-                     (json_int_t)bin->samples, "few_samples", bin->few_samples);
+                     "high", report_bound(kind, bin->high), "label", describe_bin(kind, bin).text,
+                     "value", (json_int_t)bin->value, "uncollected", (json_int_t)bin->uncollected,
+                     "samples", (json_int_t)bin->samples, "few_samples", bin->few_samples);
 }
 
 json_t *report_histogram(struct session *session, const struct query *query, struct error *err)

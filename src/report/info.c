@@ -1,5 +1,6 @@
 /* What the file is. This needs none of a cache's large parts. */
 #include "base/units.h"
+#include "present/chart_rules.h"
 #include "report/report.h"
 
 static const char *const kind_names[] = {"level", "running-total", "whole-run"};
@@ -133,6 +134,7 @@ json_t *report_info(struct session *session, const struct query *query, struct e
                   profile->sample_rate ? json_real(profile->sample_rate) : json_null(),
                   "has_blocks", profile->traits.has_blocks, "has_spans", profile->traits.has_spans);
     info = report_set(info, "clock", json_string(clock_name(profile)));
+    info = report_set(info, "axis_start", json_real(chart_axis_start(profile)));
     info = report_set(info, "traits", list_traits(&profile->traits));
     info = report_set(info, "properties", list_properties(profile));
     info = report_set(info, "warnings", list_warnings(profile));

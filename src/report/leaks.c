@@ -1,5 +1,7 @@
 /* The `leaks` document. */
-#include "query/leaks.h"
+#include "analysis/leaks.h"
+#include "answer/stacks.h"
+#include "present/describe.h"
 #include "report/report.h"
 
 #define STACK_SHOWN 100 /* frames, so that deep recursion cannot swell the answer */
@@ -42,7 +44,7 @@ json_t *report_leaks(struct session *session, const struct query *query, struct 
         suspects = report_append(suspects, suspect_json(session->profile, &leaks.suspects[i]));
     json_t *document =
         json_pack("{s:o, s:I, s:o}", "suspects", suspects, "available", (json_int_t)leaks.available,
-                  "undecided", report_text(leaks.undecided));
+                  "undecided", report_text(describe_undecided(leaks.undecided)));
     leaks_free(&leaks);
     return report_done(document, err);
 }

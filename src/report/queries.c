@@ -1,4 +1,13 @@
 /* The engine's answers about stacks, each as a document. */
+#include "answer/chart.h"
+#include "answer/flame.h"
+#include "answer/lines.h"
+#include "answer/neighbours.h"
+#include "answer/stacks.h"
+#include "answer/top.h"
+#include "answer/total.h"
+#include "present/chart_rules.h"
+#include "present/group_pattern.h"
 #include "report/report.h"
 #include "session/sources.h"
 
@@ -61,6 +70,14 @@ json_t *report_top(struct session *session, const struct query *query, struct er
     return report_done(document, err);
 }
 
+static json_t *describe_heap_line(struct heap_line line)
+{
+    if (!line.counter)
+        return json_null();
+    return json_pack("{s:s, s:I, s:b}", "counter", line.counter->name, "peak",
+                     (json_int_t)line.peak, "drawn", line.is_drawn);
+}
+
 json_t *report_series(struct session *session, const struct query *query, struct error *err)
 {
     struct chart chart;
@@ -79,6 +96,8 @@ json_t *report_series(struct session *session, const struct query *query, struct
         report_integers(chart.ticks, chart.count), "totals",
         report_integers(chart.totals, chart.count), "peak",
         chart.count ? json_integer((json_int_t)chart.peak) : json_null(), "layers", layers);
+    struct heap_line heap = chart_heap_line(session->profile, query, &chart);
+    document = report_set(document, "heap_line", describe_heap_line(heap));
     chart_free(&chart);
     return report_done(document, err);
 }
@@ -184,4 +203,20 @@ json_t *report_stack(struct session *session, const struct query *query, struct 
         frames = report_append(frames, report_group(entries[i].group));
     free(entries);
     return report_done(json_pack("{s:I, s:o}", "depth", (json_int_t)depth, "stack", frames), err);
+}
+
+json_t *report_pattern(struct session *session, const struct query *query, struct error *err)
+{
+    if (!query->key) {
+        error_usage(err, "the parameter 'key' is missing");
+        return NULL;
+    }
+    const struct group *group = engine_group(session->engine, query, query->key, err);
+    if (!group)
+        return NULL;
+    struct buffer text = {0};
+    bool has_pattern = group_pattern(group, &text);
+    json_t *pattern = text.failed ? NULL : report_text(has_pattern ? text.data : NULL);
+    buffer_free(&text);
+    return report_done(json_pack("{s:o}", "pattern", pattern), err);
 }

@@ -6,6 +6,7 @@
 #include <jansson.h>
 
 #include "base/buffer.h"
+#include "query/summary.h"
 #include "session/session.h"
 
 /* Returns a new reference, or NULL on failure. */
@@ -14,7 +15,11 @@ typedef json_t *report_builder(struct session *session, const struct query *quer
 
 report_builder report_info, report_selection, report_timings, report_top, report_series,
     report_flame, report_neighbours, report_source, report_stack, report_leaks, report_compare,
-    report_histogram, report_timeline;
+    report_histogram, report_timeline, report_pattern;
+
+/* `check` has no route: its budgets are not part of a query. */
+struct verdicts;
+json_t *report_check(const struct verdicts *verdicts, struct error *err);
 
 /* The report for /api/NAME, or NULL. */
 report_builder *report_find(const char *name);

@@ -1,18 +1,27 @@
 /* The documents "timeline" and "timings". */
 #include "report/report.h"
 
+#include <inttypes.h>
 #include <math.h>
 
+#include "answer/timeline.h"
 #include "base/units.h"
-#include "query/timeline.h"
+#include "present/color.h"
 
-static json_t *report_bars(const struct lane *lane)
+static json_t *report_color(uint32_t rgb)
+{
+    if (rgb == NO_COLOR)
+        return json_null();
+    return json_sprintf("#%06" PRIx32, rgb);
+}
+
+static json_t *report_bars(const struct lane *lane, const uint32_t *palette)
 {
     json_t *bars = json_array();
     for (size_t i = 0; i < lane->bar_count; i++) {
         const struct bar *bar = &lane->bars[i];
         bars = report_append(bars, json_pack("{sf sf so sI}", "start", bar->start, "end", bar->end,
-                                             "color", report_text(bar->color), "calls",
+                                             "color", report_color(palette[bar->color]), "calls",
                                              (json_int_t)bar->calls));
     }
     return bars;
@@ -37,17 +46,24 @@ json_t *report_timeline(struct session *session, const struct query *query, stru
     struct timeline timeline;
     if (!query_timeline(session->engine, query, &timeline, err))
         return NULL;
+    uint32_t *palette = color_palette(session->profile);
+    if (!palette) {
+        timeline_free(&timeline);
+        error_memory(err);
+        return NULL;
+    }
     json_t *lanes = json_array();
     for (size_t i = 0; i < timeline.count; i++) {
         const struct lane *lane = &timeline.lanes[i];
         json_t *figures =
             json_pack("{sf sf sf sf so}", "total", lane->total, "self", lane->self, "mean",
-                      lane->mean, "longest", lane->longest, "bars", report_bars(lane));
+                      lane->mean, "longest", lane->longest, "bars", report_bars(lane, palette));
         lanes = report_append(lanes, report_merge(report_lane(lane), figures));
     }
     json_t *document = json_pack("{ss sf sf sI so}", "time_unit", session->profile->time_unit,
                                  "start", timeline.start, "end", timeline.end, "available",
                                  (json_int_t)timeline.available, "lanes", lanes);
+    free(palette);
     timeline_free(&timeline);
     return report_done(document, err);
 }

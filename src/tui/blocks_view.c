@@ -2,7 +2,8 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "query/histogram.h"
+#include "answer/histogram.h"
+#include "present/describe.h"
 #include "tui/app.h"
 #include "tui/cells.h"
 
@@ -57,7 +58,7 @@ static void draw_line(struct view *view, struct pen *pen, size_t index)
     struct bin_line line = line_at(view, index);
     int width = cells_value_width(summary);
     pen_printf(pen, BOLD, "%-9s", line.is_first ? histogram_names[line.kind] : "");
-    pen_column(pen, LABEL_WIDTH, PLAIN, line.bin->label.text);
+    pen_column(pen, LABEL_WIDTH, PLAIN, describe_bin(line.kind, line.bin).text);
     cells_value(pen, width, summary, line.bin->value, line.bin->few_samples);
     cells_value(pen, width + 3, summary, line.bin->uncollected, false);
     pen_bar(pen, pen_room(pen) - 1, INK_LAYER + line.kind,
@@ -67,7 +68,7 @@ static void draw_line(struct view *view, struct pen *pen, size_t index)
 static void describe(struct view *view, size_t index, struct buffer *out)
 {
     struct bin_line line = line_at(view, index);
-    buffer_printf(out, "%s %s", histogram_names[line.kind], line.bin->label.text);
+    buffer_printf(out, "%s %s", histogram_names[line.kind], describe_bin(line.kind, line.bin).text);
 }
 
 static bool handle(struct view *view, enum request request)

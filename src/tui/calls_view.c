@@ -1,6 +1,7 @@
 /* One group between its callers and its callees, over all of its stacks. */
 #include <math.h>
 
+#include "answer/neighbours.h"
 #include "tui/app.h"
 #include "tui/cells.h"
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "answer/chart.h"
 #include "base/units.h"
 #include "tui/app.h"
 
@@ -302,16 +303,28 @@ static void draw_events(const struct canvas *canvas)
     }
 }
 
+/* Names the line over the layers, or says how far the heap goes if its line is left out. */
 static void draw_legend(const struct canvas *canvas)
 {
-    int top = canvas->cells.height - 1, width = (int)strlen(canvas->overlay.name) + 3;
+    const struct heap_line *heap = &canvas->plot->heap;
+    char text[80];
+    if (canvas->overlay.name)
+        snprintf(text, sizeof text, " %s", canvas->overlay.name);
+    else if (heap->counter)
+        snprintf(text, sizeof text, "the heap reaches %s",
+                 units_amount(heap->peak, heap->counter->unit).text);
+    else
+        return;
+
     /* Upper left is where a chart is most often empty; if it is not, the layers come first. */
-    for (int column = 0; column <= width; column++)
+    int top = canvas->cells.height - 1;
+    for (int column = 0; column <= (int)strlen(text) + 2; column++)
         if (layer_at(canvas, sample_of(canvas, column), top, 0) != NO_LAYER)
             return;
     struct pen pen = pen_for(canvas, 1, top);
-    pen_glyph(&pen, FAINT, GLYPH_OVERLAY);
-    pen_printf(&pen, FAINT, " %s", canvas->overlay.name);
+    if (canvas->overlay.name)
+        pen_glyph(&pen, FAINT, GLYPH_OVERLAY);
+    pen_text(&pen, FAINT, text);
 }
 
 /* `width` is that of the cells. */
@@ -339,8 +352,7 @@ void canvas_draw(struct app *app, struct area area)
     draw_value_axis(&canvas, label_width);
     draw_time_axis(&canvas);
     draw_events(&canvas);
-    if (canvas.overlay.name)
-        draw_legend(&canvas);
+    draw_legend(&canvas);
     if (app->state.is_marked)
         draw_moment(&canvas, app->state.mark, GLYPH_DOTTED, GLYPH_MARK);
     draw_moment(&canvas, app->state.at, GLYPH_UPRIGHT, GLYPH_CURSOR);

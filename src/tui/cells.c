@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "answer/stacks.h"
 #include "base/text.h"
 
 #define LEAST_VALUE_WIDTH 9

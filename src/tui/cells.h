@@ -2,6 +2,7 @@
 #ifndef TUI_CELLS_H
 #define TUI_CELLS_H
 
+#include "answer/stacks.h"
 #include "base/units.h"
 #include "tui/view.h"
 

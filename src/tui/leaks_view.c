@@ -2,7 +2,9 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "query/leaks.h"
+#include "analysis/leaks.h"
+#include "answer/stacks.h"
+#include "present/describe.h"
 #include "tui/app.h"
 #include "tui/cells.h"
 
@@ -63,7 +65,8 @@ static bool load(struct view *view, struct error *err)
         if (!add_lines(list, &leaks.suspects[i]))
             return error_memory(err);
     view->count = list->lines.count;
-    view->why_empty = leaks.undecided ? leaks.undecided : "No suspects: nothing keeps growing";
+    view->why_empty = leaks.undecided ? describe_undecided(leaks.undecided)
+                                      : "No suspects: nothing keeps growing";
     return true;
 }
 

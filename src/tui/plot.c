@@ -1,7 +1,6 @@
 /* What the chart shows, and how its layers look. canvas.c draws it. */
 #include "tui/plot.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "tui/app.h"
@@ -10,14 +9,6 @@ void plot_reset(struct plot *plot)
 {
     chart_free(&plot->chart);
     *plot = (struct plot){0};
-}
-
-double plot_origin(const struct profile *profile)
-{
-    double first = profile->ticks.count ? profile->ticks.items[0] : 0;
-    if (profile->events.count)
-        first = fmin(first, profile->events.items[0].time);
-    return first > profile->duration / 10 && first < profile->duration ? first : 0;
 }
 
 void plot_refresh(struct app *app)
@@ -29,7 +20,7 @@ void plot_refresh(struct app *app)
     plot_reset(plot);
     plot->version = state->selection_version;
     plot->is_plain = app_view(app) != app_table(app);
-    plot->start = state->is_zoomed ? state->zoom_start : plot_origin(app->session->profile);
+    plot->start = state->is_zoomed ? state->zoom_start : chart_axis_start(app->session->profile);
     plot->end = state->is_zoomed ? state->zoom_end : app->session->profile->duration;
 
     struct query query = view_query(app_view(app));
@@ -38,19 +29,21 @@ void plot_refresh(struct app *app)
     struct error err;
     if (!app_check(app, query_chart(app->session->engine, &query, &plot->chart, &err), &err))
         plot->chart = (struct chart){0};
+    plot->heap = chart_heap_line(app->session->profile, &query, &plot->chart);
 }
 
 struct overlay plot_overlay(struct app *app)
 {
-    const struct profile *base = app->session->base, *profile = app->session->profile;
-    if (app->state.filters.count || view_query(app_view(app)).path.count)
-        return (struct overlay){0};
-    const struct metric *old = base ? profile_find_metric(base, app->state.metric) : NULL;
-    if (old)
-        return (struct overlay){"base", base, old->totals};
-    const struct counter *heap = profile_counter_in_role(profile, COUNTER_HEAP_SIZE);
-    if (heap && !strcmp(app->state.metric, "live-bytes"))
-        return (struct overlay){"heap size", profile, heap->values.items};
+    const struct profile *base = app->session->base;
+    bool is_whole = !app->state.filters.count && !view_query(app_view(app)).path.count;
+    if (base && is_whole) {
+        const struct metric *old = profile_find_metric(base, app->state.metric);
+        if (old)
+            return (struct overlay){"base", base, old->totals};
+    }
+    const struct heap_line *heap = &app->plot.heap;
+    if (heap->is_drawn)
+        return (struct overlay){"heap size", app->session->profile, heap->counter->values.items};
     return (struct overlay){0};
 }
 

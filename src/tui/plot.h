@@ -2,16 +2,18 @@
 #ifndef TUI_PLOT_H
 #define TUI_PLOT_H
 
-#include "query/engine.h"
+#include "answer/chart.h"
+#include "present/chart_rules.h"
 #include "tui/pen.h"
 
 struct app;
 
 struct plot {
     struct chart chart; /* has no times if the metric has none, or the query failed */
-    double start, end;  /* the stretch of time that it covers */
-    bool is_plain;      /* in one ink, since only the table says what the layers are */
-    unsigned version;   /* of the selection, when it was loaded */
+    struct heap_line heap;
+    double start, end; /* the stretch of time that it covers */
+    bool is_plain;     /* in one ink, since only the table says what the layers are */
+    unsigned version;  /* of the selection, when it was loaded */
 };
 
 #define NO_LAYER (-1)
@@ -23,14 +25,11 @@ struct overlay {
     const int64_t *values;
 };
 
-/* Where the whole run's chart starts: at 0, unless the clock ran long before the profile began. */
-double plot_origin(const struct profile *profile);
-
 /* Loads the current view's chart, unless it is fresh. */
 void plot_refresh(struct app *app);
 void plot_reset(struct plot *plot);
 
-/* The base's total, or the heap's size. Neither can be filtered, so a selection has none. */
+/* The base's total while nothing is filtered, or else the heap's line if that is drawn. */
 struct overlay plot_overlay(struct app *app);
 
 /* Its last value before a time; -1 when it has none. */

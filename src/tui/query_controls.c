@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "present/group_pattern.h"
 #include "tui/app.h"
 
 /* For a change after which the keys in a path would mean something else. */

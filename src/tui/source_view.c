@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "answer/lines.h"
 #include "base/text.h"
 #include "session/sources.h"
 #include "tui/app.h"

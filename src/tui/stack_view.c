@@ -1,6 +1,7 @@
 /* The largest stack of a row, whole and innermost first. */
 #include <stdio.h>
 
+#include "answer/stacks.h"
 #include "tui/app.h"
 #include "tui/cells.h"
 

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "answer/total.h"
+
 void state_init(struct state *state)
 {
     *state = (struct state){.at.kind = MOMENT_END, .selection_version = 1, .version = 1};

@@ -2,6 +2,7 @@
 #ifndef TUI_SUBJECT_H
 #define TUI_SUBJECT_H
 
+#include "answer/stacks.h"
 #include "session/session.h"
 
 struct view;

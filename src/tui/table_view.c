@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "answer/top.h"
 #include "tui/app.h"
 #include "tui/cells.h"
 

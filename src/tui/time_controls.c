@@ -1,7 +1,10 @@
 /* Moving through time: the moment, the mark and the chart's zoom. */
 #include <math.h>
 
+#include "answer/chart.h"
+#include "answer/total.h"
 #include "base/units.h"
+#include "present/chart_rules.h"
 #include "tui/app.h"
 
 #define LEAP 0.1 /* of the chart's width */
@@ -18,7 +21,7 @@ static const struct profile *profile_of(const struct app *app)
 static void set_zoom(struct app *app, double start, double width)
 {
     struct state *state = &app->state;
-    double origin = plot_origin(profile_of(app)), end = profile_of(app)->duration;
+    double origin = chart_axis_start(profile_of(app)), end = profile_of(app)->duration;
     state->is_zoomed = width < (end - origin) * 0.99; /* halving and doubling may round */
     state->zoom_start = fmax(origin, fmin(start, end - width));
     state->zoom_end = state->zoom_start + width;

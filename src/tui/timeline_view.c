@@ -2,7 +2,7 @@
  */
 #include <math.h>
 
-#include "query/timeline.h"
+#include "answer/timeline.h"
 #include "tui/app.h"
 #include "tui/cells.h"
 

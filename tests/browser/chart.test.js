@@ -7,6 +7,7 @@ import {
     click,
     colorAt,
     corpus,
+    corpusJson,
     drag,
     exact,
     open,
@@ -137,4 +138,16 @@ test("the keyboard does it all", async (t) => {
     assert.match(await page.getByRole("dialog").textContent(), /Next metric/);
     await press(page, "Escape");
     await page.getByRole("dialog").waitFor({ state: "detached" });
+});
+
+test("the heap's size is a line, or only named if it would squash the bands", async (t) => {
+    const legend = async (address) => (await open(t, address)).locator(".legend .heap");
+    assert.equal(await (await legend(`${url}?user-code=1`)).textContent(), "Heap size");
+    assert.equal(await (await legend(`${url}?focus=Shop`)).count(), 0);
+
+    const zoo = await serve(corpus("spacetime/zoo.spacetime"));
+    const { snapshots } = corpusJson("spacetime/zoo.expected.json");
+    const largest = WORD * Math.max(...snapshots.map((snapshot) => snapshot.heap_words));
+    const expected = `The heap reaches ${Math.round(largest / 1000)} kB`;
+    assert.equal(await (await legend(zoo.url)).textContent(), expected);
 });

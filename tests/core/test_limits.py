@@ -51,8 +51,8 @@ def test_a_few_bytes_that_claim_a_huge_size(start):
 
 
 @pytest.mark.parametrize("pattern", [
-    "((a{1000}){1000}){1000}", "a{1,32767}", "a" + "+" * 60, r"(a*)*\1b", "(.*)(.*)(.*)\\1\\2\\3x",
-    "(" * 5000 + ")" * 5000, "(^|$)" * 40, r"\b" * 80, "(a|){200}", "x" * 60000,
+    "((a{1000}){1000}){1000}", "a{1,32768}", "a" + "+" * 60, r"(a*)*\1b", "(.*)(.*)(.*)\\1\\2\\3x",
+    "(" * 5000 + ")" * 5000, "(a|){20000}", "x" * 60000,
 ])
 def test_a_pattern_that_would_take_for_ever(pattern):
     assert "limit on a pattern's cost" in \
@@ -61,8 +61,19 @@ def test_a_pattern_that_would_take_for_ever(pattern):
 
 @pytest.mark.parametrize("pattern", [
     "|".join(f"^Module{i}\\.f$" for i in range(60)) + "|Leak", "^(Std)?[[:upper:]][]a-z(]*.*$",
-    "(a|e|k){1,20}", ".*.*.*.*a",
+    "(a|e|k){1,20}", ".*.*.*.*a", "a{1,32767}", "(^|$)" * 40, r"\b" * 80, "(a|){200}", "L.*?k",
 ])
 def test_ordinary_patterns_pass(pattern):
     leak = corpus("memtrace/leak.ctf")
     assert report("top", leak, "--focus", pattern)["total"] == report("top", leak)["total"]
+
+
+@pytest.mark.parametrize("pattern", ["(a+)+[b-z]", "a.*a.{1900}[b-z]", "(a{1,900}a*){2}[b-z]"])
+def test_a_pattern_that_is_slow_on_long_names(pattern):
+    """One name alone would take longer than the cap."""
+    def capped_near_the_limit():
+        resource.setrlimit(resource.RLIMIT_CPU, (5, 5))
+
+    records = b"".join(b'{"name":"%s%d","start":1,"stop":2}\n' % (b"a" * 65000, i) for i in range(50))
+    assert "past the limit of 3 s" in refusal("top", "-", "--focus", pattern, stdin=records,
+                                              status=2, preexec_fn=capped_near_the_limit)

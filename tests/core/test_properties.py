@@ -114,3 +114,14 @@ def test_text_as_people_save_it(format, save):
     text = sample(format).read_text()
     assert report("top", "-", "--limit", 0, stdin=save(text)) == \
         report("top", sample(format), "--limit", 0)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf16_loses_only_half_pairs(encoding):
+    """The long names put pairs across every kind of buffer's end."""
+    names = ["a\ud83db", "c\ude80", *(f"{i}" + "\U0001F680x" * 9000 for i in range(20))]
+    text = "".join(f'{{"name":"{name}","start":{2 * i},"stop":{2 * i + 1}}}\n'
+                   for i, name in enumerate(names))
+    data = ("\ufeff" + text).encode(encoding, "surrogatepass")
+    rows = report("top", "-", "--by", "function", "--limit", "0", stdin=data)["rows"]
+    assert {row["name"] for row in rows} == {"a\ufffdb", "c\ufffd", *names[2:]}

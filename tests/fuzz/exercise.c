@@ -23,6 +23,7 @@ static const char *const requests[] = {
     "neighbours&by=line&key=?",
     "source&file=f",
     "stack",
+    "pattern&by=function&key=f",
     "leaks",
     "histogram",
     "timeline",

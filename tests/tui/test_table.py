@@ -27,6 +27,17 @@ def test_opens_at_the_peak_with_chart_events_and_keys(shop):
     assert re.search(r"0 └.*─┬─", screen)
 
 
+def test_the_heap_line_stays_while_frames_are_hidden_and_goes_with_a_focus(shop):
+    shop("--user-code").wait("heap size")
+    assert "heap" not in shop("--focus", "Shop").screen()
+
+
+def test_a_heap_that_would_squash_the_chart_is_only_named(view):
+    largest = WORD * max(snapshot["heap_words"] for snapshot in snapshots("zoo"))
+    view(corpus("spacetime/zoo.spacetime")).wait(f"the heap reaches {amount(largest)}",
+                                                 without="heap size")
+
+
 def test_rows_have_the_colours_of_their_layers(shop):
     lines = shop().screen(colours=True).splitlines()
     heading = next(y for y, text in enumerate(lines) if "Share" in text)

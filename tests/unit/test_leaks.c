@@ -8,7 +8,7 @@
 
 #include <cmocka.h>
 
-#include "query/leaks.h"
+#include "analysis/leaks.h"
 
 #define SEEDS 100
 #define MB 1e6
@@ -227,7 +227,7 @@ static void is_never_accused(void **state)
 {
     for (size_t i = 0; i < COUNT_OF(snapshot_counts); i++) {
         struct run run = find_leaks(*(shape **)*state, snapshot_counts[i]);
-        assert_null(run.leaks.undecided);
+        assert_int_equal(run.leaks.undecided, DECIDED);
         assert_int_equal(run.leaks.count, 0);
         run_free(&run);
     }
@@ -266,7 +266,7 @@ static void six_snapshots_are_needed(void **state)
     (void)state;
     for (int count = 2; count <= 6; count++) {
         struct run run = find_leaks(leak, count);
-        assert_int_equal(run.leaks.undecided != NULL, count < 6);
+        assert_int_equal(run.leaks.undecided != DECIDED, count < 6);
         assert_int_equal(run.leaks.count, count < 6 ? 0 : SEEDS);
         run_free(&run);
     }

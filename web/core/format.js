@@ -77,7 +77,7 @@ export const share = (part, whole) => (whole ? `${fixed((100 * part) / whole, 1)
 /** @type {(number: number, noun: string) => string} */
 export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 
-export const inSeconds = () => profile.time_unit.endsWith("seconds");
+export const inSeconds = () => profile.clock !== "count";
 
 /**
  * A time or duration in the profile's unit.
@@ -119,7 +119,7 @@ export const title = (/** @type {string} */ name) =>
     name.replace(/[-_]/g, " ").replace(/^(gc|cpu|pid)\b|^./, (letter) => letter.toUpperCase());
 
 export const timeTitle = () =>
-    ({ seconds: "Time", "cpu-seconds": "CPU time" })[profile.time_unit] ?? title(profile.time_unit);
+    ({ wall: "Time", cpu: "CPU time", count: title(profile.time_unit) })[profile.clock];
 
 /** The last part of a path. */
 export const baseName = (/** @type {string} */ path) => path.slice(path.lastIndexOf("/") + 1);

@@ -27,9 +27,12 @@ export function currentMetric() {
     return findMetric(state.metric || baked?.query.metric || "") ?? profile.metrics[0];
 }
 
-export const isHeapProfile = () => Boolean(findMetric("live-bytes"));
-/** When the time axis starts. A log keeps the clock of its target, which may be far from 0. */
-export const startTime = () => (isHeapProfile() ? 0 : (profile.times[0] ?? 0));
+/** @param {string} role */
+export function metricInRole(role) {
+    return profile.metrics.find((metric) => metric.role === role);
+}
+
+export const isHeapProfile = () => Boolean(metricInRole("live-memory"));
 /** A CPU profile has a site for each instruction, which is too fine to start with. */
 export const currentGrouping = () =>
     baked?.query.by ?? (state.by || (isHeapProfile() ? "site" : "function"));

@@ -9,7 +9,7 @@
  * @property {number | null} line
  */
 
-/** @typedef {{name: string, unit: string, kind: string, final: number}} Metric */
+/** @typedef {{name: string, unit: string, role: string | null, kind: string, final: number}} Metric */
 /** @typedef {{name: string, unit: string, values: number[]}} Counter */
 
 /**
@@ -26,8 +26,9 @@
  * @property {string[]} warnings
  * @property {Record<string, unknown>} properties
  * @property {number | null} sample_rate
- * @property {boolean} has_blocks
- * @property {boolean} has_spans
+ * @property {"wall" | "cpu" | "count"} clock
+ * @property {number} axis_start
+ * @property {{has_blocks: boolean, has_spans: boolean}} traits
  * @property {{name: string, warnings: string[]} | null} base
  */
 
@@ -52,9 +53,10 @@
 /** @typedef {Summary & {rows: Row[], available: number}} Top */
 
 /** @typedef {Group & {values: number[]}} Layer */
+/** @typedef {{counter: string, peak: number, drawn: boolean}} HeapLine */
 /**
  * @typedef {{metric: string, unit: string, times: number[], ticks: number[], totals: number[],
- *     peak: number, path: Group[], layers: Layer[]}} Series
+ *     peak: number, path: Group[], layers: Layer[], heap_line: HeapLine | null}} Series
  */
 
 /**
@@ -98,7 +100,8 @@
 /**
  * @typedef {{info: Info, status: Status, reload: Status, summary: Summary, top: Top,
  *     series: Series, flame: Flame, neighbours: Neighbours, source: Source, stack: Stack,
- *     leaks: Leaks, histogram: Histogram, timeline: Timeline}} Documents
+ *     leaks: Leaks, histogram: Histogram, timeline: Timeline,
+ *     pattern: {pattern: string | null}}} Documents
  */
 
 /** @typedef {Record<string, string | number | string[]>} Query An empty value is left out. */

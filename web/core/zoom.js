@@ -1,7 +1,7 @@
 /* The stretch of time that the chart, the GC figures and the timeline draw. */
 
 import { clamp } from "./dom.js";
-import { profile, startTime } from "./profile.js";
+import { profile } from "./profile.js";
 import { state } from "./state.js";
 
 /** @import { Changes } from "./state.js" */
@@ -12,7 +12,10 @@ const SMALLEST_PART = 1e-7; // of the run
 export function visibleTimes() {
     const [start, end] = state.zoom.split("..").map(Number);
     if (start < end && Number.isFinite(end - start)) return [start, end];
-    return [startTime(), profile.duration > startTime() ? profile.duration : startTime() + 1];
+    return [
+        profile.axis_start,
+        profile.duration > profile.axis_start ? profile.duration : profile.axis_start + 1,
+    ];
 }
 
 /** The stretch, as the parameters of a series or a timeline. */
@@ -28,10 +31,10 @@ export function zoomQuery() {
  * @returns {Changes}
  */
 export function zoomedTo(start, end) {
-    const whole = profile.duration - startTime();
+    const whole = profile.duration - profile.axis_start;
     const length = Math.max(end - start, whole * SMALLEST_PART);
     if (length >= whole * 0.999) return { zoom: "" };
-    const first = clamp(start, startTime(), profile.duration - length);
+    const first = clamp(start, profile.axis_start, profile.duration - length);
     const decimals = clamp(3 - Math.floor(Math.log10(length)), 0, 15);
     return { zoom: [first, first + length].map((t) => Number(t.toFixed(decimals))).join("..") };
 }

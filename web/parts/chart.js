@@ -12,7 +12,6 @@ import {
     nextFrames,
     profile,
     stacksQuery,
-    startTime,
 } from "../core/profile.js";
 import { amend, state, update, watch } from "../core/state.js";
 import { BAND_COUNT, assignColors, bandColor } from "../core/theme.js";
@@ -35,11 +34,19 @@ const canSplit = (layer) => !baked && layer !== undefined && isFrame(layer);
 /** @type {(series: Series, layer: Layer) => Changes} */
 const splitting = ({ path }, layer) => ({ path: [...path, layer].map((group) => group.key) });
 
-/** The heap's size, where it can be compared with the bands. */
-function heapSizes() {
-    if (currentMetric().name !== "live-bytes" || state.path.length > 0) return undefined;
-    if (state.focus.length > 0 || state.ignore.length > 0) return undefined;
-    return profile.counters.find((counter) => counter.name === "heap-bytes")?.values;
+/**
+ * The heap's size at each of the profile's times, if that goes with these bands.
+ * @param {Series} series
+ */
+function heapSizes({ heap_line }) {
+    return profile.counters.find((counter) => counter.name === heap_line?.counter)?.values;
+}
+
+/** @param {Series} series */
+function heapLegend({ heap_line, unit }) {
+    if (!heap_line) return null;
+    if (heap_line.drawn) return h("li.heap", {}, h("span.swatch"), "Heap size");
+    return h("li.heap", {}, `The heap reaches ${amount(heap_line.peak, unit)}`);
 }
 
 class Chart {
@@ -101,7 +108,7 @@ class Chart {
         fill(
             this.legend,
             state.path.length > 0 && h("li.note", {}, title(nextFrames())),
-            heapSizes() && h("li.heap", {}, h("span.swatch"), "Heap size"),
+            heapLegend(series),
             ...series.layers.map((layer) => this.legendEntry(series, layer)).reverse(),
         );
     }
@@ -132,7 +139,8 @@ class Chart {
         const selection = this.selection.panel.data;
         const markPeak =
             isLevel() && (!state.zoom || series.totals[series.peak] === profile.peak?.value);
-        paintChart(this.plot, { series, selection, markPeak, heap: heapSizes(), ...this.pointer });
+        const heap = series.heap_line?.drawn ? heapSizes(series) : undefined;
+        paintChart(this.plot, { series, selection, markPeak, heap, ...this.pointer });
     }
 
     /** @param {Chart["pointer"]} pointer */
@@ -152,7 +160,7 @@ class Chart {
     hover(event) {
         const { series, index, layer } = this.locate(event);
         const { times, totals, unit } = series;
-        const heap = heapSizes()?.[nearestIndex(profile.times, times[index])];
+        const heap = heapSizes(series)?.[nearestIndex(profile.times, times[index])];
         const lines = series.layers.map((band) => {
             const label = h(
                 "span.frame",
@@ -198,7 +206,7 @@ class Chart {
         if (first === last) update({ at: `@${ticks[last]}` });
         else
             update({
-                from: from <= startTime() ? "start" : `@${ticks[first]}`,
+                from: from <= profile.axis_start ? "start" : `@${ticks[first]}`,
                 to: `@${ticks[last]}`,
             });
     }

@@ -1,13 +1,15 @@
 /* How a frame, or a group of them, looks in any view, and what can be done with it. */
 
+import { get } from "../core/api.js";
 import { baked } from "../core/baked.js";
 import { h } from "../core/dom.js";
 import { baseName, place, plural } from "../core/format.js";
-import { isFrame } from "../core/profile.js";
+import { currentGrouping, isFrame } from "../core/profile.js";
 import { state, update } from "../core/state.js";
 import { bandColor } from "../core/theme.js";
 import { link } from "./controls.js";
 import { below, openMenu } from "./menu.js";
+import { announceTask } from "./notices.js";
 
 /** @import { Changes } from "../core/state.js" */
 /** @import { Group } from "../core/types.js" */
@@ -67,20 +69,31 @@ export function fewSamplesMark({ few_samples, samples = 0 }) {
 /** @type {(text: string, hint: string, changes: Changes) => Item} */
 export const menuItem = (text, hint, changes) => ({ text, hint, run: () => update(changes) });
 
+/** @type {(name: "focus" | "ignore" | "hide", group: Group) => Promise<void>} */
+async function addFilter(name, group) {
+    document.body.ariaBusy = "true";
+    try {
+        const { pattern } = await get("pattern", { by: currentGrouping(), key: group.key });
+        if (pattern) update({ [name]: [...new Set([...state[name], pattern])] });
+    } finally {
+        document.body.ariaBusy = null;
+    }
+}
+
 /** @type {(group: Group) => Item[]} */
 function filterItems(group) {
-    const subject = group.function ?? group.file;
-    if (!subject) return [];
-    // A byte that is not UTF-8 arrives as U+FFFD, and patterns match bytes.
-    const escaped = subject.replace(/[\\^$.|?*+()[{]/g, "\\$&").replaceAll("\uFFFD", "(.|$&)");
-    const pattern = `^${escaped}$`;
-    /** @type {(name: "focus" | "ignore" | "hide") => Changes} */
-    const adding = (name) => ({ [name]: [...new Set([...state[name], pattern])] });
+    if (!group.function && !group.file) return [];
+    /** @type {(text: string, hint: string, name: "focus" | "ignore" | "hide") => Item} */
+    const item = (text, hint, name) => ({
+        text,
+        hint,
+        run: () => announceTask("Adding the filter", addFilter(name, group)),
+    });
     const kind = group.function ? "function" : "file";
     return [
-        menuItem("Focus", `Keep only the stacks with this ${kind}`, adding("focus")),
-        menuItem("Ignore", `Drop the stacks with this ${kind}`, adding("ignore")),
-        menuItem("Hide", `Count this ${kind} for its callers`, adding("hide")),
+        item("Focus", `Keep only the stacks with this ${kind}`, "focus"),
+        item("Ignore", `Drop the stacks with this ${kind}`, "ignore"),
+        item("Hide", `Count this ${kind} for its callers`, "hide"),
     ];
 }
 

@@ -3,10 +3,11 @@
 import { baked } from "../core/baked.js";
 import { h } from "../core/dom.js";
 import { amount, count, exact, time, title } from "../core/format.js";
-import { findMetric, isHeapProfile, profile, startTime } from "../core/profile.js";
+import { metricInRole, profile } from "../core/profile.js";
 import { link } from "./controls.js";
 
 /** @import { Changes } from "../core/state.js" */
+/** @import { Metric } from "../core/types.js" */
 
 const EVENT_LIMIT = 50;
 
@@ -18,42 +19,40 @@ function figure(label, value, note, changes) {
     return element;
 }
 
-/** @type {(label: string, name: string, note: string) => HTMLElement | undefined} */
-function finalFigure(label, name, note) {
-    const metric = findMetric(name);
+/** @type {(label: string, metric: Metric | undefined, note: string) => HTMLElement | undefined} */
+function finalFigure(label, metric, note) {
     if (!metric) return undefined;
-    const changes = { metric: name, at: "end", from: "", to: "" };
+    const changes = { metric: metric.name, at: "end", from: "", to: "" };
     const element = figure(label, amount(metric.final, metric.unit), note, changes);
     element.title = exact(metric.final, metric.unit);
     return element;
 }
 
-function heapFigures() {
+/** @param {Metric} live */
+function heapFigures(live) {
     const { peak } = profile;
-    const atPeak = { metric: "live-bytes", at: "peak" };
+    const atPeak = { metric: live.name, at: "peak" };
     return [
-        peak && figure("Peak", amount(peak.value, "bytes"), `at ${time(peak.time)}`, atPeak),
-        finalFigure("At the end", "live-bytes", "still live"),
-        finalFigure("Allocated", "allocated-bytes", "in all"),
+        peak && figure("Peak", amount(peak.value, live.unit), `at ${time(peak.time)}`, atPeak),
+        finalFigure("At the end", live, "still live"),
+        finalFigure("Allocated", metricInRole("allocated-memory"), "in all"),
     ];
 }
 
 function durationFigure() {
-    const { duration, time_unit } = profile;
-    if (findMetric(time_unit)) return null;
-    if (startTime() > 0) return figure("Ends at", time(duration), `starts at ${time(startTime())}`);
-    return figure(
-        "Duration",
-        time(duration),
-        time_unit === "cpu-seconds" ? "CPU time" : "wall clock",
-    );
+    const { duration, time_unit, clock, axis_start: start, metrics } = profile;
+    const isAlsoAMetric = metrics.some((metric) => metric.unit === time_unit);
+    if (isAlsoAMetric) return null;
+    if (start > 0) return figure("Ends at", time(duration), `starts at ${time(start)}`);
+    return figure("Duration", time(duration), clock === "cpu" ? "CPU time" : "wall clock");
 }
 
 export function createFigures() {
     const { metrics, sample_rate: rate } = profile;
-    const figures = isHeapProfile()
-        ? heapFigures()
-        : metrics.map(({ name }) => finalFigure(title(name), name, "in all"));
+    const live = metricInRole("live-memory");
+    const figures = live
+        ? heapFigures(live)
+        : metrics.map((metric) => finalFigure(title(metric.name), metric, "in all"));
     return h(
         "section.card.overview",
         { ariaLabel: "Figures" },

@@ -66,7 +66,7 @@ function rangeLinks({ from_time: from, time: to }) {
         "div.range-links",
         {},
         link(zoomedTo(from, to), "Zoom to this range"),
-        profile.has_blocks && link(allocatedThen, "Allocated in it and never freed"),
+        profile.traits.has_blocks && link(allocatedThen, "Allocated in it and never freed"),
         link(cleared(["from", "to"]), "Clear the range"),
     );
 }

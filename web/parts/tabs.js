@@ -31,13 +31,13 @@ function availableViews() {
             name: "blocks",
             text: "Blocks",
             create: createBlocks,
-            when: !baked && profile.has_blocks,
+            when: !baked && profile.traits.has_blocks,
         },
         {
             name: "timeline",
             text: "Timeline",
             create: createTimeline,
-            when: !baked && profile.has_spans,
+            when: !baked && profile.traits.has_spans,
         },
     ];
     return views.filter((view) => view.when);

@@ -2,11 +2,13 @@
 #include <math.h>
 #include <string.h>
 
+#include "answer/chart.h"
+#include "answer/total.h"
 #include "export/picture/plot.h"
+#include "present/chart_rules.h"
 
 #define DEFAULT_LAYERS 11
 #define LAYER_LIMIT 200
-#define HEAP_RATIO_LIMIT 3 /* a heap that is larger, beside the peak, would squash the layers */
 #define AREA_LEFT 104
 #define AREA_HEIGHT 380
 #define EVENT_SPACING 6 /* a closer event is left out */
@@ -17,9 +19,8 @@ struct drawing {
     struct scene *scene;
     const struct profile *profile;
     struct chart chart;
-    const struct counter *heap; /* NULL unless it is drawn */
-    int64_t heap_peak;          /* 0 unless it is drawn or named */
-    size_t moment;              /* the index at which the legend's values are taken */
+    struct heap_line heap;
+    size_t moment; /* the index at which the legend's values are taken */
     struct rectangle area;
     struct axis time, value;
 };
@@ -40,29 +41,12 @@ static bool is_shown(const struct drawing *drawing, double time)
     return time >= drawing->time.low && time <= drawing->time.high;
 }
 
-/* The heap's size goes with its live bytes, but not with a selection of them. */
-static void find_heap(struct drawing *drawing, const struct query *query)
-{
-    const struct chart *chart = &drawing->chart;
-    const struct counter *heap = profile_counter_in_role(drawing->profile, COUNTER_HEAP_SIZE);
-    bool selects = query->focus.count || query->ignore.count || query->path.count ||
-                   block_filter_in_use(&query->blocks);
-    if (!heap || selects || strcmp(chart->metric->name, "live-bytes") != 0)
-        return;
-    for (size_t i = 0; i < heap->values.count; i++)
-        if (is_shown(drawing, snapshot_time(drawing->profile, i)) &&
-            heap->values.items[i] > drawing->heap_peak)
-            drawing->heap_peak = heap->values.items[i];
-    if (drawing->heap_peak / HEAP_RATIO_LIMIT <= chart->totals[chart->peak])
-        drawing->heap = heap;
-}
-
 static void lay_out(struct drawing *drawing)
 {
     const struct chart *chart = &drawing->chart;
     double top = drawing->scene->height + (drawing->profile->events.count ? PLOT_LINE_HEIGHT : 4);
-    double highest =
-        fmax((double)chart->totals[chart->peak], drawing->heap ? (double)drawing->heap_peak : 0);
+    double highest = fmax((double)chart->totals[chart->peak],
+                          drawing->heap.is_drawn ? (double)drawing->heap.peak : 0);
     drawing->area =
         (struct rectangle){drawing->time.start, top, drawing->time.end, top + AREA_HEIGHT};
     drawing->value =
@@ -108,11 +92,12 @@ static void draw_layers(struct drawing *drawing)
 static void draw_heap(struct drawing *drawing)
 {
     scene_shape(drawing->scene, SHAPE_LINE, COLOR_INK);
-    for (size_t i = 0; i < drawing->heap->values.count; i++) {
+    for (size_t i = 0; i < drawing->heap.counter->values.count; i++) {
         double time = snapshot_time(drawing->profile, i);
         if (is_shown(drawing, time))
-            scene_point(drawing->scene, axis_place(&drawing->time, time),
-                        axis_place(&drawing->value, (double)drawing->heap->values.items[i]));
+            scene_point(
+                drawing->scene, axis_place(&drawing->time, time),
+                axis_place(&drawing->value, (double)drawing->heap.counter->values.items[i]));
     }
 }
 
@@ -164,7 +149,7 @@ static void draw_legend(struct drawing *drawing)
                                                units_amount(value, chart->metric->unit),
                                                units_share(value, chart->totals[drawing->moment])};
     }
-    if (drawing->heap)
+    if (drawing->heap.is_drawn)
         entries[count++] = (struct legend_entry){
             .kind = SHAPE_LINE, .color = COLOR_INK, .name = "size of the heap"};
 
@@ -191,9 +176,9 @@ static void draw_heading(struct drawing *drawing, const struct export_request *r
                   describe_time(drawing->profile, chart->times[chart->count - 1]).text);
     if (drawing->profile->sample_rate > 0)
         buffer_puts(&finding, " (estimated from samples)");
-    if (drawing->heap_peak)
+    if (drawing->heap.peak)
         buffer_printf(&finding, ". The heap reaches %s",
-                      units_amount(drawing->heap_peak, unit).text);
+                      units_amount(drawing->heap.peak, unit).text);
     plot_heading(drawing->scene, request, &subject, &finding);
     buffer_free(&subject);
     buffer_free(&finding);
@@ -226,16 +211,17 @@ bool plot_chart(const struct export_request *request, struct scene *scene, struc
     bool ok = find_moment(&drawing, request, err);
     if (ok) {
         const double *times = drawing.chart.times;
-        drawing.time = (struct axis){query->from.kind == MOMENT_DEFAULT ? 0 : times[0],
-                                     times[drawing.chart.count - 1], drawing.profile->time_unit,
-                                     AREA_LEFT, PLOT_WIDTH - PLOT_MARGIN};
-        find_heap(&drawing, query);
+        drawing.time = (struct axis){
+            query->from.kind == MOMENT_DEFAULT ? chart_axis_start(drawing.profile) : times[0],
+            times[drawing.chart.count - 1], drawing.profile->time_unit, AREA_LEFT,
+            PLOT_WIDTH - PLOT_MARGIN};
+        drawing.heap = chart_heap_line(drawing.profile, query, &drawing.chart);
         draw_heading(&drawing, request);
         lay_out(&drawing);
         plot_y_axis(scene, &drawing.value, drawing.area);
         plot_x_axis(scene, &drawing.time, drawing.area, plot_time_title(drawing.profile));
         draw_layers(&drawing);
-        if (drawing.heap)
+        if (drawing.heap.is_drawn)
             draw_heap(&drawing);
         draw_events(&drawing);
         draw_moment(&drawing);

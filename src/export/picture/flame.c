@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "answer/flame.h"
 #include "export/picture/plot.h"
 
 #define BOX_LIMIT 100000

@@ -5,7 +5,7 @@
 
 #include "export/export.h"
 #include "export/picture/scene.h"
-#include "query/describe.h"
+#include "present/describe.h"
 
 #define PLOT_WIDTH 1100 /* unless a plot sets another */
 #define PLOT_MARGIN 24

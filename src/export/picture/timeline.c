@@ -1,10 +1,10 @@
 /* The timeline: a lane for each function, a bar for each call, and the lane's figures beside it. */
-#include "query/timeline.h"
-
 #include <math.h>
 #include <string.h>
 
+#include "answer/timeline.h"
 #include "export/picture/plot.h"
+#include "present/color.h"
 
 #define DEFAULT_LANES 60
 #define LANE_LIMIT 700
@@ -29,9 +29,11 @@ static void draw_column(struct scene *scene, size_t column, double y, uint32_t c
 }
 
 /* A darker rim keeps a pale bar visible, and parts it from the next. */
-static void draw_bar(struct scene *scene, const struct axis *axis, const struct bar *bar, double y)
+static void draw_bar(struct scene *scene, const struct axis *axis, const struct bar *bar,
+                     uint32_t color, double y)
 {
-    uint32_t color = bar->color ? strtoul(bar->color + 1, NULL, 16) : plot_color(0);
+    if (color == NO_COLOR)
+        color = plot_color(0);
     double left = axis_place(axis, bar->start);
     double right = fmax(axis_place(axis, bar->end), left + NARROWEST_BAR);
     struct rectangle rim = {left, y - BAR_HEIGHT / 2.0, right, y + BAR_HEIGHT / 2.0};
@@ -41,12 +43,12 @@ static void draw_bar(struct scene *scene, const struct axis *axis, const struct 
 }
 
 static void draw_lane(struct scene *scene, const struct axis *axis, const struct lane *lane,
-                      double y)
+                      const uint32_t *palette, double y)
 {
     scene_text(scene, PLOT_MARGIN + 4, y,
                plot_style(COLOR_INK, ALIGN_LEFT, axis->start - PLOT_MARGIN - 12), lane->label);
     for (size_t i = 0; i < lane->bar_count; i++)
-        draw_bar(scene, axis, &lane->bars[i], y);
+        draw_bar(scene, axis, &lane->bars[i], palette[lane->bars[i].color], y);
 
     const double times[] = {lane->total, lane->self, lane->mean, lane->longest};
     draw_column(scene, 0, y, COLOR_INK, units_amount(lane->calls, "calls").text);
@@ -92,8 +94,14 @@ static void draw_lanes(struct scene *scene, const struct profile *profile,
                              top + (double)timeline->count * LANE_HEIGHT};
     struct axis axis = {timeline->start, timeline->end, profile->time_unit, area.left, area.right};
     plot_x_axis(scene, &axis, area, plot_time_title(profile));
+    uint32_t *palette = color_palette(profile);
+    if (!palette) {
+        scene->failed = true;
+        return;
+    }
     for (size_t i = 0; i < timeline->count; i++)
-        draw_lane(scene, &axis, &timeline->lanes[i], top + ((double)i + .5) * LANE_HEIGHT);
+        draw_lane(scene, &axis, &timeline->lanes[i], palette, top + ((double)i + .5) * LANE_HEIGHT);
+    free(palette);
 }
 
 static double label_room(const struct timeline *timeline)

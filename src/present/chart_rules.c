@@ -1,0 +1,40 @@
+#include "present/chart_rules.h"
+
+#define HEAP_RATIO_LIMIT 3 /* of the heap's peak to that of the live bytes */
+
+double chart_axis_start(const struct profile *profile)
+{
+    if (profile_metric_in_role(profile, ROLE_LIVE_BYTES) || profile->ticks.count == 0)
+        return 0;
+    double first = profile->ticks.items[0];
+    return first < profile->duration ? first : 0;
+}
+
+/* Hiding frames moves amounts between layers, and leaves the total as it is. */
+static bool selects_every_block(const struct query *query)
+{
+    if (query->focus.count > 0 || query->ignore.count > 0 || query->path.count > 0)
+        return false;
+    return !block_filter_in_use(&query->blocks);
+}
+
+struct heap_line chart_heap_line(const struct profile *profile, const struct query *query,
+                                 const struct chart *chart)
+{
+    struct heap_line line = {0};
+    if (chart->count == 0 || chart->metric->role != ROLE_LIVE_BYTES || !selects_every_block(query))
+        return line;
+    line.counter = profile_counter_in_role(profile, COUNTER_HEAP_SIZE);
+    if (!line.counter)
+        return line;
+
+    for (size_t i = 0; i < line.counter->values.count; i++) {
+        int64_t tick = profile->snapshots.items[i];
+        if (tick < chart->ticks[0] || tick > chart->ticks[chart->count - 1])
+            continue;
+        if (line.counter->values.items[i] > line.peak)
+            line.peak = line.counter->values.items[i];
+    }
+    line.is_drawn = line.peak / HEAP_RATIO_LIMIT <= chart->totals[chart->peak];
+    return line;
+}

@@ -1,0 +1,110 @@
+#include "present/describe.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+struct label describe_time(const struct profile *profile, double time)
+{
+    struct label label = units_time(time, profile->time_unit);
+    size_t used = strlen(label.text);
+    if (!units_are_seconds(profile->time_unit))
+        snprintf(label.text + used, sizeof label.text - used, " %s", profile->time_unit);
+    return label;
+}
+
+PRINTF_LIKE(2, 3) static void append(struct sentence *sentence, const char *format, ...)
+{
+    size_t used = strlen(sentence->text);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(sentence->text + used, sizeof sentence->text - used, format, arguments);
+    va_end(arguments);
+}
+
+static void append_moment(struct sentence *sentence, const struct profile *profile,
+                          const struct summary *summary)
+{
+    if (summary->is_range)
+        append(sentence, " from %s to", units_time(summary->from_time, profile->time_unit).text);
+    else
+        append(sentence, summary->metric->kind == METRIC_LEVEL ? " at" : " up to");
+    append(sentence, " %s", describe_time(profile, summary->time).text);
+    if (!summary->is_range && summary->metric == profile->metrics &&
+        summary->tick == profile->peak_tick)
+        append(sentence, " (the peak)");
+}
+
+struct sentence describe_summary(const struct profile *profile, const struct summary *summary)
+{
+    const char *unit = summary->metric->unit;
+    struct sentence sentence = {""};
+    append(&sentence, "%s", summary->metric->name);
+    bool is_whole = !summary->is_range && summary->tick + 1 == (int64_t)profile->ticks.count;
+    if (summary->metric->kind == METRIC_RUNNING_TOTAL && is_whole)
+        append(&sentence, " in all");
+    else if (summary->metric->kind != METRIC_WHOLE_RUN)
+        append_moment(&sentence, profile, summary);
+    if (summary->is_difference)
+        append(&sentence, ": %s, from %s to %s", units_change(summary->total, unit).text,
+               units_amount(summary->old_total, unit).text,
+               units_amount(summary->old_total + summary->total, unit).text);
+    else
+        append(&sentence, ": %s", units_amount(summary->total, unit).text);
+    if (profile->sample_rate)
+        append(&sentence, " (estimated, at a sample rate of %g)", profile->sample_rate);
+    return sentence;
+}
+
+/* Where a bin starts or ends, which is a whole number of some unit. */
+static struct label describe_bin_edge(enum histogram_kind kind, uint64_t edge)
+{
+    static const char *const sizes[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", NULL};
+    static const char *const times[] = {"us", "ms", "s", NULL};
+    const char *const *unit = kind == HISTOGRAM_SIZE ? sizes : times;
+    uint64_t factor = kind == HISTOGRAM_SIZE ? 1024 : 1000;
+    while (edge >= factor && unit[1]) {
+        edge /= factor;
+        unit++;
+    }
+    struct label label;
+    snprintf(label.text, sizeof label.text, "%" PRIu64 " %s", edge, *unit);
+    return label;
+}
+
+struct label describe_bin(enum histogram_kind kind, const struct bin *bin)
+{
+    struct label start = describe_bin_edge(kind, bin->start);
+    struct label end = describe_bin_edge(kind, bin->end);
+    struct label label;
+    if (bin->start == 0)
+        snprintf(label.text, sizeof label.text, "under %.20s", end.text);
+    else
+        snprintf(label.text, sizeof label.text, "%.21s to %.20s", start.text, end.text);
+    return label;
+}
+
+const char *describe_moment_kind(enum moment_kind kind)
+{
+    if (kind == MOMENT_PEAK)
+        return "peak";
+    if (kind == MOMENT_END)
+        return "end";
+    return NULL;
+}
+
+const char *describe_undecided(enum undecided undecided)
+{
+    switch (undecided) {
+    case UNDECIDED_NO_SNAPSHOTS:
+        return "the profile has no snapshots";
+    case UNDECIDED_FEW_SNAPSHOTS:
+        return "too few snapshots to tell a leak from a step: it takes at least 6";
+    case UNDECIDED_FEW_SAMPLES:
+        return "too few samples to tell: trace for longer, or at a higher rate";
+    case DECIDED:
+        break;
+    }
+    return NULL;
+}

@@ -1,0 +1,30 @@
+/* Results in words, so that every front end says them alike. */
+#ifndef PRESENT_DESCRIBE_H
+#define PRESENT_DESCRIBE_H
+
+#include "analysis/undecided.h"
+#include "answer/histogram.h"
+#include "base/units.h"
+#include "query/summary.h"
+
+/* Returned by value, like a label. */
+struct sentence {
+    char text[512];
+};
+
+/* "2.49 s", or "1,996 cycles". */
+struct label describe_time(const struct profile *profile, double time);
+
+/* "live-bytes at 2.49 s (the peak): 23.3 MB". */
+struct sentence describe_summary(const struct profile *profile, const struct summary *summary);
+
+/* "16 B to 32 B", which leaves out the upper end; or "under 10 us". */
+struct label describe_bin(enum histogram_kind kind, const struct bin *bin);
+
+/* "peak" or "end"; NULL for any other. */
+const char *describe_moment_kind(enum moment_kind kind);
+
+/* The reason, to go inside a sentence; NULL for DECIDED. */
+const char *describe_undecided(enum undecided undecided);
+
+#endif

@@ -1,0 +1,29 @@
+#include "present/group_pattern.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+bool group_pattern(const struct group *group, struct buffer *out)
+{
+    const char *text = group->function ? group->function : group->file;
+    if (!text)
+        return false;
+    buffer_putc(out, '^');
+    while (*text) {
+        uint32_t code;
+        size_t size = text_decode(text, &code);
+        if (size == 0) {
+            /* Patterns match bytes, but one that is not UTF-8 could not be shown or edited. */
+            buffer_putc(out, '.');
+            text++;
+            continue;
+        }
+        if (strchr("\\^$.[|()*+?{", *text))
+            buffer_putc(out, '\\');
+        buffer_append(out, text, size);
+        text += size;
+    }
+    buffer_putc(out, '$');
+    return true;
+}

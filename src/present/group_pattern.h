@@ -1,0 +1,12 @@
+/* The pattern behind a viewer's Focus, Ignore and Hide. */
+#ifndef PRESENT_GROUP_PATTERN_H
+#define PRESENT_GROUP_PATTERN_H
+
+#include "base/buffer.h"
+#include "query/group.h"
+
+/* Appends a pattern that matches this group's function, or failing that its file. False when it has
+ * neither. */
+bool group_pattern(const struct group *group, struct buffer *out);
+
+#endif

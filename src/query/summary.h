@@ -1,0 +1,22 @@
+/* What every answer says about itself. */
+#ifndef QUERY_SUMMARY_H
+#define QUERY_SUMMARY_H
+
+#include "model/metric.h"
+
+#define FEW_SAMPLES 25 /* fewer give a standard error above 20% */
+
+struct summary {
+    const struct metric *metric;
+    int64_t tick; /* the moment, or the end of the range; -1 is before the first tick */
+    double time;
+    bool is_range;
+    int64_t from_tick;
+    double from_time;
+    /* Whether values are `new` less `old`, and so may be negative: with a base, or over a range of
+     * a level. Otherwise every `old` is 0. */
+    bool is_difference;
+    int64_t total, old_total; /* of the selected stacks; `total` is the difference, if it is one */
+};
+
+#endif
