@@ -111,7 +111,7 @@ libprofview_a_SOURCES += \
 libprofview_a_SOURCES += \
 	src/report/check.c src/report/compare.c src/report/histogram.c src/report/info.c \
 	src/report/leaks.c src/report/queries.c src/report/report.c src/report/report.h \
-	src/report/timeline.c
+	src/report/timeline.c src/report/values.c src/report/values.h
 
 libprofview_a_SOURCES += \
 	src/assets/assets.c src/assets/assets.h
@@ -121,7 +121,7 @@ libprofview_a_SOURCES += \
 	src/export/folded.c src/export/gzip.c src/export/gzip.h src/export/html.c \
 	src/export/merged.c src/export/merged.h src/export/perfetto.c src/export/perfetto.h \
 	src/export/perfetto_slices.c src/export/perfetto_stacks.c src/export/pprof.c \
-	src/export/stat.c
+	src/export/request.c src/export/request.h src/export/stat.c
 
 libprofview_a_SOURCES += \
 	src/export/picture/chart.c src/export/picture/flame.c src/export/picture/picture.c \

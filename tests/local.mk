@@ -16,8 +16,13 @@ check-local: all $(check_PROGRAMS)
 	$(run_pytest) '$(srcdir)/tests'
 
 # The exports, judged by the real pprof and Perfetto, which tests/outside/install provides.
-check-outside: all
-	$(run_pytest) '$(srcdir)/tests/outside'
+check-outside: check-pprof check-perfetto
+
+check-pprof: all
+	$(run_pytest) '$(srcdir)/tests/outside' -m 'not perfetto'
+
+check-perfetto: all
+	$(run_pytest) '$(srcdir)/tests/outside' -m perfetto
 
 # The large and the public inputs, which are not in the repository.
 check-corpus: all
@@ -37,4 +42,4 @@ tests_fuzz_targets_LDFLAGS = -fsanitize=fuzzer
 fuzz: all tests/fuzz/targets
 	$(test_environment) python3 '$(srcdir)/tests/fuzz/run.py' $(FUZZ_FLAGS)
 
-.PHONY: check-outside check-corpus check-install fuzz
+.PHONY: check-outside check-pprof check-perfetto check-corpus check-install fuzz

@@ -1,5 +1,6 @@
 #include "answer/top.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "answer/inclusive.h"
@@ -262,6 +263,7 @@ static bool add_samples(struct group_sums *work, struct top *top, struct error *
             return false;
     }
 
+    assert(top->rows);
     for (size_t i = 0; i < top->count; i++) {
         struct row *row = &top->rows[i];
         size_t group = row->group - plan->table->groups.items;

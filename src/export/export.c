@@ -1,9 +1,8 @@
-/* The table of output formats, and what they have in common. */
+/* The table of output formats. */
 #include "export/export.h"
 
 #include <string.h>
 
-#include "answer/chart.h"
 #include "base/buffer.h"
 #include "base/text.h"
 
@@ -35,28 +34,4 @@ const struct exporter *exporter_for_path(const char *path)
             strcmp(last + 1, (*exporter)->name) == 0)
             return *exporter;
     return NULL;
-}
-
-struct query export_query_by_function(const struct export_request *request)
-{
-    struct query query = *request->query;
-    if (!request->by_given)
-        query.by = BY_FUNCTION;
-    return query;
-}
-
-bool export_chart(const struct export_request *request, size_t layers, struct chart *chart,
-                  struct error *err)
-{
-    struct query query = *request->query;
-    query.limit = layers;
-    if (request->session->base)
-        return error_usage(err, "a chart shows one profile; compare two with --plot flame");
-    if (!query_chart(request->session->engine, &query, chart, err))
-        return false;
-    if (chart->count)
-        return true;
-    const char *metric = chart->metric->name;
-    chart_free(chart);
-    return error_request(err, "there are no values of %s over time to chart", metric);
 }

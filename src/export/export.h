@@ -4,16 +4,7 @@
 
 #include <stdio.h>
 
-#include "answer/chart.h"
-#include "session/session.h"
-
-struct export_request {
-    struct session *session;
-    const struct query *query;
-    bool by_given;    /* whether the user chose query->by; if not, the format has its own default */
-    bool limit_given; /* likewise for query->limit, which only pictures heed */
-    const char *plot; /* for pictures: "chart", "flame" or "timeline"; NULL for the default */
-};
+#include "export/request.h"
 
 struct exporter {
     const char *name;
@@ -38,14 +29,5 @@ const struct exporter *exporter_find(const char *name, struct error *err);
 
 /* The format whose default file name ends as this path does, or NULL. */
 const struct exporter *exporter_for_path(const char *path);
-
-/* ---- For writing exporters ---- */
-
-/* The request's query, by function unless the user chose a grouping. It borrows the lists. */
-struct query export_query_by_function(const struct export_request *request);
-
-/* The request's chart, with this many layers and "other". Refuses what has no course over time. */
-bool export_chart(const struct export_request *request, size_t layers, struct chart *chart,
-                  struct error *err);
 
 #endif

@@ -7,15 +7,6 @@
 #include "answer/chart.h"
 #include "answer/total.h"
 #include "base/text.h"
-#include "base/units.h"
-
-#define LATEST_NANOSECOND 9e18
-
-int64_t perfetto_time(const struct perfetto *perfetto, double time)
-{
-    double nanoseconds = units_are_seconds(perfetto->profile->time_unit) ? time * 1e9 : time;
-    return llround(fmin(fmax(nanoseconds, 0), LATEST_NANOSECOND));
-}
 
 static bool is_within(const struct perfetto *perfetto, double time)
 {

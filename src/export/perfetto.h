@@ -3,6 +3,9 @@
 #ifndef EXPORT_PERFETTO_H
 #define EXPORT_PERFETTO_H
 
+#include <math.h>
+
+#include "base/units.h"
 #include "export/export.h"
 #include "perfetto/pftrace.h"
 #include "query/summary.h"
@@ -18,7 +21,11 @@ struct perfetto {
 };
 
 /* A time on the trace's clock. An instruction or a cycle lasts one nanosecond. */
-int64_t perfetto_time(const struct perfetto *perfetto, double time);
+static inline int64_t perfetto_time(const struct perfetto *perfetto, double time)
+{
+    double nanoseconds = units_are_seconds(perfetto->profile->time_unit) ? time * 1e9 : time;
+    return llround(fmin(fmax(nanoseconds, 0), 9e18));
+}
 
 /* Each writes nothing for a profile that has none. */
 bool perfetto_write_heap(struct perfetto *perfetto, struct error *err);

@@ -16,6 +16,7 @@ EXPECTED = json.loads(corpus("memtrace/leak.expected.json").read_text())
 PEAK = round(EXPECTED["peak_live_samples"] * 8 / EXPECTED["sample_rate"])
 
 
+@pytest.mark.smoke
 @pytest.mark.parametrize("format", SAMPLES)
 def test_stored_samples_of_format_1_still_open(format):
     """Never write these files again: they stand for those that users have kept."""

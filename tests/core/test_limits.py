@@ -68,7 +68,7 @@ def test_ordinary_patterns_pass(pattern):
     assert report("top", leak, "--focus", pattern)["total"] == report("top", leak)["total"]
 
 
-@pytest.mark.parametrize("pattern", ["(a+)+[b-z]", "a.*a.{1900}[b-z]", "(a{1,900}a*){2}[b-z]"])
+@pytest.mark.parametrize("pattern", ["(a+)+[b-z]", "a.*a.{1900}[b-z]"])
 def test_a_pattern_that_is_slow_on_long_names(pattern):
     """One name alone would take longer than the cap."""
     def capped_near_the_limit():

@@ -11,6 +11,8 @@ import pytest
 from core.manual import COMMANDS, options
 from harness import BUILD, PROFVIEW, ROOT, corpus, refusal, serving, standin
 
+pytestmark = pytest.mark.smoke
+
 PAGE = (ROOT / "man/profview.1").read_text().replace("\\-", "-")
 COMPLETIONS = ROOT / "data/completions"
 DOCS = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -5,7 +5,11 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from harness import PROFVIEW, ROOT, corpus, standin
+
+pytestmark = pytest.mark.smoke
 
 PACKAGE = ROOT / "data/profview.el"
 

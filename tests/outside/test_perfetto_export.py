@@ -9,6 +9,8 @@ from export.exported import expected, expected_folded, expected_table, export, f
 from harness import corpus
 from outside.validators import trace_rows
 
+pytestmark = pytest.mark.perfetto
+
 STACKS = """with recursive stack(id, text) as (
     select site.id, name from stack_profile_callsite site
         join stack_profile_frame frame on frame.id = frame_id where parent_id is null

@@ -5,6 +5,8 @@ import pytest
 from outside.validators import trace_rows
 from perfetto.installed import TOY_CPU, check, program, python, scenario
 
+pytestmark = pytest.mark.perfetto
+
 SLICES = """select process.name, thread.name, slice.name, ts, dur, depth from slice
     join thread_track on track_id = thread_track.id join thread using (utid)
     join process using (upid) order by ts, depth"""

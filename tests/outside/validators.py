@@ -16,7 +16,7 @@ TRACE_FAULTS = """select name, value from stats where value > 0 and (severity !=
 
 def tool(name):
     path = BUILD / "tools" / name
-    assert path.exists(), f"{path} is missing: run tests/outside/install"
+    assert path.exists(), f"{path} is missing: run tests/outside/install {name}"
     return path
 
 

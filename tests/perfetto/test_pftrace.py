@@ -8,6 +8,8 @@ import pytest
 from export.protobuf import track_events
 from perfetto.installed import TOY_CPU, check, installed, plain_library, program, scenario
 
+pytestmark = pytest.mark.smoke
+
 
 def public_functions():
     return set(re.findall(r"\b(pftrace_\w+)\((?:struct|const|FILE|pftrace_)",

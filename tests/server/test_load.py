@@ -7,6 +7,8 @@ import re
 import time
 from pathlib import Path
 
+import pytest
+
 from harness import corpus, serving
 from server.client import ask, connect, fetch, send_raw
 
@@ -53,14 +55,25 @@ def load(server, expected, seconds):
     return sum(client.result() for client in clients)
 
 
+def expected_replies(server):
+    replies = {path: fetch(server, path) for path in PATHS}
+    assert [reply.status for reply in replies.values()] == [200] * 9 + [400, 404]
+    return {path: (reply.status, reply.body) for path, reply in replies.items()}
+
+
+def test_64_clients_get_right_answers():
+    """Short, so that it also runs under the sanitizers."""
+    with serving(corpus("spacetime/shop-leak.spacetime")) as server:
+        assert load(server, expected_replies(server), 2) >= CLIENTS
+
+
+@pytest.mark.slow
 def test_64_clients_get_right_answers_and_memory_does_not_grow():
     # AddressSanitizer would otherwise hold on to what is freed.
     asan = os.environ.get("ASAN_OPTIONS", "") + ":quarantine_size_mb=1"
     with serving(corpus("spacetime/shop-leak.spacetime"),
                  env={**os.environ, "ASAN_OPTIONS": asan}) as server:
-        replies = {path: fetch(server, path) for path in PATHS}
-        expected = {path: (reply.status, reply.body) for path, reply in replies.items()}
-        assert [reply.status for reply in replies.values()] == [200] * 9 + [400, 404]
+        expected = expected_replies(server)
         stalled = [send_raw(server, REQUEST[:size]) for size in (0, 1, 20, len(REQUEST) - 1)]
 
         load(server, expected, SECONDS / 3)

@@ -7,6 +7,8 @@ import pytest
 from harness import ROOT, corpus, report, run, serving
 from server.client import ask, connect, fetch, send_raw
 
+pytestmark = pytest.mark.smoke
+
 SHOP = "spacetime/shop-leak.spacetime"
 
 

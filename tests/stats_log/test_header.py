@@ -7,6 +7,8 @@ import pytest
 from harness import ROOT
 from stats_log.logs import timings
 
+pytestmark = pytest.mark.smoke
+
 SCOPE = 'even "rounds" \\STATE\\'
 
 TIMED = """\

@@ -1,54 +1,89 @@
-/* Chains of cells: finding and adding stacks, and turning them into the model's tree. */
+/* A new stack mostly shares its outer frames with a known one, and then has many of its own. So its
+ * new frames are stored side by side, as a chain of cells, and following a chain reads memory in
+ * order. After the stacks (main, a, b), (main, a, c, d) and (main, e), outermost frame first:
+ *
+ *     cell         0       1      2     3    4        5     6    7        8
+ *     frame        empty   main   a     b    header   c     d    header   e
+ *     continues    yes     yes    yes   no            yes   no            no
+ *     first_fork           8      5
+ *
+ * A cell's first child may simply be the next cell. Any other child starts a chain that forks from
+ * it. One cell can have thousands of forks, so they form a search tree: `first_fork` is its root,
+ * and the header before each chain has the two links below that chain. The bits of the frame's
+ * number, lowest first, say which link to take. */
 #include "read/memtrace/stacks.h"
+
+#include <assert.h>
 
 #include "base/parallel.h"
 
 #define EMPTY_STACK 0
+#define NO_FORK 0
 
-/* The link to the fork that starts with this frame, or the empty one where that belongs. */
+static union cell *header_of(union cell *cells, uint32_t chain)
+{
+    return &cells[chain - 1];
+}
+
+/* ---- Finding and adding stacks ---- */
+
+/* The link to the fork that starts with this frame, or the empty link where that belongs. */
 static uint32_t *find_fork(union cell *cells, uint32_t parent, uint32_t frame)
 {
-    uint32_t *link = &cells[parent].forks;
-    for (uint32_t bits = frame; *link && cells[*link].frame != frame; bits >>= 1)
-        link = &cells[*link - 1].siblings[bits & 1];
+    uint32_t *link = &cells[parent].first_fork;
+    uint32_t bits = frame;
+    while (*link != NO_FORK && cells[*link].frame != frame) {
+        link = &header_of(cells, *link)->more_forks[bits & 1];
+        bits >>= 1;
+    }
     return link;
 }
 
-/* The child that has this frame, added if it is new. There must be room for two cells. */
-static uint32_t find_child(struct stacks *stacks, uint32_t parent, uint32_t frame)
+static uint32_t append_cell(struct stacks *stacks, union cell cell)
 {
-    union cell *cells = stacks->cells.items;
-    __builtin_prefetch(&cells[cells[parent].forks]); /* the next backtrace may fork here */
-    if (cells[parent].continues && cells[parent + 1].frame == frame)
-        return parent + 1;
-    if (parent + 1 == stacks->cells.count) {
-        cells[parent].continues = true;
-    } else {
-        uint32_t *link = find_fork(cells, parent, frame);
-        if (*link)
-            return *link;
-        cells[stacks->cells.count++] = (union cell){.siblings = {0, 0}};
-        *link = stacks->cells.count;
-    }
-    cells[stacks->cells.count] = (union cell){.frame = frame};
+    assert(stacks->cells.count < stacks->cells.capacity);
+    stacks->cells.items[stacks->cells.count] = cell;
     return stacks->cells.count++;
 }
 
-static uint32_t innermost(const stack_list *latest)
+/* The child that has this frame, which is added if it is new. */
+static uint32_t find_child(struct stacks *stacks, uint32_t parent, uint32_t frame)
 {
-    return latest->count ? latest->items[latest->count - 1] : EMPTY_STACK;
+    union cell *cells = stacks->cells.items;
+    __builtin_prefetch(&cells[cells[parent].first_fork]); /* the next backtrace may fork here */
+    if (cells[parent].continues && cells[parent + 1].frame == frame)
+        return parent + 1;
+
+    bool parent_is_last = parent + 1 == stacks->cells.count;
+    if (parent_is_last) {
+        cells[parent].continues = true;
+        return append_cell(stacks, (union cell){.frame = frame});
+    }
+
+    uint32_t *link = find_fork(cells, parent, frame);
+    if (*link == NO_FORK) {
+        append_cell(stacks, (union cell){.more_forks = {NO_FORK, NO_FORK}});
+        *link = append_cell(stacks, (union cell){.frame = frame});
+    }
+    return *link;
 }
 
+/* False when memory runs out. */
 static bool take_step(struct stacks *stacks, struct stack_step step, const uint32_t *frames)
 {
     while (stacks->latest.count <= step.domain)
         if (!array_push(&stacks->latest, (stack_list){0}))
             return false;
     stack_list *latest = &stacks->latest.items[step.domain];
+    assert(step.kept <= latest->count);
     latest->count = step.kept;
-    if (!array_reserve(latest, step.added) || !array_reserve(&stacks->cells, step.added + 1))
+    if (!array_reserve(latest, step.added))
         return false;
-    uint32_t stack = innermost(latest);
+    /* Only the first new frame can fork, and so need a header. The others continue its chain. */
+    if (!array_reserve(&stacks->cells, step.added + 1))
+        return false;
+
+    uint32_t stack = step.kept ? latest->items[step.kept - 1] : EMPTY_STACK;
     for (size_t i = 0; i < step.added; i++) {
         if (frames[i] != NO_FRAME)
             stack = find_child(stacks, stack, frames[i]);
@@ -61,67 +96,98 @@ bool stacks_add(struct stacks *stacks, const struct stack_batch *batch, struct e
 {
     if (stacks->cells.count == 0 && !array_push(&stacks->cells, (union cell){0}))
         return error_memory(err);
-    for (size_t i = 0, used = 0; i < batch->steps.count; i++) {
+    size_t used = 0;
+    for (size_t i = 0; i < batch->steps.count; i++) {
         struct stack_step step = batch->steps.items[i];
         if (stacks->cells.count + step.added >= TREE_NODE_LIMIT)
             return error_set(err, "the stacks are past the limit of 2^31 stack nodes");
-        if (!take_step(stacks, step, step.added ? &batch->frames.items[used] : NULL))
+        const uint32_t *frames = step.added ? &batch->frames.items[used] : NULL;
+        if (!take_step(stacks, step, frames))
             return error_memory(err);
         used += step.added;
+    }
+    assert(used <= batch->frames.count);
+    return true;
+}
+
+/* ---- Making the tree ---- */
+
+/* A chain that is not yet in the tree. */
+struct fork {
+    uint32_t chain; /* its first cell */
+    uint32_t parent_node;
+};
+
+struct filling {
+    union cell *cells;
+    struct tree *tree;
+    ARRAY(struct fork) waiting; /* taking the latest first gives preorder */
+};
+
+/* Each of these that returns a bool is false when memory runs out. */
+static bool postpone(struct filling *filling, uint32_t chain, uint32_t parent_node)
+{
+    if (chain == NO_FORK)
+        return true;
+    __builtin_prefetch(&filling->cells[chain]);
+    return array_push(&filling->waiting, (struct fork){chain, parent_node});
+}
+
+static uint32_t append_node(struct tree *tree, uint32_t parent, uint32_t frame)
+{
+    assert(tree->nodes.count < tree->nodes.capacity);
+    tree->nodes.items[tree->nodes.count] = (struct node){parent, frame};
+    return tree->nodes.count++;
+}
+
+/* The chain's first cell has its node already. This gives the others theirs. */
+static bool add_chain(struct filling *filling, uint32_t chain, uint32_t node)
+{
+    for (union cell *cell = &filling->cells[chain];; cell++) {
+        if (!postpone(filling, cell->first_fork, node))
+            return false;
+        cell->node = node;
+        if (!cell->continues)
+            return true;
+        node = append_node(filling->tree, node, cell[1].frame);
+    }
+}
+
+static bool add_all_chains(struct filling *filling)
+{
+    if (!add_chain(filling, EMPTY_STACK, ROOT_NODE))
+        return false;
+    while (filling->waiting.count > 0) {
+        struct fork fork = filling->waiting.items[--filling->waiting.count];
+        const union cell *header = header_of(filling->cells, fork.chain);
+        if (!postpone(filling, header->more_forks[0], fork.parent_node))
+            return false;
+        if (!postpone(filling, header->more_forks[1], fork.parent_node))
+            return false;
+        uint32_t node =
+            append_node(filling->tree, fork.parent_node, filling->cells[fork.chain].frame);
+        if (!add_chain(filling, fork.chain, node))
+            return false;
     }
     return true;
 }
 
-/* A chain that is not yet in the tree. */
-struct fork {
-    uint32_t cell, parent_node;
-};
-
-typedef ARRAY(struct fork) fork_list;
-
-static bool postpone(fork_list *pending, const union cell *cells, uint32_t cell, uint32_t parent)
-{
-    if (!cell)
-        return true;
-    __builtin_prefetch(&cells[cell]);
-    return array_push(pending, (struct fork){cell, parent});
-}
-
-/* Adds the rest of a chain below a node, and leaves in each cell's `forks` the number of its node.
- * Taking the latest pending fork first gives preorder. The tree must have room. */
-static bool add_chain(union cell *cells, uint32_t cell, uint32_t node, struct tree *tree,
-                      fork_list *pending)
-{
-    for (;; cell++) {
-        if (!postpone(pending, cells, cells[cell].forks, node))
-            return false;
-        cells[cell].forks = node;
-        if (!cells[cell].continues)
-            return true;
-        tree->nodes.items[tree->nodes.count] = (struct node){node, cells[cell + 1].frame};
-        node = tree->nodes.count++;
-    }
-}
-
 bool stacks_fill_tree(struct stacks *stacks, struct tree *tree, struct error *err)
 {
-    union cell *cells = stacks->cells.items;
-    fork_list pending = {0};
-    bool ok = array_reserve(&tree->nodes, stacks->cells.count) &&
-              add_chain(cells, EMPTY_STACK, ROOT_NODE, tree, &pending);
-    while (ok && pending.count > 0) {
-        struct fork fork = pending.items[--pending.count];
-        const uint32_t *siblings = cells[fork.cell - 1].siblings;
-        uint32_t node = tree->nodes.count++;
-        tree->nodes.items[node] = (struct node){fork.parent_node, cells[fork.cell].frame};
-        ok = postpone(&pending, cells, siblings[0], fork.parent_node) &&
-             postpone(&pending, cells, siblings[1], fork.parent_node) &&
-             add_chain(cells, fork.cell, node, tree, &pending);
-    }
-    array_free(&pending);
+    assert(stacks->cells.count > 0);
+    assert(tree->nodes.count == 1);
+    if (!array_reserve(&tree->nodes, stacks->cells.count))
+        return error_memory(err);
+    struct filling filling = {.cells = stacks->cells.items, .tree = tree};
+    bool ok = add_all_chains(&filling);
+    array_free(&filling.waiting);
+    if (!ok)
+        return error_memory(err);
     tree->in_order = true;
-    return ok || error_memory(err);
+    return true;
 }
+
+/* ---- Giving the blocks their nodes ---- */
 
 struct placing {
     const struct stacks *stacks;
@@ -136,7 +202,7 @@ static bool place_range(void *context, size_t index, struct error *err)
     const struct stacks *stacks = work->stacks;
     struct index_range range = parallel_job_range(stacks->of_blocks.count, work->job_count, index);
     for (size_t i = range.first; i < range.end; i++)
-        work->blocks[i].node = stacks->cells.items[stacks->of_blocks.items[i]].forks;
+        work->blocks[i].node = stacks->cells.items[stacks->of_blocks.items[i]].node;
     return true;
 }
 

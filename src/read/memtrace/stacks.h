@@ -1,9 +1,8 @@
 /* The distinct stacks of a trace, while it is read.
  *
  * A trace can have millions, and looking one up in the model's hash table misses the processor's
- * cache at nearly every fork. Here the new frames of a stack lie side by side as a chain of cells,
- * and the chains that fork from one cell form a small search tree, whose links lie with the chains
- * themselves. A stack is known by the number of its innermost cell. */
+ * cache at nearly every frame. stacks.c keeps them in a form that is faster to search, and turns
+ * that into the model's tree at the end. */
 #ifndef READ_MEMTRACE_STACKS_H
 #define READ_MEMTRACE_STACKS_H
 
@@ -21,15 +20,21 @@ struct stack_batch {
     ARRAY(uint32_t) frames; /* those that the steps add; NO_FRAME for a code that has none */
 };
 
+/* A frame of a stack, or the header of a chain. It has 8 bytes, so that a chain fills few lines of
+ * the processor's cache. */
 union cell {
     struct {
         unsigned frame : 31;
         unsigned continues : 1; /* the next cell is a child of this one */
-        uint32_t forks;         /* the first cell of a chain of another child, or 0 */
+        union {
+            uint32_t first_fork; /* the first cell of another child's chain, or 0 */
+            uint32_t node;       /* instead, after stacks_fill_tree(): its node in the tree */
+        };
     };
-    uint32_t siblings[2]; /* just before a chain: further forks, by the next bit of their frame */
+    uint32_t more_forks[2]; /* in a header: further chains from the same parent, or 0 */
 };
 
+/* A stack is known by the number of its innermost cell. */
 typedef ARRAY(uint32_t) stack_list;
 
 /* It starts out zeroed. */
