@@ -5,6 +5,8 @@ import pytest
 from export.protobuf import track_events
 from perfetto.installed import python
 
+pytestmark = pytest.mark.smoke
+
 START = """
 trace = PerfettoTraceBuilder("machine")
 cpu = trace.add_thread("cpu")
@@ -26,8 +28,6 @@ open(sys.argv[2], "wb").write(trace.serialize())
 def test_a_path_streams_the_trace(encoding, copies, tmp_path):
     size_before_closing = python("""
 import os
-
-pytestmark = pytest.mark.smoke
 with PerfettoTraceBuilder("machine", sys.argv[2], path=sys.argv[1]) as trace:
     for time in range(20000):
         trace.add_instant_event(trace.process_uuid, "tick", time)

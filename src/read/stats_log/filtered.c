@@ -6,7 +6,7 @@
 #include "base/buffer.h"
 #include "read/stats_log/records.h"
 
-struct splitter {
+struct object_scanner {
     struct records *records;
     name_id label;
     struct buffer object; /* so far */
@@ -16,17 +16,17 @@ struct splitter {
     uint64_t line, object_line;
 };
 
-static void drop_object(struct splitter *splitter)
+static void drop_object(struct object_scanner *scanner)
 {
-    splitter->depth = 0;
-    splitter->in_string = false;
-    buffer_clear(&splitter->object);
+    scanner->depth = 0;
+    scanner->in_string = false;
+    buffer_clear(&scanner->object);
 }
 
-static void abandon_object(struct splitter *splitter)
+static void abandon_object(struct object_scanner *scanner)
 {
-    stats_log_note_damage(splitter->records, splitter->object_line, "is cut short");
-    drop_object(splitter);
+    stats_log_note_damage(scanner->records, scanner->object_line, "is cut short");
+    drop_object(scanner);
 }
 
 /* Whether the object so far ends in the key under which a document has its records. */
@@ -39,61 +39,61 @@ static bool is_at_instances(const struct buffer *object)
     return size >= key_size && memcmp(object->data + size - key_size, key, key_size) == 0;
 }
 
-static bool finish_object(struct splitter *splitter, struct error *err)
+static bool finish_object(struct object_scanner *scanner, struct error *err)
 {
-    const struct buffer *object = &splitter->object;
+    const struct buffer *object = &scanner->object;
     bool ok = object->failed ? error_memory(err)
-                             : stats_log_add(splitter->records, object->data, object->size,
-                                             splitter->label, splitter->object_line, err);
-    drop_object(splitter);
+                             : stats_log_add(scanner->records, object->data, object->size,
+                                             scanner->label, scanner->object_line, err);
+    drop_object(scanner);
     return ok;
 }
 
 /* A line that ends in a string, or is followed by one that starts with a brace, was cut. */
-static bool breaks_object(const struct splitter *splitter, char c)
+static bool breaks_object(const struct object_scanner *scanner, char c)
 {
-    if (splitter->object.size > LINE_LIMIT)
+    if (scanner->object.size > LINE_LIMIT)
         return true;
-    return splitter->in_string ? c == '\n' : c == '{' && splitter->previous == '\n';
+    return scanner->in_string ? c == '\n' : c == '{' && scanner->previous == '\n';
 }
 
-static bool take_byte(struct splitter *splitter, char c, struct error *err)
+static bool take_byte(struct object_scanner *scanner, char c, struct error *err)
 {
-    if (splitter->depth && breaks_object(splitter, c))
-        abandon_object(splitter);
-    bool escaped = splitter->in_string && splitter->previous == '\\';
-    splitter->previous = escaped ? '\0' : c;
-    splitter->line += c == '\n';
-    if (!splitter->depth && c != '{')
+    if (scanner->depth && breaks_object(scanner, c))
+        abandon_object(scanner);
+    bool escaped = scanner->in_string && scanner->previous == '\\';
+    scanner->previous = escaped ? '\0' : c;
+    scanner->line += c == '\n';
+    if (!scanner->depth && c != '{')
         return true;
-    if (!splitter->depth)
-        splitter->object_line = splitter->line;
-    if (c == '[' && !splitter->in_string && is_at_instances(&splitter->object)) {
-        splitter->records->is_document = true;
-        drop_object(splitter);
+    if (!scanner->depth)
+        scanner->object_line = scanner->line;
+    if (c == '[' && !scanner->in_string && is_at_instances(&scanner->object)) {
+        scanner->records->is_document = true;
+        drop_object(scanner);
         return true;
     }
-    buffer_putc(&splitter->object, c);
+    buffer_putc(&scanner->object, c);
     if (c == '"' && !escaped)
-        splitter->in_string = !splitter->in_string;
-    else if (c == '{' && !splitter->in_string)
-        splitter->depth++;
-    else if (c == '}' && !splitter->in_string && --splitter->depth == 0)
-        return finish_object(splitter, err);
+        scanner->in_string = !scanner->in_string;
+    else if (c == '{' && !scanner->in_string)
+        scanner->depth++;
+    else if (c == '}' && !scanner->in_string && --scanner->depth == 0)
+        return finish_object(scanner, err);
     return true;
 }
 
 bool stats_log_read_filtered(struct records *records, struct input *input, struct error *err)
 {
-    struct splitter splitter = {.records = records, .line = 1};
-    bool ok = (splitter.label = names_add_text(&records->labels, "", err)) != 0;
+    struct object_scanner scanner = {.records = records, .line = 1};
+    bool ok = (scanner.label = names_add_text(&records->labels, "", err)) != 0;
     for (size_t size = 1; ok && size; input_skip(input, size)) {
         const uint8_t *bytes = input_peek(input, 1, &size);
         for (size_t i = 0; ok && i < size; i++)
-            ok = take_byte(&splitter, (char)bytes[i], err);
+            ok = take_byte(&scanner, (char)bytes[i], err);
     }
-    if (splitter.depth)
-        abandon_object(&splitter);
-    buffer_free(&splitter.object);
+    if (scanner.depth)
+        abandon_object(&scanner);
+    buffer_free(&scanner.object);
     return ok;
 }
