@@ -9,8 +9,10 @@ from harness import ROOT, corpus, report, serving, unpacked
 
 HEAP_ROLES = ["live-memory", "live-objects", "allocated-memory"]
 EXPECTED = {
-    "spacetime": ("cpu", {"runs_ocaml", "takes_snapshots"}, [*HEAP_ROLES, "calls", "indirect-calls"]),
-    "memtrace": ("wall", {"runs_ocaml", "has_blocks"}, [*HEAP_ROLES, "allocated-objects", None, None]),
+    "spacetime": ("cpu", {"runs_ocaml", "takes_snapshots"},
+                  [*HEAP_ROLES, "calls", "indirect-calls"]),
+    "memtrace": ("wall", {"runs_ocaml", "has_blocks"},
+                 [*HEAP_ROLES, "allocated-objects", None, None]),
     "mame": ("count", {"has_spans"}, [None, None, "calls"]),
     "pico": ("wall", set(), ["cpu-samples"]),
     "stats-log": ("wall", {"has_spans", "logs_calls"}, ["call-time", "calls"]),

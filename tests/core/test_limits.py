@@ -74,6 +74,7 @@ def test_a_pattern_that_is_slow_on_long_names(pattern):
     def capped_near_the_limit():
         resource.setrlimit(resource.RLIMIT_CPU, (5, 5))
 
-    records = b"".join(b'{"name":"%s%d","start":1,"stop":2}\n' % (b"a" * 65000, i) for i in range(50))
+    records = b"".join(b'{"name":"%s%d","start":1,"stop":2}\n' % (b"a" * 65000, i)
+                       for i in range(50))
     assert "past the limit of 3 s" in refusal("top", "-", "--focus", pattern, stdin=records,
                                               status=2, preexec_fn=capped_near_the_limit)
