@@ -235,10 +235,15 @@ static bool beats_sampling(const struct stretch *s, double sample_bytes)
 
 static bool is_leak(struct stretch *s, double sample_bytes)
 {
-    return s->floor[s->last] - s->floor[s->start] >= LEAST_BYTES && measure(s) &&
-           rises_steadily(s) && !is_levelling_off(s) && !has_stopped(s, s->settled) &&
-           !has_stopped(s, s->last) && !is_tooth(s) && beats_fluctuation(s) &&
-           (sample_bytes == 0 || beats_sampling(s, sample_bytes));
+    if (s->floor[s->last] - s->floor[s->start] < LEAST_BYTES)
+        return false;
+    if (!measure(s) || !rises_steadily(s))
+        return false;
+    if (is_levelling_off(s) || has_stopped(s, s->settled) || has_stopped(s, s->last))
+        return false;
+    if (is_tooth(s) || !beats_fluctuation(s))
+        return false;
+    return sample_bytes == 0 || beats_sampling(s, sample_bytes);
 }
 
 static struct growth growth_of(const struct stretch *s)

@@ -96,7 +96,9 @@ static bool offer_children(struct growing *work, const struct bundle *bundle, st
         self[1] -= child->sums[1];
     }
     work->boxes.items[index].self = plan_value(plan, self);
-    return array_push(&work->waiting, work->finder.children.count) || error_memory(err);
+    if (!array_push(&work->waiting, work->finder.children.count))
+        return error_memory(err);
+    return true;
 }
 
 static bool add_box(struct growing *work, const struct bundle *bundle, uint32_t parent,

@@ -65,7 +65,9 @@ static bool add_lane(struct measure *measure, uint32_t frame, struct error *err)
         if (!array_push(&measure->sums, sums) || !map_put(&measure->by_name, id, lane))
             return error_memory(err);
     }
-    return map_put(&measure->lanes, frame, lane) || error_memory(err);
+    if (!map_put(&measure->lanes, frame, lane))
+        return error_memory(err);
+    return true;
 }
 
 static bool find_lane(struct measure *measure, const struct span *span, uint32_t *lane,

@@ -141,10 +141,14 @@ typedef ARRAY(struct bar) bar_list;
 /* Makes `next` part of `last` if they overlap, or are too small and close to draw apart. */
 static bool merge_bar(struct bar *last, const struct bar *next, double grain)
 {
-    bool small =
-        next->end - next->start < grain && (last->calls > 1 || last->end - last->start < grain);
-    if (next->start < last->start ||
-        (next->start >= last->end + (small ? grain : 0) && next->end > last->end))
+    if (next->start < last->start)
+        return false;
+    bool next_is_small = next->end - next->start < grain;
+    bool last_has_small_calls = last->calls > 1 || last->end - last->start < grain;
+    double reach = last->end;
+    if (next_is_small && last_has_small_calls)
+        reach += grain;
+    if (next->start >= reach && next->end > last->end)
         return false;
     last->end = fmax(last->end, next->end);
     last->calls += next->calls;
@@ -234,8 +238,9 @@ static bool build(struct engine *engine, const struct query *query, bool with_ba
                   struct timeline *timeline, struct error *err)
 {
     uint32_t *lanes = measure(engine, query, timeline, err);
-    bool ok = lanes && label_lanes(timeline, err) &&
-              (!with_bars || add_bars(engine_profile(engine), query, timeline, lanes, err));
+    bool ok = lanes && label_lanes(timeline, err);
+    if (ok && with_bars)
+        ok = add_bars(engine_profile(engine), query, timeline, lanes, err);
     free(lanes);
     if (!ok)
         timeline_free(timeline);

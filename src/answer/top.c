@@ -263,7 +263,6 @@ static bool add_samples(struct group_sums *work, struct top *top, struct error *
             return false;
     }
 
-    assert(top->rows);
     for (size_t i = 0; i < top->count; i++) {
         struct row *row = &top->rows[i];
         size_t group = row->group - plan->table->groups.items;
@@ -286,6 +285,7 @@ static bool make_table(struct group_sums *work, struct top *top, struct error *e
         return false;
     if (top->count == 0)
         return true;
+    assert(top->rows);
     if (!add_sparks(&work->plan, top, err))
         return false;
     return add_samples(work, top, err); /* last, since it may change the plan's metric */

@@ -140,7 +140,11 @@ double units_round_step(double least)
     if (!(least > 0) || !isfinite(least))
         return 1;
     double power = pow(10, floor(log10(least)));
-    return power * (least <= power ? 1 : least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);
+    static const double steps[] = {1, 2, 5};
+    for (size_t i = 0; i < COUNT_OF(steps); i++)
+        if (least <= steps[i] * power)
+            return steps[i] * power;
+    return 10 * power;
 }
 
 bool units_parse_integer(const char *text, int64_t least, int64_t most, int64_t *value)

@@ -243,7 +243,9 @@ bool chunk_pack(struct chunk *chunk, struct error *err)
         end = encode_column(chunk, chunk->layout->columns[i], end);
     bool ok = compress(chunk, encoded, end - encoded);
     free(encoded);
-    return ok || error_memory(err);
+    if (!ok)
+        return error_memory(err);
+    return true;
 }
 
 static bool decode(const struct chunk *chunk, uint8_t *encoded, size_t size, struct error *err)
@@ -258,7 +260,9 @@ static bool decode(const struct chunk *chunk, uint8_t *encoded, size_t size, str
     const uint8_t *in = encoded;
     for (size_t i = 0; in && i < chunk->layout->column_count; i++)
         in = decode_column(chunk, chunk->layout->columns[i], in, encoded + size);
-    return in == encoded + size || schema_damaged(err, "a blob has the wrong number of values");
+    if (in != encoded + size)
+        return schema_damaged(err, "a blob has the wrong number of values");
+    return true;
 }
 
 bool chunk_unpack(const struct chunk *chunk, struct error *err)

@@ -142,8 +142,9 @@ static bool link_nodes(const struct profile *profile, const struct part *part, s
         before = depth;
     }
     free(path);
-    return node == part->count ||
-           schema_damaged(err, "node %zu of %s is unsound", node, part->name);
+    if (node != part->count)
+        return schema_damaged(err, "node %zu of %s is unsound", node, part->name);
+    return true;
 }
 
 static bool check_changes(const struct profile *profile, const struct metric *metric,
@@ -153,10 +154,13 @@ static bool check_changes(const struct profile *profile, const struct metric *me
     size_t tick_count = metric->kind == METRIC_WHOLE_RUN ? 1 : profile->ticks.count;
     size_t node_count = profile->trees[metric->tree].nodes.count;
     const struct change *changes = part->items;
-    for (size_t i = 0; i < part->count; i++)
-        if (changes[i].tick >= tick_count || changes[i].node >= node_count ||
-            (i && changes[i].tick < changes[i - 1].tick))
+    uint32_t latest = 0;
+    for (size_t i = 0; i < part->count; i++) {
+        struct change change = changes[i];
+        if (change.tick < latest || change.tick >= tick_count || change.node >= node_count)
             return schema_damaged(err, "change %zu of %s is unsound", i, metric->name);
+        latest = change.tick;
+    }
     return metric_check_series(metric, &series, err);
 }
 
@@ -165,34 +169,49 @@ static bool follows(uint32_t tick, uint32_t earlier, size_t tick_count)
     return tick == NO_TICK || (tick > earlier && tick < tick_count);
 }
 
+static bool is_sound_block(const struct profile *profile, const struct block *block)
+{
+    if (block->samples < 0 || block->length < 0 || block->length >= LENGTH_LIMIT)
+        return false;
+    if (block->node >= profile->trees[MAIN_TREE].nodes.count || block->heap >= COUNT_OF(heap_names))
+        return false;
+    size_t tick_count = profile->ticks.count;
+    if (block->allocated >= tick_count)
+        return false;
+    return follows(block->promoted, block->allocated, tick_count) &&
+           follows(block->collected, block->allocated, tick_count);
+}
+
 static bool check_blocks(const struct profile *profile, const struct part *part, struct error *err)
 {
-    size_t tick_count = profile->ticks.count;
+    const struct block *blocks = part->items;
     double samples = 0;
     for (size_t i = 0; i < part->count; i++) {
-        const struct block *block = (const struct block *)part->items + i;
-        samples += (double)block->samples;
-        if (block->samples < 0 || samples > 0x1p61 || block->length < 0 ||
-            block->length >= LENGTH_LIMIT || block->node >= profile->trees[MAIN_TREE].nodes.count ||
-            block->allocated >= tick_count || block->heap >= COUNT_OF(heap_names) ||
-            !follows(block->promoted, block->allocated, tick_count) ||
-            !follows(block->collected, block->allocated, tick_count))
+        samples += (double)blocks[i].samples;
+        if (!is_sound_block(profile, &blocks[i]) || samples > (double)SUM_LIMIT)
             return schema_damaged(err, "block %zu is unsound", i);
     }
     return true;
 }
 
+static bool is_sound_span(const struct profile *profile, const struct span *span)
+{
+    if (!profile_is_time(span->start) || !profile_is_time(span->end) || span->end < span->start)
+        return false;
+    if (span->node >= profile->trees[MAIN_TREE].nodes.count)
+        return false;
+    return span->track < profile->tracks.count && span->color <= profile->colors.count;
+}
+
 static bool check_spans(const struct profile *profile, const struct part *part, struct error *err)
 {
-    for (size_t i = 0; i < part->count; i++) {
-        const struct span *span = (const struct span *)part->items + i;
-        if (!profile_is_time(span->start) || !profile_is_time(span->end) ||
-            span->end < span->start || span->node >= profile->trees[MAIN_TREE].nodes.count ||
-            span->track >= profile->tracks.count || span->color > profile->colors.count)
+    const struct span *spans = part->items;
+    for (size_t i = 0; i < part->count; i++)
+        if (!is_sound_span(profile, &spans[i]))
             return schema_damaged(err, "span %zu is unsound", i);
-    }
-    return profile->traits.has_spans == (part->count > 0) ||
-           schema_damaged(err, "the spans are missing");
+    if (profile->traits.has_spans != (part->count > 0))
+        return schema_damaged(err, "the spans are missing");
+    return true;
 }
 
 bool parts_read(sqlite3 *db, struct profile *profile, enum profile_part which, size_t index,

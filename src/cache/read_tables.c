@@ -95,33 +95,46 @@ static bool take_property(void *context, sqlite3_stmt *row, struct error *err)
 {
     struct profile *profile = context;
     struct property property = {.is_json = sqlite3_column_int(row, 3)};
-    return get_word(profile, row, 1, &property.key, err) &&
-           get_text(profile, row, 2, &property.value, err) &&
-           (array_push(&profile->properties, property) || error_memory(err));
+    if (!get_word(profile, row, 1, &property.key, err))
+        return false;
+    if (!get_text(profile, row, 2, &property.value, err))
+        return false;
+    if (!array_push(&profile->properties, property))
+        return error_memory(err);
+    return true;
 }
 
 static bool take_warning(void *context, sqlite3_stmt *row, struct error *err)
 {
     struct profile *profile = context;
     const char *text;
-    return get_text(profile, row, 1, &text, err) &&
-           (array_push(&profile->warnings, text) || error_memory(err));
+    if (!get_text(profile, row, 1, &text, err))
+        return false;
+    if (!array_push(&profile->warnings, text))
+        return error_memory(err);
+    return true;
 }
 
 static bool take_track(void *context, sqlite3_stmt *row, struct error *err)
 {
     struct profile *profile = context;
     const char *text;
-    return get_text(profile, row, 1, &text, err) &&
-           (array_push(&profile->tracks, text) || error_memory(err));
+    if (!get_text(profile, row, 1, &text, err))
+        return false;
+    if (!array_push(&profile->tracks, text))
+        return error_memory(err);
+    return true;
 }
 
 static bool take_color(void *context, sqlite3_stmt *row, struct error *err)
 {
     struct profile *profile = context;
     const char *text;
-    return get_text(profile, row, 1, &text, err) &&
-           (array_push(&profile->colors, text) || error_memory(err));
+    if (!get_text(profile, row, 1, &text, err))
+        return false;
+    if (!array_push(&profile->colors, text))
+        return error_memory(err);
+    return true;
 }
 
 static bool take_event(void *context, sqlite3_stmt *row, struct error *err)
@@ -130,8 +143,11 @@ static bool take_event(void *context, sqlite3_stmt *row, struct error *err)
     struct event event = {.time = sqlite3_column_double(row, 1)};
     if (!profile_is_time(event.time))
         return unsound("events", row, err);
-    return get_text(profile, row, 2, &event.name, err) &&
-           (array_push(&profile->events, event) || error_memory(err));
+    if (!get_text(profile, row, 2, &event.name, err))
+        return false;
+    if (!array_push(&profile->events, event))
+        return error_memory(err);
+    return true;
 }
 
 static bool take_snapshot(void *context, sqlite3_stmt *row, struct error *err)
@@ -142,7 +158,9 @@ static bool take_snapshot(void *context, sqlite3_stmt *row, struct error *err)
     if (!get_index(row, 1, profile->ticks.count, &tick) ||
         (snapshots->count && tick <= snapshots->items[snapshots->count - 1]))
         return unsound("snapshots", row, err);
-    return array_push(snapshots, tick) || error_memory(err);
+    if (!array_push(snapshots, tick))
+        return error_memory(err);
+    return true;
 }
 
 static bool get_amount(sqlite3_stmt *row, int column, int64_t *amount)
@@ -271,9 +289,13 @@ static bool take_position(void *context, sqlite3_stmt *row, struct error *err)
     struct position position = {.line = sqlite3_column_int(row, 5),
                                 .first_column = get_column(row, 6),
                                 .end_column = get_column(row, 7)};
-    return get_name(profile, row, 3, &position.function, err) &&
-           get_name(profile, row, 4, &position.file, err) &&
-           (array_push(&profile->positions, position) || error_memory(err));
+    if (!get_name(profile, row, 3, &position.function, err))
+        return false;
+    if (!get_name(profile, row, 4, &position.file, err))
+        return false;
+    if (!array_push(&profile->positions, position))
+        return error_memory(err);
+    return true;
 }
 
 static bool check_whole(const struct profile *profile, struct error *err)

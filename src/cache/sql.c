@@ -54,7 +54,9 @@ static bool prepare(sqlite3 *db, const char *text, sqlite3_stmt **statement, str
         return error_usage(err, "the query is empty");
     if (!sqlite3_stmt_readonly(*statement) || !sqlite3_column_count(*statement))
         return error_set(err, "SQL: " READ_ONLY);
-    return is_blank(db, rest) || error_set(err, "SQL: give one statement at a time");
+    if (!is_blank(db, rest))
+        return error_set(err, "SQL: give one statement at a time");
+    return true;
 }
 
 static bool read_value(sqlite3_stmt *statement, int index, struct buffer *hexadecimal,

@@ -13,9 +13,10 @@ static bool parse_size(const struct arguments *arguments, enum budget_kind kind,
                        struct error *err)
 {
     const char *text = arguments_value(arguments, budget_names[kind]);
-    return !text || units_parse_bytes(text, bytes) ||
-           error_usage(err, "--%s takes %sa size such as 200MB, not '%s'", budget_names[kind],
-                       kind == BUDGET_INCREASE ? "a share such as 5% or " : "", text);
+    if (text && !units_parse_bytes(text, bytes))
+        return error_usage(err, "--%s takes %sa size such as 200MB, not '%s'", budget_names[kind],
+                           kind == BUDGET_INCREASE ? "a share such as 5% or " : "", text);
+    return true;
 }
 
 static bool parse_percent(const char *text, double *percent)
@@ -44,9 +45,10 @@ static bool parse_budgets(const struct arguments *arguments, struct budgets *bud
                parse_size(arguments, BUDGET_INCREASE, &budgets->increase, err);
     if (arguments->query.metric || arguments->query.at.kind != MOMENT_DEFAULT)
         return error_usage(err, "--metric, --at and --snapshot apply only to --max-increase");
-    return budgets->no_leaks || budgets->peak != NO_BUDGET || budgets->allocated != NO_BUDGET ||
-           error_usage(err, "give a budget: --max-peak, --max-allocated, --no-leaks, or --base "
-                            "with --max-increase");
+    if (!budgets->no_leaks && budgets->peak == NO_BUDGET && budgets->allocated == NO_BUDGET)
+        return error_usage(err, "give a budget: --max-peak, --max-allocated, --no-leaks, or --base "
+                                "with --max-increase");
+    return true;
 }
 
 static void print_measure(const struct verdict *verdict)
@@ -110,8 +112,10 @@ static bool conclude(const struct verdicts *verdicts, struct error *err)
         error_format(err, ERROR_BUDGET, "%zu of %zu checks failed", exceeded, verdicts->count);
         return false;
     }
-    return !undecided || error_set(err, "cannot check --%s: %s", budget_names[undecided->kind],
-                                   describe_undecided(undecided->undecided));
+    if (undecided)
+        return error_set(err, "cannot check --%s: %s", budget_names[undecided->kind],
+                         describe_undecided(undecided->undecided));
+    return true;
 }
 
 static bool check_session(struct session *session, const struct arguments *arguments,

@@ -51,8 +51,9 @@ static bool find_file(const char *file, char found[PATH_MAX], struct error *err)
             if (resolve(program, relative_folders[i], file, found))
                 return true;
     }
-    return resolve(PKGDATADIR, "demo", file, found) ||
-           error_set(err, "the demo is not installed: %s is not in " PKGDATADIR "/demo", file);
+    if (!resolve(PKGDATADIR, "demo", file, found))
+        return error_set(err, "the demo is not installed: %s is not in " PKGDATADIR "/demo", file);
+    return true;
 }
 
 static bool run_demo(struct arguments *arguments, struct error *err)

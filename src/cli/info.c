@@ -108,8 +108,11 @@ static bool print_info(struct session *session, const struct arguments *argument
                        struct error *err)
 {
     (void)arguments;
-    return print_facts(session, err) && print_totals(session->profile, err) &&
-           print_events(session->profile, err);
+    if (!print_facts(session, err))
+        return false;
+    if (!print_totals(session->profile, err))
+        return false;
+    return print_events(session->profile, err);
 }
 
 static bool run_info(struct arguments *arguments, struct error *err)

@@ -110,8 +110,10 @@ static bool choose_moment(const struct arguments *arguments, const struct mode *
         return error_usage(err, "--mode %s needs the INDEX of a snapshot, counted from 0",
                            mode->name);
     moment->kind = MOMENT_SNAPSHOT;
-    return units_parse_integer(arguments->operands[1], INT64_MIN, INT64_MAX, &moment->index) ||
-           error_usage(err, "INDEX is the number of a snapshot, not '%s'", arguments->operands[1]);
+    if (!units_parse_integer(arguments->operands[1], INT64_MIN, INT64_MAX, &moment->index))
+        return error_usage(err, "INDEX is the number of a snapshot, not '%s'",
+                           arguments->operands[1]);
+    return true;
 }
 
 static bool print_stacks(struct session *session, const struct arguments *arguments,

@@ -55,7 +55,9 @@ static bool print_csv_row(void *context, const struct sql_row *row, struct error
         else
             csv_text(stdout, row->values ? row->values[i].text : row->names[i]);
     }
-    return putchar('\n') != EOF || error_errno(err, "cannot write the result");
+    if (putchar('\n') == EOF)
+        return error_errno(err, "cannot write the result");
+    return true;
 }
 
 /* A name that is taken gets the column's number: "id", "id:2". */
@@ -94,9 +96,12 @@ static bool print_json_row(void *context, const struct sql_row *row, struct erro
         object = report_set(object, names_text(&printer->keys, (name_id)i + 1),
                             value_json(&row->values[i]));
     struct buffer text = {0};
-    bool ok = report_done(object, err) && report_dump(object, false, &text, err) &&
-              (printf("%s\n%s", printer->rows++ ? "," : "[", text.data) >= 0 ||
-               error_errno(err, "cannot write the result"));
+    bool ok = report_done(object, err) && report_dump(object, false, &text, err);
+    if (ok) {
+        const char *separator = printer->rows++ ? "," : "[";
+        if (printf("%s\n%s", separator, text.data) < 0)
+            ok = error_errno(err, "cannot write the result");
+    }
     buffer_free(&text);
     json_decref(object);
     return ok;

@@ -78,5 +78,7 @@ bool table_print(struct table *table, struct error *err)
     buffer_free(&heading.cells);
     buffer_free(&table->cells);
     array_free(&table->columns);
-    return ok || error_memory(err);
+    if (!ok)
+        return error_memory(err);
+    return true;
 }

@@ -33,7 +33,11 @@ static bool bake(struct baker *baker, const char *key, report_builder *build,
                  const struct query *query, struct error *err)
 {
     json_t *answer = build(baker->session, query, err);
-    return answer && (json_object_set_new(baker->answers, key, answer) == 0 || error_memory(err));
+    if (!answer)
+        return false;
+    if (json_object_set_new(baker->answers, key, answer) != 0)
+        return error_memory(err);
+    return true;
 }
 
 /* The table and the flame graphs. A path makes sense in only one direction. */

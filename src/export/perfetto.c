@@ -113,6 +113,27 @@ static bool add_process(struct perfetto *perfetto, const char *name, struct erro
     return ok;
 }
 
+static bool write_trace(struct perfetto *perfetto, const char *name, struct error *err)
+{
+    if (!find_stretch(perfetto, err))
+        return false;
+    if (!add_process(perfetto, name, err))
+        return false;
+    if (!write_counters(perfetto, err))
+        return false;
+    if (!write_events(perfetto, err))
+        return false;
+    if (!perfetto_write_heap(perfetto, err))
+        return false;
+    if (!perfetto_write_samples(perfetto, err))
+        return false;
+    if (!perfetto_write_slices(perfetto, err))
+        return false;
+    if (pftrace_flush(perfetto->trace) != PFTRACE_OK)
+        return error_set(err, "%s", pftrace_error(perfetto->trace));
+    return true;
+}
+
 static bool write_perfetto(const struct export_request *request, FILE *out, struct error *err)
 {
     struct session *session = request->session;
@@ -130,12 +151,7 @@ static bool write_perfetto(const struct export_request *request, FILE *out, stru
         return error_memory(err);
     perfetto.query.metric = NULL;
 
-    bool ok = find_stretch(&perfetto, err) && add_process(&perfetto, session->name, err) &&
-              write_counters(&perfetto, err) && write_events(&perfetto, err) &&
-              perfetto_write_heap(&perfetto, err) && perfetto_write_samples(&perfetto, err) &&
-              perfetto_write_slices(&perfetto, err);
-    if (ok && pftrace_flush(perfetto.trace) != PFTRACE_OK)
-        ok = error_set(err, "%s", pftrace_error(perfetto.trace));
+    bool ok = write_trace(&perfetto, session->name, err);
     pftrace_close(perfetto.trace);
     return ok;
 }

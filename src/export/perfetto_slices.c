@@ -147,7 +147,9 @@ static bool write_spans(struct slices *slices, struct error *err)
     for (size_t i = 0; i < profile->tracks.count; i++)
         finish_threads(slices, &slices->tracks[i]);
     free(slices->tracks);
-    return (ok && !slices->text.failed) || error_memory(err);
+    if (!ok || slices->text.failed)
+        return error_memory(err);
+    return true;
 }
 
 /* The engine leaves hidden frames out of the stacks that it gives. */

@@ -188,7 +188,11 @@ static bool add_sampled_stack(void *context, const struct stack *stack, struct e
 {
     struct samples *samples = context;
     pftrace_stack handle = stack_handle(&samples->stacks, stack, err);
-    return handle && (map_put(&samples->handles, stack->node, handle) || error_memory(err));
+    if (!handle)
+        return false;
+    if (!map_put(&samples->handles, stack->node, handle))
+        return error_memory(err);
+    return true;
 }
 
 static bool add_cores(struct samples *samples, const struct perfetto *perfetto, struct error *err)
@@ -209,7 +213,9 @@ static bool add_cores(struct samples *samples, const struct perfetto *perfetto, 
         ok = !label.failed && array_push(&samples->cores, core);
     }
     buffer_free(&label);
-    return ok || error_memory(err);
+    if (!ok)
+        return error_memory(err);
+    return true;
 }
 
 static void write_series(const struct samples *samples, const struct perfetto *perfetto)

@@ -189,8 +189,11 @@ bool profile_add_property(struct profile *profile, const char *key, bool is_json
     va_start(arguments, format);
     const char *value = keep_formatted(profile, err, format, arguments);
     va_end(arguments);
-    return value && (array_push(&profile->properties, (struct property){key, value, is_json}) ||
-                     error_memory(err));
+    if (!value)
+        return false;
+    if (!array_push(&profile->properties, (struct property){key, value, is_json}))
+        return error_memory(err);
+    return true;
 }
 
 bool profile_warn(struct profile *profile, struct error *err, const char *format, ...)
@@ -202,7 +205,11 @@ bool profile_warn(struct profile *profile, struct error *err, const char *format
     for (size_t i = 0; i < profile->warnings.count; i++)
         if (profile->warnings.items[i] == warning)
             return true;
-    return warning && (array_push(&profile->warnings, warning) || error_memory(err));
+    if (!warning)
+        return false;
+    if (!array_push(&profile->warnings, warning))
+        return error_memory(err);
+    return true;
 }
 
 int64_t profile_tick_at(const struct profile *profile, double time)

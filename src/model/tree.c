@@ -1,10 +1,14 @@
 #include "model/tree.h"
 
+#include <assert.h>
+
 #include "model/frame.h"
 
 bool tree_init(struct tree *tree, struct error *err)
 {
-    return array_push(&tree->nodes, (struct node){ROOT_NODE, NO_FRAME}) || error_memory(err);
+    if (!array_push(&tree->nodes, (struct node){ROOT_NODE, NO_FRAME}))
+        return error_memory(err);
+    return true;
 }
 
 uint32_t tree_append(struct tree *tree, uint32_t parent, uint32_t frame, struct error *err)
@@ -102,13 +106,20 @@ bool tree_finish(struct tree *tree, uint32_t **moved, struct error *err)
         return false;
     if (in_preorder)
         return true;
-    *moved = array_new(tree->nodes.count, sizeof **moved);
-    if (((*moved && sort_nodes(tree, *moved)) || error_memory(err)) &&
-        check_order(tree, &in_preorder, err))
-        return true;
-    free(*moved);
-    *moved = NULL;
-    return false;
+
+    uint32_t *new_numbers = array_new(tree->nodes.count, sizeof *new_numbers);
+    if (!new_numbers || !sort_nodes(tree, new_numbers)) {
+        free(new_numbers);
+        return error_memory(err);
+    }
+    /* The first check stopped early, and so has not seen every depth. */
+    if (!check_order(tree, &in_preorder, err)) {
+        free(new_numbers);
+        return false;
+    }
+    assert(in_preorder);
+    *moved = new_numbers;
+    return true;
 }
 
 bool tree_index(struct tree *tree, struct error *err)

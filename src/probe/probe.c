@@ -46,8 +46,9 @@ static bool set_up(const struct probe *probe, struct error *err)
         return error_set(err, "%s: not a serial port", probe->path);
     if (flock(probe->fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         return error_set(err, "%s: another program is using the port", probe->path);
-    return (make_raw(probe->fd) && raise_dtr(probe->fd)) ||
-           error_errno(err, "%s: cannot set up the port", probe->path);
+    if (!make_raw(probe->fd) || !raise_dtr(probe->fd))
+        return error_errno(err, "%s: cannot set up the port", probe->path);
+    return true;
 }
 
 bool probe_open(struct probe *probe, const char *path, struct error *err)
@@ -80,8 +81,9 @@ static bool send_command(struct probe *probe, const uint8_t *bytes, size_t size,
     ssize_t written = write(probe->fd, bytes, size);
     if (written < 0)
         return error_errno(err, "%s: cannot write to the probe", probe->path);
-    return (size_t)written == size ||
-           error_set(err, "%s: the probe takes no commands", probe->path);
+    if ((size_t)written != size)
+        return error_set(err, "%s: the probe takes no commands", probe->path);
+    return true;
 }
 
 bool probe_start(struct probe *probe, const struct probe_settings *settings, struct error *err)
@@ -90,9 +92,13 @@ bool probe_start(struct probe *probe, const struct probe_settings *settings, str
     const uint8_t start[] = {COMMAND_START, settings->interval & 0xff, settings->interval >> 8,
                              settings->core0_only ? FLAG_CORE0_ONLY : 0};
     bool core1_stays_halted = settings->reset && settings->core0_only;
-    return (!settings->reset || send_command(probe, &reset, 1, err)) &&
-           send_command(probe, start, sizeof start, err) &&
-           (!core1_stays_halted || send_command(probe, &go, 1, err));
+    if (settings->reset && !send_command(probe, &reset, 1, err))
+        return false;
+    if (!send_command(probe, start, sizeof start, err))
+        return false;
+    if (!core1_stays_halted)
+        return true;
+    return send_command(probe, &go, 1, err);
 }
 
 bool probe_stop(struct probe *probe, struct error *err)

@@ -195,7 +195,11 @@ static bool record_to_file(struct recording *recording, struct error *err)
         ok = error_errno(err, "%s", path);
     if (recording->file_is_new && !recording->file_has_data)
         unlink(path);
-    return ok && (recording->status->count.records || explain_silence(recording, err));
+    if (!ok)
+        return false;
+    if (recording->status->count.records)
+        return true;
+    return explain_silence(recording, err);
 }
 
 bool recording_run(const struct recording_options *options, struct recording_status *status,

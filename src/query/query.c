@@ -52,7 +52,9 @@ static bool parse_item(void *field, const char *value, struct error *err)
     text_list *list = field;
     if (!*value)
         list->count = 0;
-    return !*value || array_push(list, value) || error_memory(err);
+    if (*value && !array_push(list, value))
+        return error_memory(err);
+    return true;
 }
 
 static bool parse_switch(void *field, const char *value, struct error *err)
@@ -107,8 +109,10 @@ static bool parse_heap(void *field, const char *value, struct error *err)
 
 static bool parse_number(const char *value, int64_t most, int64_t *number, struct error *err)
 {
-    return units_parse_integer(value, 0, most, number) ||
-           error_usage(err, "'%s' is not a whole number from 0 to %lld", value, (long long)most);
+    if (!units_parse_integer(value, 0, most, number))
+        return error_usage(err, "'%s' is not a whole number from 0 to %lld", value,
+                           (long long)most);
+    return true;
 }
 
 static bool parse_count(void *field, const char *value, struct error *err)
@@ -191,8 +195,10 @@ static bool parse_interval(struct interval *field, const char *value, bool is_si
     const char *high = dots ? dots + 2 : value;
     size_t low_size = dots ? (size_t)(dots - value) : strlen(value);
     /* A single size is a fair question; a single time is more likely a slip. */
-    if ((*value && !dots && !is_size) || !parse_end(value, low_size, is_size, &interval.low) ||
-        !parse_end(high, strlen(high), is_size, &interval.high))
+    bool is_single_time = *value && !dots && !is_size;
+    bool has_ends = parse_end(value, low_size, is_size, &interval.low) &&
+                    parse_end(high, strlen(high), is_size, &interval.high);
+    if (is_single_time || !has_ends)
         return error_usage(err, "'%s' is not a range such as %s", value,
                            is_size ? "64..4kB, 1MB.. or ..256" : "1.5..3, 200ms.. or ..10");
     if (interval.low > interval.high)

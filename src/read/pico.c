@@ -70,9 +70,10 @@ static bool add_sample(struct capture *capture, const struct pico_record *record
         capture->elapsed += (uint32_t)(record->time - capture->last_time);
     capture->last_time = record->time;
     struct change change = {(uint32_t)profile->ticks.count, node, 1};
-    return (array_push(&profile->ticks, (double)capture->elapsed / 1e6) &&
-            array_push(&capture->samples->changes, change)) ||
-           error_memory(err);
+    if (!array_push(&profile->ticks, (double)capture->elapsed / 1e6) ||
+        !array_push(&capture->samples->changes, change))
+        return error_memory(err);
+    return true;
 }
 
 static void skip_byte(struct capture *capture, uint64_t offset)

@@ -42,6 +42,7 @@ static int append_piece(const char *piece, size_t size, void *context)
 bool report_dump(const json_t *document, bool pretty, struct buffer *out, struct error *err)
 {
     size_t flags = JSON_ENCODE_ANY | (pretty ? JSON_INDENT(2) : JSON_COMPACT);
-    return (json_dump_callback(document, append_piece, out, flags) == 0 && !out->failed) ||
-           error_memory(err);
+    if (json_dump_callback(document, append_piece, out, flags) != 0 || out->failed)
+        return error_memory(err);
+    return true;
 }

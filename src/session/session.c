@@ -98,6 +98,19 @@ static bool open_source(const struct source *source, const struct session_option
            symbols_apply(*profile, source->executables.items, source->executables.count, err);
 }
 
+static bool open_sides(struct session *session, struct error *err)
+{
+    const struct session_options *options = &session->options;
+    if (!open_source(&options->main, options, &session->profile, &session->size, err))
+        return false;
+    int64_t base_size;
+    if (options->base.path &&
+        !open_source(&options->base, options, &session->base, &base_size, err))
+        return false;
+    session->engine = engine_new(session->profile, session->base, err);
+    return session->engine != NULL;
+}
+
 const char *session_path_name(const char *path)
 {
     return is_standard_input(path) ? "standard input" : path;
@@ -115,14 +128,11 @@ struct session *session_open(const struct session_options *options, struct error
     if (options->base.path)
         session->base_name = text_base_name(session_path_name(options->base.path));
     session->size = -1;
-    int64_t base_size;
-    if (open_source(&options->main, options, &session->profile, &session->size, err) &&
-        (!options->base.path ||
-         open_source(&options->base, options, &session->base, &base_size, err)) &&
-        (session->engine = engine_new(session->profile, session->base, err)))
-        return session;
-    session_close(session);
-    return NULL;
+    if (!open_sides(session, err)) {
+        session_close(session);
+        return NULL;
+    }
+    return session;
 }
 
 void session_close(struct session *session)

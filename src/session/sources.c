@@ -20,8 +20,9 @@ static bool names_file(const struct profile *profile, const char *file)
 
 bool sources_check_name(const struct session *session, const char *file, struct error *err)
 {
-    return names_file(session->profile, file) || names_file(session->base, file) ||
-           error_request(err, "the profile names no file %s", file);
+    if (!names_file(session->profile, file) && !names_file(session->base, file))
+        return error_request(err, "the profile names no file %s", file);
+    return true;
 }
 
 static bool lies_inside(const char *path, const char *root)

@@ -25,14 +25,18 @@ bool image_add_symbol(struct image *image, const char *name, enum symbol_kind ki
     if (is_mapping_symbol(name)) {
         image->has_thumb |= name[1] == 't';
         struct code_mark mark = {start, name[1] == 'd'};
-        return array_push(&image->code_marks, mark) || error_memory(err);
+        if (!array_push(&image->code_marks, mark))
+            return error_memory(err);
+        return true;
     }
     if (!size && ocaml_is_code_marker(name))
         kind = SYMBOL_BOUNDARY;
     struct symbol symbol = {start, add_saturating(start, size), 0, kind, size != 0};
     if (kind != SYMBOL_BOUNDARY && !(symbol.name = names_add_text(&image->names, name, err)))
         return false;
-    return array_push(&image->symbols, symbol) || error_memory(err);
+    if (!array_push(&image->symbols, symbol))
+        return error_memory(err);
+    return true;
 }
 
 /* Symbols and both kinds of mark begin with their address. */

@@ -46,7 +46,11 @@ static bool read_line_mark(struct image *image, char *text, struct error *err)
     if (!take_number(&text, 16, &address) || !take_number(&text, 10, &line) || line > INT32_MAX)
         return error_set(err, "expected \"line ADDRESS LINE FILE\"");
     struct line_mark mark = {address, names_add_text(&image->names, text, err), (int32_t)line};
-    return mark.file && (array_push(&image->line_marks, mark) || error_memory(err));
+    if (!mark.file)
+        return false;
+    if (!array_push(&image->line_marks, mark))
+        return error_memory(err);
+    return true;
 }
 
 /* The type is one letter, and so could pass for a size, which nm pads to the address's width. */
@@ -122,6 +126,7 @@ bool listing_read(struct image *image, struct input *input, struct error *err)
     buffer_free(&copy);
     if (!ok || input_state(input, err) != INPUT_SOUND)
         return false;
-    return image->symbols.count ||
-           error_set(err, "neither an ELF executable nor a symbol list such as nm prints");
+    if (!image->symbols.count)
+        return error_set(err, "neither an ELF executable nor a symbol list such as nm prints");
+    return true;
 }

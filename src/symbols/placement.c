@@ -46,7 +46,9 @@ static bool elect_bias(const struct profile *profile, const struct image *image,
         }
     }
     map_free(&votes);
-    return ok || error_memory(err);
+    if (!ok)
+        return error_memory(err);
+    return true;
 }
 
 /* An entry may lie in a shared library or a linker's stub. But one that lies in the middle of a
@@ -199,7 +201,9 @@ static bool judge_calls(const struct profile *profile, const struct image *image
     }
     map_free(&seen);
     *fit = calls.against < 3 || calls.against <= calls.judged / 2;
-    return ok || error_memory(err);
+    if (!ok)
+        return error_memory(err);
+    return true;
 }
 
 /* Code that ran is not among a function's constants, and seldom just past the known functions.
@@ -234,10 +238,12 @@ static bool has_shifted_routine(const struct profile *profile, const struct imag
     for (size_t i = 0; i < profile->frames.count; i++) {
         const struct frame *frame = &profile->frames.items[i];
         const struct symbol *symbol = image_symbol_before(image, frame->address);
-        if ((frame->flags & FRAME_ENTRY) && symbol && symbol->sized &&
-            frame->entry > symbol->start && frame->entry < symbol->end &&
-            frame->address >= symbol->end &&
-            frame->address - symbol->end < frame->entry - symbol->start)
+        if (!(frame->flags & FRAME_ENTRY) || !symbol || !symbol->sized)
+            continue;
+        if (frame->entry <= symbol->start || frame->entry >= symbol->end)
+            continue;
+        uint64_t shift = frame->entry - symbol->start;
+        if (frame->address >= symbol->end && frame->address - symbol->end < shift)
             return true;
     }
     return false;

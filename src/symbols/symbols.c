@@ -50,7 +50,9 @@ static bool push_position(struct naming *naming, struct source_line line, struct
         return false;
     if (line.function && !(position.function = add_readable_name(naming, line.function, err)))
         return false;
-    return array_push(&naming->positions, position) || error_memory(err);
+    if (!array_push(&naming->positions, position))
+        return error_memory(err);
+    return true;
 }
 
 static bool find_listed_position(struct naming *naming, const struct image *image,
@@ -97,8 +99,11 @@ static bool name_frame(struct naming *naming, uint32_t index, const struct modul
     const struct image *image = &module->image;
     const char *text = names_text(&image->names, symbol->name);
     name_id earlier = frame->symbol;
-    if (!(frame->symbol = names_add_text(&profile->names, text, err)) ||
-        !(frame->name = add_readable_name(naming, text, err)))
+    frame->symbol = names_add_text(&profile->names, text, err);
+    if (!frame->symbol)
+        return false;
+    frame->name = add_readable_name(naming, text, err);
+    if (!frame->name)
         return false;
     if (has_own_positions(profile, frame))
         return true;
@@ -127,9 +132,8 @@ static const struct symbol *find_symbol(const struct naming *naming, uint64_t ad
         if (!symbol)
             continue;
         uint64_t distance = address - module->bias - symbol->start;
-        if (!best || distance < best_distance ||
-            (distance == best_distance && module->image.executable &&
-             !(*owner)->image.executable)) {
+        bool wins_tie = best && module->image.executable && !(*owner)->image.executable;
+        if (!best || distance < best_distance || (distance == best_distance && wins_tie)) {
             best = symbol;
             best_distance = distance;
             *owner = module;
@@ -204,9 +208,11 @@ static bool add_module(struct naming *naming, const char *path, struct error *er
 {
     struct module module = {0};
     bool usable = false;
-    bool ok = image_open(&module.image, path, err) &&
-              place_module(naming->profile, &module, path, &usable, err) &&
-              (!usable || array_push(&naming->modules, module) || error_memory(err));
+    bool ok = image_open(&module.image, path, err);
+    if (ok)
+        ok = place_module(naming->profile, &module, path, &usable, err);
+    if (ok && usable && !array_push(&naming->modules, module))
+        ok = error_memory(err);
     if (!ok || !usable)
         image_close(&module.image);
     return ok;

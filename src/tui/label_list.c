@@ -45,7 +45,9 @@ bool label_list_finish(struct view *view, struct error *err)
 {
     const struct label_list *list = view->data;
     view->count = list->starts.count;
-    return !list->texts.failed || error_memory(err);
+    if (list->texts.failed)
+        return error_memory(err);
+    return true;
 }
 
 void label_list_release(struct view *view)

@@ -328,7 +328,9 @@ static bool spawn_and_wait(int keyboard, const char *const *arguments, struct er
             return error_errno(err, "cannot wait for it");
     if (WIFSIGNALED(status))
         return error_set(err, "%s", strsignal(WTERMSIG(status)));
-    return !WEXITSTATUS(status) || error_set(err, "exit status %d", WEXITSTATUS(status));
+    if (WEXITSTATUS(status))
+        return error_set(err, "exit status %d", WEXITSTATUS(status));
+    return true;
 }
 
 bool screen_run(struct screen *screen, const char *const *arguments, struct error *err)

@@ -38,7 +38,9 @@ static bool add_inlined(const struct session *session, struct backtrace *backtra
     }
     free(backtrace->entries);
     *backtrace = (struct backtrace){entries.items, entries.count};
-    return ok || error_memory(err);
+    if (!ok)
+        return error_memory(err);
+    return true;
 }
 
 static bool open_stack(struct view *view, struct error *err)

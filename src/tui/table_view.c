@@ -76,7 +76,9 @@ static bool fetch_sparks(struct view *view, struct error *err)
     for (size_t i = 0; ok && i < top.count; i++)
         ok = keep_spark(table, &top.rows[i]);
     top_free(&top);
-    return ok || error_memory(err);
+    if (!ok)
+        return error_memory(err);
+    return true;
 }
 
 /* NULL if the group has none. */

@@ -9,8 +9,10 @@
 
 bool tui_check_terminal(struct error *err)
 {
-    return screen_is_possible() ||
-           error_set(err, "view needs a terminal; 'profview top' prints the same table as text");
+    if (!screen_is_possible())
+        return error_set(err,
+                         "view needs a terminal; 'profview top' prints the same table as text");
+    return true;
 }
 
 static void click(struct app *app, int x, int y)

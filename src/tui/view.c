@@ -12,7 +12,9 @@ bool view_init(struct view *view, const struct view_type *type, struct app *app,
 {
     *view = (struct view){.type = type, .app = app, .inverted = type->flags & VIEW_INVERTED};
     view->data = array_new(1, type->data_size);
-    return view->data || error_memory(err);
+    if (!view->data)
+        return error_memory(err);
+    return true;
 }
 
 void view_reset(struct view *view)

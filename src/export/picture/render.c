@@ -161,7 +161,9 @@ bool render_scene(const struct scene *scene, enum picture_format format, FILE *o
     if (!status)
         status = cairo_surface_status(surface);
     cairo_surface_destroy(surface);
-    return !status || error_set(err, "cannot draw the picture: %s", cairo_status_to_string(status));
+    if (status)
+        return error_set(err, "cannot draw the picture: %s", cairo_status_to_string(status));
+    return true;
 }
 
 #else

@@ -34,8 +34,10 @@ void mame_sites_learn(struct sites *sites, const struct step *before, const stru
 {
     struct site *site = &sites->all.items[step->site];
     site->is_handler |= step->notes.interrupts;
-    site->is_call |= step->operation.flow == FLOW_CALL || step->operation.flow == FLOW_TRAP ||
-                     (step->operation.flow == FLOW_JUMP && step_has(before, TRAIT_LINKS));
+    enum flow flow = step->operation.flow;
+    bool is_linked_jump = flow == FLOW_JUMP && step_has(before, TRAIT_LINKS);
+    if (flow == FLOW_CALL || flow == FLOW_TRAP || is_linked_jump)
+        site->is_call = true;
     if (step->notes.after_gap) {
         sites->halted = false;
         return;
@@ -45,8 +47,8 @@ void mame_sites_learn(struct sites *sites, const struct step *before, const stru
 
     /* A halted Z80 logs the next instruction, whatever it is, until the interrupt comes. */
     bool near = step_reaches(before, step->address, 0);
-    if (proves_interrupt(before, step) ||
-        (sites->halted && !near && !step_targets(before, step->address)))
+    bool ends_halt = sites->halted && !near && !step_targets(before, step->address);
+    if (ends_halt || proves_interrupt(before, step))
         site->is_handler = true;
     sites->halted = before->operation.flow == FLOW_WAIT && near;
 

@@ -37,8 +37,9 @@ bool mame_spans_begin(struct call_spans *spans, uint32_t node, uint64_t time, st
         thin_out(spans);
     spans->calls++;
     struct span span = {.start = (double)time, .end = STILL_OPEN, .node = node};
-    return (array_push(&spans->open, profile->spans.count) && array_push(&profile->spans, span)) ||
-           error_memory(err);
+    if (!array_push(&spans->open, profile->spans.count) || !array_push(&profile->spans, span))
+        return error_memory(err);
+    return true;
 }
 
 void mame_spans_end(struct call_spans *spans, uint64_t time)

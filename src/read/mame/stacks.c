@@ -90,8 +90,11 @@ static bool keeps_stack(const struct stacks *stacks, const struct step *step)
         step->notes.stack_pointer != step[-1].notes.stack_pointer)
         return false;
     struct operation before = step[-1].operation;
-    return before.flow == FLOW_PLAIN || (before.flow == FLOW_JUMP && !site->is_entry &&
-                                         before.traits == (TRAIT_CONDITIONAL | TRAIT_DIRECT));
+    if (before.flow == FLOW_PLAIN)
+        return true;
+    bool is_branch =
+        before.flow == FLOW_JUMP && before.traits == (TRAIT_CONDITIONAL | TRAIT_DIRECT);
+    return is_branch && !site->is_entry;
 }
 
 /* The fast path: counts the steps from `*next` on, for as long as the stack stays as it is. */

@@ -152,8 +152,11 @@ static void follow_jump(struct stacks *stacks, const struct step *step)
 static bool repeats_last(const struct stacks *stacks, const struct step *step)
 {
     const struct context *context = stacks->context;
-    return step->site == context->last.site &&
-           (context->halted || (context->interrupted && stacks->cpu->logs_displaced));
+    if (step->site != context->last.site)
+        return false;
+    if (context->halted)
+        return true;
+    return context->interrupted && stacks->cpu->logs_displaced;
 }
 
 bool mame_follow_transfer(struct stacks *stacks, const struct step *step, struct error *err)
@@ -161,7 +164,12 @@ bool mame_follow_transfer(struct stacks *stacks, const struct step *step, struct
     struct context *context = stacks->context;
     bool repeats = repeats_last(stacks, step);
     enum flow flow = pending_flow(context);
-    context->halted = !context->interrupted && (flow == FLOW_WAIT || (context->halted && repeats));
+    if (context->interrupted)
+        context->halted = false;
+    else if (flow == FLOW_WAIT)
+        context->halted = true;
+    else if (!repeats)
+        context->halted = false;
     context->interrupted = false;
     if (repeats) /* what came before still comes before */
         context->last.operation.traits = context->earlier_traits;

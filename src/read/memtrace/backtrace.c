@@ -68,8 +68,9 @@ bool backtraces_read(struct backtraces *backtraces, const struct locations *loca
         return true;
     backtraces->depth = kept + added;
     batch->frames.count += added;
-    return array_push(&batch->steps, (struct stack_step){kept, added, backtraces->domain}) ||
-           error_memory(err);
+    if (!array_push(&batch->steps, (struct stack_step){kept, added, backtraces->domain}))
+        return error_memory(err);
+    return true;
 }
 
 bool backtraces_check(const struct backtraces *backtraces, const struct cache_check *check)

@@ -16,7 +16,9 @@ static inline bool add_tick(struct ledger *ledger, int64_t time, uint32_t after,
     if (ledger->shuffled && after != NO_TICK && seconds < profile->ticks.items[after])
         seconds = profile->ticks.items[after];
     *tick = count;
-    return array_push(&profile->ticks, seconds) || error_memory(err);
+    if (!array_push(&profile->ticks, seconds))
+        return error_memory(err);
+    return true;
 }
 
 static size_t run_length(const struct ledger *ledger)
@@ -121,7 +123,9 @@ bool ledger_finish(struct ledger *ledger, struct error *err)
         sort_ticks(ledger->profile, dated, moved);
     free(dated);
     free(moved);
-    return ok || error_memory(err);
+    if (!ok)
+        return error_memory(err);
+    return true;
 }
 
 void ledger_free(struct ledger *ledger)

@@ -172,7 +172,11 @@ bool locations_read(struct locations *locations, struct recent_names *recent, st
         return true;
     }
     uint32_t frame = intern_frame(locations, symbols[count - 1], positions, count, err);
-    return frame != NO_FRAME && (map_put(&locations->by_code, code, frame) || error_memory(err));
+    if (frame == NO_FRAME)
+        return false;
+    if (!map_put(&locations->by_code, code, frame))
+        return error_memory(err);
+    return true;
 }
 
 uint32_t locations_frame(const struct locations *locations, uint64_t code)

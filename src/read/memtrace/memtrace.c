@@ -74,15 +74,23 @@ static bool describe_program(const struct trace *trace, const struct trace_info 
                              struct error *err)
 {
     struct profile *profile = trace->profile;
-    return add_number(profile, "version", trace->version, err) &&
-           add_text(profile, "executable", info->executable, err) &&
-           add_text(profile, "host", info->host, err) &&
-           add_number(profile, "pid", info->pid, err) &&
-           add_text(profile, "context", info->context, err) &&
-           add_text(profile, "gc_parameters", info->gc_parameters, err) &&
-           add_start_time(profile, trace->decoder.start_time, err) &&
-           profile_add_property(profile, "sample_rate", true, err, "%.15g", info->sample_rate) &&
-           add_number(profile, "word_size", info->word_bits, err);
+    if (!add_number(profile, "version", trace->version, err))
+        return false;
+    if (!add_text(profile, "executable", info->executable, err))
+        return false;
+    if (!add_text(profile, "host", info->host, err))
+        return false;
+    if (!add_number(profile, "pid", info->pid, err))
+        return false;
+    if (!add_text(profile, "context", info->context, err))
+        return false;
+    if (!add_text(profile, "gc_parameters", info->gc_parameters, err))
+        return false;
+    if (!add_start_time(profile, trace->decoder.start_time, err))
+        return false;
+    if (!profile_add_property(profile, "sample_rate", true, err, "%.15g", info->sample_rate))
+        return false;
+    return add_number(profile, "word_size", info->word_bits, err);
 }
 
 static bool add_domains(const struct trace *trace, struct error *err)
@@ -103,11 +111,15 @@ static bool describe_events(const struct trace *trace, struct error *err)
 {
     struct profile *profile = trace->profile;
     const struct decoder *decoder = &trace->decoder;
-    return add_domains(trace, err) &&
-           add_number(profile, "alloc_events", profile->blocks.count, err) &&
-           add_number(profile, "promote_events", decoder->ledger.promotions, err) &&
-           add_number(profile, "collect_events", decoder->ledger.collections, err) &&
-           add_number(profile, "max_backtrace_length", decoder->deepest, err);
+    if (!add_domains(trace, err))
+        return false;
+    if (!add_number(profile, "alloc_events", profile->blocks.count, err))
+        return false;
+    if (!add_number(profile, "promote_events", decoder->ledger.promotions, err))
+        return false;
+    if (!add_number(profile, "collect_events", decoder->ledger.collections, err))
+        return false;
+    return add_number(profile, "max_backtrace_length", decoder->deepest, err);
 }
 
 static bool warn_of_fault(struct profile *profile, const struct fault *fault, const char *text,
@@ -127,23 +139,27 @@ static bool warn_of_faults(const struct trace *trace, struct error *err)
     const struct decoder *decoder = &trace->decoder;
     if (decoder->failed_checks.count > 0)
         profile->complete = false;
-    return warn_of_fault(profile, &decoder->lost_names,
-                         "a location is damaged, as by the column overflow of memtrace 0.2.3: file "
-                         "and function names are unreliable, but amounts and times are right",
-                         err) &&
-           warn_of_fault(profile, &decoder->clock_steps,
-                         "the clock was set back: later times are moved forward to keep their "
-                         "order, and amounts are right",
-                         err) &&
-           warn_of_fault(profile, &decoder->failed_checks,
-                         "a packet fails its self-check, so an earlier one is lost or damaged: "
-                         "stacks from there on may be wrong",
-                         err) &&
-           warn_of_fault(profile, &decoder->strays,
-                         "ignored the promotion or collection of an unknown block: live amounts "
-                         "may be too high",
-                         err) &&
-           warn_of_fault(profile, &trace->foreign_packets,
+    if (!warn_of_fault(profile, &decoder->lost_names,
+                       "a location is damaged, as by the column overflow of memtrace 0.2.3: file "
+                       "and function names are unreliable, but amounts and times are right",
+                       err))
+        return false;
+    if (!warn_of_fault(profile, &decoder->clock_steps,
+                       "the clock was set back: later times are moved forward to keep their "
+                       "order, and amounts are right",
+                       err))
+        return false;
+    if (!warn_of_fault(profile, &decoder->failed_checks,
+                       "a packet fails its self-check, so an earlier one is lost or damaged: "
+                       "stacks from there on may be wrong",
+                       err))
+        return false;
+    if (!warn_of_fault(profile, &decoder->strays,
+                       "ignored the promotion or collection of an unknown block: live amounts "
+                       "may be too high",
+                       err))
+        return false;
+    return warn_of_fault(profile, &trace->foreign_packets,
                          "skipped a packet of another process, such as a forked child: only the "
                          "traced process is shown",
                          err);

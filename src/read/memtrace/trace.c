@@ -130,8 +130,11 @@ static bool finish_half(void *context, size_t half, struct error *err)
 
 bool trace_read_events(struct trace *trace, struct error *err)
 {
-    return read_batches(trace, err) && parallel_run(finish_half, trace, 2, err) &&
-           stacks_place_blocks(&trace->stacks, trace->profile->blocks.items, err);
+    if (!read_batches(trace, err))
+        return false;
+    if (!parallel_run(finish_half, trace, 2, err))
+        return false;
+    return stacks_place_blocks(&trace->stacks, trace->profile->blocks.items, err);
 }
 
 void trace_free(struct trace *trace)

@@ -32,11 +32,15 @@ HOT bool decode_cell(struct marshal *m, enum cell_layout layout, struct cell *ce
     bool present = true;
     if (layout == CELLS_ALLOCATED && !marshal_optional(m, 3, &present, "an allocation count", err))
         return false;
-    return !present ||
-           (marshal_count(m, ANNOTATION_LIMIT, &cell->annotation, "an annotation", err) &&
-            marshal_count(m, MARSHAL_COUNT_LIMIT, &cell->values[0], "a count", err) &&
-            (layout == CELLS_ALLOCATED ||
-             marshal_count(m, MARSHAL_COUNT_LIMIT, &cell->values[1], "a count", err)));
+    if (!present)
+        return true;
+    if (!marshal_count(m, ANNOTATION_LIMIT, &cell->annotation, "an annotation", err))
+        return false;
+    if (!marshal_count(m, MARSHAL_COUNT_LIMIT, &cell->values[0], "a count", err))
+        return false;
+    if (layout == CELLS_ALLOCATED)
+        return true;
+    return marshal_count(m, MARSHAL_COUNT_LIMIT, &cell->values[1], "a count", err);
 }
 
 /* Notes that the new list went on by so many bytes and cells. */
@@ -133,9 +137,11 @@ static bool read_flat_size(struct marshal *m, uint64_t *cells, struct error *err
     if (!marshal_next(m, &item, err))
         return false;
     *cells = item.size / 3;
-    return (item.kind == ITEM_BLOCK && item.size % 3 == 0) ||
-           (item.kind == ITEM_INTEGER && item.integer == 0) ||
-           marshal_unexpected(m, "the live blocks", err);
+    bool has_whole_cells = item.kind == ITEM_BLOCK && item.size % 3 == 0;
+    bool is_empty = item.kind == ITEM_INTEGER && item.integer == 0;
+    if (!has_whole_cells && !is_empty)
+        return marshal_unexpected(m, "the live blocks", err);
+    return true;
 }
 
 bool cells_read(struct marshal *m, enum cell_layout layout, const struct cell_list *before,
@@ -159,7 +165,11 @@ bool cells_read(struct marshal *m, enum cell_layout layout, const struct cell_li
     for (size_t i = 0; i < before->runs.count; i++)
         if (!compare_run(&c, before->runs.items[i], err))
             return false;
-    return merge_cell(&c, &(struct cell){.annotation = NO_ANNOTATION}, err) &&
-           settle(&c.series[0], firsts[0], err) &&
-           (layout == CELLS_ALLOCATED || settle(&c.series[1], firsts[1], err));
+    if (!merge_cell(&c, &(struct cell){.annotation = NO_ANNOTATION}, err))
+        return false;
+    if (!settle(&c.series[0], firsts[0], err))
+        return false;
+    if (layout == CELLS_ALLOCATED)
+        return true;
+    return settle(&c.series[1], firsts[1], err);
 }

@@ -28,7 +28,9 @@ static bool add_object(struct graph *graph, struct object object, struct error *
         if (!array_push(&graph->members, (struct membership){0, graph->objects.count}))
             return error_memory(err);
     graph->members.items[number / 64].bits |= UINT64_C(1) << number % 64;
-    return array_push(&graph->objects, object) || error_memory(err);
+    if (!array_push(&graph->objects, object))
+        return error_memory(err);
+    return true;
 }
 
 static bool add_fields(struct graph *graph, uint64_t size, struct error *err)
@@ -48,7 +50,9 @@ static bool add_text(struct graph *graph, uint64_t size, struct error *err)
     if (!text)
         return false;
     buffer_append(&graph->texts, text, size);
-    return !graph->texts.failed || error_memory(err);
+    if (graph->texts.failed)
+        return error_memory(err);
+    return true;
 }
 
 static bool read_item(struct graph *graph, field *value, struct error *err)

@@ -112,7 +112,11 @@ static bool find_frame(struct legacy *l, field value, uint32_t caller, uint32_t 
     if (!read_symbol(l, location[1], &frame, err) || !read_positions(l, location[2], err))
         return false;
     *index = profile_add_frame(l->profile, frame, l->positions.items, l->positions.count, err);
-    return *index != NO_FRAME && (map_put(&l->frames, key, *index) || error_memory(err));
+    if (*index == NO_FRAME)
+        return false;
+    if (!map_put(&l->frames, key, *index))
+        return error_memory(err);
+    return true;
 }
 
 /* Moves `node` one frame inwards, to the stack that starts at this cell. */
@@ -127,9 +131,12 @@ static bool add_cell(struct legacy *l, unsigned tree, struct stack_cell cell, ui
         return false;
     if (l->profile->frames.items[frame].position_count)
         placed = frame;
-    return ((*node < l->placed[tree].count || array_push(&l->placed[tree], placed)) &&
-            map_put(&l->nodes[tree], cell.list, *node)) ||
-           error_memory(err);
+    bool is_new = *node >= l->placed[tree].count;
+    if (is_new && !array_push(&l->placed[tree], placed))
+        return error_memory(err);
+    if (!map_put(&l->nodes[tree], cell.list, *node))
+        return error_memory(err);
+    return true;
 }
 
 /* A stack is a list, innermost first. Only the cells before a known tail cost anything. */
@@ -205,10 +212,12 @@ static bool read_allocation(struct legacy *l, struct error *err)
     unsigned tag;
     uint32_t node;
     const field *counts = read_entry(l, MAIN_TREE, &tag, &node, err);
+    if (!counts)
+        return false;
     int64_t values[HEAP_MEASURE_COUNT] = {0};
-    return counts &&
-           (unpack_counts(tag, counts, values) || marshal_unexpected(&l->m, "a count", err)) &&
-           add_to_stack(l, node, values, err);
+    if (!unpack_counts(tag, counts, values))
+        return marshal_unexpected(&l->m, "a count", err);
+    return add_to_stack(l, node, values, err);
 }
 
 static bool read_list(struct legacy *l, bool (*read_head)(struct legacy *, struct error *),
@@ -225,7 +234,7 @@ static bool read_list(struct legacy *l, bool (*read_head)(struct legacy *, struc
 }
 
 /* Turns the amounts into changes. A stack stays listed for as long as it has a value. */
-static bool close_tallies(struct legacy *l, struct error *err)
+static bool close_amounts(struct legacy *l, struct error *err)
 {
     size_t kept = 0;
     for (size_t i = 0; i < l->listed.count; i++) {
@@ -264,8 +273,13 @@ static bool read_snapshot(struct legacy *l, struct error *err)
           measurements_read_scanned(m, &snapshot, err)))
         return false;
     measurements->has_figures |= has_figures;
-    return read_list(l, read_allocation, err) && close_tallies(l, err) &&
-           (array_push(&measurements->snapshots, snapshot) || error_memory(err));
+    if (!read_list(l, read_allocation, err))
+        return false;
+    if (!close_amounts(l, err))
+        return false;
+    if (!array_push(&measurements->snapshots, snapshot))
+        return error_memory(err);
+    return true;
 }
 
 static bool read_call(struct legacy *l, struct error *err)
@@ -279,9 +293,11 @@ static bool read_call(struct legacy *l, struct error *err)
     if (tag > CALL_INDIRECT || !graph_count(counts[0], &calls))
         return marshal_unexpected(&l->m, "a call count", err);
     l->measurements.has_calls = true;
-    return measurements_change(&l->measurements.series[CALLS], 0, node, calls, err) &&
-           (tag == CALL_DIRECT ||
-            measurements_change(&l->measurements.series[INDIRECT_CALLS], 0, node, calls, err));
+    if (!measurements_change(&l->measurements.series[CALLS], 0, node, calls, err))
+        return false;
+    if (tag == CALL_DIRECT)
+        return true;
+    return measurements_change(&l->measurements.series[INDIRECT_CALLS], 0, node, calls, err);
 }
 
 static bool read_value(struct legacy *l, struct error *err)

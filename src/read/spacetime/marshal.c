@@ -82,8 +82,9 @@ bool marshal_close(struct marshal *m, struct error *err)
 
 bool marshal_expect_end(struct marshal *m, struct error *err)
 {
-    return marshal_offset(m) == m->end_offset ||
-           marshal_damage(m, err, "a value ends before its stated length");
+    if (marshal_offset(m) != m->end_offset)
+        return marshal_damage(m, err, "a value ends before its stated length");
+    return true;
 }
 
 struct marshal marshal_in_memory(const uint8_t *body, size_t size, uint64_t offset)
@@ -191,8 +192,11 @@ const char *marshal_text(struct marshal *m, uint64_t size, struct error *err)
 bool marshal_block(struct marshal *m, size_t size, const char *what, struct error *err)
 {
     bool present;
-    return marshal_optional(m, size, &present, what, err) &&
-           (present || marshal_unexpected(m, what, err));
+    if (!marshal_optional(m, size, &present, what, err))
+        return false;
+    if (!present)
+        return marshal_unexpected(m, what, err);
+    return true;
 }
 
 bool marshal_time(struct marshal *m, double *time, struct error *err)

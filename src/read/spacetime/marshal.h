@@ -178,8 +178,9 @@ HOT bool marshal_count(struct marshal *m, int64_t limit, int64_t *count, const c
     if (!marshal_next(m, &item, err))
         return false;
     *count = item.integer;
-    return (item.kind == ITEM_INTEGER && item.integer >= 0 && item.integer < limit) ||
-           marshal_unexpected(m, what, err);
+    if (item.kind != ITEM_INTEGER || item.integer < 0 || item.integer >= limit)
+        return marshal_unexpected(m, what, err);
+    return true;
 }
 
 /* A block of `size` fields or, as at the end of a list, the integer 0. */
@@ -190,8 +191,11 @@ HOT bool marshal_optional(struct marshal *m, size_t size, bool *present, const c
     if (!marshal_next(m, &item, err))
         return false;
     *present = item.kind == ITEM_BLOCK;
-    return (*present ? item.size == size : item.kind == ITEM_INTEGER && item.integer == 0) ||
-           marshal_unexpected(m, what, err);
+    if (item.kind == ITEM_BLOCK && item.size == size)
+        return true;
+    if (item.kind == ITEM_INTEGER && item.integer == 0)
+        return true;
+    return marshal_unexpected(m, what, err);
 }
 
 bool marshal_block(struct marshal *m, size_t size, const char *what, struct error *err);

@@ -47,8 +47,9 @@ bool measurements_read_scanned(struct marshal *m, struct snapshot *snapshot, str
 
 bool measurements_add(int64_t *sum, int64_t amount, struct error *err)
 {
-    return !__builtin_add_overflow(*sum, amount, sum) ||
-           error_set(err, "the counts add up to more than 64 bits hold");
+    if (__builtin_add_overflow(*sum, amount, sum))
+        return error_set(err, "the counts add up to more than 64 bits hold");
+    return true;
 }
 
 bool measurements_combine(struct series *series, size_t first, struct error *err)
@@ -154,8 +155,11 @@ bool measurements_install(struct measurements *measurements, struct profile *pro
                       "time on the clock, and the run used less than one interval",
                       measurements->has_calls ? ", only call counts" : ""))
         return false;
-    return install_ticks(measurements, profile, err) &&
-           (!measurements->has_figures || install_counters(measurements, profile, err));
+    if (!install_ticks(measurements, profile, err))
+        return false;
+    if (!measurements->has_figures)
+        return true;
+    return install_counters(measurements, profile, err);
 }
 
 void measurements_free(struct measurements *measurements)

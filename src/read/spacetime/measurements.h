@@ -38,8 +38,9 @@ bool measurements_read_scanned(struct marshal *m, struct snapshot *snapshot, str
 static inline bool measurements_change(struct series *series, size_t tick, uint32_t node,
                                        int64_t delta, struct error *err)
 {
-    return !delta || array_push(&series->changes, (struct change){(uint32_t)tick, node, delta}) ||
-           error_memory(err);
+    if (delta && !array_push(&series->changes, (struct change){(uint32_t)tick, node, delta}))
+        return error_memory(err);
+    return true;
 }
 
 /* Adds to a sum. False if it would overflow. */

@@ -27,8 +27,11 @@ struct reading {
 
 static bool read_kind(struct marshal *m, int64_t *kind, struct error *err)
 {
-    return marshal_open(m, err) && marshal_count(m, RECORD_KIND_COUNT, kind, "a record", err) &&
-           marshal_close(m, err);
+    if (!marshal_open(m, err))
+        return false;
+    if (!marshal_count(m, RECORD_KIND_COUNT, kind, "a record", err))
+        return false;
+    return marshal_close(m, err);
 }
 
 static void leave_out(struct records *records, const struct error *why)
@@ -58,14 +61,21 @@ static bool decode_snapshot(struct marshal *m, const struct body *before, struct
                             struct measurements *measurements, struct error *err)
 {
     struct snapshot snapshot;
-    if (!marshal_block(m, 6, "a snapshot", err) || !marshal_time(m, &snapshot.time, err) ||
-        !measurements_read_gc(m, &snapshot, err) ||
-        !cells_read(m, CELLS_LIVE, &before->live, &body->live, measurements, err) ||
-        !measurements_read_scanned(m, &snapshot, err) ||
-        !cells_read(m, CELLS_ALLOCATED, &before->allocated, &body->allocated, measurements, err) ||
-        !marshal_expect_end(m, err))
+    if (!marshal_block(m, 6, "a snapshot", err) || !marshal_time(m, &snapshot.time, err))
         return false;
-    return array_push(&measurements->snapshots, snapshot) || error_memory(err);
+    if (!measurements_read_gc(m, &snapshot, err))
+        return false;
+    if (!cells_read(m, CELLS_LIVE, &before->live, &body->live, measurements, err))
+        return false;
+    if (!measurements_read_scanned(m, &snapshot, err))
+        return false;
+    if (!cells_read(m, CELLS_ALLOCATED, &before->allocated, &body->allocated, measurements, err))
+        return false;
+    if (!marshal_expect_end(m, err))
+        return false;
+    if (!array_push(&measurements->snapshots, snapshot))
+        return error_memory(err);
+    return true;
 }
 
 static bool read_snapshot(struct reading *r, struct error *err)
@@ -101,7 +111,9 @@ static bool decode_name(struct marshal *m, struct names *names, const char **nam
 /* Whether reading can go on after the value that was just decoded, or found damaged. */
 static bool close_value(struct marshal *m, bool decoded, struct error *err)
 {
-    return (decoded || m->damaged) && marshal_close(m, err);
+    if (!decoded && !m->damaged)
+        return false;
+    return marshal_close(m, err);
 }
 
 static bool read_event(struct reading *r, struct error *err)
@@ -121,14 +133,25 @@ static bool read_event(struct reading *r, struct error *err)
     return true;
 }
 
+static bool read_until_end(struct reading *r, struct error *err)
+{
+    for (;;) {
+        int64_t kind;
+        if (!read_kind(r->m, &kind, err))
+            return false;
+        if (kind == RECORD_END)
+            return true;
+        bool ok = kind == RECORD_SNAPSHOT ? read_snapshot(r, err) : read_event(r, err);
+        if (!ok)
+            return false;
+    }
+}
+
 bool records_read(struct marshal *m, struct records *records, struct measurements *measurements,
                   struct error *err)
 {
     struct reading r = {.m = m, .records = records, .measurements = measurements};
-    int64_t kind;
-    bool ok = true;
-    while (ok && (ok = read_kind(m, &kind, err)) && kind != RECORD_END)
-        ok = kind == RECORD_SNAPSHOT ? read_snapshot(&r, err) : read_event(&r, err);
+    bool ok = read_until_end(&r, err);
     for (size_t i = 0; i < COUNT_OF(r.bodies); i++) {
         array_free(&r.bodies[i].bytes);
         array_free(&r.bodies[i].live.runs);

@@ -102,7 +102,11 @@ static bool read_halves(struct input *input, struct reading *r, struct error *er
 {
     if (!input_is_seekable(input)) {
         r->second.m.input = input;
-        return read_first_half(r, err) && (!r->first.whole || read_second_half(r, err));
+        if (!read_first_half(r, err))
+            return false;
+        if (!r->first.whole)
+            return true;
+        return read_second_half(r, err);
     }
     r->second.m.input = input_fork(input, input_offset(input), err);
     if (!r->second.m.input)

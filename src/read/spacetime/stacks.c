@@ -95,8 +95,9 @@ static inline bool add_to_branch(struct walk *w, uint32_t index, struct error *e
     }
     edge->next = 0;
     w->branch_of[site] = (uint32_t)w->branches.count;
-    return array_push(&w->branches, (struct branch){site, index, (uint32_t)w->path.count}) ||
-           error_memory(err);
+    if (!array_push(&w->branches, (struct branch){site, index, (uint32_t)w->path.count}))
+        return error_memory(err);
+    return true;
 }
 
 /* Enters a tail ring or a chain of C frames. No node is entered twice, so every walk ends. */
@@ -151,9 +152,13 @@ static bool record_calls(struct walk *w, struct error *err)
     if (!w->measurements->has_calls || (!w->calls && !w->indirect_calls))
         return true;
     uint32_t node = node_of_path(w, CALL_TREE, err);
-    return node != NO_NODE && measurements_add(&w->calls, w->indirect_calls, err) &&
-           measurements_change(&w->measurements->series[CALLS], 0, node, w->calls, err) &&
-           measurements_change(&w->measurements->series[INDIRECT_CALLS], 0, node, w->indirect_calls,
+    if (node == NO_NODE)
+        return false;
+    if (!measurements_add(&w->calls, w->indirect_calls, err))
+        return false;
+    if (!measurements_change(&w->measurements->series[CALLS], 0, node, w->calls, err))
+        return false;
+    return measurements_change(&w->measurements->series[INDIRECT_CALLS], 0, node, w->indirect_calls,
                                err);
 }
 

@@ -36,8 +36,13 @@ static bool read_position(struct tables *tables, struct graph *graph, field slot
         return true;
     const field *fields = graph_block(graph, slot, 5, "a source position", err);
     struct position position;
-    return fields && graph_position(graph, fields + 1, &tables->profile->names, &position, err) &&
-           (array_push(&tables->positions, position) || error_memory(err));
+    if (!fields)
+        return false;
+    if (!graph_position(graph, fields + 1, &tables->profile->names, &position, err))
+        return false;
+    if (!array_push(&tables->positions, position))
+        return error_memory(err);
+    return true;
 }
 
 static bool read_frame(struct tables *tables, struct graph *graph, uint64_t address, field list,
@@ -63,15 +68,18 @@ static bool read_frame(struct tables *tables, struct graph *graph, uint64_t addr
 
 static bool add_slot(struct tables *tables, uint32_t site, enum slot_role role, struct error *err)
 {
-    return array_push(&tables->slots, (struct slot){site, role}) || error_memory(err);
+    if (!array_push(&tables->slots, (struct slot){site, role}))
+        return error_memory(err);
+    return true;
 }
 
 static bool add_entry(struct tables *tables, uint64_t function, struct error *err)
 {
-    return map_get(&tables->entries, function) != MAP_NONE ||
-           (map_put(&tables->entries, function, 0) &&
-            array_push(&tables->profile->entries, function)) ||
-           error_memory(err);
+    if (map_get(&tables->entries, function) != MAP_NONE)
+        return true;
+    if (!map_put(&tables->entries, function, 0) || !array_push(&tables->profile->entries, function))
+        return error_memory(err);
+    return true;
 }
 
 static bool read_part(struct tables *tables, struct graph *graph, uint64_t function, field part,
@@ -89,14 +97,23 @@ static bool read_part(struct tables *tables, struct graph *graph, uint64_t funct
     tables->sites.items[site].entry = function;
     switch (tag) {
     case PART_DIRECT:
-        return graph_address(graph, fields[1], &address, err) && add_entry(tables, address, err) &&
-               add_slot(tables, site, SLOT_CALLEE, err) &&
-               (!tables->has_calls || add_slot(tables, site, SLOT_COUNT, err));
+        if (!graph_address(graph, fields[1], &address, err))
+            return false;
+        if (!add_entry(tables, address, err))
+            return false;
+        if (!add_slot(tables, site, SLOT_CALLEE, err))
+            return false;
+        if (!tables->has_calls)
+            return true;
+        return add_slot(tables, site, SLOT_COUNT, err);
     case PART_INDIRECT:
         return add_slot(tables, site, SLOT_INDIRECT, err);
     case PART_ALLOCATION:
-        return add_slot(tables, site, SLOT_ANNOTATION, err) &&
-               add_slot(tables, site, SLOT_NONE, err) && add_slot(tables, site, SLOT_NONE, err);
+        if (!add_slot(tables, site, SLOT_ANNOTATION, err))
+            return false;
+        if (!add_slot(tables, site, SLOT_NONE, err))
+            return false;
+        return add_slot(tables, site, SLOT_NONE, err);
     default:
         return marshal_damage(graph->m, err, "a shape before this place has an unknown part");
     }
@@ -119,23 +136,37 @@ static bool read_shape(struct tables *tables, struct graph *graph, uint64_t func
     return add_entry(tables, function, err);
 }
 
+static bool read_rows(struct graph *graph, struct tables *tables, row_reader *read_row,
+                      struct error *err)
+{
+    field list = FIELD_NIL;
+    if (!graph_read(graph, &list, err))
+        return false;
+    while (list != FIELD_NIL) {
+        field row;
+        if (!graph_pop(graph, &list, &row, err))
+            return false;
+        const field *pair = graph_block(graph, row, 2, "a row of a table", err);
+        uint64_t address;
+        if (!pair || !graph_address(graph, pair[0], &address, err))
+            return false;
+        if (!read_row(tables, graph, address, pair[1], err))
+            return false;
+    }
+    return true;
+}
+
 static bool read_table(struct marshal *m, struct tables *tables, row_reader *read_row,
                        struct error *err)
 {
+    if (!marshal_open(m, err))
+        return false;
     struct graph graph = {.m = m};
-    field list = FIELD_NIL;
-    bool ok = marshal_open(m, err) && graph_read(&graph, &list, err);
-    while (ok && list != FIELD_NIL) {
-        field row;
-        const field *pair;
-        uint64_t address;
-        ok = graph_pop(&graph, &list, &row, err) &&
-             (pair = graph_block(&graph, row, 2, "a row of a table", err)) &&
-             graph_address(&graph, pair[0], &address, err) &&
-             read_row(tables, &graph, address, pair[1], err);
-    }
+    bool ok = read_rows(&graph, tables, read_row, err);
     graph_free(&graph);
-    return ok && marshal_expect_end(m, err) && marshal_close(m, err);
+    if (!ok)
+        return false;
+    return marshal_expect_end(m, err) && marshal_close(m, err);
 }
 
 bool tables_read(struct marshal *m, struct tables *tables, struct error *err)

@@ -59,9 +59,14 @@ HOT struct edge *edge_for(struct trie *trie, uint32_t node, struct slot slot, en
 {
     struct trie_node owner = trie->nodes.items[node];
     struct edge *newest = &trie->edges.items[owner.edges];
-    if (owner.in_chain || (slot.role == SLOT_COUNT && owner.edges && newest->site == slot.site &&
-                           newest->kind == kind && !newest->count && !newest->is_large))
+    if (owner.in_chain)
         return newest;
+    /* A call's count follows its callee, whose edge is then the newest and has no count yet. */
+    if (slot.role == SLOT_COUNT && owner.edges) {
+        bool is_same_call = newest->site == slot.site && newest->kind == kind;
+        if (is_same_call && !newest->count && !newest->is_large)
+            return newest;
+    }
     return add_edge(trie, node, slot.site, kind, err);
 }
 
@@ -75,7 +80,9 @@ HOT bool take_count(struct decoder *d, uint32_t node, struct slot slot, int64_t 
         return false;
     edge->is_large = count > UINT32_MAX;
     edge->count = (uint32_t)(edge->is_large ? d->trie->large_counts.count : (uint64_t)count);
-    return !edge->is_large || array_push(&d->trie->large_counts, count) || error_memory(err);
+    if (edge->is_large && !array_push(&d->trie->large_counts, count))
+        return error_memory(err);
+    return true;
 }
 
 /* An integer where a node could be marks an unused field, whatever its value. */
@@ -113,8 +120,9 @@ HOT bool take_node(struct decoder *d, uint32_t node, struct slot slot, uint32_t 
 HOT bool open_fields(struct decoder *d, const struct slot *slots, uint64_t count, uint32_t node,
                      struct error *err)
 {
-    return !count || array_push(&d->open, (struct open_node){slots, (uint32_t)count, node}) ||
-           error_memory(err);
+    if (count && !array_push(&d->open, (struct open_node){slots, (uint32_t)count, node}))
+        return error_memory(err);
+    return true;
 }
 
 HOT bool open_list_node(struct decoder *d, uint32_t node, uint64_t word, struct error *err)
@@ -239,8 +247,13 @@ static bool read_one_trie(struct decoder *d, struct error *err)
     if (!array_push(&d->trie->nodes, (struct trie_node){0}) || !array_push(&d->trie->roots, root))
         return error_memory(err);
     d->first_node = d->trie->nodes.count;
-    return open_fields(d, &ring_slot, 1, root, err) && read_open_nodes(d, err) &&
-           marshal_expect_end(d->m, err) && marshal_close(d->m, err);
+    if (!open_fields(d, &ring_slot, 1, root, err))
+        return false;
+    if (!read_open_nodes(d, err))
+        return false;
+    if (!marshal_expect_end(d->m, err))
+        return false;
+    return marshal_close(d->m, err);
 }
 
 bool trie_read(struct marshal *m, struct tables *tables, struct trie *trie, struct error *err)

@@ -161,11 +161,13 @@ static bool add_series(struct nesting *nesting, struct error *err)
     for (uint32_t i = 0; i < nesting->count; i++) {
         const struct record *record = &nesting->records[i];
         const struct call *call = &nesting->calls[i];
-        if ((call->parent != NO_RECORD &&
-             !add_lead_in(nesting, &nesting->calls[call->parent], record)) ||
-            !add_change(nesting, nesting->time, record->stop, call->node,
-                        call->self / nesting->unit) ||
-            !add_change(nesting, nesting->call_count, record->stop, call->node, 1))
+        if (call->parent != NO_RECORD &&
+            !add_lead_in(nesting, &nesting->calls[call->parent], record))
+            return error_memory(err);
+        if (!add_change(nesting, nesting->time, record->stop, call->node,
+                        call->self / nesting->unit))
+            return error_memory(err);
+        if (!add_change(nesting, nesting->call_count, record->stop, call->node, 1))
             return error_memory(err);
     }
     return true;

@@ -64,7 +64,9 @@ static bool add_fields(struct records *records, struct record record, struct err
         return error_set(err, "more than the limit of %d records", INT32_MAX);
     record.order = (uint32_t)records->list.count;
     records->fractional |= record.start % NANOSECONDS || record.stop % NANOSECONDS;
-    return array_push(&records->list, record) || error_memory(err);
+    if (!array_push(&records->list, record))
+        return error_memory(err);
+    return true;
 }
 
 bool stats_log_add(struct records *records, const char *json, size_t size, name_id label,
@@ -77,8 +79,9 @@ bool stats_log_add(struct records *records, const char *json, size_t size, name_
         stats_log_note_damage(records, line, "is not valid JSON");
         return true;
     }
-    return add_fields(records, (struct record){.label = label, .line = line}, err) ||
-           error_prefix(err, "line %" PRIu64, line);
+    if (!add_fields(records, (struct record){.label = label, .line = line}, err))
+        return error_prefix(err, "line %" PRIu64, line);
+    return true;
 }
 
 void stats_log_free(struct records *records)

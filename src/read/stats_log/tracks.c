@@ -32,10 +32,14 @@ static bool start_track(struct records *records, struct clock *clock, const stru
     if (clock->runs > 1)
         buffer_printf(&name, " (run %u)", clock->runs);
     const char *kept = profile_text(profile, buffer_text(&name), name.size, err);
-    bool ok = kept && ((!name.failed && array_push(&profile->tracks, kept)) || error_memory(err));
+    bool is_whole = !name.failed;
     buffer_free(&name);
-    if (!ok || clock->runs != 2)
-        return ok;
+    if (!kept)
+        return false;
+    if (!is_whole || !array_push(&profile->tracks, kept))
+        return error_memory(err);
+    if (clock->runs != 2)
+        return true;
     return profile_warn(profile, err,
                         "line %" PRIu64 ": the clock starts again; the runs are added together",
                         record->line);
@@ -105,9 +109,11 @@ static bool restore_log_order(struct records *records, struct error *err)
         return error_memory(err);
     bool by_name = true, by_stop = true;
     for (size_t i = 0; by_name && i < records->list.count; i++) {
-        by_name = list[i].label == list[0].label && list[i].start <= list[i].stop &&
-                  (!seen[list[i].name] || list[i].name == list[i - 1].name);
-        by_stop &= !i || list[i - 1].stop <= list[i].stop;
+        bool is_plain_call = list[i].label == list[0].label && list[i].start <= list[i].stop;
+        bool name_returns = seen[list[i].name] && list[i].name != list[i - 1].name;
+        by_name = is_plain_call && !name_returns;
+        if (i > 0 && list[i].stop < list[i - 1].stop)
+            by_stop = false;
         seen[list[i].name] = true;
     }
     free(seen);
