@@ -5,9 +5,12 @@ import shutil
 import subprocess
 import sys
 
+import pytest
+
 from harness import BUILD, ROOT
 
 
+@pytest.mark.slow
 def test_each_goal_is_judged():
     sections = ["spacetime", "spacetime-queries", "memtrace", "memtrace-queries", "growth", "huge"]
     options = ["--runs=1", "--scale=0.001", f"--peer=hotspots={shutil.which('md5sum')}"]
