@@ -21,16 +21,18 @@ struct group_sums {
 
 static void add_by_next_group(const struct term *term, int64_t *values, int64_t *ending)
 {
-    const struct drilldown *drilldown = term->drilldown;
-    for (size_t i = 0; i < term->count; i++) {
-        drilldown_prefetch(drilldown, term->changes + i, term->count - i);
-        struct change change = term->changes[i];
-        uint32_t group = drilldown_next_group(drilldown, change.node);
+    const struct drilldown drilldown = *term->drilldown; /* a copy, which no store can change */
+    const struct change *changes = term->changes;
+    size_t count = term->count;
+    bool inverted = term->selection->query->inverted;
+    for (size_t i = 0; i < count; i++) {
+        drilldown_prefetch(&drilldown, changes + i, count - i);
+        uint32_t group = drilldown_next_group(&drilldown, changes[i].node);
         if (group == NO_GROUP)
             continue;
-        values[group] += change.delta;
-        if (drilldown->next_is_last && drilldown->next_is_last[change.node])
-            ending[group] += change.delta;
+        values[group] += changes[i].delta;
+        if (inverted && drilldown_next_is_last(&drilldown, changes[i].node))
+            ending[group] += changes[i].delta;
     }
 }
 

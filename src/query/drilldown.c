@@ -145,7 +145,7 @@ static bool read_inwards(struct drilldown *drilldown, struct error *err)
             continue;
         }
         drilldown->next_groups[node] = next_group;
-        drilldown->next_is_last[node] = true;
+        drilldown->last_bits[node / 8] |= 1u << node % 8;
         if (!array_push(&ancestors, (struct ancestor){node, reading})) {
             array_free(&ancestors);
             return error_memory(err);
@@ -163,9 +163,8 @@ bool drilldown_prepare(struct drilldown *drilldown, struct error *err)
     if (!selection->query->inverted)
         return true;
     drilldown->next_groups = array_new(selection->node_count, sizeof *drilldown->next_groups);
-    /* Few flags are set, so most of this memory is never touched. */
-    drilldown->next_is_last = calloc(selection->node_count, 1);
-    if (!drilldown->next_groups || !drilldown->next_is_last)
+    drilldown->last_bits = array_new(selection->node_count / 8 + 1, 1);
+    if (!drilldown->next_groups || !drilldown->last_bits)
         return error_memory(err);
     return read_inwards(drilldown, err);
 }
@@ -173,6 +172,6 @@ bool drilldown_prepare(struct drilldown *drilldown, struct error *err)
 void drilldown_close(struct drilldown *drilldown)
 {
     free(drilldown->next_groups);
-    free(drilldown->next_is_last);
+    free(drilldown->last_bits);
     *drilldown = (struct drilldown){0};
 }

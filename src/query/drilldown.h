@@ -33,7 +33,7 @@ struct drilldown {
     const struct path *path;
     /* Only for an inverted query, and after drilldown_prepare(). For each node: */
     uint32_t *next_groups;
-    uint8_t *next_is_last; /* whether the stack ends with its next group */
+    uint8_t *last_bits; /* a bit, so that they stay in the cache; see drilldown_next_is_last() */
 };
 
 /* Must come before drilldown_next_group(). It takes a pass over the tree if the query is inverted.
@@ -64,6 +64,12 @@ static inline uint32_t drilldown_next_group(const struct drilldown *drilldown, u
     if (innermost != drilldown->path->groups.items[0])
         return NO_GROUP;
     return drilldown_read_outwards(drilldown, shown);
+}
+
+/* Whether an inverted stack ends with its next group. */
+static inline bool drilldown_next_is_last(const struct drilldown *drilldown, uint32_t node)
+{
+    return drilldown->last_bits[node / 8] & (1u << node % 8);
 }
 
 static inline bool drilldown_selects(const struct drilldown *drilldown, uint32_t node)
