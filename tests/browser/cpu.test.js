@@ -18,11 +18,13 @@ import {
     values,
 } from "./harness.js";
 
-const THREE_DIGITS = {
-    minimumSignificantDigits: 3,
-    maximumSignificantDigits: 3,
-    roundingMode: "halfEven",
-};
+/** Three digits, and a tie goes to the even one. Node.js 18 has no rounding mode for that. */
+function inMilliseconds(microseconds) {
+    const step = 10 ** (Math.floor(Math.log10(microseconds)) - 2);
+    const steps = microseconds / step;
+    const rounded = steps % 1 === 0.5 ? 2 * Math.round(steps / 2) : Math.round(steps);
+    return `${((rounded * step) / 1000).toPrecision(3)} ms`;
+}
 
 test("a MAME trace shows instructions, folds recursion, and says nothing of heaps", async (t) => {
     const { url } = await serve(corpus("mame/md_calls.tr"), "-e", corpus("mame/md_calls.elf"));
@@ -55,7 +57,7 @@ test("a function log has a timeline, with each function's figures and zoom", asy
     const [calls, totalTime, self, , longest, name] = functions[0].split("\t");
     const cells = lanes.filter({ has: page.getByTitle(name, { exact: true }) }).locator(".number");
     const times = [totalTime, self, totalTime / calls, longest];
-    const milliseconds = times.map((us) => `${(us / 1000).toLocaleString("en", THREE_DIGITS)} ms`);
+    const milliseconds = times.map(inMilliseconds);
     assert.deepEqual(await cells.allTextContents(), [calls, ...milliseconds]);
 
     const { x, y, width } = await page.locator(".timeline canvas").boundingBox();
