@@ -10,6 +10,11 @@ WATCHDOG_SECONDS = 900
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_collection_modifyitems(items):
+    """Slow tests start first, so that the others run while they wait."""
+    items.sort(key=lambda item: item.get_closest_marker("slow") is None)
+
+
 @pytest.fixture(autouse=True)
 def watchdog():
     """A test that waits for something that never comes fails, and lets the others run."""

@@ -164,12 +164,9 @@ bool mame_follow_transfer(struct stacks *stacks, const struct step *step, struct
     struct context *context = stacks->context;
     bool repeats = repeats_last(stacks, step);
     enum flow flow = pending_flow(context);
-    if (context->interrupted)
-        context->halted = false;
-    else if (flow == FLOW_WAIT)
-        context->halted = true;
-    else if (!repeats)
-        context->halted = false;
+    bool stays_halted = context->halted && repeats;
+    bool waits = flow == FLOW_WAIT || stays_halted;
+    context->halted = waits && !context->interrupted;
     context->interrupted = false;
     if (repeats) /* what came before still comes before */
         context->last.operation.traits = context->earlier_traits;
