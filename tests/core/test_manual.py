@@ -155,3 +155,13 @@ def test_every_command_that_the_docs_show(doc, tmp_path):
             run_in_terminal(words, tmp_path)
         else:
             subprocess.run(line, shell=True, check=True, cwd=tmp_path, env=ENVIRONMENT)
+
+
+def test_a_folder_uses_only_those_above_it_in_the_architecture():
+    order = re.findall(r"^\| `src/(\w+)/`", (ROOT / "docs/architecture.md").read_text(), re.M)
+    files = list((ROOT / "src").rglob("*.[ch]"))
+    assert set(order) == {file.relative_to(ROOT / "src").parts[0] for file in files}
+    for file in files:
+        own = order.index(file.relative_to(ROOT / "src").parts[0])
+        used = re.findall(r'^#include "(\w+)/', file.read_text(), re.M)
+        assert set(used) <= set(order[:own + 1]), file
