@@ -39,19 +39,10 @@ static int64_t find_peak(const struct charting *work, int64_t first)
     for (size_t i = 0; i < up_to_first; i++)
         sum += groups[i] == NO_GROUP ? 0 : changes[i].delta;
 
-    int64_t highest = sum;
-    int64_t peak = first;
-    for (size_t i = up_to_first; i < count; i++) {
-        sum += groups[i] == NO_GROUP ? 0 : changes[i].delta;
-        if (sum <= highest)
-            continue;
-        bool ends_tick = i + 1 == count || changes[i + 1].tick != changes[i].tick;
-        if (ends_tick) {
-            highest = sum;
-            peak = changes[i].tick;
-        }
-    }
-    return peak;
+    struct peak_search search = {.sum = sum, .highest = sum, .tick = (uint32_t)first};
+    for (size_t i = up_to_first; i < count; i++)
+        peak_search_add(&search, changes, i, count, groups[i] != NO_GROUP);
+    return search.tick;
 }
 
 /* The profile's snapshots, and the selection's peak if it lies between two of them. */

@@ -79,7 +79,7 @@ static bool select_stacks(struct engine *engine, const struct query *query, uint
                           struct error *err)
 {
     *selected = NULL;
-    if (query->path.count == 0 && query->focus.count == 0 && query->ignore.count == 0)
+    if (query_takes_every_stack(query))
         return true;
     struct query stacks_only = *query;
     stacks_only.blocks = (struct block_filter){0}; /* which would derive a series for nothing */

@@ -106,7 +106,7 @@ static void choose_lanes(struct timeline *timeline, const struct query *query,
         compare = compare_selves;
     qsort(timeline->lanes, kept, sizeof *timeline->lanes, compare);
     timeline->available = timeline->count = kept;
-    while (query->limit && timeline->count > query->limit)
+    while (timeline->count > query_limited(query, kept))
         free(timeline->lanes[--timeline->count].bars);
 }
 

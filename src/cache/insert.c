@@ -26,15 +26,6 @@ struct inserter insert_begin(sqlite3 *db, enum table table)
     read_types(&rows, definition->columns);
 
     struct sql sql;
-    struct error ignored; /* the database is our own, so only memory can be lacking */
-    int count;
-    snprintf(sql.text, sizeof sql.text, "SELECT count(*) FROM %s", definition->name);
-    if (!schema_ask(db, sql.text, NULL, &count, &ignored)) {
-        rows.status = SQLITE_NOMEM;
-        return rows;
-    }
-    rows.next_id = count;
-
     char *end = sql.text + sprintf(sql.text, "INSERT INTO %s VALUES (?", definition->name);
     for (int i = 0; i < rows.column_count; i++)
         end = stpcpy(end, ", ?");

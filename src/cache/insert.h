@@ -1,4 +1,4 @@
-/* Adds rows to a table, numbering them on from its last:
+/* Fills an empty table, numbering its rows from 0:
  *
  *     struct inserter rows = insert_begin(db, TABLE_EVENTS);
  *     insert_real(&rows, 2.5);

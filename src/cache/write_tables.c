@@ -135,7 +135,7 @@ static bool write_positions(sqlite3 *db, const struct profile *profile, struct e
     for (size_t i = 0; i < profile->frames.count; i++) {
         const struct frame *frame = &profile->frames.items[i];
         for (size_t depth = 0; depth < frame->position_count; depth++) {
-            const struct position *at = &profile->positions.items[frame->first_position + depth];
+            const struct position *at = frame_position(profile, frame, depth);
             insert_integer(&rows, (int64_t)i);
             insert_integer(&rows, (int64_t)depth);
             insert_text(&rows, profile_name(profile, at->function));

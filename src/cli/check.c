@@ -1,4 +1,5 @@
 /* profview check: memory budgets, for CI. */
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -101,6 +102,8 @@ static void print_verdict(const struct verdict *verdict)
 /* A budget that cannot be judged is a failure: CI must not pass for want of evidence. */
 static bool conclude(const struct verdicts *verdicts, struct error *err)
 {
+    if (verdicts_pass(verdicts))
+        return true;
     size_t exceeded = 0;
     const struct verdict *undecided = NULL;
     for (size_t i = 0; i < verdicts->count; i++) {
@@ -112,10 +115,9 @@ static bool conclude(const struct verdicts *verdicts, struct error *err)
         error_format(err, ERROR_BUDGET, "%zu of %zu checks failed", exceeded, verdicts->count);
         return false;
     }
-    if (undecided)
-        return error_set(err, "cannot check --%s: %s", budget_names[undecided->kind],
-                         describe_undecided(undecided->undecided));
-    return true;
+    assert(undecided);
+    return error_set(err, "cannot check --%s: %s", budget_names[undecided->kind],
+                     describe_undecided(undecided->undecided));
 }
 
 static bool check_session(struct session *session, const struct arguments *arguments,

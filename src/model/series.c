@@ -51,19 +51,8 @@ uint32_t series_peak(const struct series *series, const uint8_t *kept)
 {
     const struct change *changes = series->changes.items;
     size_t count = series->changes.count;
-    int64_t sum = 0;
-    int64_t highest = 0;
-    uint32_t peak = 0;
-    for (size_t i = 0; i < count; i++) {
-        bool counts = !kept || kept[changes[i].node];
-        sum += counts ? changes[i].delta : 0;
-        if (sum <= highest)
-            continue;
-        bool ends_tick = i + 1 == count || changes[i + 1].tick != changes[i].tick;
-        if (ends_tick) {
-            highest = sum;
-            peak = changes[i].tick;
-        }
-    }
-    return peak;
+    struct peak_search search = {0};
+    for (size_t i = 0; i < count; i++)
+        peak_search_add(&search, changes, i, count, !kept || kept[changes[i].node]);
+    return search.tick;
 }

@@ -10,19 +10,13 @@ double chart_axis_start(const struct profile *profile)
     return first < profile->duration ? first : 0;
 }
 
-/* Hiding frames moves amounts between layers, and leaves the total as it is. */
-static bool selects_every_block(const struct query *query)
-{
-    if (query->focus.count > 0 || query->ignore.count > 0 || query->path.count > 0)
-        return false;
-    return !block_filter_in_use(&query->blocks);
-}
-
 struct heap_line chart_heap_line(const struct profile *profile, const struct query *query,
                                  const struct chart *chart)
 {
     struct heap_line line = {0};
-    if (chart->count == 0 || chart->metric->role != ROLE_LIVE_BYTES || !selects_every_block(query))
+    if (chart->count == 0 || chart->metric->role != ROLE_LIVE_BYTES)
+        return line;
+    if (!query_takes_every_stack(query) || block_filter_in_use(&query->blocks))
         return line;
     line.counter = profile_counter_in_role(profile, COUNTER_HEAP_SIZE);
     if (!line.counter)

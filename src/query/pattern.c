@@ -20,9 +20,8 @@
 #define LEAST_STEPS 1000
 #define STEPS_FOR_A_BYTE 20
 
-#define WORKSPACE_SIZE                                                                             \
-    100000 /* ints; the second matcher needs 6 for each alternative under way                      \
-            */
+/* In ints. The second matcher needs 6 for each alternative under way. */
+#define WORKSPACE_SIZE 100000
 
 enum verdict {
     NOT_TRIED,

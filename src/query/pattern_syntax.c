@@ -16,6 +16,9 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/array.h"
+#include "base/text.h"
+
 #define NO_ATOM SIZE_MAX
 #define NO_NUMBER (-1)
 #define LARGEST_COUNT 32767 /* in braces, as in glibc */
@@ -48,10 +51,9 @@ static bool too_costly(struct translation *t, const char *cause)
 
 static bool take(struct translation *t, const char *text)
 {
-    size_t size = strlen(text);
-    if (strncmp(t->at, text, size) != 0)
+    if (!text_starts_with(t->at, text))
         return false;
-    t->at += size;
+    t->at += strlen(text);
     return true;
 }
 
@@ -218,7 +220,7 @@ static bool translate_escape(struct translation *t)
         return too_costly(t, "it has a back-reference");
     t->at++;
 
-    if (c < sizeof anchors / sizeof *anchors && anchors[c]) {
+    if (c < COUNT_OF(anchors) && anchors[c]) {
         write_unrepeatable(t, anchors[c]);
         return true;
     }

@@ -33,6 +33,11 @@ size_t query_limited(const struct query *query, size_t count)
     return query->limit;
 }
 
+bool query_takes_every_stack(const struct query *query)
+{
+    return query->path.count == 0 && query->focus.count == 0 && query->ignore.count == 0;
+}
+
 bool query_is_range(const struct query *query)
 {
     return query->from.kind != MOMENT_DEFAULT || query->to.kind != MOMENT_DEFAULT;

@@ -108,6 +108,9 @@ bool query_set(struct query *query, const char *name, const char *value, struct 
 /* How many of so many rows the limit lets through. */
 size_t query_limited(const struct query *query, size_t count);
 
+/* Whether it has no path, and no pattern that drops stacks. Hiding frames drops none. */
+bool query_takes_every_stack(const struct query *query);
+
 /* Whether the query asks what changed between two moments. */
 bool query_is_range(const struct query *query);
 

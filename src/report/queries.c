@@ -199,7 +199,7 @@ json_t *report_stack(struct session *session, const struct query *query, struct 
     if (!query_main_stack(session->engine, query, &entries, &depth, err))
         return NULL;
     json_t *frames = json_array();
-    for (size_t i = 0; i < depth && (!query->limit || i < query->limit); i++)
+    for (size_t i = 0; i < query_limited(query, depth); i++)
         frames = report_append(frames, report_group(entries[i].group));
     free(entries);
     return report_done(json_pack("{s:I, s:o}", "depth", (json_int_t)depth, "stack", frames), err);

@@ -92,8 +92,8 @@ static bool is_in_own_module(const struct profile *profile, const struct frame *
         return ocaml_is_any_symbol(name);
     if (!ocaml_is_compiled_symbol(name))
         return false;
-    size_t outermost = frame->first_position + frame->position_count - 1;
-    const char *file = profile_name(profile, profile->positions.items[outermost].file);
+    const struct position *outermost = frame_position(profile, frame, frame->position_count - 1);
+    const char *file = profile_name(profile, outermost->file);
     return !file || ocaml_symbol_is_from_file(name, file);
 }
 
