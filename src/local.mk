@@ -11,8 +11,9 @@ libprofview_a_SOURCES += \
 	src/base/text.c src/base/text.h src/base/units.c src/base/units.h
 
 libprofview_a_SOURCES += \
-	src/lang/c.c src/lang/c.h src/lang/cpp.c src/lang/cpp.h src/lang/lang.c src/lang/lang.h \
-	src/lang/library.c src/lang/library.h src/lang/ocaml.c src/lang/ocaml.h
+	src/lang/c.c src/lang/c.h src/lang/cpp.c src/lang/cpp.h src/lang/dune.c src/lang/dune.h \
+	src/lang/known.c src/lang/known.h src/lang/lang.c src/lang/lang.h src/lang/library.c \
+	src/lang/library.h src/lang/ocaml.c src/lang/ocaml.h src/lang/origins.c src/lang/origins.h
 
 libprofview_a_SOURCES += \
 	src/model/blocks.c src/model/blocks.h src/model/finish.c src/model/frame.h \
@@ -96,22 +97,33 @@ libprofview_a_SOURCES += \
 
 libprofview_a_SOURCES += \
 	src/analysis/budget.c src/analysis/budget.h src/analysis/compare.c src/analysis/compare.h \
-	src/analysis/growth.c src/analysis/growth.h src/analysis/leaks.c src/analysis/leaks.h \
+	src/analysis/evidence.c src/analysis/evidence.h src/analysis/leaks.c src/analysis/leaks.h \
 	src/analysis/undecided.h
 
 libprofview_a_SOURCES += \
-	src/present/chart_rules.c src/present/chart_rules.h src/present/color.c \
-	src/present/color.h src/present/describe.c src/present/describe.h \
-	src/present/group_pattern.c src/present/group_pattern.h
+	src/analysis/leaks/blame.c src/analysis/leaks/blame.h src/analysis/leaks/callers.c \
+	src/analysis/leaks/clock.c src/analysis/leaks/clock.h src/analysis/leaks/collections.c \
+	src/analysis/leaks/collections.h src/analysis/leaks/curve.c src/analysis/leaks/curve.h \
+	src/analysis/leaks/doubling.c src/analysis/leaks/doubling.h src/analysis/leaks/finding.c \
+	src/analysis/leaks/finding.h src/analysis/leaks/history.c src/analysis/leaks/history.h \
+	src/analysis/leaks/meeting.c src/analysis/leaks/shape.c src/analysis/leaks/shape.h \
+	src/analysis/leaks/suspects.c src/analysis/leaks/suspects.h
 
 libprofview_a_SOURCES += \
-	src/session/session.c src/session/session.h src/session/sources.c src/session/sources.h \
+	src/present/chart_rules.c src/present/chart_rules.h src/present/color.c \
+	src/present/color.h src/present/describe.c src/present/describe.h src/present/folding.c \
+	src/present/folding.h src/present/group_pattern.c src/present/group_pattern.h \
+	src/present/leak_words.c src/present/leak_words.h
+
+libprofview_a_SOURCES += \
+	src/session/project.c src/session/project.h src/session/session.c src/session/session.h \
+	src/session/settings.c src/session/settings.h src/session/sources.c src/session/sources.h \
 	src/session/store.c src/session/store.h
 
 libprofview_a_SOURCES += \
 	src/report/check.c src/report/compare.c src/report/histogram.c src/report/info.c \
 	src/report/leaks.c src/report/queries.c src/report/report.c src/report/report.h \
-	src/report/timeline.c src/report/values.c src/report/values.h
+	src/report/timeline.c src/report/user_code.c src/report/values.c src/report/values.h
 
 libprofview_a_SOURCES += \
 	src/assets/assets.c src/assets/assets.h

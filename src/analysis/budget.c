@@ -1,12 +1,16 @@
-/* Each budget is one ranked table, or the leak suspects. */
+/* Each budget is one total, or the leak verdict. An estimate exceeds its budget only if it is over
+ * by more than chance would explain, and keeps it only if the profile has the evidence. */
 #include "analysis/budget.h"
 
 #include <assert.h>
 #include <math.h>
 
+#include "analysis/evidence.h"
 #include "analysis/leaks.h"
 #include "answer/top.h"
 #include "answer/total.h"
+
+#define NOISE_ERRORS 3 /* standard errors, which chance passes once in 740 times */
 
 const char *const budget_names[BUDGET_KINDS] = {
     [BUDGET_PEAK] = "max-peak",
@@ -32,7 +36,7 @@ static void blame(struct verdict *verdict, const struct group *group, int64_t va
 static bool find_blame(struct engine *engine, struct query query, struct verdict *verdict,
                        struct error *err)
 {
-    if (!verdict_is_exceeded(verdict))
+    if (!verdict->is_exceeded)
         return true;
     /* From one build to the next, lines move and functions stay. */
     query.by = verdict->kind == BUDGET_INCREASE ? BY_FUNCTION : BY_LINE;
@@ -47,19 +51,63 @@ static bool find_blame(struct engine *engine, struct query query, struct verdict
     return true;
 }
 
-static bool measure(struct engine *engine, const struct query *query, struct verdict *verdict,
-                    struct error *err)
+static bool measure_plan(const struct plan *plan, struct verdict *verdict, struct error *err)
 {
-    struct summary summary;
-    if (!query_summary(engine, query, &summary, err))
-        return false;
+    struct summary summary = total_of_plan(plan);
     verdict->metric = summary.metric;
     verdict->value = summary.total;
     verdict->old = summary.old_total;
-    verdict->moment = query->at.kind;
-    if (!engine_profile(engine)->ticks.count && summary.metric->kind != METRIC_WHOLE_RUN)
-        verdict->undecided = UNDECIDED_NO_SNAPSHOTS;
+    verdict->moment = plan->query.at.kind;
+
+    double swing = 0;
+    for (size_t i = 0; i < plan->side_count; i++) {
+        const struct side *side = &plan->sides[i];
+        if (side->profile->traits.has_blocks && !profile_need(side->profile, PART_BLOCKS, 0, err))
+            return false;
+        verdict->is_estimate |= side->metric->source != SOURCE_SERIES;
+        verdict->error = hypot(verdict->error, evidence_error(side, &plan->query.blocks));
+        /* Both peaks are at the top of a tooth, but two runs may end anywhere in one. */
+        if (plan->side_count == 2 && verdict->moment != MOMENT_PEAK)
+            swing += evidence_swing(side) * (1 - side->profile->sample_rate) / 2;
+
+        enum undecided lack = evidence_lack(side, &plan->query.blocks);
+        bool is_new_code = i == SIDE_BASE && lack == UNDECIDED_NOTHING_SELECTED;
+        if (lack && !is_new_code && !verdict->undecided) {
+            verdict->undecided = lack;
+            verdict->concerns_base = i == SIDE_BASE;
+        }
+    }
+    verdict->noise = (int64_t)fmin(hypot(NOISE_ERRORS * verdict->error, swing), 0x1p61);
     return true;
+}
+
+static bool measure(struct engine *engine, const struct query *query, struct verdict *verdict,
+                    struct error *err)
+{
+    struct plan plan;
+    bool ok = plan_open(&plan, engine, query, PLAN_DRILLDOWN, err);
+    if (ok)
+        ok = measure_plan(&plan, verdict, err);
+    plan_close(&plan);
+    return ok;
+}
+
+/* The verdict has its value and its limit. */
+static void decide(struct verdict *verdict)
+{
+    bool is_over = verdict->value - verdict->noise > verdict->limit;
+    /* What is missing from a profile can only raise its peak and its totals. */
+    bool only_rises = verdict->moment == MOMENT_PEAK || verdict->metric->kind != METRIC_LEVEL;
+    bool is_cut = verdict->undecided == UNDECIDED_CUT_SHORT;
+    if (is_over && is_cut && only_rises && !verdict->concerns_base)
+        verdict->undecided = DECIDED;
+    verdict->is_exceeded = is_over && !verdict->undecided;
+
+    /* Noise that is near the size of the budget itself leaves nothing to check. */
+    double allowed = (double)verdict->old + (double)verdict->limit;
+    bool is_swamped = 2 * NOISE_ERRORS * verdict->error > allowed;
+    if (!verdict->undecided && verdict_is_within_noise(verdict) && is_swamped)
+        verdict->undecided = UNDECIDED_FEW_SAMPLES;
 }
 
 static bool judge_amount(struct verdicts *verdicts, struct query query, enum budget_kind kind,
@@ -72,8 +120,10 @@ static bool judge_amount(struct verdicts *verdicts, struct query query, enum bud
     query.at = (struct moment){.kind = kind == BUDGET_PEAK ? MOMENT_PEAK : MOMENT_END};
     struct verdict *verdict = add_verdict(verdicts, kind);
     verdict->limit = limit;
-    return measure(verdicts->alone, &query, verdict, err) &&
-           find_blame(verdicts->alone, query, verdict, err);
+    if (!measure(verdicts->alone, &query, verdict, err))
+        return false;
+    decide(verdict);
+    return find_blame(verdicts->alone, query, verdict, err);
 }
 
 static bool judge_leaks(struct verdicts *verdicts, struct query query, struct error *err)
@@ -83,9 +133,16 @@ static bool judge_leaks(struct verdicts *verdicts, struct query query, struct er
     if (!query_leaks(verdicts->alone, &query, &leaks, err))
         return false;
     struct verdict *verdict = add_verdict(verdicts, BUDGET_LEAKS);
-    verdict->metric = profile_metric_in_role(engine_profile(verdicts->alone), ROLE_LIVE_BYTES);
+    verdict->metric = leaks.metric;
     verdict->undecided = leaks.undecided;
-    verdict->value = leaks.growth_bytes;
+    verdict->is_exceeded = leaks.verdict == VERDICT_LEAK;
+    verdict->value = leaks.explained_bytes;
+    verdict->smallest_visible = leaks.smallest_visible_bytes;
+    verdict->is_estimate = leaks.metric->source != SOURCE_SERIES;
+    if (verdict->is_estimate) {
+        double rate = engine_profile(verdicts->alone)->sample_rate;
+        verdict->error = sqrt((double)verdict->value * leaks.metric->scale * (1 - rate));
+    }
     for (size_t i = 0; i < leaks.count; i++)
         blame(verdict, leaks.suspects[i].group, leaks.suspects[i].growth_bytes);
     leaks_free(&leaks);
@@ -102,6 +159,7 @@ static bool judge_increase_at(struct engine *engine, const struct query *query,
     double allowed = fmax(0, (double)verdict->old) * budgets->increase_percent / 100;
     verdict->limit =
         budgets->increase != NO_BUDGET ? budgets->increase : (int64_t)fmin(allowed, 0x1p62);
+    decide(verdict);
     return find_blame(engine, *query, verdict, err);
 }
 
@@ -141,6 +199,7 @@ bool query_budgets(struct engine *engine, const struct query *query, const struc
     *verdicts = (struct verdicts){.alone = engine_new(engine_profile(engine), NULL, err)};
     if (!verdicts->alone)
         return false;
+    engine_set_user_code(verdicts->alone, engine_user_code(engine));
     if (!judge_all(engine, query, budgets, verdicts, err)) {
         verdicts_free(verdicts);
         return false;
@@ -151,7 +210,7 @@ bool query_budgets(struct engine *engine, const struct query *query, const struc
 bool verdicts_pass(const struct verdicts *verdicts)
 {
     for (size_t i = 0; i < verdicts->count; i++)
-        if (verdict_is_exceeded(&verdicts->items[i]) || verdicts->items[i].undecided)
+        if (verdicts->items[i].is_exceeded || verdicts->items[i].undecided)
             return false;
     return true;
 }

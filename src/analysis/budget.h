@@ -39,7 +39,13 @@ struct verdict {
     enum moment_kind moment; /* MOMENT_DEFAULT for leaks */
     int64_t value, limit;    /* for leaks: their growth, and 0 */
     int64_t old;             /* of an increase: the base's total */
+    bool is_estimate;
+    double error;  /* the standard error of `value`, if it is an estimate */
+    int64_t noise; /* how far chance may take `value` from the truth */
+    bool is_exceeded;
     enum undecided undecided;
+    bool concerns_base;               /* it is the base that lacks the evidence */
+    int64_t smallest_visible;         /* for leaks */
     struct blame blamed[BLAME_LIMIT]; /* largest first; only when the budget is exceeded */
     size_t blame_count;
 };
@@ -50,9 +56,10 @@ struct verdicts {
     struct engine *alone; /* the profile without its base, behind the groups */
 };
 
-static inline bool verdict_is_exceeded(const struct verdict *verdict)
+/* Whether the truth may lie on either side of the limit, for all that the profile can tell. */
+static inline bool verdict_is_within_noise(const struct verdict *verdict)
 {
-    return verdict->value > verdict->limit;
+    return verdict->noise > 0 && llabs(verdict->value - verdict->limit) <= verdict->noise;
 }
 
 /* Whether every budget could be judged, and none is exceeded. */

@@ -1,291 +1,240 @@
-/* Charts the live bytes of each line of the user's code, and asks growth.c about each. */
+/* Accounts for the growth of the whole heap, and gives the verdict. The work is done in leaks/:
+ *
+ *     clock.c        cuts the run into steps of equal work
+ *     collections.c  finds a trace's major collections
+ *     history.c      gathers what each stack held
+ *     curve.c        adds up any set of stacks, without its garbage
+ *     shape.c        says whether such a curve keeps growing; doubling.c knows one more shape
+ *     finding.c      weighs that against the collections and the program's phases
+ *     blame.c        chooses the sets and their lines, with callers.c and meeting.c
+ *     suspects.c     ranks and describes those that leak
+ */
 #include "analysis/leaks.h"
 
 #include <math.h>
-#include <string.h>
 
-#include "analysis/growth.h"
-#include "answer/chart.h"
-#include "base/parallel.h"
+#include "analysis/evidence.h"
+#include "analysis/leaks/suspects.h"
 
-#define TRACE_OBSERVATIONS 240
-#define SPARK_COUNT 40
+/* A leak of this many samples is all but never called clean, though chance may halve it. */
+#define VISIBLE_SAMPLES 50
 
-/* Fractions of the run, for telling garbage by its age. */
-#define START_UP_END 0.1
-#define OLD_BEFORE 0.7
-#define EARLIEST_HORIZON 0.5
-#define SWEPT_BY 0.95 /* a collection after this may be only half done */
+/* What an all-clear on a trace needs. */
+#define LEAST_SAMPLES 250
+#define LEAST_SECONDS 0.03
+#define LARGEST_BLIND_SPOT 64e6 /* bytes, unless the heap is larger */
+#define SUGGESTIVE_SAMPLES 10
 
-#define OLD_SHARE 0.1 /* of a suspect's growth */
-
-struct candidate {
-    const struct layer *layer;
-    struct growth growth;
+/* How the growth of the stacks that are no suspects divides. */
+struct accounts {
+    double whole, settled;
+    double doubted; /* on the line that has most */
+    uint32_t doubted_line;
+    enum undecided doubt;
+    struct finding thin; /* of the thin stacks together */
+    double thin_growth;  /* what of their gain has not settled */
 };
 
-struct search {
-    struct engine *engine;
-    struct query query; /* the caller's filters, on live bytes by the user's line */
-    bool is_trace;      /* made of sampled blocks, not of snapshots */
-    struct chart chart;
-    size_t picks[GROWTH_MOST_COUNT]; /* the chart's index for each observation */
-    struct observations series;
-    struct candidate *candidates;
-    size_t candidate_count;
-    struct suspect *suspects; /* one for each of the first candidates */
-};
-
-/* `index` out of `count`, as an index out of `other_count`. Both ends are kept. */
-static size_t rescale(size_t index, size_t count, size_t other_count)
+static bool draw_up_accounts(const struct blame_list *blame, struct accounts *accounts)
 {
-    return count > 1 ? index * (other_count - 1) / (count - 1) : 0;
-}
-
-/* Snapshots are taken as they come: the program chose their moments. */
-static void pick_snapshots(struct search *search)
-{
-    size_t available = search->chart.count;
-    size_t count = available < GROWTH_MOST_COUNT ? available : GROWTH_MOST_COUNT;
-    for (size_t i = 0; i < count; i++)
-        search->picks[i] = rescale(i, count, available);
-    search->series.count = count;
-}
-
-static double time_at(const struct chart *chart, double fraction)
-{
-    return chart->times[0] + (chart->times[chart->count - 1] - chart->times[0]) * fraction;
-}
-
-/* A trace is observed at even times, so that a short busy phase counts as short. */
-static void pick_times(struct search *search)
-{
-    const struct chart *chart = &search->chart;
-    for (size_t i = 0, index = 0; i < TRACE_OBSERVATIONS; i++) {
-        double time = time_at(chart, (double)i / (TRACE_OBSERVATIONS - 1));
-        while (index + 1 < chart->count && chart->times[index + 1] <= time)
-            index++;
-        search->picks[i] = index;
+    const struct history *history = blame->history;
+    struct stack_set thin = {array_new(history->stack_count, sizeof *thin.items), 0};
+    double *doubted = array_new(blame->history->line_count, sizeof *doubted);
+    if (!thin.items || !doubted) {
+        free(thin.items);
+        free(doubted);
+        return false;
     }
-    search->picks[TRACE_OBSERVATIONS - 1] = chart->count - 1;
-    search->series.count = TRACE_OBSERVATIONS;
-    search->series.sample_bytes = chart->metric->scale;
-}
 
-/* The birth of the youngest block that a major collection has freed. That collection has judged all
- * older blocks too. */
-static double collector_horizon(const struct search *search)
-{
-    const struct profile *profile = engine_profile(search->engine);
-    int64_t swept = profile_tick_at(profile, time_at(&search->chart, SWEPT_BY)), youngest = -1;
-    for (size_t i = 0; i < profile->blocks.count; i++) {
-        const struct block *block = &profile->blocks.items[i];
-        bool in_major_heap = block->heap == HEAP_MAJOR || block->promoted != NO_TICK;
-        if (in_major_heap && block->collected <= swept && block->allocated > youngest)
-            youngest = block->allocated;
+    *accounts = (struct accounts){0};
+    for (uint32_t i = 0; i < history->stack_count; i++) {
+        const struct share *share = &blame->shares[i];
+        accounts->whole += share->gain;
+        if (share->standing == STANDING_THIN) {
+            thin.items[thin.count++] = i;
+            continue;
+        }
+        accounts->settled += share->gain - share->growth;
+        if (share->standing != STANDING_DOUBTFUL)
+            continue;
+        doubted[share->blamed] += share->growth;
+        if (doubted[share->blamed] > accounts->doubted) {
+            accounts->doubted = doubted[share->blamed];
+            accounts->doubted_line = share->blamed;
+            accounts->doubt = share->doubt;
+        }
     }
-    return youngest < 0 ? INFINITY : profile->ticks.items[youngest];
+
+    double thin_gain = 0;
+    for (size_t i = 0; i < thin.count; i++)
+        thin_gain += blame->shares[thin.items[i]].gain;
+    accounts->thin = finding_of_stacks(history, thin, &blame->whole);
+    double still_growing = accounts->thin.growth;
+    if (accounts->thin.standing == STANDING_THIN)
+        still_growing = fmax(0, accounts->thin.late_gain);
+    accounts->thin_growth = still_growing;
+    accounts->settled += thin_gain - still_growing;
+    free(thin.items);
+    free(doubted);
+    return true;
 }
 
-/* What is live at the end, of the blocks born after start-up and before a time. */
-static bool chart_survivors(const struct search *search, double before, struct chart *survivors,
-                            struct error *err)
+static double count_samples(const struct history *history)
 {
-    struct query query = search->query;
-    struct interval born = {true, time_at(&search->chart, START_UP_END), before};
-    if (query.blocks.allocated.given) {
-        born.low = fmax(born.low, query.blocks.allocated.low);
-        born.high = fmin(born.high, query.blocks.allocated.high);
+    const struct clock *clock = &history->clock;
+    double samples = 0;
+    for (size_t i = 0; i < history->profile->blocks.count && samples < LEAST_SAMPLES; i++) {
+        const struct block *block = &history->profile->blocks.items[i];
+        if (block->allocated > clock->ticks[0] &&
+            block->allocated <= clock->ticks[clock->count - 1])
+            samples += (double)block->samples;
     }
-    query.blocks.allocated = born;
-    query.points = 2;
-    return query_chart(search->engine, &query, survivors, err);
+    return samples;
 }
 
-static bool survives(const struct chart *survivors, const struct candidate *candidate)
+/* Why a trace in which nothing was found is no evidence that there is nothing. */
+static enum undecided check_trace(const struct blame_list *blame, const struct accounts *accounts,
+                                  const struct leaks *leaks)
 {
-    for (size_t i = 0; i < survivors->layer_count; i++)
-        if (survivors->layers[i].group == candidate->layer->group)
-            return (double)survivors->layers[i].values[survivors->count - 1] >=
-                   candidate->growth.bytes * OLD_SHARE;
-    return false;
-}
-
-/* Garbage grows too, but it is young, and only grows because something else does. So a line stays
- * if its blocks have outlived a collection; or, like a queue that outruns its consumer, if they are
- * fairly old and it has grown more than all such lines together. */
-static void keep_survivors(struct search *search, const struct chart *judged,
-                           const struct chart *old)
-{
-    double certain = 0;
-    for (size_t i = 0; i < search->candidate_count; i++)
-        if (survives(judged, &search->candidates[i]))
-            certain += search->candidates[i].growth.bytes;
-    size_t kept = 0;
-    for (size_t i = 0; i < search->candidate_count; i++) {
-        const struct candidate *candidate = &search->candidates[i];
-        if (survives(judged, candidate) ||
-            (survives(old, candidate) && candidate->growth.bytes > certain))
-            search->candidates[kept++] = *candidate;
-    }
-    search->candidate_count = kept;
-}
-
-static bool drop_garbage(struct search *search, struct error *err)
-{
-    double old_before = time_at(&search->chart, OLD_BEFORE);
-    double horizon = fmax(time_at(&search->chart, EARLIEST_HORIZON), collector_horizon(search));
-    bool differ = horizon < old_before;
-    struct chart old = {0}, judged = {0};
-    bool ok = chart_survivors(search, old_before, &old, err) &&
-              (!differ || chart_survivors(search, horizon, &judged, err));
-    if (ok)
-        keep_survivors(search, differ ? &judged : &old, &old);
-    chart_free(&old);
-    chart_free(&judged);
-    return ok;
-}
-
-/* The stack that grew most. */
-static bool find_stack(const struct search *search, size_t from, struct suspect *suspect,
-                       struct error *err)
-{
-    const struct chart *chart = &search->chart;
-    const char *key = suspect->group->key;
-    struct query query = search->query;
-    query.path = (text_list){.items = &key, .count = 1};
-    query.from = (struct moment){.kind = MOMENT_TICK, .index = chart->ticks[from]};
-    query.to = (struct moment){.kind = MOMENT_TICK, .index = chart->ticks[chart->count - 1]};
-    if (query.from.index < 0)
-        query.from.kind = MOMENT_START;
-    return query_main_stack(search->engine, &query, &suspect->stack, &suspect->depth, err);
-}
-
-/* A job for each suspect, since finding its stack is a query of its own. */
-static bool describe(void *context, size_t index, struct error *err)
-{
-    const struct search *search = context;
-    const struct candidate *candidate = &search->candidates[index];
-    struct suspect *suspect = &search->suspects[index];
-    const struct chart *chart = &search->chart;
-    size_t from = search->picks[candidate->growth.start], count = search->series.count;
-    *suspect = (struct suspect){
-        .group = candidate->layer->group,
-        .growth_bytes = llround(candidate->growth.bytes),
-        .from_time = chart->times[from],
-        .to_time = chart->times[chart->count - 1],
-        .spark_count = count < SPARK_COUNT ? count : SPARK_COUNT,
-    };
-    double rate = candidate->growth.bytes / (suspect->to_time - suspect->from_time);
-    suspect->bytes_per_second = rate < 0x1p62 ? rate : 0;
-    suspect->spark = array_new(suspect->spark_count, sizeof *suspect->spark);
-    if (!suspect->spark)
-        return error_memory(err);
-    for (size_t i = 0; i < suspect->spark_count; i++)
-        suspect->spark[i] =
-            candidate->layer->values[search->picks[rescale(i, suspect->spark_count, count)]];
-    return find_stack(search, from, suspect, err);
-}
-
-static bool find_candidates(struct search *search, struct error *err)
-{
-    search->candidates = array_new(search->chart.layer_count, sizeof *search->candidates);
-    if (!search->candidates)
-        return error_memory(err);
-    for (size_t i = 0; i < search->chart.layer_count; i++) {
-        struct candidate *next = &search->candidates[search->candidate_count];
-        next->layer = &search->chart.layers[i];
-        for (size_t j = 0; j < search->series.count; j++)
-            search->series.bytes[j] = (double)next->layer->values[search->picks[j]];
-        search->candidate_count += growth_find(&search->series, &next->growth);
-    }
-    return !search->is_trace || !search->candidate_count || drop_garbage(search, err);
-}
-
-static int worst_first(const void *left, const void *right)
-{
-    const struct candidate *a = left, *b = right;
-    if (a->growth.bytes != b->growth.bytes)
-        return a->growth.bytes < b->growth.bytes ? 1 : -1;
-    return strcmp(a->layer->group->key, b->layer->group->key);
-}
-
-static bool rank_suspects(struct search *search, size_t limit, struct leaks *leaks,
-                          struct error *err)
-{
-    struct candidate *candidates = search->candidates;
-    leaks->available = search->candidate_count;
-    qsort(candidates, leaks->available, sizeof *candidates, worst_first);
-    double growth = 0;
-    for (size_t i = 0; i < leaks->available; i++)
-        growth += round(candidates[i].growth.bytes);
-    leaks->growth_bytes = (int64_t)fmin(growth, 0x1p62);
-    size_t count = limit && limit < leaks->available ? limit : leaks->available;
-    leaks->suspects = search->suspects = array_new(count, sizeof *leaks->suspects);
-    if (!leaks->suspects)
-        return error_memory(err);
-    leaks->count = count;
-    return parallel_run(describe, search, count, err);
-}
-
-static enum undecided why_undecided(const struct search *search)
-{
-    bool too_short = search->chart.count < GROWTH_LEAST_COUNT;
-    if (!search->is_trace)
-        return too_short ? UNDECIDED_FEW_SNAPSHOTS : DECIDED;
-    if (too_short || engine_profile(search->engine)->blocks.count < FEW_SAMPLES)
+    const struct history *history = blame->history;
+    const struct curve *whole = &blame->whole;
+    if (history->profile->duration < LEAST_SECONDS)
+        return UNDECIDED_NEARLY_EMPTY;
+    if (count_samples(history) < LEAST_SAMPLES)
         return UNDECIDED_FEW_SAMPLES;
+    double heap = whole->levels[whole->count - 1];
+    if ((double)leaks->smallest_visible_bytes > LARGEST_BLIND_SPOT && heap < 4 * VISIBLE_SAMPLES)
+        return UNDECIDED_FEW_SAMPLES;
+    double thin_growth = accounts->thin_growth;
+    if (thin_growth >= SUGGESTIVE_SAMPLES + 3 * accounts->thin.late_noise &&
+        3 * thin_growth >= heap)
+        return UNDECIDED_FEW_SAMPLES;
+
+    if (history->lingering >= history->least)
+        return UNDECIDED_FEW_COLLECTIONS;
     return DECIDED;
 }
 
-static bool search_chart(struct search *search, size_t limit, struct leaks *leaks,
-                         struct error *err)
+/* With no suspect, the verdict is clean only if all of the growth is accounted for. */
+static enum undecided find_doubt(const struct blame_list *blame, struct accounts *accounts,
+                                 const struct leaks *leaks)
 {
-    if (search->is_trace && !profile_need(engine_profile(search->engine), PART_BLOCKS, 0, err))
-        return false;
-    leaks->undecided = why_undecided(search);
-    if (leaks->undecided)
-        return true;
-    if (search->is_trace)
-        pick_times(search);
-    else
-        pick_snapshots(search);
-    return find_candidates(search, err) && rank_suspects(search, limit, leaks, err);
+    if (accounts->doubt)
+        return accounts->doubt;
+    if (accounts->thin.standing == STANDING_DOUBTFUL)
+        return accounts->thin.doubt;
+    if (accounts->thin.standing == STANDING_LEAK ||
+        leaks->unexplained_bytes >= history_bytes(blame->history, blame->history->least))
+        return UNDECIDED_UNEXPLAINED;
+
+    /* Each line may stop in turn while the heap does not. */
+    struct rise rise = shape_judge(&blame->whole);
+    if (rise.trend == TREND_GROWING && 2 * rise.amount >= accounts->whole) {
+        accounts->settled = fmin(accounts->settled, accounts->whole - rise.amount);
+        return UNDECIDED_UNEXPLAINED;
+    }
+    if (blame->history->is_trace)
+        return check_trace(blame, accounts, leaks);
+    return DECIDED;
 }
 
-static struct query by_own_line(const struct query *given)
+static void set_amounts(const struct history *history, const struct accounts *accounts,
+                        struct leaks *leaks)
 {
-    struct query query = *given;
-    query.metric = metric_roles[ROLE_LIVE_BYTES].name;
-    query.at = (struct moment){0};
-    query.by = BY_LINE;
-    query.user_code = true;
-    query.inverted = false;
-    query.path = (text_list){0};
-    query.search = NULL;
-    query.limit = query.points = 0;
-    return query;
+    int64_t whole = history_bytes(history, accounts->whole);
+    leaks->growth_bytes = history_bytes(history, accounts->whole - accounts->settled);
+    if (leaks->growth_bytes < leaks->explained_bytes)
+        leaks->growth_bytes = leaks->explained_bytes;
+    leaks->unexplained_bytes = leaks->growth_bytes - leaks->explained_bytes;
+    leaks->settled_bytes = whole - leaks->growth_bytes;
+}
+
+static bool give_verdict(const struct plan *plan, const struct blame_list *blame, size_t limit,
+                         struct leaks *leaks, struct error *err)
+{
+    const struct history *history = blame->history;
+    if (!suspects_list(plan, blame, limit, leaks, err))
+        return false;
+    struct accounts accounts;
+    if (!draw_up_accounts(blame, &accounts))
+        return error_memory(err);
+
+    leaks->is_measured = true;
+    leaks->smallest_visible_bytes =
+        history_bytes(history, history->is_trace ? VISIBLE_SAMPLES : history->least);
+    if (accounts.doubt) {
+        leaks->doubted = &plan->table->groups.items[accounts.doubted_line];
+        leaks->doubted_bytes = history_bytes(history, accounts.doubted);
+        leaks->doubt = accounts.doubt;
+    }
+    set_amounts(history, &accounts, leaks);
+
+    if (leaks->available > 0) {
+        leaks->verdict = VERDICT_LEAK;
+        leaks->undecided = DECIDED;
+        return true;
+    }
+    if (!leaks->undecided)
+        leaks->undecided = find_doubt(blame, &accounts, leaks);
+    set_amounts(history, &accounts, leaks);
+    leaks->verdict = leaks->undecided ? VERDICT_UNDECIDED : VERDICT_CLEAN;
+    return true;
+}
+
+static bool judge_plan(const struct plan *plan, const struct query *query, struct leaks *leaks,
+                       struct error *err)
+{
+    const struct side *side = &plan->sides[SIDE_MAIN];
+    bool is_trace = side->profile->traits.has_blocks;
+    if (is_trace && !profile_need(side->profile, PART_BLOCKS, 0, err))
+        return false;
+    /* What there is of a profile that is cut short may still show a leak. */
+    leaks->undecided = evidence_lack(side, &query->blocks);
+    if (leaks->undecided == UNDECIDED_NO_SNAPSHOTS)
+        leaks->undecided = UNDECIDED_FEW_SNAPSHOTS;
+    if (leaks->undecided && leaks->undecided != UNDECIDED_CUT_SHORT)
+        return true;
+
+    /* A trace starts from nothing, but before the first snapshot nothing is known. */
+    int64_t first = side->from_tick < 0 && !is_trace ? 0 : side->from_tick;
+    if (side->tick - first + 1 < LEAST_POINTS) {
+        leaks->undecided = is_trace ? UNDECIDED_FEW_SAMPLES : UNDECIDED_FEW_SNAPSHOTS;
+        return true;
+    }
+
+    struct history history;
+    struct blame_list blame = {0};
+    bool ok = history_make(&history, plan, &query->blocks, first, side->tick, err);
+    if (ok)
+        ok = blame_find(&blame, &history, err);
+    if (ok)
+        ok = give_verdict(plan, &blame, query->limit, leaks, err);
+    blame_free(&blame);
+    history_free(&history);
+    return ok;
 }
 
 bool query_leaks(struct engine *engine, const struct query *query, struct leaks *leaks,
                  struct error *err)
 {
-    *leaks = (struct leaks){0};
     const struct profile *profile = engine_profile(engine);
-    const struct metric *metric = profile_metric_in_role(profile, ROLE_LIVE_BYTES);
-    if (!metric)
+    *leaks = (struct leaks){.metric = profile_metric_in_role(profile, ROLE_LIVE_BYTES)};
+    if (!leaks->metric)
         return error_request(err, "leaks are found in live bytes, which a %s profile does not have",
                              profile->format);
 
-    struct search search = {
-        .engine = engine, .query = by_own_line(query), .is_trace = metric->source != SOURCE_SERIES};
-    if (profile->snapshots.count > GROWTH_MOST_COUNT)
-        search.query.points = GROWTH_MOST_COUNT;
-    if (!query_chart(engine, &search.query, &search.chart, err))
-        return false;
-    bool ok = search_chart(&search, query->limit, leaks, err);
-    chart_free(&search.chart);
-    free(search.candidates);
+    struct query by_own_line = *query;
+    by_own_line.metric = leaks->metric->name;
+    by_own_line.at = (struct moment){.kind = MOMENT_END};
+    by_own_line.by = BY_LINE;
+    by_own_line.user_code = true;
+    by_own_line.inverted = false;
+    by_own_line.path = (text_list){0};
+    struct plan plan;
+    bool ok = plan_open(&plan, engine, &by_own_line, PLAN_NO_BASE, err);
+    if (ok)
+        ok = judge_plan(&plan, query, leaks, err);
+    plan_close(&plan);
     if (!ok)
         leaks_free(leaks);
     return ok;

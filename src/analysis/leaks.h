@@ -1,27 +1,69 @@
-/* What keeps growing. docs/leaks.md has the method and its limits. */
+/* Whether memory keeps growing, and where. docs/leaks.md has the method and its limits. */
 #ifndef ANALYSIS_LEAKS_H
 #define ANALYSIS_LEAKS_H
 
 #include "analysis/undecided.h"
 #include "answer/stacks.h"
 
+enum leak_verdict {
+    VERDICT_UNDECIDED,
+    VERDICT_CLEAN,
+    VERDICT_LEAK,
+};
+
+enum leak_shape {
+    SHAPE_STEADY,
+    SHAPE_LATE,
+    SHAPE_STOPPED,  /* with the load, and was never released */
+    SHAPE_BATCHES,  /* or doubles */
+    SHAPE_RELEASED, /* but only at shutdown */
+};
+
+struct suspect_frame {
+    struct stack_entry entry;
+    bool is_library; /* or otherwise hidden from the user's own code */
+};
+
 struct suspect {
-    const struct group *group; /* by line, under --user-code: its key is a path in such a query */
+    const struct group *group; /* a line of the user's code */
+    /* Whether it is the innermost such line of all its stacks. Its key is then a path in a query by
+     * line under --user-code. Otherwise it is a caller of the lines that allocate. */
+    bool is_innermost;
+    size_t line_count; /* of the user's lines that allocate its memory */
+    enum leak_shape shape;
     int64_t growth_bytes;
     double bytes_per_second;   /* 0 if no time passed */
     double from_time, to_time; /* the stretch over which it grew */
-    int64_t *spark;            /* live bytes over the whole run */
+    int64_t *spark;            /* its live bytes over the whole run */
     size_t spark_count;
-    struct stack_entry *stack; /* the one that grew most: innermost first, nothing hidden */
+    struct suspect_frame *stack; /* the one that holds most: innermost first, nothing hidden */
     size_t depth;
 };
 
 struct leaks {
+    enum leak_verdict verdict;
+    enum undecided undecided;
+    const struct metric *metric;
     struct suspect *suspects; /* worst first */
     size_t count;
-    size_t available;     /* suspects before the limit */
-    int64_t growth_bytes; /* of all those */
-    enum undecided undecided;
+    size_t available; /* suspects before the limit */
+
+    /* Garbage aside, the heap grew by `settled_bytes` and `growth_bytes` together. */
+    bool is_measured;        /* false if there was too little to work any of these out */
+    int64_t settled_bytes;   /* stopped growing while the work went on; negative if it shrank */
+    int64_t growth_bytes;    /* the rest, which is made of the next two */
+    int64_t explained_bytes; /* by all suspects, before the limit */
+    int64_t unexplained_bytes;
+    int64_t smallest_visible_bytes;
+
+    const struct group *doubted; /* the line with most growth that could not be judged; or NULL */
+    int64_t doubted_bytes;
+    enum undecided doubt; /* why not */
+
+    /* Whether a good part of the worst suspect is younger than the last major collection. */
+    bool is_partly_inferred;
+    double confirmed_time;     /* when that collection began */
+    bool rests_on_presumption; /* of a collection that does not show in the trace */
 };
 
 /* Takes the query's filters, range and limit. A profile without live bytes is refused. */

@@ -6,23 +6,30 @@
 
 typedef ARRAY(struct stack_entry) entry_list;
 
+struct stack_entry stack_entry_of_step(const struct group_table *table,
+                                       const struct selection *selection, uint32_t node,
+                                       struct step step)
+{
+    const struct profile *profile = selection->profile;
+    const struct frame *frame = &profile->frames.items[selection->nodes[node].frame];
+    return (struct stack_entry){
+        .group = &table->groups.items[step.group],
+        .frame = frame,
+        .position = frame_position(profile, frame, step.place),
+        .function = profile_name(profile, profile_function_at(profile, frame, step.place)),
+    };
+}
+
 static bool list_entries(const struct plan *plan, const struct selection *selection, uint32_t node,
                          entry_list *entries, struct error *err)
 {
-    const struct profile *profile = selection->profile;
     entries->count = 0;
     node = selection_nearest_shown(selection, node);
     for (; node != ROOT_NODE; node = selection_shown_caller(selection, node)) {
-        const struct frame *frame = &profile->frames.items[selection->nodes[node].frame];
         struct step_run run = selection_steps(selection, node);
         for (uint32_t i = run.first; i < run.end; i++) {
-            struct step step = selection->steps[i];
-            struct stack_entry entry = {
-                .group = &plan->table->groups.items[step.group],
-                .frame = frame,
-                .position = frame_position(profile, frame, step.place),
-                .function = profile_name(profile, profile_function_at(profile, frame, step.place)),
-            };
+            struct stack_entry entry =
+                stack_entry_of_step(plan->table, selection, node, selection->steps[i]);
             if (!array_push(entries, entry))
                 return error_memory(err);
         }

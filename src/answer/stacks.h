@@ -14,6 +14,13 @@ struct stack_entry {
     const char *function;            /* readable, at that position; or NULL */
 };
 
+struct step;
+
+/* The entry for one of the steps of a node's frame. */
+struct stack_entry stack_entry_of_step(const struct group_table *table,
+                                       const struct selection *selection, uint32_t node,
+                                       struct step step);
+
 struct stack {
     const struct profile *profile;     /* the base, for a stack of the base */
     uint32_t node;                     /* in the metrics' tree */

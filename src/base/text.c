@@ -90,6 +90,18 @@ size_t text_width(const char *text)
     return width;
 }
 
+size_t text_line_size(const char *text, int columns)
+{
+    size_t size = strcspn(text, " ");
+    while (text[size]) {
+        size_t longer = size + 1 + strcspn(text + size + 1, " ");
+        if (columns < 0 || longer > (size_t)columns)
+            break;
+        size = longer;
+    }
+    return size;
+}
+
 bool text_locale_is_utf8(void)
 {
     return strcmp(nl_langinfo(CODESET), "UTF-8") == 0;

@@ -22,6 +22,10 @@ void text_print(FILE *out, const char *text);
 /* The columns that printable text takes on a terminal. */
 size_t text_width(const char *text);
 
+/* How many bytes of the text go on a line of this many columns, which is broken at a space. A
+ * longer word stays whole. Each byte is taken to fill a column. */
+size_t text_line_size(const char *text, int columns);
+
 /* Whether the locale's character set is UTF-8. */
 bool text_locale_is_utf8(void);
 

@@ -22,8 +22,8 @@ static const struct {
     {OPTIONS_BASE, {"base", 0, "OLD", "show the profile less this older one"}},
     {OPTIONS_BASE,
      {"base-executable", 0, "PATH", "the older profile's program, if it is not that of -e"}},
-    {OPTIONS_SOURCES,
-     {"source-dir", 0, "DIR", "look for source files here (default: .); repeatable"}},
+    {OPTIONS_SOURCES | OPTIONS_OWNER,
+     {"source-dir", 0, "DIR", "your project, or other source files (default: .); repeatable"}},
     {OPTIONS_JSON, {"json", 0, NULL, "print JSON"}},
     {0, {"help", 'h', NULL, "print this help"}},
 };

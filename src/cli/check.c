@@ -14,7 +14,13 @@ static bool parse_size(const struct arguments *arguments, enum budget_kind kind,
                        struct error *err)
 {
     const char *text = arguments_value(arguments, budget_names[kind]);
-    if (text && !units_parse_bytes(text, bytes))
+    if (!text)
+        return true;
+    /* "0.1" is meant as a share or in some unit, and never as a tenth of a byte. */
+    char *end;
+    double number = strtod(text, &end);
+    bool is_bare_fraction = end[strspn(end, " ")] == '\0' && number != floor(number);
+    if (is_bare_fraction || !units_parse_bytes(text, bytes))
         return error_usage(err, "--%s takes %sa size such as 200MB, not '%s'", budget_names[kind],
                            kind == BUDGET_INCREASE ? "a share such as 5% or " : "", text);
     return true;
@@ -67,31 +73,52 @@ static void print_measure(const struct verdict *verdict)
         printf(": %s", units_amount(verdict->value, unit).text);
     if (verdict->old)
         printf(" (%s)", units_share(verdict->value, verdict->old).text);
-    if (verdict_is_exceeded(verdict))
+    if (verdict->error > 0)
+        printf(" with a standard error of %s",
+               units_amount(llround(fmin(verdict->error, 0x1p62)), unit).text);
+    if (verdict->value > verdict->limit)
         printf(", %s over", units_amount(verdict->value - verdict->limit, unit).text);
     else
         fputs(", within", stdout);
     printf(" the budget of %s\n", units_amount(verdict->limit, unit).text);
+
+    if (!verdict_is_within_noise(verdict))
+        return;
+    printf(
+        "      The budget is finer than this trace can resolve: chance alone moves the value by up "
+        "to %s.\n      Only a larger excess fails. A higher MEMTRACE_RATE narrows the noise.\n",
+        units_amount(verdict->noise, unit).text);
+}
+
+static void print_leak_verdict(const struct verdict *verdict)
+{
+    if (verdict->is_exceeded)
+        printf("%s leaked; `profview leaks` shows the stacks\n",
+               units_amount(verdict->value, "bytes").text);
+    else
+        printf("nothing keeps growing by %s or more; memory outside the OCaml heap is not seen\n",
+               units_amount(verdict->smallest_visible, "bytes").text);
+}
+
+static const char *whose(const struct verdict *verdict)
+{
+    return verdict->concerns_base ? "in the base, " : "";
 }
 
 static void print_verdict(const struct verdict *verdict)
 {
-    bool exceeded = verdict_is_exceeded(verdict);
     const char *mark = "ok";
-    if (exceeded)
+    if (verdict->is_exceeded)
         mark = "FAIL";
     else if (verdict->undecided)
         mark = "?";
     printf("%-5s --%s: ", mark, budget_names[verdict->kind]);
     if (verdict->undecided)
-        puts(describe_undecided(verdict->undecided));
-    else if (verdict->kind != BUDGET_LEAKS)
-        print_measure(verdict);
-    else if (exceeded)
-        printf("%s leaked; `profview leaks` shows the stacks\n",
-               units_amount(verdict->value, "bytes").text);
+        printf("%s%s\n", whose(verdict), describe_undecided(verdict->undecided));
+    else if (verdict->kind == BUDGET_LEAKS)
+        print_leak_verdict(verdict);
     else
-        puts("nothing keeps growing");
+        print_measure(verdict);
     for (size_t i = 0; i < verdict->blame_count; i++) {
         const struct blame *blame = &verdict->blamed[i];
         printf("%16s  ", units_amount(blame->value, verdict->metric->unit).text);
@@ -107,7 +134,7 @@ static bool conclude(const struct verdicts *verdicts, struct error *err)
     size_t exceeded = 0;
     const struct verdict *undecided = NULL;
     for (size_t i = 0; i < verdicts->count; i++) {
-        exceeded += verdict_is_exceeded(&verdicts->items[i]);
+        exceeded += verdicts->items[i].is_exceeded;
         if (verdicts->items[i].undecided)
             undecided = &verdicts->items[i];
     }
@@ -116,8 +143,8 @@ static bool conclude(const struct verdicts *verdicts, struct error *err)
         return false;
     }
     assert(undecided);
-    return error_set(err, "cannot check --%s: %s", budget_names[undecided->kind],
-                     describe_undecided(undecided->undecided));
+    return error_set(err, "cannot check --%s: %s%s", budget_names[undecided->kind],
+                     whose(undecided), describe_undecided(undecided->undecided));
 }
 
 static bool check_session(struct session *session, const struct arguments *arguments,
@@ -155,7 +182,7 @@ static bool run_check(struct arguments *arguments, struct error *err)
 static const struct command_option options[] = {
     {"max-peak", 0, "SIZE", "the most live bytes at any moment, such as 200MB"},
     {"max-allocated", 0, "SIZE", "the most bytes allocated over the whole run"},
-    {"no-leaks", 0, NULL, "no line may keep growing"},
+    {"no-leaks", 0, NULL, "the leak verdict must be clean"},
     {"max-increase", 0, "AMOUNT", "the most that the metric may rise above --base: 5% or 10MB"},
     {0},
 };
@@ -165,7 +192,9 @@ const struct command check_command = {
     .operands = "PROFILE",
     .summary = "enforce memory budgets in CI",
     .description = "Holds a profile to each budget given, counting only what the filters select. "
-                   "If one is exceeded, it prints who is to blame and exits with status 3.",
+                   "If one is exceeded, it prints who is to blame and exits with status 3. "
+                   "An estimate fails only beyond its noise. Where the profile cannot tell, it "
+                   "says why and exits with status 1.",
     .example = "profview check trace.ctf --max-peak 200MB --no-leaks\n"
                "profview check new.ctf --base old.ctf --max-increase 5%",
     .least_operands = 1,

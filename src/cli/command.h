@@ -12,7 +12,7 @@ enum {
     OPTIONS_INPUT = 1 << 16,   /* -e, -p, --input-format, --cpu, --no-cache */
     OPTIONS_BASE = 1 << 17,    /* --base, --base-executable */
     OPTIONS_JSON = 1 << 18,    /* --json */
-    OPTIONS_SOURCES = 1 << 19, /* --source-dir */
+    OPTIONS_SOURCES = 1 << 19, /* --source-dir, which OPTIONS_OWNER brings too */
 };
 
 struct command_option {

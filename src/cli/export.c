@@ -83,7 +83,7 @@ const struct command export_command = {
                "profview export app.ctf --plot flame --at end -o flame.svg",
     .least_operands = 1,
     .most_operands = 1,
-    .shared_options = OPTIONS_INPUT | OPTIONS_BASE | OPTIONS_SOURCES | OPTIONS_QUERY | OPTIONS_FOLD,
+    .shared_options = OPTIONS_INPUT | OPTIONS_BASE | OPTIONS_QUERY | OPTIONS_FOLD,
     .options = options,
     .run = run_export,
 };

@@ -1,4 +1,4 @@
-/* profview leaks: the lines whose live bytes keep growing. */
+/* profview leaks: the verdict, and the lines whose live bytes keep growing. */
 #include <math.h>
 #include <string.h>
 
@@ -7,9 +7,11 @@
 #include "base/units.h"
 #include "cli/command.h"
 #include "cli/place.h"
-#include "present/describe.h"
+#include "present/folding.h"
+#include "present/leak_words.h"
 
-#define STACK_SHOWN 8
+#define PAGE_WIDTH 100
+#define ROWS_SHOWN 10
 #define INDENT "   "
 
 static void print_growth(const struct profile *profile, const struct suspect *suspect)
@@ -23,74 +25,99 @@ static void print_growth(const struct profile *profile, const struct suspect *su
         printf(", %s a %s", units_amount(llround(suspect->bytes_per_second), "bytes").text, second);
     else if (suspect->bytes_per_second > 0)
         printf(", %.2g B a %s", suspect->bytes_per_second, second);
-    putchar('\n');
+    printf("; %s\n", describe_suspect(suspect).text);
 }
 
-/* The depth without the C frames at the outer end: the runtime's start-up, the same in all. */
-static size_t depth_to_show(const struct suspect *suspect)
+/* Returns whether any frame was left out. */
+static bool print_stack(const struct suspect *suspect, bool whole)
 {
-    size_t depth = suspect->depth;
-    while (depth && suspect->stack[depth - 1].frame->flags & FRAME_FOREIGN)
-        depth--;
-    while (depth && !suspect->stack[depth - 1].position)
-        depth--;
-    return depth ? depth : suspect->depth;
-}
-
-static void print_stack(const struct suspect *suspect)
-{
-    size_t depth = depth_to_show(suspect);
-    for (size_t i = 0; i < depth && i < STACK_SHOWN; i++) {
-        fputs(i ? INDENT "from " : INDENT "  at ", stdout);
-        place_print(suspect->stack[i].group, suspect->stack[i].function);
+    bool is_shortened = false;
+    struct stack_row row = {0};
+    for (size_t count = 0; folding_next(suspect, whole, &row); count++) {
+        if (count == ROWS_SHOWN && !whole) {
+            printf(INDENT " and %zu more\n", suspect->depth - row.first);
+            return true;
+        }
+        fputs(count ? INDENT "from " : INDENT "  at ", stdout);
+        if (row.count > 1) {
+            putchar('(');
+            text_print(stdout, folding_describe(suspect, row).text);
+            puts(")");
+            is_shortened = true;
+        } else {
+            const struct stack_entry *entry = &suspect->stack[row.first].entry;
+            place_print(entry->group, entry->function);
+        }
     }
-    if (depth > STACK_SHOWN)
-        printf(INDENT " and %zu more\n", depth - STACK_SHOWN);
+    return is_shortened;
 }
 
-static bool print_suspect(const struct profile *profile, const struct suspect *suspect, size_t rank,
-                          struct error *err)
+static bool print_suspects(const struct profile *profile, const struct leaks *leaks, bool whole,
+                           struct error *err)
 {
-    struct buffer spark = {0};
-    text_append_sparkline(&spark, suspect->spark, suspect->spark_count, text_locale_is_utf8());
-    bool ok = !spark.failed || error_memory(err);
-    if (ok) {
-        printf("\n%zu. ", rank);
+    bool is_shortened = false;
+    for (size_t i = 0; i < leaks->count; i++) {
+        const struct suspect *suspect = &leaks->suspects[i];
+        struct buffer spark = {0};
+        text_append_sparkline(&spark, suspect->spark, suspect->spark_count, text_locale_is_utf8());
+        if (spark.failed) {
+            buffer_free(&spark);
+            return error_memory(err);
+        }
+        printf("\n%zu. ", i + 1);
         place_print(suspect->group, suspect->group->function);
         print_growth(profile, suspect);
         printf(INDENT "%s\n", buffer_text(&spark));
-        print_stack(suspect);
+        buffer_free(&spark);
+        is_shortened |= print_stack(suspect, whole);
     }
-    buffer_free(&spark);
-    return ok;
+    putchar('\n');
+    if (leaks->count < leaks->available)
+        printf("These are the worst %zu of %zu; --limit 0 shows all.\n", leaks->count,
+               leaks->available);
+    if (is_shortened)
+        puts("--whole-stacks prints every frame.");
+    return true;
 }
 
-static void print_heading(const struct leaks *leaks)
+static void print_paragraph(const char *text)
 {
-    if (leaks->undecided)
-        printf("Undecided: %s.\n", describe_undecided(leaks->undecided));
-    else if (!leaks->count)
-        puts("No suspects: nothing keeps growing.");
-    else if (leaks->available == 1)
-        puts("1 line keeps growing:");
-    else if (leaks->count == leaks->available)
-        printf("%zu lines keep growing, worst first:\n", leaks->count);
-    else
-        printf("%zu lines keep growing; the worst %zu (--limit 0 shows all):\n", leaks->available,
-               leaks->count);
+    while (*text) {
+        struct sentence line = {""};
+        size_t size = text_line_size(text, PAGE_WIDTH);
+        sentence_append(&line, "%.*s", (int)size, text);
+        text_print(stdout, line.text);
+        putchar('\n');
+        text += size + strspn(text + size, " ");
+    }
 }
 
 static bool print_leaks(struct session *session, const struct arguments *arguments,
                         struct error *err)
 {
+    const struct query *query = &arguments->query;
     struct leaks leaks;
-    if (!query_leaks(session->engine, &arguments->query, &leaks, err))
+    if (!query_leaks(session->engine, query, &leaks, err))
         return false;
-    print_heading(&leaks);
-    bool ok = true;
-    for (size_t i = 0; ok && i < leaks.count; i++)
-        ok = print_suspect(session->profile, &leaks.suspects[i], i + 1, err);
+    struct leak_words words;
+    describe_leaks(session->profile, &leaks, &words);
+    printf("%s.\n", words.headline.text);
+    if (leaks.is_measured)
+        print_paragraph(words.summary.text);
+    bool ok = print_suspects(session->profile, &leaks, query->whole_stacks, err);
     leaks_free(&leaks);
+    if (!ok)
+        return false;
+
+    for (size_t i = 0; i < words.note_count; i++)
+        print_paragraph(words.notes[i].text);
+    struct buffer rule = {0};
+    project_describe(&session->project, query, &rule);
+    if (rule.failed)
+        ok = error_memory(err);
+    else
+        print_paragraph(rule.data);
+    buffer_free(&rule);
     return ok;
 }
 
@@ -102,14 +129,18 @@ static bool run_leaks(struct arguments *arguments, struct error *err)
 const struct command leaks_command = {
     .name = "leaks",
     .operands = "PROFILE",
-    .summary = "rank what keeps growing",
-    .description = "Lists the lines of your own code whose live bytes keep growing, worst first, "
-                   "each with its growth, its rate, its history and its main stack. Start-up data, "
-                   "full caches, sawteeth, spikes and sampling noise are left out. --from and --to "
-                   "narrow the stretch of time that is judged.",
-    .example = "profview leaks -e foo.exe spacetime-1234",
+    .summary = "say whether memory leaks, and where",
+    .description =
+        "Gives a verdict: leak, clean or undecided. It says how much the live data grew, "
+        "and lists the lines of your own code that keep growing, worst first, each with "
+        "its growth, its shape and its main stack. Start-up data, full caches, sawteeth, "
+        "phases, garbage and sampling noise are not accused. --from and --to narrow the "
+        "stretch of time that is judged.",
+    .example = "profview leaks app.ctf\n"
+               "profview leaks -e foo.exe spacetime-1234",
     .least_operands = 1,
     .most_operands = 1,
-    .shared_options = OPTIONS_INPUT | OPTIONS_JSON | OPTIONS_RANGE | OPTIONS_FILTER | OPTIONS_LIMIT,
+    .shared_options = OPTIONS_INPUT | OPTIONS_JSON | OPTIONS_RANGE | OPTIONS_FILTER |
+                      OPTIONS_LIMIT | OPTIONS_STACKS,
     .run = run_leaks,
 };

@@ -78,6 +78,9 @@ bool serve_profile(struct arguments *arguments, struct error *err)
     struct listener listener;
     if (!start_listening(arguments, &listener, err))
         return false;
+    const struct query *query = &arguments->query;
+    arguments->session.library = (struct path_list){query->library.items, query->library.count};
+    arguments->session.mine = (struct path_list){query->mine.items, query->mine.count};
     struct session *session = command_open(arguments, err);
     struct served *served = session ? served_new(session, err) : NULL;
     bool ok = served && run_server(&listener, served, arguments_value(arguments, "open"), err);
@@ -98,7 +101,7 @@ const struct command serve_command = {
     .example = "profview serve --open -e foo.exe spacetime-1234",
     .least_operands = 1,
     .most_operands = 1,
-    .shared_options = OPTIONS_INPUT | OPTIONS_BASE | OPTIONS_SOURCES,
+    .shared_options = OPTIONS_INPUT | OPTIONS_BASE | OPTIONS_OWNER,
     .options = options,
     .run = serve_profile,
 };

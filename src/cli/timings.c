@@ -70,6 +70,6 @@ const struct command timings_command = {
     .least_operands = 1,
     .most_operands = 1,
     .shared_options = OPTIONS_INPUT | OPTIONS_JSON | OPTIONS_RANGE | OPTIONS_FRAMES |
-                      OPTIONS_LIMIT | OPTIONS_ROWS,
+                      OPTIONS_OWNER | OPTIONS_LIMIT | OPTIONS_ROWS,
     .run = run_timings,
 };

@@ -44,7 +44,6 @@ const struct command view_command = {
     .example = "profview view -e foo.exe spacetime-1234",
     .least_operands = 1,
     .most_operands = 1,
-    .shared_options =
-        (OPTIONS_QUERY & ~OPTIONS_LIMIT) | OPTIONS_INPUT | OPTIONS_BASE | OPTIONS_SOURCES,
+    .shared_options = (OPTIONS_QUERY & ~OPTIONS_LIMIT) | OPTIONS_INPUT | OPTIONS_BASE,
     .run = run_view,
 };

@@ -16,6 +16,7 @@
 #include "base/text.h"
 
 #define SYMBOL_PREFIX "caml"
+#define DUNE_WRAPPER "Dune__exe__"
 
 static bool is_upper(char c)
 {
@@ -43,9 +44,8 @@ static const char *find_joint(const char *start, const char *end)
  * Appends the modules with a dot after each, and returns the last part. */
 static const char *append_modules(struct buffer *out, const char *start, const char *end)
 {
-    static const char wrapper[] = "Dune__exe__";
-    if (end - start > (ptrdiff_t)strlen(wrapper) && text_starts_with(start, wrapper))
-        start += strlen(wrapper);
+    if (end - start > (ptrdiff_t)strlen(DUNE_WRAPPER) && text_starts_with(start, DUNE_WRAPPER))
+        start += strlen(DUNE_WRAPPER);
     for (const char *joint; (joint = find_joint(start, end)) < end; start = joint + 2) {
         buffer_putc(out, (char)toupper((unsigned char)*start));
         buffer_append(out, start + 1, joint - start - 1);
@@ -142,6 +142,12 @@ bool ocaml_symbol_is_from_file(const char *symbol, const char *file)
             return false;
         part = joint + 2;
     }
+}
+
+bool ocaml_is_in_dune_executable(const char *name)
+{
+    return text_starts_with(name, DUNE_WRAPPER) ||
+           text_starts_with(name, SYMBOL_PREFIX DUNE_WRAPPER);
 }
 
 bool ocaml_is_source_file(const char *file)

@@ -25,6 +25,9 @@ bool ocaml_is_code_marker(const char *symbol);
  * "lib/list.ml". */
 bool ocaml_symbol_is_from_file(const char *symbol, const char *file);
 
+/* Whether a raw name, from a symbol or from debug information, is that of a dune executable. */
+bool ocaml_is_in_dune_executable(const char *name);
+
 bool ocaml_is_source_file(const char *file);
 
 /* The length of "Stdlib.List" in "Stdlib.List.map.(fun)"; 0 if the name has no module. */

@@ -98,6 +98,13 @@ static uint32_t lost_at(const struct block *block, enum metric_source source)
     return is_level ? block->collected : NO_TICK;
 }
 
+bool block_counts_at(const struct block *block, enum metric_source source, int64_t tick)
+{
+    if (source == SOURCE_SAMPLE_LIFETIMES)
+        return true;
+    return gained_at(block, source) <= tick && tick < lost_at(block, source);
+}
+
 #define FIRST_SOURCE SOURCE_LIVE_SAMPLES
 #define STRETCH 64 /* ticks */
 

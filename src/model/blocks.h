@@ -58,6 +58,9 @@ int64_t block_lifetime(const struct profile *profile, const struct block *block)
 int64_t block_weight(const struct profile *profile, const struct block *block,
                      enum metric_source source);
 
+/* Whether the block is part of a metric's value at a tick. */
+bool block_counts_at(const struct block *block, enum metric_source source, int64_t tick);
+
 /* The name of one option that the filter uses, or NULL if it passes every block. */
 const char *block_filter_in_use(const struct block_filter *filter);
 

@@ -196,6 +196,14 @@ bool profile_add_property(struct profile *profile, const char *key, bool is_json
     return true;
 }
 
+const char *profile_property(const struct profile *profile, const char *key)
+{
+    for (size_t i = 0; i < profile->properties.count; i++)
+        if (strcmp(profile->properties.items[i].key, key) == 0)
+            return profile->properties.items[i].value;
+    return NULL;
+}
+
 bool profile_warn(struct profile *profile, struct error *err, const char *format, ...)
 {
     va_list arguments;

@@ -179,6 +179,9 @@ const struct counter *profile_counter_in_role(const struct profile *profile,
 bool profile_add_property(struct profile *profile, const char *key, bool is_json, struct error *err,
                           const char *format, ...) PRINTF_LIKE(5, 6);
 
+/* The value of a property, or NULL. */
+const char *profile_property(const struct profile *profile, const char *key);
+
 /* One line in the style of an error message, without the file's name. A repeat is dropped. */
 bool profile_warn(struct profile *profile, struct error *err, const char *format, ...)
     PRINTF_LIKE(3, 4);

@@ -14,7 +14,7 @@ struct label describe_time(const struct profile *profile, double time)
     return label;
 }
 
-PRINTF_LIKE(2, 3) static void append(struct sentence *sentence, const char *format, ...)
+void sentence_append(struct sentence *sentence, const char *format, ...)
 {
     size_t used = strlen(sentence->text);
     va_list arguments;
@@ -27,33 +27,34 @@ static void append_moment(struct sentence *sentence, const struct profile *profi
                           const struct summary *summary)
 {
     if (summary->is_range)
-        append(sentence, " from %s to", units_time(summary->from_time, profile->time_unit).text);
+        sentence_append(sentence, " from %s to",
+                        units_time(summary->from_time, profile->time_unit).text);
     else
-        append(sentence, summary->metric->kind == METRIC_LEVEL ? " at" : " up to");
-    append(sentence, " %s", describe_time(profile, summary->time).text);
+        sentence_append(sentence, summary->metric->kind == METRIC_LEVEL ? " at" : " up to");
+    sentence_append(sentence, " %s", describe_time(profile, summary->time).text);
     if (!summary->is_range && summary->metric == profile->metrics &&
         summary->tick == profile->peak_tick)
-        append(sentence, " (the peak)");
+        sentence_append(sentence, " (the peak)");
 }
 
 struct sentence describe_summary(const struct profile *profile, const struct summary *summary)
 {
     const char *unit = summary->metric->unit;
     struct sentence sentence = {""};
-    append(&sentence, "%s", summary->metric->name);
+    sentence_append(&sentence, "%s", summary->metric->name);
     bool is_whole = !summary->is_range && summary->tick + 1 == (int64_t)profile->ticks.count;
     if (summary->metric->kind == METRIC_RUNNING_TOTAL && is_whole)
-        append(&sentence, " in all");
+        sentence_append(&sentence, " in all");
     else if (summary->metric->kind != METRIC_WHOLE_RUN)
         append_moment(&sentence, profile, summary);
     if (summary->is_difference)
-        append(&sentence, ": %s, from %s to %s", units_change(summary->total, unit).text,
-               units_amount(summary->old_total, unit).text,
-               units_amount(summary->old_total + summary->total, unit).text);
+        sentence_append(&sentence, ": %s, from %s to %s", units_change(summary->total, unit).text,
+                        units_amount(summary->old_total, unit).text,
+                        units_amount(summary->old_total + summary->total, unit).text);
     else
-        append(&sentence, ": %s", units_amount(summary->total, unit).text);
+        sentence_append(&sentence, ": %s", units_amount(summary->total, unit).text);
     if (profile->sample_rate)
-        append(&sentence, " (estimated, at a sample rate of %g)", profile->sample_rate);
+        sentence_append(&sentence, " (estimated, at a sample rate of %g)", profile->sample_rate);
     return sentence;
 }
 
@@ -101,8 +102,28 @@ const char *describe_undecided(enum undecided undecided)
         return "the profile has no snapshots";
     case UNDECIDED_FEW_SNAPSHOTS:
         return "too few snapshots to tell a leak from a step: it takes at least 6";
+    case UNDECIDED_NEARLY_EMPTY:
+        return "the trace is empty or very short, with too few samples to tell";
+    case UNDECIDED_CUT_SHORT:
+        return "the profile is cut short, so the rest of the run is unknown";
+    case UNDECIDED_NO_STACKS:
+        return "the profile has no stacks for a filter to match";
+    case UNDECIDED_NOTHING_SELECTED:
+        return "the filters match nothing";
     case UNDECIDED_FEW_SAMPLES:
         return "too few samples to tell: trace for longer, or at a higher rate";
+    case UNDECIDED_FEW_COLLECTIONS:
+        return "there were too few collections to tell growth from garbage";
+    case UNDECIDED_MAY_BE_FULL:
+        return "the growth may be a cache that has only just filled";
+    case UNDECIDED_JUST_BEGUN:
+        return "the growth began too near the end to tell whether it lasts";
+    case UNDECIDED_LAST_PHASE:
+        return "the growth may be the result that the program's last phase builds";
+    case UNDECIDED_LOOSE_ENDS:
+        return "that is allocated deep in libraries, and may belong to a suspect";
+    case UNDECIDED_UNEXPLAINED:
+        return "the heap keeps growing, but no line explains it";
     case DECIDED:
         break;
     }

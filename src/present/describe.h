@@ -4,6 +4,7 @@
 
 #include "analysis/undecided.h"
 #include "answer/histogram.h"
+#include "base/error.h"
 #include "base/units.h"
 #include "query/summary.h"
 
@@ -11,6 +12,9 @@
 struct sentence {
     char text[512];
 };
+
+/* What does not fit is cut off. */
+void sentence_append(struct sentence *sentence, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* "2.49 s", or "1,996 cycles". */
 struct label describe_time(const struct profile *profile, double time);

@@ -4,12 +4,8 @@
 
 #include "base/text.h"
 
-bool group_pattern(const struct group *group, struct buffer *out)
+static void append_literal(struct buffer *out, const char *text)
 {
-    const char *text = group->function ? group->function : group->file;
-    if (!text)
-        return false;
-    buffer_putc(out, '^');
     while (*text) {
         uint32_t code;
         size_t size = text_decode(text, &code);
@@ -24,6 +20,25 @@ bool group_pattern(const struct group *group, struct buffer *out)
         buffer_append(out, text, size);
         text += size;
     }
+}
+
+bool group_pattern(const struct group *group, struct buffer *out)
+{
+    const char *text = group->function ? group->function : group->file;
+    if (!text)
+        return false;
+    buffer_putc(out, '^');
+    append_literal(out, text);
     buffer_putc(out, '$');
+    return true;
+}
+
+bool group_line_pattern(const struct group *group, struct buffer *out)
+{
+    if (!group->file || group->line <= 0)
+        return group_pattern(group, out);
+    buffer_putc(out, '^');
+    append_literal(out, group->file);
+    buffer_printf(out, ":%d$", (int)group->line);
     return true;
 }

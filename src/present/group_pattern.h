@@ -9,4 +9,7 @@
  * neither. */
 bool group_pattern(const struct group *group, struct buffer *out);
 
+/* The same for just the group's line, if it has one. */
+bool group_line_pattern(const struct group *group, struct buffer *out);
+
 #endif

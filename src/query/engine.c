@@ -9,11 +9,14 @@
 
 struct engine {
     struct profile *profile, *base;
+    const struct user_code *user_code;
     pthread_mutex_t lock; /* guards the making of tables */
     struct group_table *tables[GROUPING_COUNT];
     struct sums_cache sums;
     struct shown_nodes_cache shown;
 };
+
+static const struct user_code nothing_known;
 
 struct engine *engine_new(struct profile *profile, struct profile *base, struct error *err)
 {
@@ -24,6 +27,7 @@ struct engine *engine_new(struct profile *profile, struct profile *base, struct 
     }
     engine->profile = profile;
     engine->base = base;
+    engine->user_code = &nothing_known;
     pthread_mutex_init(&engine->lock, NULL);
     sums_cache_init(&engine->sums);
     shown_nodes_cache_init(&engine->shown);
@@ -40,6 +44,16 @@ void engine_free(struct engine *engine)
     sums_cache_free(&engine->sums);
     shown_nodes_cache_free(&engine->shown);
     free(engine);
+}
+
+void engine_set_user_code(struct engine *engine, const struct user_code *user_code)
+{
+    engine->user_code = user_code;
+}
+
+const struct user_code *engine_user_code(const struct engine *engine)
+{
+    return engine->user_code;
 }
 
 struct profile *engine_profile(const struct engine *engine)
@@ -102,7 +116,13 @@ bool engine_select(struct engine *engine, size_t side, unsigned tree, const stru
 {
     struct profile *profile = side == SIDE_BASE ? engine->base : engine->profile;
     assert(profile);
-    *selection = (struct selection){.profile = profile, .side = side, .tree = tree, .query = query};
+    *selection = (struct selection){
+        .profile = profile,
+        .side = side,
+        .tree = tree,
+        .query = query,
+        .user_code = engine->user_code,
+    };
     const struct group_table *table = engine_groups(engine, query->by, err);
     if (!table)
         return false;

@@ -9,6 +9,7 @@
 #ifndef QUERY_ENGINE_H
 #define QUERY_ENGINE_H
 
+#include "lang/library.h"
 #include "model/profile.h"
 #include "query/group.h"
 #include "query/query.h"
@@ -18,6 +19,11 @@ struct engine;
 /* With a base, values are the profile's less the base's. It borrows both. */
 struct engine *engine_new(struct profile *profile, struct profile *base, struct error *err);
 void engine_free(struct engine *engine);
+
+/* What --user-code goes by, beside the well-known libraries. It is borrowed, and must be set before
+ * the first query. */
+void engine_set_user_code(struct engine *engine, const struct user_code *user_code);
+const struct user_code *engine_user_code(const struct engine *engine);
 
 struct profile *engine_profile(const struct engine *engine);
 struct profile *engine_base(const struct engine *engine);

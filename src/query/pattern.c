@@ -34,6 +34,8 @@ struct matcher {
     struct buffer translated;
     const struct profile *profile;
     uint8_t *verdicts; /* for each name */
+    bool tries_lines;
+    struct buffer line; /* scratch */
     pcre2_match_data *result;
 
     pcre2_code *backtracking;
@@ -169,9 +171,9 @@ static bool gave_up(int status)
     return status == PCRE2_ERROR_MATCHLIMIT || status == PCRE2_ERROR_JIT_STACKLIMIT;
 }
 
-static bool try_name(struct matcher *matcher, name_id name, struct error *err)
+static bool try_text(struct matcher *matcher, const char *subject, bool *matches, struct error *err)
 {
-    PCRE2_SPTR text = (PCRE2_SPTR)profile_name(matcher->profile, name);
+    PCRE2_SPTR text = (PCRE2_SPTR)subject;
     int status = pcre2_match(matcher->backtracking, text, PCRE2_ZERO_TERMINATED, 0, 0,
                              matcher->result, matcher->backtracking_limits);
     if (gave_up(status)) {
@@ -183,8 +185,37 @@ static bool try_name(struct matcher *matcher, name_id name, struct error *err)
     }
     if (status < 0 && status != PCRE2_ERROR_NOMATCH)
         return refuse(matcher, status, err);
-    matcher->verdicts[name] = status < 0 ? DIFFERS : MATCHES;
+    *matches = status >= 0;
     return true;
+}
+
+static bool try_name(struct matcher *matcher, name_id name, struct error *err)
+{
+    bool matches;
+    if (!try_text(matcher, profile_name(matcher->profile, name), &matches, err))
+        return false;
+    matcher->verdicts[name] = matches ? MATCHES : DIFFERS;
+    return true;
+}
+
+/* Only a pattern such as "shop.ml:29" is tried on lines. Otherwise "2" would match most of them. */
+static bool names_a_line(const char *pattern)
+{
+    for (const char *colon = strchr(pattern, ':'); colon; colon = strchr(colon + 1, ':'))
+        if (colon[1] >= '0' && colon[1] <= '9')
+            return true;
+    return false;
+}
+
+static bool try_line(struct matcher *matcher, const struct position *position, bool *matches,
+                     struct error *err)
+{
+    buffer_clear(&matcher->line);
+    buffer_printf(&matcher->line, "%s:%d", profile_name(matcher->profile, position->file),
+                  (int)position->line);
+    if (matcher->line.failed)
+        return error_memory(err);
+    return try_text(matcher, matcher->line.data, matches, err);
 }
 
 static bool try_place(struct matcher *matcher, const struct frame *frame, size_t place,
@@ -206,6 +237,8 @@ static bool try_place(struct matcher *matcher, const struct frame *frame, size_t
             return false;
         *matches = matcher->verdicts[name] == MATCHES;
     }
+    if (!*matches && matcher->tries_lines && position && position->file && position->line > 0)
+        return try_line(matcher, position, matches, err);
     return true;
 }
 
@@ -239,11 +272,13 @@ bool pattern_mark(const char *pattern, const struct profile *profile, uint8_t va
     struct matcher matcher = {
         .pattern = pattern,
         .profile = profile,
+        .tries_lines = names_a_line(pattern),
         .start = time(NULL),
         .cpu_deadline = cpu_seconds() + SECONDS_LIMIT,
     };
     bool ok = mark_places(&matcher, value, flags, err);
     buffer_free(&matcher.translated);
+    buffer_free(&matcher.line);
     free(matcher.verdicts);
     free(matcher.workspace);
     pcre2_match_data_free(matcher.result);
@@ -251,5 +286,15 @@ bool pattern_mark(const char *pattern, const struct profile *profile, uint8_t va
     pcre2_code_free(matcher.parallel);
     pcre2_match_context_free(matcher.backtracking_limits);
     pcre2_match_context_free(matcher.parallel_limits);
+    return ok;
+}
+
+bool pattern_check(const char *pattern, const struct profile *profile, struct error *err)
+{
+    uint8_t *flags = array_new(profile_place_count(profile), 1);
+    if (!flags)
+        return error_memory(err);
+    bool ok = pattern_mark(pattern, profile, 1, flags, err);
+    free(flags);
     return ok;
 }

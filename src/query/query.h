@@ -65,6 +65,7 @@ struct query {
     size_t spark;       /* points in each row's sparkline; 0 for none */
     size_t points;      /* the most times in a chart; 0 for the default */
     bool fold;          /* in a tree, a group that recurs counts at its first place */
+    bool whole_stacks;  /* a leak suspect's stack is neither folded nor cut */
     const char *key;    /* the group whose callers and callees are wanted */
     const char *file;   /* the source file whose lines are wanted */
 };
@@ -76,13 +77,15 @@ enum option_group {
     OPTIONS_RANGE = 1 << 2,  /* from, to */
     OPTIONS_BY = 1 << 3,
     OPTIONS_PATH = 1 << 4,   /* inverted, path */
-    OPTIONS_FRAMES = 1 << 5, /* focus, ignore, hide, user-code, library, mine */
-    OPTIONS_BLOCKS = 1 << 6, /* those of a block filter */
-    OPTIONS_LIMIT = 1 << 7,
-    OPTIONS_ROWS = 1 << 8, /* sort, search */
-    OPTIONS_SPARK = 1 << 9,
-    OPTIONS_FOLD = 1 << 10,
-    OPTIONS_FILTER = OPTIONS_FRAMES | OPTIONS_BLOCKS,
+    OPTIONS_FRAMES = 1 << 5, /* focus, ignore, hide, user-code */
+    OPTIONS_OWNER = 1 << 6,  /* library, mine */
+    OPTIONS_BLOCKS = 1 << 7, /* those of a block filter */
+    OPTIONS_LIMIT = 1 << 8,
+    OPTIONS_ROWS = 1 << 9, /* sort, search */
+    OPTIONS_SPARK = 1 << 10,
+    OPTIONS_FOLD = 1 << 11,
+    OPTIONS_STACKS = 1 << 12, /* whole-stacks */
+    OPTIONS_FILTER = OPTIONS_FRAMES | OPTIONS_OWNER | OPTIONS_BLOCKS,
     OPTIONS_QUERY = 2 * OPTIONS_LIMIT - 1, /* from metric to limit */
 };
 

@@ -6,7 +6,6 @@
 #include <assert.h>
 #include <string.h>
 
-#include "lang/library.h"
 #include "query/pattern.h"
 
 /* Gives this value to the flag of each place that any of the patterns matches. */
@@ -21,19 +20,29 @@ static bool mark_matches(const struct profile *profile, const text_list *pattern
 
 /* ---- Hiding frames ---- */
 
-/* The order matters: --mine takes a place back from the libraries, but not from --hide. */
-static bool mark_hidden_places(const struct profile *profile, const struct query *query,
-                               uint8_t *hidden, struct error *err)
+static bool mark_libraries(const struct selection *selection, uint8_t *hidden, struct error *err)
 {
-    if (query->user_code) {
-        if (!library_mark(profile, hidden, err))
-            return false;
-        if (!mark_matches(profile, &query->library, 1, hidden, err))
-            return false;
-        if (!mark_matches(profile, &query->mine, 0, hidden, err))
+    const struct profile *profile = selection->profile;
+    const struct user_code *user_code = selection->user_code;
+    if (!library_mark(profile, user_code, hidden, err))
+        return false;
+    for (size_t i = 0; i < user_code->rules.count; i++) {
+        const struct code_rule *rule = &user_code->rules.items[i];
+        if (!pattern_mark(rule->pattern, profile, !rule->is_mine, hidden, err))
             return false;
     }
-    return mark_matches(profile, &query->hide, 1, hidden, err);
+    if (!mark_matches(profile, &selection->query->library, 1, hidden, err))
+        return false;
+    return mark_matches(profile, &selection->query->mine, 0, hidden, err);
+}
+
+/* The order matters: --mine takes a place back from the libraries, but not from --hide. */
+static bool mark_hidden_places(const struct selection *selection, uint8_t *hidden,
+                               struct error *err)
+{
+    if (selection->query->user_code && !mark_libraries(selection, hidden, err))
+        return false;
+    return mark_matches(selection->profile, &selection->query->hide, 1, hidden, err);
 }
 
 static void lay_out_steps(struct selection *selection, const uint32_t *group_of_place,
@@ -81,7 +90,7 @@ static bool make_steps(struct selection *selection, const uint32_t *group_of_pla
     uint8_t *hidden = array_new(place_count, 1);
     if (!hidden)
         return error_memory(err);
-    bool ok = mark_hidden_places(profile, selection->query, hidden, err);
+    bool ok = mark_hidden_places(selection, hidden, err);
     if (ok)
         lay_out_steps(selection, group_of_place, hidden);
     free(hidden);

@@ -15,6 +15,7 @@
 #ifndef QUERY_SELECTION_H
 #define QUERY_SELECTION_H
 
+#include "lang/library.h"
 #include "query/groups.h"
 #include "query/shown_nodes.h"
 
@@ -34,6 +35,7 @@ struct selection {
     size_t side;
     unsigned tree;
     const struct query *query; /* must outlive the selection */
+    const struct user_code *user_code;
 
     /* Those of the tree. */
     const struct node *nodes;
@@ -49,7 +51,7 @@ struct selection {
     const uint32_t *nearest_shown; /* its array, which inner loops reach sooner here */
 };
 
-/* Works out all but the first four fields. */
+/* Works out all but the first five fields. */
 bool selection_fill(struct selection *selection, const uint32_t *group_of_place,
                     struct shown_nodes_cache *cache, struct error *err);
 void selection_close(struct selection *selection);

@@ -1,4 +1,6 @@
 /* The `check` document. */
+#include <math.h>
+
 #include "analysis/budget.h"
 #include "present/describe.h"
 #include "report/report.h"
@@ -20,11 +22,16 @@ static json_t *verdict_json(const struct verdict *verdict)
     bool has_old = verdict->kind == BUDGET_INCREASE;
     json_t *object = json_object();
     object = report_set(object, "budget", json_string(budget_names[verdict->kind]));
-    object = report_set(object, "exceeded", json_boolean(verdict_is_exceeded(verdict)));
+    object = report_set(object, "exceeded", json_boolean(verdict->is_exceeded));
     object = report_set(object, "metric", report_text(verdict->metric->name));
     object = report_set(object, "unit", report_text(verdict->metric->unit));
     object = report_set(object, "at", report_text(describe_moment_kind(verdict->moment)));
     object = report_set(object, "value", json_integer(verdict->value));
+    object = report_set(object, "error",
+                        verdict->is_estimate ? json_integer(llround(fmin(verdict->error, 0x1p62)))
+                                             : json_null());
+    object = report_set(object, "noise", json_integer(verdict->noise));
+    object = report_set(object, "within_noise", json_boolean(verdict_is_within_noise(verdict)));
     object = report_set(object, "limit", json_integer(verdict->limit));
     object = report_set(object, "old", has_old ? json_integer(verdict->old) : json_null());
     object = report_set(object, "undecided", report_text(describe_undecided(verdict->undecided)));

@@ -142,6 +142,7 @@ json_t *report_info(struct session *session, const struct query *query, struct e
     info = report_set(info, "peak", describe_peak(profile));
     info = report_set(info, "events", list_events(profile));
     info = report_set(info, "base", describe_base(session));
+    info = report_set(info, "user_code", report_user_code(&session->project));
     info = report_set(info, "times", list_times(profile));
     info = report_set(info, "totals", list_totals(profile));
     return report_done(report_set(info, "counters", list_counters(profile)), err);

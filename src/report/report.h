@@ -27,4 +27,7 @@ report_builder *report_find(const char *name);
 /* Appends a document's text. */
 bool report_dump(const json_t *document, bool pretty, struct buffer *out, struct error *err);
 
+/* A part of other documents. NULL when memory runs out. */
+json_t *report_user_code(const struct project *project);
+
 #endif

@@ -107,8 +107,13 @@ static bool open_sides(struct session *session, struct error *err)
     if (options->base.path &&
         !open_source(&options->base, options, &session->base, &base_size, err))
         return false;
+    if (!project_find(&session->project, options, session->profile, session->base, err))
+        return false;
     session->engine = engine_new(session->profile, session->base, err);
-    return session->engine != NULL;
+    if (!session->engine)
+        return false;
+    engine_set_user_code(session->engine, &session->project.user_code);
+    return true;
 }
 
 const char *session_path_name(const char *path)
@@ -140,6 +145,7 @@ void session_close(struct session *session)
     if (!session)
         return;
     engine_free(session->engine);
+    project_free(&session->project);
     profile_free(session->profile);
     profile_free(session->base);
     free(session);

@@ -5,6 +5,7 @@
 
 #include "query/engine.h"
 #include "read/reader.h"
+#include "session/project.h"
 
 struct path_list {
     const char *const *items;
@@ -21,10 +22,11 @@ struct session_options {
     struct source main;
     struct source base; /* the older side of a comparison; its path is NULL for none */
     struct read_options read;
-    struct path_list source_dirs; /* none means the working directory */
-    bool processed;               /* refuse anything but a .p file */
-    bool no_cache;                /* neither use nor keep an automatic cache */
-    bool show_progress;           /* on standard error, if that is a terminal */
+    struct path_list source_dirs;   /* none means the working directory */
+    struct path_list library, mine; /* patterns that hold for every query */
+    bool processed;                 /* refuse anything but a .p file */
+    bool no_cache;                  /* neither use nor keep an automatic cache */
+    bool show_progress;             /* on standard error, if that is a terminal */
 };
 
 struct session {
@@ -33,6 +35,7 @@ struct session {
     const char *base_name; /* likewise, or NULL */
     struct profile *profile;
     struct profile *base; /* or NULL */
+    struct project project;
     struct engine *engine;
     int64_t size; /* of the main file before it was read; -1 for a pipe or a cache */
 };

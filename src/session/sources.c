@@ -1,11 +1,13 @@
 #include "session/sources.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/text.h"
+#include "lang/dune.h"
 
 #define SOURCE_SIZE_LIMIT (16 << 20)
 
@@ -51,26 +53,74 @@ static const char *without_first_directory(const char *path)
     return slash ? slash + 1 : NULL;
 }
 
+/* Whether the dune project around a source file builds it into some other code than `module`. */
+static bool belongs_to_other_code(const char *path, const char *module)
+{
+    char root[PATH_MAX];
+    snprintf(root, sizeof root, "%s", path);
+    for (char *slash = strrchr(root, '/'); slash && slash != root; slash = strrchr(root, '/')) {
+        *slash = '\0';
+        if (dune_is_root(root))
+            return dune_claim(root, path + strlen(root) + 1, module) == DUNE_OTHER_CODE;
+    }
+    return false;
+}
+
+/* `origin` is NULL for a file that is not OCaml. */
+static char *find_in(const text_list *folders, const char *name, const struct origin *origin)
+{
+    for (size_t i = 0; i < folders->count; i++) {
+        char *path = resolve(folders->items[i], name);
+        if (!path)
+            continue;
+        if (!origin || !origin->module || !belongs_to_other_code(path, origin->module))
+            return path;
+        free(path);
+    }
+    return NULL;
+}
+
+static char *find_form(const struct session *session, const char *name, const struct origin *origin)
+{
+    const struct project *project = &session->project;
+    char *path = find_in(&project->source_dirs, name, origin);
+    /* The profile may have led to a root, so only the program's own sources are taken from one. */
+    if (!path && origin && origin->is_own)
+        path = find_in(&project->roots, name, origin);
+    if (path || session->options.source_dirs.count)
+        return path;
+
+    char here[PATH_MAX];
+    if (!realpath(".", here))
+        return NULL;
+    const char *folder = here;
+    return find_in(&(text_list){.items = &folder, .count = 1}, name, origin);
+}
+
 char *sources_find(const struct session *session, const char *file, struct error *err)
 {
-    static const char *const here[] = {"."};
-    struct path_list dirs = session->options.source_dirs;
-    if (!dirs.count)
-        dirs = (struct path_list){here, 1};
     if (!sources_check_name(session, file, err))
         return NULL;
-    char *path = NULL;
-    for (const char *rest = file; rest && !path; rest = without_first_directory(rest)) {
-        for (size_t i = 0; i < dirs.count && !path; i++) {
-            char *root = realpath(dirs.items[i], NULL);
-            path = root ? resolve(root, rest) : NULL;
-            free(root);
-        }
+    const struct origins *origins = &session->project.origins;
+    const struct origin *origin = origins_find(origins, file);
+    for (const char *rest = file; rest; rest = without_first_directory(rest)) {
+        char *path = find_form(session, rest, origin);
+        if (!path)
+            continue;
+        /* A shorter name that is one of the user's files is not the library's. */
+        const struct origin *other = origins_find(origins, rest);
+        bool is_library = origin && !origin->is_own;
+        if (!is_library || !other || !other->is_own)
+            return path;
+        free(path);
     }
-    if (!path)
+    if (origin && origin->module && !origin->is_own)
+        error_request(err, "%s is a file of the library %s; give its sources with --source-dir",
+                      file, origin->module);
+    else
         error_request(
             err, "%s is not in the source directories; give its directory with --source-dir", file);
-    return path;
+    return NULL;
 }
 
 static bool read_all(int fd, const char *file, struct buffer *out, struct error *err)

@@ -10,7 +10,8 @@
 bool sources_check_name(const struct session *session, const char *file, struct error *err);
 
 /* The real, absolute path of a file that the profile names, for the caller to free. Leading
- * directories of the name are dropped one by one until it is found. NULL on failure. */
+ * directories of the name are dropped one by one until it is found. A file that only has the same
+ * name, such as the user's lib/parser.ml for Angstrom's, is passed over. NULL on failure. */
 char *sources_find(const struct session *session, const char *file, struct error *err);
 
 /* Appends that file's content. */

@@ -43,7 +43,7 @@ static bool takes_patterns(const struct query_option *option)
 
 static bool is_offered(const struct query_option *option, const struct profile *profile)
 {
-    return option->group == OPTIONS_FRAMES ||
+    return (option->group & (OPTIONS_FRAMES | OPTIONS_OWNER)) ||
            (option->group == OPTIONS_BLOCKS && request_is_offered(REQUEST_BLOCKS, profile));
 }
 

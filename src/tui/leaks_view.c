@@ -1,26 +1,37 @@
-/* Leak suspects, each above the inner end of its stack. */
+/* The leak verdict: its words, then each suspect above its folded stack. */
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
-#include "analysis/leaks.h"
-#include "answer/stacks.h"
-#include "present/describe.h"
+#include "base/text.h"
+#include "present/folding.h"
+#include "present/leak_words.h"
 #include "tui/app.h"
 #include "tui/cells.h"
 
 #define GROWTH_WIDTH 10
 #define RATE_WIDTH 12
 
-#define FRAMES_SHOWN 6
+enum line_kind {
+    LINE_TEXT,
+    LINE_SUSPECT,
+    LINE_SHAPE,
+    LINE_STACK,
+};
 
 struct leak_line {
-    const struct suspect *suspect;
-    const struct stack_entry *entry; /* NULL on the suspect's own line */
+    enum line_kind kind;
+    const struct suspect *suspect; /* NULL for text */
+    struct stack_row row;
+    const char *text; /* kept in `texts` */
+    struct style style;
 };
 
 struct leak_list {
     struct leaks leaks;
     ARRAY(struct leak_line) lines;
+    struct names texts;
+    int width; /* that the text was wrapped to */
 };
 
 static struct leak_line line_at(const struct view *view, size_t index)
@@ -34,47 +45,111 @@ static void release(struct view *view)
     struct leak_list *list = view->data;
     leaks_free(&list->leaks);
     array_free(&list->lines);
+    names_free(&list->texts);
+    *list = (struct leak_list){0};
 }
 
-static bool add_lines(struct leak_list *list, const struct suspect *suspect)
+/* Adds as many lines as the text needs. */
+static bool add_text(struct leak_list *list, const char *text, struct style style,
+                     struct error *err)
 {
-    bool ok = array_push(&list->lines, (struct leak_line){suspect, NULL});
-    for (size_t i = 0, shown = 0; ok && i < suspect->depth && shown < FRAMES_SHOWN; i++) {
-        const struct stack_entry *entry = &suspect->stack[i];
-        if (entry->position || entry->function) {
-            ok = array_push(&list->lines, (struct leak_line){suspect, entry});
-            shown++;
-        }
+    do {
+        size_t size = text_line_size(text, list->width);
+        const char *kept = names_text(&list->texts, names_add(&list->texts, text, size, err));
+        if (!kept)
+            return false;
+        if (!array_push(&list->lines, (struct leak_line){.text = kept, .style = style}))
+            return error_memory(err);
+        text += size + strspn(text + size, " ");
+    } while (*text);
+    return true;
+}
+
+static bool add_suspect(struct leak_list *list, const struct suspect *suspect)
+{
+    if (!array_push(&list->lines, (struct leak_line){.kind = LINE_SUSPECT, .suspect = suspect}))
+        return false;
+    if (!array_push(&list->lines, (struct leak_line){.kind = LINE_SHAPE, .suspect = suspect}))
+        return false;
+    struct leak_line line = {.kind = LINE_STACK, .suspect = suspect};
+    while (folding_next(suspect, false, &line.row)) {
+        const struct stack_entry *entry = &suspect->stack[line.row.first].entry;
+        bool says_nothing = line.row.count == 1 && !entry->position && !entry->function;
+        if (!says_nothing && !array_push(&list->lines, line))
+            return false;
     }
+    return true;
+}
+
+static bool add_notes(struct view *view, const struct leak_words *words, struct error *err)
+{
+    struct leak_list *list = view->data;
+    if (!add_text(list, "", PLAIN, err))
+        return false;
+    if (list->leaks.count < list->leaks.available) {
+        struct sentence cut = {""};
+        sentence_append(&cut, "These are the worst %zu of %zu.", list->leaks.count,
+                        list->leaks.available);
+        if (!add_text(list, cut.text, PLAIN, err))
+            return false;
+    }
+    for (size_t i = 0; i < words->note_count; i++)
+        if (!add_text(list, words->notes[i].text, PLAIN, err))
+            return false;
+    struct query query = view_query(view);
+    struct buffer rule = {0};
+    project_describe(&view->app->session->project, &query, &rule);
+    bool ok = rule.failed ? error_memory(err) : add_text(list, rule.data, FAINT, err);
+    buffer_free(&rule);
     return ok;
+}
+
+static bool add_lines(struct view *view, struct error *err)
+{
+    struct leak_list *list = view->data;
+    const struct leaks *leaks = &list->leaks;
+    struct leak_words words;
+    describe_leaks(view->app->session->profile, leaks, &words);
+    struct style style = BOLD;
+    if (leaks->verdict != VERDICT_CLEAN)
+        style.ink = leaks->verdict == VERDICT_LEAK ? INK_GREW : INK_WARNING;
+    if (!add_text(list, words.headline.text, style, err))
+        return false;
+    if (leaks->is_measured && !add_text(list, words.summary.text, PLAIN, err))
+        return false;
+    if (leaks->count > 0 && view->selected < list->lines.count)
+        view->selected = list->lines.count;
+    for (size_t i = 0; i < leaks->count; i++)
+        if (!add_suspect(list, &leaks->suspects[i]))
+            return error_memory(err);
+    return add_notes(view, &words, err);
 }
 
 static bool load(struct view *view, struct error *err)
 {
     struct leak_list *list = view->data;
     struct query query = view_query(view);
-    query.metric = NULL;
-    query.spark = SPARK_WIDTH;
     state_use_zoom(&view->app->state, &query);
     struct leaks leaks;
     if (!query_leaks(view->app->session->engine, &query, &leaks, err))
         return false;
     release(view);
     list->leaks = leaks;
-    for (size_t i = 0; i < leaks.count; i++)
-        if (!add_lines(list, &leaks.suspects[i]))
-            return error_memory(err);
+    list->width = view->body.width - 2;
+    bool ok = add_lines(view, err);
     view->count = list->lines.count;
-    view->why_empty = leaks.undecided ? describe_undecided(leaks.undecided)
-                                      : "No suspects: nothing keeps growing";
-    return true;
+    return ok;
 }
 
 static struct subject subject(struct view *view, size_t index)
 {
     struct leak_line line = line_at(view, index);
-    return line.entry ? subject_of_entry(view->app->session, line.entry, BY_LINE)
-                      : subject_of_group(line.suspect->group, BY_LINE);
+    if (line.kind == LINE_TEXT)
+        return (struct subject){0};
+    if (line.kind == LINE_STACK)
+        return subject_of_entry(view->app->session, &line.suspect->stack[line.row.first].entry,
+                                BY_LINE);
+    return subject_of_group(line.suspect->group, BY_LINE);
 }
 
 static bool is_wide(const struct view *view)
@@ -84,12 +159,17 @@ static bool is_wide(const struct view *view)
 
 static void draw_heading(struct view *view, struct pen *pen)
 {
-    pen_column(pen, GROWTH_WIDTH, BOLD, "Growth");
-    if (is_wide(view)) {
-        pen_column(pen, RATE_WIDTH, BOLD, "Rate");
-        pen_printf(pen, BOLD, " %-*s ", SPARK_WIDTH, "Trend");
+    const struct leak_list *list = view->data;
+    if (list->leaks.count == 0) {
+        pen_text(pen, BOLD, " Verdict");
+    } else {
+        pen_column(pen, GROWTH_WIDTH, BOLD, "Growth");
+        if (is_wide(view)) {
+            pen_column(pen, RATE_WIDTH, BOLD, "Rate");
+            pen_printf(pen, BOLD, " %-*s ", SPARK_WIDTH, "Trend");
+        }
+        pen_text(pen, BOLD, " Suspect, and its stack");
     }
-    pen_text(pen, BOLD, " Suspect, and its stack");
     if (view->app->state.is_zoomed)
         pen_text(pen, PLAIN, " (in the zoomed stretch)");
 }
@@ -107,26 +187,45 @@ static void draw_trend(struct pen *pen, const struct suspect *suspect)
 static void draw_line(struct view *view, struct pen *pen, size_t index)
 {
     struct leak_line line = line_at(view, index);
-    struct pen figures =
-        pen_take(pen, GROWTH_WIDTH + 2 + is_wide(view) * (RATE_WIDTH + SPARK_WIDTH + 3));
-    if (line.entry) {
-        pen_skip(pen, 2);
-        pen_glyph(pen, FAINT, GLYPH_UPRIGHT);
+    if (line.kind == LINE_TEXT) {
         pen_skip(pen, 1);
-        cells_entry(pen, view->app->session, line.entry);
+        pen_text(pen, line.style, line.text);
         return;
     }
-    pen_column(&figures, GROWTH_WIDTH, (struct style){.ink = INK_GREW, .bold = true},
-               units_change(line.suspect->growth_bytes, "bytes").text);
-    if (is_wide(view))
-        draw_trend(&figures, line.suspect);
-    cells_subject(pen, subject(view, index));
+    struct pen figures =
+        pen_take(pen, GROWTH_WIDTH + 2 + is_wide(view) * (RATE_WIDTH + SPARK_WIDTH + 3));
+    if (line.kind == LINE_SUSPECT) {
+        pen_column(&figures, GROWTH_WIDTH, (struct style){.ink = INK_GREW, .bold = true},
+                   units_change(line.suspect->growth_bytes, "bytes").text);
+        if (is_wide(view))
+            draw_trend(&figures, line.suspect);
+        cells_subject(pen, subject(view, index));
+        return;
+    }
+    pen_skip(pen, 2);
+    if (line.kind == LINE_SHAPE) {
+        pen_text(pen, INKED(INK_GREW), describe_suspect(line.suspect).text);
+        return;
+    }
+    pen_glyph(pen, FAINT, GLYPH_UPRIGHT);
+    pen_skip(pen, 1);
+    if (line.row.count > 1)
+        pen_printf(pen, FAINT, "(%s)", folding_describe(line.suspect, line.row).text);
+    else
+        cells_entry(pen, view->app->session, &line.suspect->stack[line.row.first].entry);
 }
 
 static bool backtrace(struct view *view, size_t index, struct backtrace *out, struct error *err)
 {
     const struct suspect *suspect = line_at(view, index).suspect;
-    return backtrace_copy(suspect->stack, suspect->depth, out, err);
+    if (!suspect)
+        return error_set(err, "This line has no stack");
+    *out = (struct backtrace){array_new(suspect->depth, sizeof *out->entries), suspect->depth};
+    if (!out->entries)
+        return error_memory(err);
+    for (size_t i = 0; i < suspect->depth; i++)
+        out->entries[i] = suspect->stack[i].entry;
+    return true;
 }
 
 static const struct hint hints[] = {

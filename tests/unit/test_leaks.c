@@ -227,7 +227,7 @@ static void is_never_accused(void **state)
 {
     for (size_t i = 0; i < COUNT_OF(snapshot_counts); i++) {
         struct run run = find_leaks(*(shape **)*state, snapshot_counts[i]);
-        assert_int_equal(run.leaks.undecided, DECIDED);
+        assert_int_not_equal(run.leaks.verdict, VERDICT_LEAK);
         assert_int_equal(run.leaks.count, 0);
         run_free(&run);
     }

@@ -1,0 +1,26 @@
+/* A leak verdict in words, the same for every front end. */
+#ifndef PRESENT_LEAK_WORDS_H
+#define PRESENT_LEAK_WORDS_H
+
+#include "analysis/leaks.h"
+#include "present/describe.h"
+
+#define MOST_LEAK_NOTES 6
+
+extern const char *const verdict_names[3]; /* by enum leak_verdict: "clean" */
+extern const char *const shape_names[5];   /* by enum leak_shape: "late" */
+
+struct leak_words {
+    struct sentence headline; /* without a full stop */
+    struct sentence summary;  /* how the growth divides; empty if it was not measured */
+    struct sentence notes[MOST_LEAK_NOTES]; /* what to do next, and what the verdict leaves open */
+    size_t note_count;
+};
+
+void describe_leaks(const struct profile *profile, const struct leaks *leaks,
+                    struct leak_words *words);
+
+/* "starts late", or "grows steadily, on 120 lines that it calls". */
+struct sentence describe_suspect(const struct suspect *suspect);
+
+#endif
