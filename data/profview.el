@@ -20,6 +20,10 @@
 (require 'seq)
 (require 'subr-x)
 
+(defun profview--strings-p (value)
+  "Return non-nil if VALUE is a list of strings."
+  (and (listp value) (seq-every-p #'stringp value)))
+
 (defgroup profview nil
   "Browse memory and CPU profiles."
   :group 'tools)
@@ -33,10 +37,20 @@
   :type 'integer)
 
 (defcustom profview-source-directories nil
-  "Where to look for source files.
-They come before the profile's directory, and the one that was current
-when the profile was opened."
+  "Your project, or other places to look for source files.
+They come before the dune project that the program finds, the profile's
+directory, and the one that was current when the profile was opened."
   :type '(repeat directory))
+
+(defcustom profview-mine nil
+  "Patterns for frames that are your own code after all, as with --mine."
+  :type '(repeat string)
+  :safe #'profview--strings-p)
+
+(defcustom profview-library nil
+  "Patterns for frames that are a library's, as with --library."
+  :type '(repeat string)
+  :safe #'profview--strings-p)
 
 (defface profview-current '((t :inherit bold :inverse-video t))
   "Face of the choice that is in force.")
@@ -48,6 +62,8 @@ when the profile was opened."
 (defvar-local profview--process nil "The request that is under way, or nil.")
 (defvar-local profview--messages "" "What the program last wrote to standard error.")
 (defvar-local profview--info nil "The document of `profview info'.")
+(defvar-local profview--code nil "The `user_code' object of the latest document that has one.")
+(defvar-local profview--whole-stacks nil "Whether the suspects' stacks are unfolded.")
 (defvar-local profview--metric nil "The name of the metric.")
 (defvar-local profview--snapshot nil "The moment, as an index; nil if there are none.")
 (defvar-local profview--inverted nil "Whether stacks start from the outermost frame.")
@@ -94,10 +110,22 @@ MESSAGES is what it wrote to standard error."
         mode-line-process nil)
   (let ((document (and (eq (process-exit-status process) 0)
                        (ignore-errors (profview--parse output)))))
+    (setq profview--code (or (alist-get 'user_code document) profview--code))
     (cond (document (funcall callback document))
           ((not (string-empty-p messages)) (profview--fail messages))
           (t (profview--fail (format "%s gave no result (status %d)"
                                      profview-program (process-exit-status process)))))))
+
+(defun profview--source-options ()
+  "Return the options that name the source directories."
+  (mapcar (lambda (directory) (concat "--source-dir=" (expand-file-name directory)))
+          profview-source-directories))
+
+(defun profview--code-options ()
+  "Return the options that say which code is the user's."
+  `(,@(profview--source-options)
+    ,@(mapcar (lambda (pattern) (concat "--library=" pattern)) profview-library)
+    ,@(mapcar (lambda (pattern) (concat "--mine=" pattern)) profview-mine)))
 
 (defun profview--request (command options callback)
   "Run profview's COMMAND with OPTIONS, and call CALLBACK with its document.
@@ -193,13 +221,24 @@ this one."
 
 ;;;; Source files
 
+(defun profview--directories-for (file)
+  "Return the directories in which to look for FILE.
+A library's file is not looked for in the user's project, which may have
+one of the same name."
+  (let-alist profview--code
+    (let ((given `(,@profview-source-directories ,@.source_dirs)))
+      (if (member file .library_files)
+          (seq-remove (lambda (directory)
+                        (seq-some (lambda (root) (file-in-directory-p directory root)) .roots))
+                      given)
+        `(,@given ,@.roots ,(file-name-directory profview--profile) ,default-directory)))))
+
 (defun profview--find-source (file)
   "Return the path of FILE, which the profile names, or nil.
 Its leading directories are dropped one by one.  A profile comes from
 someone else, so the result is always inside a source directory."
   (cl-loop
-   with directories = `(,@profview-source-directories
-                        ,(file-name-directory profview--profile) ,default-directory)
+   with directories = (profview--directories-for file)
    for parts on (split-string file "/" t)
    thereis (cl-loop
             for directory in directories
@@ -238,10 +277,17 @@ someone else, so the result is always inside a source directory."
 
 (defun profview--open (title mode profile executable)
   "Show a buffer named after TITLE, in MODE, for PROFILE and EXECUTABLE."
-  (let ((directory default-directory))
+  (let ((directory default-directory)
+        (sources profview-source-directories)
+        (mine profview-mine)
+        (library profview-library))
     (pop-to-buffer-same-window (format "*%s: %s*" title (file-name-nondirectory profile)))
     (profview--cancel)
     (funcall mode)
+    ;; They may be local to the buffer that was current, as from .dir-locals.el.
+    (setq-local profview-source-directories sources
+                profview-mine mine
+                profview-library library)
     (setq default-directory directory
           truncate-lines t
           profview--profile (expand-file-name profile)
@@ -384,6 +430,7 @@ While the selected row has nothing, the first line stands in for it."
      ,(and (profview--times) (format "--snapshot=%d" profview--snapshot))
      ,(and profview--inverted "--inverted")
      ,(and profview--user-code "--user-code")
+     ,@(profview--code-options)
      ,@(mapcar (lambda (row) (concat "--path=" (alist-get 'key row))) (reverse profview--path)))
    (lambda (top) (profview--draw top key))))
 
@@ -391,7 +438,7 @@ While the selected row has nothing, the first line stands in for it."
   "Read the profile again, and keep the settings that still apply."
   (let ((key (profview--key-at-point)))
     (profview--request
-     "info" nil
+     "info" (profview--source-options)
      (lambda (info)
        (setq profview--info info)
        (unless (member profview--metric (profview--metrics))
@@ -464,7 +511,7 @@ While the selected row has nothing, the first line stands in for it."
   (profview--set-path nil))
 
 (defun profview-user-code ()
-  "Hide or show the frames of the runtime and of common libraries."
+  "Hide or show the frames of the runtime and of libraries."
   (interactive)
   (setq profview--user-code (not profview--user-code))
   (profview--set-path nil))
@@ -560,7 +607,7 @@ gives the names of functions."
 (defun profview--insert-suspect (suspect)
   "Insert SUSPECT and its stack."
   (let-alist suspect
-    (let ((start (point)))
+    (let ((start (point)) (indent (make-string 27 ?\s)))
       (profview--insert-item
        (propertize (format "%9s %11s  " (concat "+" (profview--amount .growth_bytes "bytes"))
                            (if .bytes_per_second
@@ -568,26 +615,56 @@ gives the names of functions."
                              ""))
                    'face 'warning)
        suspect)
-      (put-text-property start (1+ start) 'profview-suspect t))
-    (dolist (frame .stack)
-      (profview--insert-item (make-string 27 ?\s) frame))))
+      (put-text-property start (1+ start) 'profview-suspect t)
+      (insert indent (propertize .description 'face 'warning) "\n")
+      (dolist (row .folded_stack)
+        (if (alist-get 'frames row)
+            (insert indent (propertize (format "(%s)" (profview--printable (alist-get 'name row)))
+                                       'face 'shadow)
+                    "\n")
+          (profview--insert-item indent row))))))
+
+(defun profview--insert-paragraph (text)
+  "Insert TEXT, filled."
+  (let ((start (point)))
+    (insert (profview--printable text) "\n")
+    (fill-region start (point))))
 
 (defun profview--draw-leaks (leaks)
   "Show the document LEAKS."
   (let ((inhibit-read-only t))
     (erase-buffer)
-    (insert "Leak suspects in " (abbreviate-file-name profview--profile) ", worst first\n")
+    (insert "Profile: " (abbreviate-file-name profview--profile) "\n")
     (profview--insert-messages)
     (insert "\n")
     (let-alist leaks
+      (insert (propertize .headline 'face (pcase .verdict
+                                            ("leak" 'error)
+                                            ("clean" 'success)
+                                            (_ 'warning)))
+              "\n")
+      (when .summary
+        (profview--insert-paragraph .summary))
+      (insert "\n")
       (mapc #'profview--insert-suspect .suspects)
-      (unless .suspects
-        (insert (or .undecided "None: nothing keeps growing") "\n")))
+      (when .suspects
+        (insert "\n"))
+      (when (< (length .suspects) .available)
+        (insert (format "These are the worst %d of %d.\n" (length .suspects) .available)))
+      (mapc #'profview--insert-paragraph .notes))
     (profview--go-to (point-min))))
 
 (defun profview--reload-leaks (&rest _)
   "Ask for the suspects again."
-  (profview--request "leaks" nil #'profview--draw-leaks))
+  (profview--request "leaks"
+                     (cons (and profview--whole-stacks "--whole-stacks") (profview--code-options))
+                     #'profview--draw-leaks))
+
+(defun profview-whole-stacks ()
+  "Unfold or fold the library frames in the suspects' stacks."
+  (interactive)
+  (setq profview--whole-stacks (not profview--whole-stacks))
+  (profview--reload-leaks))
 
 (defun profview--step-to-suspect (count)
   "Move over COUNT suspects; backward if it is negative."
@@ -609,7 +686,8 @@ gives the names of functions."
 
 (defvar profview-leaks-mode-map
   (profview--keymap
-   '((profview-visit "RET" "o") (next-error-no-select "n") (previous-error-no-select "p")))
+   '((profview-visit "RET" "o") (next-error-no-select "n") (previous-error-no-select "p")
+     (profview-whole-stacks "w")))
   "Keymap of `profview-leaks-mode'.")
 
 (define-derived-mode profview-leaks-mode special-mode "Profview-Leaks"

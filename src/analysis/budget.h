@@ -59,7 +59,9 @@ struct verdicts {
 /* Whether the truth may lie on either side of the limit, for all that the profile can tell. */
 static inline bool verdict_is_within_noise(const struct verdict *verdict)
 {
-    return verdict->noise > 0 && llabs(verdict->value - verdict->limit) <= verdict->noise;
+    if (verdict->noise == 0 || verdict->value + verdict->noise < verdict->limit)
+        return false;
+    return verdict->value - verdict->noise <= verdict->limit;
 }
 
 /* Whether every budget could be judged, and none is exceeded. */

@@ -130,6 +130,6 @@ const struct command info_command = {
     .example = "profview info spacetime-1234\nprofview info --json trace.ctf",
     .least_operands = 1,
     .most_operands = 1,
-    .shared_options = OPTIONS_INPUT | OPTIONS_JSON,
+    .shared_options = OPTIONS_SOURCES | OPTIONS_INPUT | OPTIONS_JSON,
     .run = run_info,
 };

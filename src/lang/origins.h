@@ -13,7 +13,9 @@ struct origin {
     const char *module; /* "Angstrom" for Angstrom.Parser.parse; NULL if no name says */
     const char *name;   /* what profview calls the file, after origins_tell_apart() */
     bool in_executable; /* dune compiled it as a module of an executable */
-    bool is_own;        /* the user's; for the caller to set */
+    /* These two are for the caller to set. */
+    bool is_own;
+    bool is_vendored; /* a library's, but kept in the user's project */
 };
 
 /* It is empty when zeroed. */

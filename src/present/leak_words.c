@@ -62,7 +62,7 @@ static void write_summary(const struct leaks *leaks, struct sentence *out)
     }
     if (leaks->unexplained_bytes > 0)
         sentence_append(out, "%s%s %s", joint, bytes(leaks->unexplained_bytes).text,
-                        leaks->unexplained_bytes < leaks->smallest_visible_bytes
+                        !leaks->doubted && leaks->unexplained_bytes < leaks->smallest_visible_bytes
                             ? "too thin to judge"
                             : "unexplained");
     sentence_append(out, ".");

@@ -14,7 +14,7 @@ static json_t *list_library_files(const struct origins *origins)
     json_t *list = json_array();
     for (size_t i = 0; i < origins->list.count; i++) {
         const struct origin *origin = &origins->list.items[i];
-        if (origin->module && !origin->is_own)
+        if (origin->module && !origin->is_own && !origin->is_vendored)
             list = report_append(list, report_text(origin->name));
     }
     return list;

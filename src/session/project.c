@@ -231,8 +231,10 @@ static void claim_files(struct origins *origins, const char *root)
         case DUNE_SILENT: /* its stanzas may be generated, or included from elsewhere */
             origin->is_own = is_own_by_default(origin) && exists(root, origin->file);
             break;
-        case DUNE_OTHER_CODE:
         case DUNE_VENDORED:
+            origin->is_vendored = true;
+            break;
+        case DUNE_OTHER_CODE:
             break;
         }
     }

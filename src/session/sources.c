@@ -85,7 +85,7 @@ static char *find_form(const struct session *session, const char *name, const st
     const struct project *project = &session->project;
     char *path = find_in(&project->source_dirs, name, origin);
     /* The profile may have led to a root, so only the program's own sources are taken from one. */
-    if (!path && origin && origin->is_own)
+    if (!path && origin && (origin->is_own || origin->is_vendored))
         path = find_in(&project->roots, name, origin);
     if (path || session->options.source_dirs.count)
         return path;

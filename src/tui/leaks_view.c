@@ -135,7 +135,7 @@ static bool load(struct view *view, struct error *err)
         return false;
     release(view);
     list->leaks = leaks;
-    list->width = view->body.width - 2;
+    list->width = screen_area(view->app->screen).width - 4;
     bool ok = add_lines(view, err);
     view->count = list->lines.count;
     return ok;

@@ -1,11 +1,13 @@
 """`check`: budgets, blame and exit statuses."""
 
 import json
+import math
 
 import pytest
 
 from answers.programs import shop_bytes_by_line, write_trace
 from harness import corpus, refusal, report, run
+from memtrace.decoder import decode
 
 LEAK, FIXED = "spacetime/shop-leak.spacetime", "spacetime/shop-fixed.spacetime"
 
@@ -96,10 +98,75 @@ def test_the_edge_of_an_increase_and_its_blame(tmp_path):
         assert [(each["name"], each["value"]) for each in check["blame"]] == [("App.grows", 280)]
 
 
+def test_an_exact_value_has_no_error():
+    assert report("check", corpus(LEAK), "--max-peak", "1GB")["checks"][0]["error"] is None
+
+
+@pytest.mark.parametrize("new, old", [("same1", "same2"), ("same2", "same1")])
+def test_two_runs_of_one_program_differ_only_by_noise(new, old):
+    traces = [corpus(f"leaks/{name}.ctf") for name in (new, old)]
+    arguments = ["check", traces[0], "--base", traces[1], "--max-increase", "5%"]
+    at_end = report(*arguments)["checks"][1]
+    samples = sum(block.samples for trace in traces for block in decode(trace).blocks
+                  if block.collected is None)
+    assert at_end["error"] == pytest.approx(80_000 * math.sqrt(samples), rel=0.001)
+    assert at_end["within_noise"] and not at_end["exceeded"]
+    assert "finer than this trace can resolve" in run(*arguments).stdout
+
+
+def test_an_increase_beyond_the_noise_fails():
+    checks = exceeded(corpus("leaks/jsononly.ctf"), "--base", corpus("leaks/same1.ctf"),
+                      "--max-increase", "5%")
+    assert [check["at"] for check in checks] == ["peak", "end"]
+
+
+def test_the_error_of_a_count_of_blocks():
+    trace = corpus("leaks/buffer.ctf")
+    (check,) = report("check", trace, "--base", trace, "--max-increase", "50%",
+                      "--metric", "allocated-blocks")["checks"]
+    variance = sum(block.samples * (1e4 / (block.length + 1)) ** 2 for block in decode(trace).blocks)
+    assert check["error"] == pytest.approx(math.sqrt(2 * variance), rel=0.001)
+
+
+BUDGETS = ["--max-peak=1GB", "--max-allocated=100GB", "--no-leaks"]
+
+
+@pytest.mark.parametrize("budget", BUDGETS)
+@pytest.mark.parametrize("name, options, reason", [
+    ("leaks/same1.ctf", ["--focus", "No_such_module"], "match nothing"),
+    ("leaks/same1.ctf", ["--size", "1GB.."], "match nothing"),
+    (FIXED, ["--focus", "No_such_module"], "match nothing"),
+    ("spacetime/killed.spacetime", ["--ignore", "x"], "no stacks"),
+    ("leaks/daemon.ctf", [], "very short"),
+])
+def test_nothing_passes_without_evidence(name, options, reason, budget):
+    done = run("check", corpus(name), budget, *options, status=1)
+    assert reason in done.stderr.splitlines()[-1] and done.stdout.startswith("?")
+
+
+def test_a_trace_that_is_cut_short_can_fail_but_not_pass(tmp_path):
+    whole = corpus("leaks/same1.ctf")
+    cut = tmp_path / "cut.ctf"
+    cut.write_bytes(whole.read_bytes()[:-20_001])
+    for budget in BUDGETS:
+        assert report("check", whole, budget)["passed"]
+        assert "cut short" in run("check", cut, budget, status=1).stderr.splitlines()[-1]
+    assert exceeded(cut, "--max-peak", "1MB")
+    done = run("check", whole, "--base", cut, "--max-increase", "50%", status=1)
+    assert "in the base, the profile is cut short" in done.stderr
+
+
+def test_a_budget_that_drowns_in_the_noise_cannot_be_judged():
+    trace = corpus("leaks/defrate.ctf")  # its peak is 12 or 13 samples of 8 MB
+    assert "too few samples" in run("check", trace, "--max-peak", "100MB", status=1).stderr
+    assert report("check", trace, "--max-peak", "1GB")["passed"]
+
+
 @pytest.mark.parametrize("options, word", [
     ([], "give a budget"), (["--max-peak", "lots"], "lots"), (["--max-allocated=-1"], "-1"),
     (["--max-increase", "5%"], "--base"), (["--base", "old", "--no-leaks"], "--max-increase"),
     (["--base", "old", "--max-increase", "nan%"], "5%"), (["--no-leaks", "--at", "end"], "--at"),
+    (["--base", "old", "--max-increase", "0.1"], "5%"), (["--max-peak", "1.5"], "200MB"),
 ])
 def test_bad_usage(options, word):
     assert word in refusal("check", corpus(LEAK), *options, status=2)

@@ -1,4 +1,5 @@
-"""`leaks` on the corpus, and on sampled traces. tests/unit/test_leaks.c has the exact shapes."""
+"""`leaks` on the corpus, and on made-up traces. test_verdicts.py has the real programs, and
+tests/unit/test_leaks.c the exact shapes."""
 
 import random
 
@@ -36,7 +37,7 @@ def test_the_shop_leaks_on_three_lines(named):
 def test_the_text_has_the_line_the_rate_a_sparkline_and_the_stack():
     text = run("leaks", corpus(SHOP), "-e", standin("shop-leak")).stdout
     for part in ("1. shop.ml:29 in Shop.create", "+8.68 MB", "992 kB a CPU second", "█",
-                 "bytes.ml:42"):
+                 "bytes.ml:42", "Leak: 3 lines keep growing", "grows steadily"):
         assert part in text
     assert run("leaks", corpus(SHOP), env={"LC_ALL": "C"}).stdout.isascii()
 
@@ -106,9 +107,9 @@ def steady_pool(rng):
 
 def garbage(rng):
     """It lasts to the end of the next major cycle, and cycles lengthen as the heap grows."""
-    ends, growth = [RUN // 100], rng.uniform(1.05, 1.08)
+    ends = [RUN // 100]
     while ends[-1] < 2 * RUN:
-        ends.append(int(ends[-1] * growth))
+        ends.append(int(ends[-1] * 1.07))
     return [(birth, [end for end in ends if end > birth][1]) for birth in births(rng, 1500)]
 
 
@@ -129,13 +130,47 @@ def leak_among_garbage(rng):
     return garbage(rng) + [(birth, RUN) for birth in births(rng, 400)]
 
 
-@pytest.mark.parametrize("shape, leaks", [
-    (steady_pool, False), (garbage, False), (bounded_cache, False), (a_few_samples, False),
-    (slow_leak, True), (leak_among_garbage, True)])
-def test_sampled_shapes(tmp_path, shape, leaks):
-    lines = range(1, 21)
-    blocks = [([line], 1, birth, death if death < RUN else None)
-              for line in lines for birth, death in shape(random.Random(line))]
-    trace = write_trace(tmp_path / "trace", {line: ("App.f", "app.ml", line) for line in lines},
-                        blocks, rate=1e-4)
-    assert sorted(places(trace)) == [("app.ml", line) for line in lines if leaks]
+LINES = range(1, 21)
+
+
+def trace_of(folder, shape, callers=()):
+    """Twenty lines of that shape, each with its own seed."""
+    sites = {line: ("App.f", "app.ml", line) for line in [*LINES, *callers]}
+    blocks = [([*callers, line], 1, birth, death if death < RUN else None)
+              for line in LINES for birth, death in shape(random.Random(line))]
+    return write_trace(folder / "trace", sites, blocks, rate=1e-4)
+
+
+@pytest.mark.parametrize("shape, verdicts", [
+    (steady_pool, ["clean"]), (bounded_cache, ["clean"]), (garbage, ["clean", "undecided"]),
+    (a_few_samples, ["undecided"]), (slow_leak, ["leak"]), (leak_among_garbage, ["leak"])])
+def test_sampled_shapes(tmp_path, shape, verdicts):
+    leaks = report("leaks", trace_of(tmp_path, shape))
+    assert leaks["verdict"] in verdicts
+    assert sorted(each["line"] for each in leaks["suspects"]) == [
+        line for line in LINES if verdicts == ["leak"]]
+
+
+@pytest.mark.parametrize("shape, samples", [(a_few_samples, 200), (slow_leak, 1200)])
+def test_growth_on_many_lines_is_one_suspect_where_their_stacks_meet(tmp_path, shape, samples):
+    trace = trace_of(tmp_path, shape, callers=[100, 101])
+    (suspect,) = report("leaks", trace)["suspects"]
+    assert (suspect["line"], suspect["lines"]) == (101, 20)
+    assert suspect["growth_bytes"] == pytest.approx(samples * 80_000, rel=0.05)
+    assert report("top", trace, "--focus", suspect["focus"])["total"] == samples * 80_000
+
+
+def test_a_leak_is_told_from_a_cache_that_allocates_on_the_same_line(tmp_path):
+    sites = {1: ("App.parse", "app.ml", 1), 2: ("App.log", "app.ml", 2),
+             3: ("App.cache", "app.ml", 3), 4: ("App.work", "app.ml", 4)}
+    rng = random.Random(1)
+    cycle = RUN // 20
+    blocks = [([2, 1], 1, birth, None) for birth in births(rng, 300)]
+    blocks += [([3, 1], 1, 1 + birth // 4, None) for birth in births(rng, 400)]
+    blocks += [([4], 1, birth, (birth // cycle + 2) * cycle) for birth in births(rng, 3000)
+               if birth < RUN - 2 * cycle]
+    leaks = report("leaks", write_trace(tmp_path / "trace", sites, blocks, rate=1e-4))
+    (suspect,) = leaks["suspects"]
+    assert (suspect["line"], suspect["shape"]) == (2, "steady")
+    assert suspect["growth_bytes"] == pytest.approx(300 * 80_000, rel=0.05)
+    assert leaks["settled_bytes"] == pytest.approx(400 * 80_000, rel=0.1)

@@ -160,6 +160,31 @@
   (profview-tests--open #'profview-leaks "shop-fixed.spacetime")
   (profview-tests--shows "nothing keeps growing"))
 
+(ert-deftest profview-leaks-gives-the-verdict ()
+  (profview-tests--open #'profview-leaks "bigheap.ctf")
+  (profview-tests--shows "Undecided: there were too few collections")
+  (profview-tests--shows "Gc\\.full_major"))
+
+(ert-deftest profview-finds-files-from-the-root-of-the-project ()
+  (with-temp-buffer
+    (setq default-directory (profview-tests--input "project/bin/"))
+    (profview-tests--open #'profview-leaks "names.ctf"))
+  (profview-tests--wait)
+  (profview-tests--shows "Leak: 6 lines keep growing")
+  (profview-tests--shows "([0-9]+ frames in .*Angstrom")
+  (should-not (profview--find-source "angstrom/lib/parser.ml"))
+  (profview-tests--press "w")
+  (profview-tests--shows "angstrom/lib/parser\\.ml:")
+  (next-error)
+  (should (equal (profview-tests--visited) '("parser.ml" 3))))
+
+(ert-deftest profview-passes-on-whose-code-is-whose ()
+  (with-temp-buffer
+    (setq-local profview-library '("^App"))
+    (profview-tests--open #'profview-leaks "names.ctf"))
+  (profview-tests--wait)
+  (profview-tests--shows "/s +bin/main\\.ml:4"))
+
 (ert-deftest profview-escapes-control-characters ()
   (should (equal (profview--printable "a\n\e[1m\u202eé") "a\\x0a\\x1b[1m\\x202eé")))
 

@@ -25,6 +25,7 @@ static const char *const requests[] = {
     "stack",
     "pattern&by=function&key=f",
     "leaks",
+    "leaks&from=@3&focus=a|f:1&whole-stacks=1",
     "histogram",
     "timeline",
     "timings",

@@ -3,6 +3,8 @@
 import re
 import shutil
 
+import pytest
+
 from harness import ROOT, corpus
 from tui.expected import live, shop_through
 from tui.terminal import amount, line, selected
@@ -58,6 +60,18 @@ def test_leak_suspects(shop, view):
     screen = view(corpus("spacetime/shop-fixed.spacetime"))
     screen.wait("q quit")
     screen.press("6").wait("No suspects")
+
+
+@pytest.mark.parametrize("name, options, words", [
+    ("idle", [], ["Leak: 4 lines keep growing", "stops with the load", "frames in Lwt"]),
+    ("same1", [], ["No suspects", "clean for leaks of 4.00 MB", "outside the OCaml heap"]),
+    ("bigheap", [], ["Undecided: there were too few collections", "Gc.full_major"]),
+    ("names", ["--library", "^App"], [line("B/s", "bin/main.ml:4")]),
+])
+def test_the_leak_verdict(view, name, options, words):
+    screen = view(corpus(f"leaks/{name}.ctf"), *options)
+    screen.wait("q quit")
+    screen.press("6").wait(*words)
 
 
 def test_the_editor_gets_the_line_and_an_uninterpreted_path(shop, tmp_path):

@@ -128,6 +128,16 @@ static double leak_in_batches(struct point m)
     return MB * floor(m.t * batches + m.b) / batches;
 }
 
+static double leak_in_three_batches(struct point m)
+{
+    return MB * floor(m.t * 3 + between(0.2, 0.8, m.a)) / 3;
+}
+
+static double leak_freed_at_shutdown(struct point m)
+{
+    return m.snapshot + 1 < m.count ? 30 * leak(m) : 0;
+}
+
 static double leak_after_start_up(struct point m)
 {
     return leak(m) + start_up(m);
@@ -223,6 +233,8 @@ static void run_free(struct run *run)
 
 static const int snapshot_counts[] = {24, 40, 200, 1000};
 
+/* A hundred lines that each take one step add up to a heap that keeps growing, so the verdict need
+ * not be clean. */
 static void is_never_accused(void **state)
 {
     for (size_t i = 0; i < COUNT_OF(snapshot_counts); i++) {
@@ -259,6 +271,26 @@ static void a_slow_leak_in_a_large_heap_is_measured_exactly(void **state)
     assert_int_equal(suspect->spark[suspect->spark_count - 1], 4000);
     assert_int_equal(suspect->depth, 1);
     run_free(&run);
+}
+
+static void each_suspect_has_its_shape(void **state)
+{
+    (void)state;
+    const struct {
+        shape *bytes;
+        enum leak_shape expected;
+    } cases[] = {
+        {leak, SHAPE_STEADY},
+        {leak_in_three_batches, SHAPE_BATCHES},
+        {leak_freed_at_shutdown, SHAPE_RELEASED},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct run run = find_leaks(cases[i].bytes, 40);
+        assert_int_equal(run.leaks.count, SEEDS);
+        for (size_t j = 0; j < SEEDS; j++)
+            assert_int_equal(run.leaks.suspects[j].shape, cases[i].expected);
+        run_free(&run);
+    }
 }
 
 static void six_snapshots_are_needed(void **state)
@@ -300,6 +332,7 @@ int main(void)
         ON_SHAPE(is_always_found, leak_under_garbage),
         ON_SHAPE(is_always_found, leak_under_noise),
         cmocka_unit_test(a_slow_leak_in_a_large_heap_is_measured_exactly),
+        cmocka_unit_test(each_suspect_has_its_shape),
         cmocka_unit_test(six_snapshots_are_needed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -80,9 +80,13 @@
 /** @typedef {{depth: number, stack: Group[]}} Stack */
 
 /**
- * @typedef {Group & {growth_bytes: number, bytes_per_second: number | null, spark: number[]}} Suspect
+ * @typedef {Group & {growth_bytes: number, bytes_per_second: number | null, spark: number[],
+ *     shape: string, description: string, focus: string | null}} Suspect
  */
-/** @typedef {{suspects: Suspect[], available: number, undecided: string | null}} Leaks */
+/**
+ * @typedef {{verdict: "leak" | "clean" | "undecided", undecided: string | null,
+ *     summary: string | null, notes: string[], suspects: Suspect[], available: number}} Leaks
+ */
 
 /**
  * @typedef {{low: number, high: number, label: string, value: number, uncollected: number,

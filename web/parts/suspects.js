@@ -1,4 +1,4 @@
-/* The lines whose memory keeps growing, each a link to the evidence. */
+/* The leak verdict, and the lines whose memory keeps growing, each a link to the evidence. */
 
 import { get } from "../core/api.js";
 import { baked } from "../core/baked.js";
@@ -16,6 +16,8 @@ import { shortcut } from "./shortcuts.js";
 /** @import { Leaks, Suspect } from "../core/types.js" */
 
 const FIRST_SHOWN = 3;
+/** The filters that say which code is the user's. The suspects follow these, and no others. */
+const OWNER_FILTERS = ["mine", "library"];
 
 /**
  * The chart of just this line's memory, above its source and its stack.
@@ -23,13 +25,16 @@ const FIRST_SHOWN = 3;
  * @returns {Changes}
  */
 function evidence(suspect) {
+    const filters = FILTERS.filter((name) => !OWNER_FILTERS.includes(name));
     return {
-        ...cleared([...FILTERS, "metric", "inverted", "zoom", "from", "to"]),
+        ...cleared([...filters, "metric", "inverted", "zoom", "from", "to"]),
         ...(suspect.file ? sourceOf(suspect) : { view: "" }),
-        at: "end",
+        at: suspect.shape === "released" ? "peak" : "end",
         by: "line",
         "user-code": "1",
-        path: [suspect.key],
+        // A suspect that only calls the allocating lines is no row of the table.
+        path: suspect.focus ? [] : [suspect.key],
+        focus: suspect.focus ? [suspect.focus] : [],
     };
 }
 
@@ -61,12 +66,13 @@ function suspectCard(suspect, code) {
         h("b.growth", {}, change(suspect.growth_bytes, "bytes")),
         h("span.function", { title: context }, context),
         h("span.rate", {}, rate !== null && `${amount(rate, "bytes")}/s`),
+        h("span.shape", {}, suspect.description),
         code,
         sparkline(suspect.spark, "more"),
     ];
     const card = baked ? h("div", {}, ...parts) : link(evidence(suspect), ...parts);
     card.classList.add("suspect");
-    card.dataset.key = suspect.key;
+    card.dataset.key = suspect.focus ?? suspect.key;
     // In a narrow window the evidence lies below the summary.
     card.addEventListener("click", () => {
         const main = document.querySelector("main");
@@ -76,26 +82,32 @@ function suspectCard(suspect, code) {
 }
 
 /** @param {Leaks} leaks */
-function verdict({ suspects, available, undecided }) {
-    if (undecided) return [h("h2", {}, "Leaks: cannot tell"), h("p.note", {}, undecided)];
-    if (suspects.length === 0)
-        return [
-            h("h2.good", {}, "No leak found"),
-            h("p.note", {}, "No line's memory keeps growing."),
-        ];
+function heading({ verdict, available }) {
+    if (verdict === "leak") return h("h2.bad", {}, plural(available, "leak suspect"));
+    if (verdict === "clean") return h("h2.good", {}, "No leak found");
+    return h("h2", {}, "Leaks: cannot tell");
+}
+
+/** @param {Leaks} leaks */
+function suspectList({ suspects, available }) {
+    if (suspects.length === 0) return [];
     const files = new Map();
     const cards = suspects.map((suspect, rank) =>
         suspectCard(suspect, rank < FIRST_SHOWN ? codeLine(suspect, files) : null),
     );
+    return foldedList("ol", cards, FIRST_SHOWN, available > suspects.length);
+}
+
+/** @param {Leaks} leaks */
+function verdict(leaks) {
+    const canClick = leaks.verdict === "leak" && !baked;
     return [
-        h("h2.bad", {}, plural(available, "leak suspect")),
-        h(
-            "p.note",
-            {},
-            "Memory allocated on these lines keeps growing.",
-            !baked && " Click one for the evidence.",
-        ),
-        ...foldedList("ol", cards, FIRST_SHOWN, available > suspects.length),
+        heading(leaks),
+        leaks.undecided && h("p.reason", {}, `${leaks.undecided}.`),
+        leaks.summary &&
+            h("p.note", {}, leaks.summary, canClick && " Click a suspect for the evidence."),
+        ...suspectList(leaks),
+        h("ul.caveats", {}, ...leaks.notes.map((note) => h("li", {}, note))),
     ];
 }
 
@@ -104,12 +116,13 @@ export function createSuspects() {
     const section = h("section.card.suspects", { ariaLabel: "Leak suspects" });
     const cards = () => section.querySelectorAll("a");
     const markCurrent = () => {
-        for (const card of cards()) card.ariaCurrent = `${card.dataset.key === state.path[0]}`;
+        for (const card of cards())
+            card.ariaCurrent = `${card.dataset.key === (state.path[0] ?? state.focus[0])}`;
     };
     /** @type {Leaks | undefined} */
     let shown;
     const panel = new Panel(
-        (ask) => ask("leaks"),
+        (ask) => ask("leaks", { mine: state.mine, library: state.library }),
         (leaks) => {
             if (leaks !== shown) fill(panel.content, ...verdict((shown = leaks)));
             markCurrent();
@@ -121,7 +134,6 @@ export function createSuspects() {
         ArrowUp: () => moveFocus(cards(), -1),
     });
     if (!baked) shortcut("Views", "s", "Go to the leak suspects", () => cards()[0]?.focus());
-    watch(markCurrent);
-    panel.refresh();
+    watch(() => panel.refresh());
     return section;
 }

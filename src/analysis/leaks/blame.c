@@ -3,7 +3,6 @@
 #include <string.h>
 
 #define EVENT_LOOP_FRAMES 6
-#define LOOSE_ENDS 0.5 /* of all that leaks */
 
 void blame_assign(struct blame_list *list, struct stack_set set, const struct finding *finding,
                   uint32_t line)
@@ -49,46 +48,59 @@ struct stack_set blame_stacks(const struct blame_list *list, uint32_t line)
     return (struct stack_set){list->order + first, list->first_of_line[line + 1] - first};
 }
 
-double blame_sum_of_leaks(const struct blame_list *list)
-{
-    double sum = 0;
-    for (size_t i = 0; i < list->history->stack_count; i++)
-        if (list->shares[i].standing == STANDING_LEAK)
-            sum += list->shares[i].growth;
-    return sum;
-}
-
-/* Whether the user's only part in a stack is to have started the libraries that make it up. */
-static bool is_under_event_loop(const struct selection *selection, uint32_t node)
+/* The node of the user's only frame in a stack, if many library frames follow it; or NO_NODE. */
+static uint32_t find_library_starter(const struct selection *selection, uint32_t node)
 {
     uint32_t own = selection_nearest_shown(selection, node);
     if (own == ROOT_NODE || selection_shown_caller(selection, own) != ROOT_NODE)
-        return false;
+        return NO_NODE;
     for (size_t i = 0; i < EVENT_LOOP_FRAMES; i++) {
         if (node == own)
-            return false;
+            return NO_NODE;
         node = selection->nodes[node].parent;
     }
-    return true;
+    return own;
+}
+
+/* What the stacks through a node leak, apart from those that are blamed on one line. */
+static double other_leaks_below(const struct blame_list *list, uint32_t node, uint32_t line)
+{
+    const struct history *history = list->history;
+    double sum = 0;
+    for (size_t i = 0; i < history->stack_count; i++) {
+        const struct share *share = &list->shares[i];
+        uint32_t own = history->stacks[i].node;
+        bool is_below = own >= node && own < history->selection->ends[node];
+        if (is_below && share->standing == STANDING_LEAK && share->blamed != line)
+            sum += share->growth;
+    }
+    return sum;
 }
 
 /* What a leak holds may have been made by a library's callbacks, as a server's replies are. The
- * only line of the user's above those is `Lwt_main.run`, which is no help beside the real suspects.
- */
+ * only line of the user's above those is `Lwt_main.run`. That is no help beside the larger suspects
+ * that run under the same line. */
 static void set_loose_ends_aside(struct blame_list *list)
 {
     const struct history *history = list->history;
-    double all = blame_sum_of_leaks(list);
     for (uint32_t line = 0; line < history->line_count; line++) {
         struct stack_set set = blame_stacks(list, line);
+        uint32_t event_loop = NO_NODE;
         double growth = 0;
         double under_loop = 0;
         for (size_t i = 0; i < set.count; i++) {
-            growth += list->shares[set.items[i]].growth;
-            if (is_under_event_loop(history->selection, history->stacks[set.items[i]].node))
-                under_loop += list->shares[set.items[i]].growth;
+            uint32_t stack = set.items[i];
+            uint32_t starter =
+                find_library_starter(history->selection, history->stacks[stack].node);
+            growth += list->shares[stack].growth;
+            if (starter == NO_NODE)
+                continue;
+            event_loop = starter;
+            under_loop += list->shares[stack].growth;
         }
-        if (2 * under_loop <= growth || growth >= LOOSE_ENDS * all)
+        if (event_loop == NO_NODE || 2 * under_loop <= growth)
+            continue;
+        if (other_leaks_below(list, event_loop, line) <= growth)
             continue;
         for (size_t i = 0; i < set.count; i++) {
             list->shares[set.items[i]].standing = STANDING_DOUBTFUL;

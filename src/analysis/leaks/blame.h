@@ -40,8 +40,6 @@ struct stack_set blame_stacks(const struct blame_list *list, uint32_t line);
 void blame_assign(struct blame_list *list, struct stack_set set, const struct finding *finding,
                   uint32_t line);
 
-double blame_sum_of_leaks(const struct blame_list *list);
-
 /* Each is false when memory runs out. The first may reorder the set. */
 bool callers_tell_apart(struct blame_list *list, struct stack_set set, struct finding finding,
                         uint32_t line);

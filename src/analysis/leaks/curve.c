@@ -236,6 +236,7 @@ static size_t count_sound_readings(const struct tally *tally, const struct clock
     const struct readings *readings = tally->readings;
     double level = tally->births[0];
     double intake = 0;
+    double deaths = 0;
     double left_at_end = 0;
     for (size_t i = 0; i < readings->count; i++)
         left_at_end += tally->periods[i].raw_change;
@@ -243,11 +244,11 @@ static size_t count_sound_readings(const struct tally *tally, const struct clock
         const struct period *period = &tally->periods[i];
         bool is_at_exit = readings->items[i].end > clock->ticks[clock_shutdown(clock)];
         bool falls = period->deaths > period->survivors;
-        bool was_growing =
-            i >= LEAST_READINGS_OF_QUEUE && 6 * level >= intake && level >= TELLING_INTAKE;
-        if (is_at_exit && falls && was_growing && left_at_end > 1.1 * level)
+        bool is_queue = i >= LEAST_READINGS_OF_QUEUE && 4 * deaths >= level && 6 * level >= intake;
+        if (is_at_exit && falls && is_queue && level >= TELLING_INTAKE && left_at_end > 1.1 * level)
             return i;
         intake += period->intake;
+        deaths += period->deaths;
         level += period->survivors - period->deaths;
     }
     return readings->count;

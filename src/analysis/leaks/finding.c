@@ -13,7 +13,7 @@
 #define MORTAL 0.7
 #define MOSTLY_GARBAGE 0.4
 
-#define LEAST_RELEASE 0.02   /* of the heap */
+#define LEAST_RELEASE 0.005  /* of the heap */
 #define LEFT_BY_RELEASE 0.03 /* of the growth */
 
 /* As shares of the run. */

@@ -228,6 +228,15 @@ static struct stack_set widen_crowd(struct meeting *meeting, struct stack_set po
     return pool;
 }
 
+static double sum_of_leaks(const struct blame_list *list)
+{
+    double sum = 0;
+    for (size_t i = 0; i < list->history->stack_count; i++)
+        if (list->shares[i].standing == STANDING_LEAK)
+            sum += list->shares[i].growth;
+    return sum;
+}
+
 /* False when no pool of this kind is left. */
 static bool try_pool(struct meeting *meeting, enum pool_kind kind)
 {
@@ -248,7 +257,7 @@ static bool try_pool(struct meeting *meeting, enum pool_kind kind)
     bool is_all_thin = true;
     for (size_t i = 0; i < pool.count; i++)
         is_all_thin &= list->shares[pool.items[i]].standing != STANDING_LEAK;
-    if (is_all_thin && finding.growth < LEAST_THIN_POOL * blame_sum_of_leaks(list))
+    if (is_all_thin && finding.growth < LEAST_THIN_POOL * sum_of_leaks(list))
         is_one_leak = false;
     if (!is_one_leak) {
         for (size_t i = 0; i < pool.count; i++)
