@@ -101,13 +101,15 @@ libprofview_a_SOURCES += \
 	src/analysis/undecided.h
 
 libprofview_a_SOURCES += \
-	src/analysis/leaks/blame.c src/analysis/leaks/blame.h src/analysis/leaks/callers.c \
-	src/analysis/leaks/clock.c src/analysis/leaks/clock.h src/analysis/leaks/collections.c \
-	src/analysis/leaks/collections.h src/analysis/leaks/curve.c src/analysis/leaks/curve.h \
-	src/analysis/leaks/doubling.c src/analysis/leaks/doubling.h src/analysis/leaks/finding.c \
-	src/analysis/leaks/finding.h src/analysis/leaks/history.c src/analysis/leaks/history.h \
-	src/analysis/leaks/meeting.c src/analysis/leaks/shape.c src/analysis/leaks/shape.h \
-	src/analysis/leaks/suspects.c src/analysis/leaks/suspects.h
+	src/analysis/leaks/batches.c src/analysis/leaks/blame.c src/analysis/leaks/blame.h \
+	src/analysis/leaks/callers.c src/analysis/leaks/clock.c src/analysis/leaks/clock.h \
+	src/analysis/leaks/collections.c src/analysis/leaks/collections.h \
+	src/analysis/leaks/curve.c src/analysis/leaks/curve.h src/analysis/leaks/doubling.c \
+	src/analysis/leaks/doubling.h src/analysis/leaks/finding.c src/analysis/leaks/finding.h \
+	src/analysis/leaks/history.c src/analysis/leaks/history.h src/analysis/leaks/meeting.c \
+	src/analysis/leaks/mortality.c src/analysis/leaks/mortality.h src/analysis/leaks/shape.c \
+	src/analysis/leaks/shape.h src/analysis/leaks/steady.c src/analysis/leaks/stretch.h \
+	src/analysis/leaks/suspects.c src/analysis/leaks/suspects.h src/analysis/leaks/troughs.c
 
 libprofview_a_SOURCES += \
 	src/present/chart_rules.c src/present/chart_rules.h src/present/color.c \

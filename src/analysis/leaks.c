@@ -4,9 +4,9 @@
  *     collections.c  finds a trace's major collections
  *     history.c      gathers what each stack held
  *     curve.c        adds up any set of stacks, without its garbage
- *     shape.c        says whether such a curve keeps growing; doubling.c knows one more shape
- *     finding.c      weighs that against the collections and the program's phases
- *     blame.c        chooses the sets and their lines, with callers.c and meeting.c
+ *     shape.c        says whether such a curve keeps growing, with steady.c, batches.c and
+ * troughs.c finding.c      weighs that against the program's phases, with mortality.c and
+ * doubling.c blame.c        chooses the sets and their lines, with callers.c and meeting.c
  *     suspects.c     ranks and describes those that leak
  */
 #include "analysis/leaks.h"
@@ -129,7 +129,8 @@ static enum undecided find_doubt(const struct blame_list *blame, struct accounts
 
     /* Each line may stop in turn while the heap does not. */
     struct rise rise = shape_judge(&blame->whole);
-    if (rise.trend == TREND_GROWING && 2 * rise.amount >= accounts->whole) {
+    bool starts_early = 2 * rise.start < blame->whole.count;
+    if (rise.trend == TREND_GROWING && starts_early && 2 * rise.amount >= accounts->whole) {
         accounts->settled = fmin(accounts->settled, accounts->whole - rise.amount);
         return UNDECIDED_UNEXPLAINED;
     }
@@ -188,17 +189,20 @@ static bool judge_plan(const struct plan *plan, const struct query *query, struc
     bool is_trace = side->profile->traits.has_blocks;
     if (is_trace && !profile_need(side->profile, PART_BLOCKS, 0, err))
         return false;
-    /* What there is of a profile that is cut short may still show a leak. */
     leaks->undecided = evidence_lack(side, &query->blocks);
     if (leaks->undecided == UNDECIDED_NO_SNAPSHOTS)
         leaks->undecided = UNDECIDED_FEW_SNAPSHOTS;
-    if (leaks->undecided && leaks->undecided != UNDECIDED_CUT_SHORT)
+    /* What there is of a short profile is still measured, and may even show a leak. */
+    bool is_short =
+        leaks->undecided == UNDECIDED_CUT_SHORT || leaks->undecided == UNDECIDED_NEARLY_EMPTY;
+    if (leaks->undecided && !is_short)
         return true;
 
     /* A trace starts from nothing, but before the first snapshot nothing is known. */
     int64_t first = side->from_tick < 0 && !is_trace ? 0 : side->from_tick;
     if (side->tick - first + 1 < LEAST_POINTS) {
-        leaks->undecided = is_trace ? UNDECIDED_FEW_SAMPLES : UNDECIDED_FEW_SNAPSHOTS;
+        if (leaks->undecided != UNDECIDED_NEARLY_EMPTY)
+            leaks->undecided = is_trace ? UNDECIDED_FEW_SAMPLES : UNDECIDED_FEW_SNAPSHOTS;
         return true;
     }
 

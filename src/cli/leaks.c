@@ -102,8 +102,7 @@ static bool print_leaks(struct session *session, const struct arguments *argumen
     struct leak_words words;
     describe_leaks(session->profile, &leaks, &words);
     printf("%s.\n", words.headline.text);
-    if (leaks.is_measured)
-        print_paragraph(words.summary.text);
+    print_paragraph(words.summary.text);
     bool ok = print_suspects(session->profile, &leaks, query->whole_stacks, err);
     leaks_free(&leaks);
     if (!ok)

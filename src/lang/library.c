@@ -12,7 +12,9 @@ enum verdict {
 struct judge {
     const struct profile *profile;
     const struct user_code *user_code;
-    uint8_t *verdicts; /* for each name */
+    /* For each name. */
+    uint8_t *verdicts;
+    bool *is_own_file;
 };
 
 static bool is_known_file(struct judge *judge, name_id file)
@@ -44,7 +46,7 @@ static bool is_library(struct judge *judge, const struct frame *frame, size_t pl
         return !function || is_known_function(judge, function, NULL);
 
     const char *file_name = profile_name(judge->profile, file);
-    if (names_find(&judge->user_code->own_files, file_name))
+    if (judge->is_own_file[file])
         return false;
     if (judge->user_code->lists_all_files)
         return true;
@@ -62,12 +64,24 @@ bool library_mark(const struct profile *profile, const struct user_code *user_co
 {
     if (!profile->traits.runs_ocaml)
         return true;
-    struct judge judge = {profile, user_code, array_new(profile->names.texts.count + 1, 1)};
-    if (!judge.verdicts)
+    size_t name_count = profile->names.texts.count + 1;
+    struct judge judge = {
+        .profile = profile,
+        .user_code = user_code,
+        .verdicts = array_new(name_count, sizeof *judge.verdicts),
+        .is_own_file = array_new(name_count, sizeof *judge.is_own_file),
+    };
+    if (!judge.verdicts || !judge.is_own_file) {
+        free(judge.verdicts);
+        free(judge.is_own_file);
         return error_memory(err);
+    }
+    for (size_t i = 0; i < user_code->own_files.texts.count; i++)
+        judge.is_own_file[names_find(&profile->names, user_code->own_files.texts.items[i])] = true;
     for (size_t i = 0; i < profile->frames.count; i++)
         for (size_t place = 0; place < frame_places(&profile->frames.items[i]); place++)
             *flags++ |= is_library(&judge, &profile->frames.items[i], place);
     free(judge.verdicts);
+    free(judge.is_own_file);
     return true;
 }

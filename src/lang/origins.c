@@ -116,6 +116,7 @@ bool origins_tell_apart(struct origins *origins, struct error *err)
         struct namesakes *namesakes = &of_file[names_find(&origins->texts, origin->file)];
         if (!origin->module || namesakes->count == 1)
             continue;
+        origins->has_namesakes = true;
         if (origin->is_own && !namesakes->has_keeper)
             namesakes->has_keeper = true;
         else
@@ -127,6 +128,8 @@ bool origins_tell_apart(struct origins *origins, struct error *err)
 
 bool origins_rename(struct origins *origins, struct profile *profile, struct error *err)
 {
+    if (!origins->has_namesakes)
+        return true;
     for (size_t i = 0; i < profile->frames.count; i++) {
         const struct frame *frame = &profile->frames.items[i];
         if (!has_ocaml_files(profile, frame))

@@ -23,6 +23,7 @@ struct origins {
     ARRAY(struct origin) list;
     struct names texts;
     struct map by_texts; /* from the numbers of a file and a module to an index */
+    bool has_namesakes;
 };
 
 /* Adds those of a profile that are new. */

@@ -161,7 +161,7 @@ void describe_leaks(const struct profile *profile, const struct leaks *leaks,
 {
     *words = (struct leak_words){0};
     write_headline(leaks, &words->headline);
-    if (leaks->is_measured)
+    if (leaks->is_measured && leaks->undecided != UNDECIDED_NEARLY_EMPTY)
         write_summary(leaks, &words->summary);
 
     if (leaks->undecided && leaks->undecided != leaks->doubt)

@@ -12,7 +12,7 @@ extern const char *const shape_names[5];   /* by enum leak_shape: "late" */
 
 struct leak_words {
     struct sentence headline; /* without a full stop */
-    struct sentence summary;  /* how the growth divides; empty if it was not measured */
+    struct sentence summary;  /* how the growth divides; empty if there is too little to say */
     struct sentence notes[MOST_LEAK_NOTES]; /* what to do next, and what the verdict leaves open */
     size_t note_count;
 };

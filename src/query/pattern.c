@@ -191,7 +191,7 @@ static bool try_text(struct matcher *matcher, const char *subject, bool *matches
 
 static bool try_name(struct matcher *matcher, name_id name, struct error *err)
 {
-    bool matches;
+    bool matches = false;
     if (!try_text(matcher, profile_name(matcher->profile, name), &matches, err))
         return false;
     matcher->verdicts[name] = matches ? MATCHES : DIFFERS;

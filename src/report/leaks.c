@@ -113,8 +113,8 @@ json_t *report_leaks(struct session *session, const struct query *query, struct 
     document = report_set(document, "verdict", json_string(verdict_names[leaks.verdict]));
     document = report_set(document, "undecided", report_text(describe_undecided(leaks.undecided)));
     document = report_set(document, "headline", report_text(words.headline.text));
-    document =
-        report_set(document, "summary", report_text(leaks.is_measured ? words.summary.text : NULL));
+    document = report_set(document, "summary",
+                          report_text(words.summary.text[0] ? words.summary.text : NULL));
     document = report_set(document, "notes", notes_json(session, query, &words));
     document = report_set(document, "growth_bytes", measured(&leaks, leaks.growth_bytes));
     document = report_set(document, "unexplained_bytes", measured(&leaks, leaks.unexplained_bytes));

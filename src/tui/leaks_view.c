@@ -115,7 +115,7 @@ static bool add_lines(struct view *view, struct error *err)
         style.ink = leaks->verdict == VERDICT_LEAK ? INK_GREW : INK_WARNING;
     if (!add_text(list, words.headline.text, style, err))
         return false;
-    if (leaks->is_measured && !add_text(list, words.summary.text, PLAIN, err))
+    if (words.summary.text[0] && !add_text(list, words.summary.text, PLAIN, err))
         return false;
     if (leaks->count > 0 && view->selected < list->lines.count)
         view->selected = list->lines.count;

@@ -124,7 +124,8 @@ def test_the_error_of_a_count_of_blocks():
     trace = corpus("leaks/buffer.ctf")
     (check,) = report("check", trace, "--base", trace, "--max-increase", "50%",
                       "--metric", "allocated-blocks")["checks"]
-    variance = sum(block.samples * (1e4 / (block.length + 1)) ** 2 for block in decode(trace).blocks)
+    variance = sum(block.samples * (1e4 / (block.length + 1)) ** 2
+                   for block in decode(trace).blocks)
     assert check["error"] == pytest.approx(math.sqrt(2 * variance), rel=0.001)
 
 

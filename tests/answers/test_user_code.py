@@ -53,8 +53,8 @@ def test_the_project_is_found_from_each_starting_point(names, project, tmp_path)
     moved = tmp_path / "moved.ctf"
     recorded = b"/srv/apps/names/_build/default/bin/main.exe"
     (tmp_path / "n").symlink_to(project)
-    moved.write_bytes(names.read_bytes().replace(
-        recorded, b"n/_build/default/bin/main.exe".rjust(len(recorded), b"/").replace(b"/", b".", 1)))
+    relative = b"." + b"n/_build/default/bin/main.exe".rjust(len(recorded) - 1, b"/")
+    moved.write_bytes(names.read_bytes().replace(recorded, relative))
     for trace, options, folder in [(names, [], project / "bin"), (moved, [], tmp_path),
                                    (names, ["--source-dir", project / "lib"], tmp_path)]:
         leaks = report("leaks", trace, *options, cwd=folder)

@@ -82,9 +82,9 @@ function suspectCard(suspect, code) {
 }
 
 /** @param {Leaks} leaks */
-function heading({ verdict, available }) {
-    if (verdict === "leak") return h("h2.bad", {}, plural(available, "leak suspect"));
-    if (verdict === "clean") return h("h2.good", {}, "No leak found");
+function heading(leaks) {
+    if (leaks.verdict === "leak") return h("h2.bad", {}, plural(leaks.available, "leak suspect"));
+    if (leaks.verdict === "clean") return h("h2.good", {}, "No leak found");
     return h("h2", {}, "Leaks: cannot tell");
 }
 

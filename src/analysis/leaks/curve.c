@@ -174,7 +174,7 @@ static double compare_keeping(struct past latest, struct past earlier)
         return 1;
     double by_share = earlier.gain * latest.intake / earlier.intake;
     double by_rate = earlier.gain * latest.length / earlier.length;
-    if (by_share - latest.gain < 2 * sqrt(latest.deaths))
+    if (by_share - latest.gain < 2 * sqrt(latest.deaths + 2 * earlier.deaths))
         return 1;
     return latest.gain / fmin(by_share, by_rate);
 }
@@ -195,8 +195,7 @@ static void fill_unjudged(struct curve *curve, const struct tally *tally)
     double remaining = compare_keeping(latest, earlier);
     if (remaining < NOW_FULL)
         share = 0;
-    else if (remaining < NOW_EVICTING &&
-             3 * earlier.deaths / earlier.intake < latest.deaths / latest.intake)
+    else if (remaining < NOW_EVICTING && 10 * earlier.deaths < earlier.gain)
         curve->has_begun_to_evict = true;
 
     double usual_garbage = (latest.lost_samples + 1) * length / latest.length;

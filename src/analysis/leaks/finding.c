@@ -3,16 +3,9 @@
 #include <math.h>
 
 #include "analysis/leaks/doubling.h"
+#include "analysis/leaks/mortality.h"
 
-#define CONFIRMED_SHARE 0.25 /* of the growth must have survived a collection */
-#define LEAST_CONFIRMED 8    /* samples */
-#define READINGS_FOR_GARBAGE 3
-#define READINGS_FOR_TURNOVER 4
-
-/* Shares of the blocks that enter the major heap, and stay. */
-#define MORTAL 0.7
-#define MOSTLY_GARBAGE 0.4
-
+#define NEARLY_ALL 0.97
 #define LEAST_RELEASE 0.005  /* of the heap */
 #define LEFT_BY_RELEASE 0.03 /* of the growth */
 
@@ -23,115 +16,13 @@
 #define LONG_WAIT 0.2 /* in seconds, not in work */
 
 /* The first point by which the curve has made nearly all of its rise. */
-static size_t end_of_rise(const struct curve *curve, size_t start, double share)
+static size_t end_of_rise(const struct curve *curve, size_t start)
 {
     size_t end = curve->count - 1;
-    double nearly = curve->levels[start] + share * (curve->levels[end] - curve->levels[start]);
+    double nearly = curve->levels[start] + NEARLY_ALL * (curve->levels[end] - curve->levels[start]);
     while (end > start + 1 && curve->levels[end - 1] >= nearly)
         end--;
     return end;
-}
-
-/* The collections since a point, taken together. */
-struct mortality {
-    size_t readings;
-    size_t first_reading; /* its point */
-    double blocks;        /* that entered the major heap */
-    double kept;          /* the share of them */
-    bool has_turnover;    /* old blocks die too, and not only young garbage */
-};
-
-static struct mortality measure_mortality(const struct curve *curve, size_t start)
-{
-    struct mortality mortality = {.kept = 1};
-    struct census sum = {0};
-    for (size_t i = start + 1; i < curve->count; i++) {
-        const struct census *census = &curve->censuses[i];
-        if (!census->is_taken)
-            continue;
-        if (mortality.readings++ == 0)
-            mortality.first_reading = i;
-        sum.blocks_in += census->blocks_in;
-        sum.blocks_gained += census->blocks_gained;
-        sum.blocks_dying += census->blocks_dying;
-    }
-    mortality.blocks = sum.blocks_in;
-    if (sum.blocks_in > 0)
-        mortality.kept = sum.blocks_gained / sum.blocks_in;
-    mortality.has_turnover = 3 * sum.blocks_dying > sum.blocks_gained;
-    return mortality;
-}
-
-/* Where many blocks die, a reading depends on just when its collection began, and a share that was
- * kept may be only the blocks that were in use then. So the growth must show in several readings,
- * with nothing inferred, and in what each collection left behind. */
-static bool readings_prove_growth(const struct curve *curve, struct mortality mortality)
-{
-    size_t needed = mortality.has_turnover ? READINGS_FOR_TURNOVER : READINGS_FOR_GARBAGE;
-    if (mortality.readings < needed || curve->judged + 1 < LEAST_POINTS)
-        return false;
-    size_t first = mortality.first_reading;
-    double rise = curve->levels[curve->judged] - curve->levels[first];
-    double raw_rise = curve->censuses[curve->judged].raw_level - curve->censuses[first].raw_level;
-    if (2 * raw_rise < rise)
-        return false;
-    /* Garbage grows too when the cycles get longer, but none of it gets old. */
-    if (20 * curve->aged < rise)
-        return false;
-
-    /* The last reading may be the odd one, so the one before it must show the growth too. */
-    size_t before = curve->judged - 1;
-    while (!curve->censuses[before].is_taken)
-        before--;
-    double earlier_rise = curve->levels[before] - curve->levels[first];
-    if (4 * earlier_rise < rise || earlier_rise < 2 * shape_noise(curve, first, before))
-        return false;
-
-    struct curve judged = *curve;
-    judged.count = curve->judged + 1;
-    judged.least = curve->least / 2;
-    return shape_judge(&judged).trend == TREND_GROWING;
-}
-
-/* Sets the standing of a rise in a trace, if the collections do not bear it out. */
-static void weigh_collections(const struct curve *curve, struct finding *finding)
-{
-    struct mortality mortality = measure_mortality(curve, finding->start);
-    if (mortality.kept < MORTAL && !readings_prove_growth(curve, mortality)) {
-        bool has_enough_readings = measure_mortality(curve, 0).readings >= READINGS_FOR_TURNOVER;
-        bool is_garbage = has_enough_readings && mortality.kept < MOSTLY_GARBAGE;
-        double unjudged = curve->levels[curve->count - 1] - curve->levels[curve->judged];
-        if (is_garbage && !(curve->has_surge && unjudged >= curve->least)) {
-            finding->standing = STANDING_SETTLED;
-            return;
-        }
-        finding->doubt = UNDECIDED_FEW_COLLECTIONS;
-    }
-
-    double confirmed = 0;
-    if (curve->judged > finding->start)
-        confirmed = curve->levels[curve->judged] - curve->levels[finding->start];
-    if (confirmed < LEAST_CONFIRMED || confirmed < CONFIRMED_SHARE * finding->growth)
-        finding->doubt = UNDECIDED_FEW_COLLECTIONS;
-    else if (curve->has_begun_to_evict && 10 * curve->judged < 9 * curve->count)
-        finding->doubt = UNDECIDED_MAY_BE_FULL;
-    if (finding->doubt)
-        finding->standing = STANDING_DOUBTFUL;
-}
-
-/* Not all that shows no trend is thin. Garbage must be kept out of the pools, in which it would
- * drown a thin leak. And a large gain that is only too noisy is no evidence that there is no leak.
- */
-static void weigh_thin(const struct curve *curve, struct finding *finding)
-{
-    struct mortality mortality = measure_mortality(curve, 0);
-    if (finding->is_mostly_garbage && mortality.blocks >= curve->least) {
-        finding->standing = STANDING_SETTLED;
-    } else if (finding->late_gain >= 2 * curve->least) {
-        finding->standing = STANDING_DOUBTFUL;
-        finding->doubt = UNDECIDED_FEW_SAMPLES;
-        finding->growth = finding->late_gain;
-    }
 }
 
 /* Whether the heap had about this much before a point, and gave it back. */
@@ -151,11 +42,12 @@ static void weigh_late_start(const struct history *history, const struct curve *
     double share = 1 - (double)finding->start / (double)(clock->count - 1);
     if (share >= 1 - LATE_START || finding->shape == SHAPE_BATCHES)
         return;
-    bool replaces_other_data = whole && held_as_much_before(whole, finding->start, finding->growth);
+    bool replaces_other_data = held_as_much_before(whole, finding->start, finding->growth);
     if (clock->work_goes_on[finding->start]) {
-        finding->shape = SHAPE_LATE;
-        if (replaces_other_data &&
-            whole->levels[whole->count - 1] - whole->levels[finding->start] < finding->growth / 2)
+        if (finding->shape == SHAPE_STEADY)
+            finding->shape = SHAPE_LATE;
+        double room = whole->levels[whole->count - 1] - whole->levels[finding->start];
+        if (replaces_other_data && room < finding->growth / 2)
             finding->standing = STANDING_SETTLED;
         return;
     }
@@ -164,7 +56,7 @@ static void weigh_late_start(const struct history *history, const struct curve *
     } else if (share < LONG_PHASE) {
         finding->standing = STANDING_DOUBTFUL;
         finding->doubt = UNDECIDED_LAST_PHASE;
-    } else if (share < 0.5) { /* otherwise what came before is just the start-up */
+    } else if (share < 0.5 && finding->shape == SHAPE_STEADY) { /* and not just after a start-up */
         finding->shape = SHAPE_LATE;
     }
 }
@@ -175,7 +67,7 @@ static void find_stop(const struct history *history, const struct curve *curve,
 {
     const struct clock *clock = &history->clock;
     size_t last = clock->count - 1;
-    size_t end = end_of_rise(curve, finding->start, 0.97);
+    size_t end = end_of_rise(curve, finding->start);
     double wait = clock->times[last] - clock->times[end];
     double longest_pause = 0;
     size_t rose = finding->start;
@@ -195,8 +87,7 @@ static void find_stop(const struct history *history, const struct curve *curve,
 }
 
 static struct finding judge_curve(const struct history *history, struct stack_set set,
-                                  const struct curve *curve, const struct readings *readings,
-                                  const struct curve *whole)
+                                  const struct curve *curve, const struct readings *readings)
 {
     size_t last = curve->count - 1;
     struct rise rise = shape_judge(curve);
@@ -212,10 +103,9 @@ static struct finding judge_curve(const struct history *history, struct stack_se
         .gain = doubles ? rise.amount : curve->levels[last] - curve->levels[0],
         .late_gain = curve->levels[last] - curve->levels[last / 3],
         .late_noise = shape_noise(curve, last / 3, last),
-        .is_mostly_garbage = measure_mortality(curve, last / 3).kept < MOSTLY_GARBAGE,
     };
     if (rise.trend == TREND_THIN && history->is_trace)
-        weigh_thin(curve, &finding);
+        mortality_weigh_thin(curve, &finding);
     if (rise.trend == TREND_THIN || rise.trend == TREND_SETTLED)
         return finding;
 
@@ -227,15 +117,9 @@ static struct finding judge_curve(const struct history *history, struct stack_se
         finding.doubt = UNDECIDED_JUST_BEGUN;
     finding.standing = finding.doubt ? STANDING_DOUBTFUL : STANDING_LEAK;
     if (history->is_trace && !doubles)
-        weigh_collections(curve, &finding);
+        mortality_weigh_rise(curve, &finding);
     finding.confirmed = doubles ? last : curve->judged;
     finding.rests_on_presumption = !doubles && readings->last_is_presumed && readings->count == 1;
-    if (finding.standing != STANDING_SETTLED)
-        weigh_late_start(history, whole, &finding);
-    if (finding.standing == STANDING_SETTLED) {
-        finding.growth = 0;
-        finding.doubt = DECIDED;
-    }
     if (finding.standing == STANDING_LEAK && !doubles)
         find_stop(history, curve, &finding);
     return finding;
@@ -267,14 +151,22 @@ struct finding finding_of_stacks(const struct history *history, struct stack_set
 {
     struct curve curve;
     curve_make(&curve, history, set, &history->collections.all);
-    struct finding finding = judge_curve(history, set, &curve, &history->collections.all, whole);
+    struct finding finding = judge_curve(history, set, &curve, &history->collections.all);
+    if (finding.standing != STANDING_SETTLED && finding.start > 0)
+        weigh_late_start(history, whole, &finding);
+    if (finding.standing == STANDING_SETTLED) {
+        finding.growth = 0;
+        finding.doubt = DECIDED;
+    }
     double left_with_garbage = curve.censuses[curve.judged].raw_level;
     if (finding.standing == STANDING_LEAK || !undo_shutdown(history, set, &curve))
         return finding;
 
     struct finding released =
-        judge_curve(history, set, &curve, &history->collections.before_shutdown, NULL);
-    bool may_be_leak = released.doubt == UNDECIDED_FEW_COLLECTIONS && !released.is_mostly_garbage;
+        judge_curve(history, set, &curve, &history->collections.before_shutdown);
+    bool may_be_leak = released.standing == STANDING_DOUBTFUL &&
+                       released.doubt == UNDECIDED_FEW_COLLECTIONS &&
+                       !mortality_is_mostly_garbage(&curve);
     if (released.standing != STANDING_LEAK && !may_be_leak)
         return finding;
     /* With no earlier collection to go by, garbage looks the same. But a ring or a cache that makes

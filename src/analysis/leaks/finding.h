@@ -15,10 +15,9 @@ enum standing {
 
 struct finding {
     enum standing standing;
-    double gain;            /* from the start to the end */
-    double late_gain;       /* over the last two thirds */
-    double late_noise;      /* its standard error, from blocks that replace one another */
-    bool is_mostly_garbage; /* over the same stretch */
+    double gain;       /* from the start to the end */
+    double late_gain;  /* over the last two thirds */
+    double late_noise; /* its standard error, from blocks that replace one another */
 
     /* For a leak, or a doubtful one. */
     double growth;
