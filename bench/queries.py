@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import profiles
-from measure import median_costs, percentile, ratio
+from measure import Command, beside_md5sum, median_costs, percentile, ratio
 from server import Parameters, Server, serving
 from suite import Bench, Figure
 
@@ -125,9 +125,17 @@ def query_figures(bench: Bench, profile: Path) -> Iterator[Figure]:
                     md5sum.seconds)
 
 
+def leaks_figure(bench: Bench, profile: Path) -> Figure:
+    command: Command = [bench.profview, "leaks", profiles.processed(bench, profile)]
+    cost, md5sum = beside_md5sum(bench, command, profile)
+    return ratio("leaks, from the .p", cost.seconds, md5sum)
+
+
 def spacetime_figures(bench: Bench) -> Iterator[Figure]:
-    return query_figures(bench, profiles.spacetime(bench))
+    yield from query_figures(bench, profiles.spacetime(bench))
+    yield leaks_figure(bench, profiles.spacetime(bench))
 
 
 def memtrace_figures(bench: Bench) -> Iterator[Figure]:
-    return query_figures(bench, profiles.memtrace(bench))
+    yield from query_figures(bench, profiles.memtrace(bench))
+    yield leaks_figure(bench, profiles.memtrace(bench))

@@ -44,23 +44,9 @@ uint32_t line_of_stack(const struct selection *selection, uint32_t node)
     return selection->innermost_group[selection->nodes[node].frame];
 }
 
-static size_t first_at_or_after(const int64_t *ticks, size_t count, int64_t tick)
-{
-    size_t low = 0;
-    size_t high = count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (ticks[middle] < tick)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 size_t clock_point_after(const struct clock *clock, int64_t tick)
 {
-    return first_at_or_after(clock->ticks, clock->count, tick);
+    return ticks_before(clock->ticks, clock->count, tick);
 }
 
 static double time_of(const struct profile *profile, int64_t tick)
@@ -97,7 +83,7 @@ static void add_blocks(struct cells *cells)
             continue;
         /* Blocks come nearly in order of birth, so the cell is mostly that of the one before. */
         if (block->allocated <= cells->borders[cell - 1] || block->allocated > cells->borders[cell])
-            cell = first_at_or_after(cells->borders, cells->count, block->allocated);
+            cell = ticks_before(cells->borders, cells->count, block->allocated);
         bool is_dropped = block->collected <= last;
         bool stayed_young = block->heap == HEAP_MINOR && block->promoted == NO_TICK;
         bool is_work =

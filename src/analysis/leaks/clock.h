@@ -27,6 +27,21 @@ struct clock {
 bool clock_make(struct clock *clock, const struct selection *selection, int64_t first, int64_t last,
                 struct error *err);
 
+/* How many of some rising ticks lie before one. It runs for every block, so it has no branch that
+ * depends on the ticks. */
+static inline size_t ticks_before(const int64_t *ticks, size_t count, int64_t tick)
+{
+    if (count == 0)
+        return 0;
+    size_t low = 0;
+    while (count > 1) {
+        size_t half = count / 2;
+        low += ticks[low + half - 1] < tick ? half : 0;
+        count -= half;
+    }
+    return ticks[low] < tick ? low + 1 : low;
+}
+
 /* The first point at or after a tick; the count if there is none. */
 size_t clock_point_after(const struct clock *clock, int64_t tick);
 

@@ -35,6 +35,7 @@ struct period {
 
 struct tally {
     const struct readings *readings;
+    int64_t horizons[MOST_POINTS], ends[MOST_POINTS]; /* of the readings */
     struct period periods[MOST_POINTS + 1];
     double births[MOST_POINTS]; /* of the survivors and the unjudged blocks, by point */
     double aged;
@@ -46,55 +47,26 @@ static size_t period_start(const struct readings *readings, size_t period)
     return period ? readings->items[period - 1].point : 0;
 }
 
-/* The first reading that judges a block; the count if none does. */
-static size_t first_to_judge(const struct readings *readings, int64_t entry)
-{
-    size_t low = 0;
-    size_t high = readings->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (readings->items[middle].horizon < entry)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-/* The first reading whose collection ends at or after a tick; the count if none does. */
-static size_t first_to_end(const struct readings *readings, int64_t tick)
-{
-    size_t low = 0;
-    size_t high = readings->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (readings->items[middle].end < tick)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 static void tally_block(struct tally *tally, const struct history *history,
                         const struct record *record)
 {
     const struct readings *readings = tally->readings;
-    const struct block *block = &history->profile->blocks.items[record->block];
     double samples = (double)record->amount;
-    bool is_freed = block->collected <= readings->last_tick;
-    if (block->heap == HEAP_EXTERNAL) {
+    bool is_freed = record->collected <= readings->last_tick;
+    if (record->entry == NO_TICK) {
         tally->external[record->point] += samples;
         if (is_freed)
-            tally->external[clock_point_after(&history->clock, block->collected)] -= samples;
+            tally->external[clock_point_after(&history->clock, record->collected)] -= samples;
         return;
     }
 
     if (!is_freed && record->point < AGED * (double)history->clock.count)
         tally->aged += samples;
-    size_t first = first_to_judge(readings, block_entry(block));
-    size_t missed = is_freed ? first_to_end(readings, block->collected) : readings->count;
-    tally->periods[first_to_end(readings, block_entry(block))].raw_change += samples;
+    /* The first reading that judges the block, and the first that no longer has it. */
+    size_t first = ticks_before(tally->horizons, readings->count, record->entry);
+    size_t missed =
+        is_freed ? ticks_before(tally->ends, readings->count, record->collected) : readings->count;
+    tally->periods[ticks_before(tally->ends, readings->count, record->entry)].raw_change += samples;
     tally->periods[missed].raw_change -= samples;
     if (is_freed && missed <= first) {
         tally->periods[missed].intake += samples;
@@ -213,6 +185,10 @@ static void tally_stacks(struct tally *tally, const struct history *history, str
                          const struct readings *readings)
 {
     *tally = (struct tally){.readings = readings};
+    for (size_t i = 0; i < readings->count; i++) {
+        tally->horizons[i] = readings->items[i].horizon;
+        tally->ends[i] = readings->items[i].end;
+    }
     for (size_t i = 0; i < set.count; i++) {
         const struct held_stack *stack = &history->stacks[set.items[i]];
         for (size_t j = 0; j < stack->record_count; j++)

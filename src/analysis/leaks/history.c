@@ -44,8 +44,14 @@ static void take_blocks(struct gathering *gathering)
             history->lingering += (double)block->samples;
             continue;
         }
-        uint32_t point = clock_point_after(clock, block->allocated);
-        take(gathering, block->node, (struct record){block->samples, point, (uint32_t)i});
+        struct record record = {
+            .amount = block->samples,
+            .point = clock_point_after(clock, block->allocated),
+            .block = i,
+            .entry = block->heap == HEAP_EXTERNAL ? NO_TICK : block_entry(block),
+            .collected = block->collected,
+        };
+        take(gathering, block->node, record);
     }
 }
 
@@ -59,7 +65,8 @@ static void take_changes(struct gathering *gathering)
         for (; next < end; next++) {
             const struct change *change = &series->changes.items[next];
             if (selection_keeps(history->selection, change->node))
-                take(gathering, change->node, (struct record){change->delta, point, 0});
+                take(gathering, change->node,
+                     (struct record){.amount = change->delta, .point = point});
         }
     }
 }
@@ -80,8 +87,7 @@ static double find_held(const struct history *history, const struct held_stack *
     for (size_t i = 0; i < stack->record_count; i++) {
         const struct record *record = &history->records[stack->first_record + i];
         if (history->is_trace) {
-            uint32_t collected = history->profile->blocks.items[record->block].collected;
-            if (collected > history->collections.before_shutdown.last_tick)
+            if (record->collected > history->collections.before_shutdown.last_tick)
                 at_end += (double)record->amount;
             continue;
         }

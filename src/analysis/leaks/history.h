@@ -10,7 +10,10 @@
 struct record {
     int64_t amount;
     uint32_t point; /* the first at which it counts */
-    uint32_t block; /* in a trace: its index in the profile */
+    /* The rest is for a trace. The ticks are copies, which spares fetching the block. */
+    uint32_t block;
+    uint32_t entry; /* see block_entry(); NO_TICK for external memory */
+    uint32_t collected;
 };
 
 struct held_stack {

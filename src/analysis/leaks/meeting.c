@@ -40,6 +40,11 @@ struct meeting {
     struct stack_set below; /* the stacks that pass through the chosen line */
 };
 
+static double growth_of(const struct share *share)
+{
+    return share->late_gain > 0 ? share->late_gain : 0;
+}
+
 static bool is_open(const struct share *share)
 {
     return share->standing != STANDING_SETTLED;
@@ -59,7 +64,7 @@ static void add_up_lines(struct meeting *meeting)
     for (size_t i = 0; i < list->history->stack_count; i++) {
         const struct share *share = &list->shares[i];
         if (is_open(share) && !meeting->is_tried[i])
-            meeting->lines[share->blamed].growth += fmax(0, share->late_gain);
+            meeting->lines[share->blamed].growth += growth_of(share);
     }
 }
 
@@ -98,7 +103,7 @@ static double choose_pool(struct meeting *meeting, enum pool_kind kind)
             fits = is_open(share) && meeting->lines[share->blamed].growth <= top;
         meeting->is_pooled[i] = fits && !share->is_gathered && !meeting->is_tried[i];
         if (meeting->is_pooled[i])
-            growth += fmax(0, share->late_gain);
+            growth += growth_of(share);
     }
     return growth;
 }
@@ -115,7 +120,7 @@ static void add_up_callers(struct meeting *meeting)
         if (next == history->stack_count || history->stacks[next].node != node)
             continue;
         if (meeting->is_pooled[next])
-            sums[node + 1] += fmax(0, meeting->list->shares[next].late_gain);
+            sums[node + 1] += growth_of(&meeting->list->shares[next]);
         next++;
     }
 
@@ -185,9 +190,19 @@ static size_t list_below(struct meeting *meeting, uint32_t line)
     uint32_t covered_until = 0;
     uint32_t node = ROOT_NODE;
     for (uint32_t i = 0; i < history->stack_count; i++) {
-        for (; node <= history->stacks[i].node; node++)
-            if (node >= covered_until && has_line(selection, node, line))
+        /* Go down to the stack, past the subtrees that do not hold it. */
+        while (node <= history->stacks[i].node) {
+            if (selection->ends[node] <= history->stacks[i].node) {
+                node = selection->ends[node];
+                continue;
+            }
+            if (has_line(selection, node, line)) {
                 covered_until = selection->ends[node];
+                node = covered_until;
+            } else {
+                node++;
+            }
+        }
         if (history->stacks[i].node >= covered_until || !is_open(&meeting->list->shares[i]))
             continue;
         below->items[below->count++] = i;
@@ -208,8 +223,8 @@ static bool is_crowd(struct meeting *meeting, struct stack_set pool)
     double most = 0;
     for (size_t i = 0; i < pool.count; i++) {
         const struct share *share = &list->shares[pool.items[i]];
-        meeting->growths[share->blamed] += fmax(0, share->late_gain);
-        all += fmax(0, share->late_gain);
+        meeting->growths[share->blamed] += growth_of(share);
+        all += growth_of(share);
         most = fmax(most, meeting->growths[share->blamed]);
     }
     return most * CROWD / 2 < all;
