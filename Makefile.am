@@ -21,7 +21,7 @@ nobase_dist_doc_DATA = README.md CONTRIBUTING.md COPYING \
 	docs/finding-a-leak.md docs/genode.md docs/leaks.md docs/mame.md docs/memtrace.md \
 	docs/migrating.md docs/perfetto.md docs/performance.md docs/pico.md docs/queries.md \
 	docs/screenshot.png docs/spacetime.md docs/sql.md docs/symbols.md docs/terminal.md \
-	docs/terminal.png docs/web.md
+	docs/terminal.png docs/web.md docs/your-code.md
 
 include src/local.mk
 include src/perfetto/local.mk

@@ -80,14 +80,16 @@ static void print_measure(const struct verdict *verdict)
         printf(", %s over", units_amount(verdict->value - verdict->limit, unit).text);
     else
         fputs(", within", stdout);
-    printf(" the budget of %s\n", units_amount(verdict->limit, unit).text);
-
-    if (!verdict_is_within_noise(verdict))
+    printf(" the budget of %s", units_amount(verdict->limit, unit).text);
+    if (!verdict_is_within_noise(verdict)) {
+        putchar('\n');
         return;
+    }
+    puts(verdict->value > verdict->limit ? " but within the noise" : "");
     printf(
-        "      The budget is finer than this trace can resolve: chance alone moves the value by up "
-        "to %s.\n      Only a larger excess fails. A higher MEMTRACE_RATE narrows the noise.\n",
+        "      The budget is finer than this trace can resolve: chance can move the value by %s.\n",
         units_amount(verdict->noise, unit).text);
+    puts("      Only a larger excess fails. A higher MEMTRACE_RATE narrows the noise.");
 }
 
 static void print_leak_verdict(const struct verdict *verdict)

@@ -53,6 +53,23 @@ def test_known_answers(name, with_project):
         assert 0 <= leaks["unexplained_bytes"] == leaks["growth_bytes"] - explained
 
 
+def test_programs_that_played_no_part_in_making_the_method():
+    """docs/leaks.md gives this rate."""
+    trial = json.loads(corpus("leaks/trial/expected.json").read_text())
+    right = 0
+    for name, expected in trial.items():
+        leaks = report("leaks", trace(f"trial/{name}"))
+        if leaks["verdict"] == "undecided":
+            right += "undecided" in expected["verdicts"]
+            continue
+        assert faults(leaks, expected) == [], name
+        for leak in expected["leaks"]:
+            worst = next(each for each in leaks["suspects"] if place(each) in leak["lines"])
+            assert worst["shape"] == leak["shape"], name
+        right += 1
+    assert right >= 28 and len(trial) == 30
+
+
 def test_the_whole_is_accounted_for():
     """No collection frees anything in `names`, so all that left the minor heap is growth."""
     blocks = decode(trace("names")).blocks
