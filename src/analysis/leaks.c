@@ -98,16 +98,12 @@ static enum undecided check_trace(const struct blame_list *blame, const struct a
 {
     const struct history *history = blame->history;
     const struct curve *whole = &blame->whole;
-    if (history->profile->duration < LEAST_SECONDS)
-        return UNDECIDED_NEARLY_EMPTY;
-    if (count_samples(history) < LEAST_SAMPLES)
-        return UNDECIDED_FEW_SAMPLES;
     double heap = whole->levels[whole->count - 1];
     if ((double)leaks->smallest_visible_bytes > LARGEST_BLIND_SPOT && heap < 4 * VISIBLE_SAMPLES)
         return UNDECIDED_FEW_SAMPLES;
-    double thin_growth = accounts->thin_growth;
-    if (thin_growth >= SUGGESTIVE_SAMPLES + 3 * accounts->thin.late_noise &&
-        3 * thin_growth >= heap)
+    /* Too few samples for a suspect may still be most of the heap. */
+    double suggestive = SUGGESTIVE_SAMPLES + 3 * accounts->thin.late_noise;
+    if (accounts->thin_growth >= fmax(suggestive, heap / 3))
         return UNDECIDED_FEW_SAMPLES;
 
     if (history->lingering >= history->least)
@@ -119,12 +115,19 @@ static enum undecided check_trace(const struct blame_list *blame, const struct a
 static enum undecided find_doubt(const struct blame_list *blame, struct accounts *accounts,
                                  const struct leaks *leaks)
 {
+    const struct history *history = blame->history;
+    if (history->is_trace && history->profile->duration < LEAST_SECONDS)
+        return UNDECIDED_NEARLY_EMPTY;
+    if (history->is_trace && count_samples(history) < LEAST_SAMPLES)
+        return UNDECIDED_FEW_SAMPLES;
+
     if (accounts->doubt)
         return accounts->doubt;
     if (accounts->thin.standing == STANDING_DOUBTFUL)
         return accounts->thin.doubt;
-    if (accounts->thin.standing == STANDING_LEAK ||
-        leaks->unexplained_bytes >= history_bytes(blame->history, blame->history->least))
+    if (accounts->thin.standing == STANDING_LEAK)
+        return UNDECIDED_UNEXPLAINED;
+    if (leaks->unexplained_bytes >= history_bytes(history, history->least))
         return UNDECIDED_UNEXPLAINED;
 
     /* Each line may stop in turn while the heap does not. */
@@ -134,7 +137,7 @@ static enum undecided find_doubt(const struct blame_list *blame, struct accounts
         accounts->settled = fmin(accounts->settled, accounts->whole - rise.amount);
         return UNDECIDED_UNEXPLAINED;
     }
-    if (blame->history->is_trace)
+    if (history->is_trace)
         return check_trace(blame, accounts, leaks);
     return DECIDED;
 }

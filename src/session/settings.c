@@ -109,7 +109,9 @@ static bool take_lines(struct settings *settings, struct input *input, const cha
         char *text = strndup(line.text, line.size);
         if (!text)
             return error_memory(err);
-        bool ok = take_line(settings, text, folder, profile, err);
+        bool ok = true;
+        for (char *rest = text; ok && rest;) /* a CR alone ends a line too */
+            ok = take_line(settings, strsep(&rest, "\r"), folder, profile, err);
         free(text);
         if (!ok)
             return error_prefix(err, "line %llu", (unsigned long long)line.number);

@@ -114,6 +114,7 @@ def test_a_librarys_file_is_not_shown_as_the_users_even_if_that_has_no_samples(p
 @pytest.mark.parametrize("text", [
     "# Ours.\nmine ^Uri[.]\nlibrary queue\n",
     "\ufeffmine = ^Uri[.]  # ours\r\n\r\n  Library: 'queue'\r\n",
+    "# Ours.\rmine ^Uri[.]\rlibrary queue\r",
     '--mine "^Uri[.]"\n--library=queue'])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_the_settings_file_as_people_type_it(names, project, text, encoding):
