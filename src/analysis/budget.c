@@ -65,12 +65,12 @@ static bool measure_plan(const struct plan *plan, struct verdict *verdict, struc
         if (side->profile->traits.has_blocks && !profile_need(side->profile, PART_BLOCKS, 0, err))
             return false;
         verdict->is_estimate |= side->metric->source != SOURCE_SERIES;
-        verdict->error = hypot(verdict->error, evidence_error(side, &plan->query.blocks));
+        verdict->error = hypot(verdict->error, evidence_error(side));
         /* Both peaks are at the top of a tooth, but two runs may end anywhere in one. */
         if (plan->side_count == 2 && verdict->moment != MOMENT_PEAK)
             swing += evidence_swing(side) * (1 - side->profile->sample_rate) / 2;
 
-        enum undecided lack = evidence_lack(side, &plan->query.blocks);
+        enum undecided lack = evidence_lack(side);
         bool is_new_code = i == SIDE_BASE && lack == UNDECIDED_NOTHING_SELECTED;
         if (lack && !is_new_code && !verdict->undecided) {
             verdict->undecided = lack;

@@ -2,19 +2,18 @@
 
 #include <math.h>
 
-static bool selects_block(const struct side *side, const struct block_filter *filter,
-                          const struct block *block)
+static bool selects_block(const struct side *side, const struct block *block)
 {
     return selection_keeps(&side->selection, block->node) &&
-           block_passes(side->profile, block, filter);
+           block_passes(side->profile, block, &side->selection.query->blocks);
 }
 
-static bool selects_anything(const struct side *side, const struct block_filter *filter)
+static bool selects_anything(const struct side *side)
 {
     const struct profile *profile = side->profile;
     if (profile->traits.has_blocks) {
         for (size_t i = 0; i < profile->blocks.count; i++)
-            if (selects_block(side, filter, &profile->blocks.items[i]))
+            if (selects_block(side, &profile->blocks.items[i]))
                 return true;
         return false;
     }
@@ -26,24 +25,27 @@ static bool selects_anything(const struct side *side, const struct block_filter 
     return false;
 }
 
-static bool is_nearly_empty(const struct profile *profile)
+bool evidence_has_samples(const struct profile *profile, int64_t after, int64_t last, int64_t least)
 {
-    double samples = 0;
-    for (size_t i = 0; i < profile->blocks.count && samples < FEW_SAMPLES; i++)
-        samples += (double)profile->blocks.items[i].samples;
-    return samples < FEW_SAMPLES;
+    int64_t samples = 0;
+    for (size_t i = 0; i < profile->blocks.count && samples < least; i++) {
+        const struct block *block = &profile->blocks.items[i];
+        if (block->allocated > after && block->allocated <= last)
+            samples += block->samples;
+    }
+    return samples >= least;
 }
 
-enum undecided evidence_lack(const struct side *side, const struct block_filter *filter)
+enum undecided evidence_lack(const struct side *side)
 {
     const struct profile *profile = side->profile;
-    if (profile->traits.has_blocks && is_nearly_empty(profile))
+    if (profile->traits.has_blocks && !evidence_has_samples(profile, -1, INT64_MAX, FEW_SAMPLES))
         return UNDECIDED_NEARLY_EMPTY;
     if (profile->ticks.count == 0 && side->metric->kind != METRIC_WHOLE_RUN)
         return UNDECIDED_NO_SNAPSHOTS;
     if (side->selection.kept && side->selection.node_count == 1)
         return UNDECIDED_NO_STACKS;
-    if (!selects_anything(side, filter))
+    if (!selects_anything(side))
         return UNDECIDED_NOTHING_SELECTED;
     if (!profile->complete)
         return UNDECIDED_CUT_SHORT;
@@ -52,7 +54,7 @@ enum undecided evidence_lack(const struct side *side, const struct block_filter 
 
 /* Each word is sampled by itself, with the chance `rate`. So the samples are independent, and the
  * variance is the sum of the squares of what each adds, times the chance of missing a word. */
-double evidence_error(const struct side *side, const struct block_filter *filter)
+double evidence_error(const struct side *side)
 {
     const struct profile *profile = side->profile;
     enum metric_source source = side->metric->source;
@@ -63,7 +65,7 @@ double evidence_error(const struct side *side, const struct block_filter *filter
         const struct block *block = &profile->blocks.items[i];
         if (block->samples == 0 || !block_counts_at(block, source, side->tick))
             continue;
-        if (!selects_block(side, filter, block))
+        if (!selects_block(side, block))
             continue;
         double weight = (double)block_weight(profile, block, source);
         variance += weight * weight / (double)block->samples;

@@ -4,9 +4,9 @@
  *     collections.c  finds a trace's major collections
  *     history.c      gathers what each stack held
  *     curve.c        adds up any set of stacks, without its garbage
- *     shape.c        says whether such a curve keeps growing, with steady.c, batches.c and
- * troughs.c finding.c      weighs that against the program's phases, with mortality.c and
- * doubling.c blame.c        chooses the sets and their lines, with callers.c and meeting.c
+ *     shape.c        says whether such a curve keeps growing (steady.c, batches.c, troughs.c)
+ *     finding.c      weighs that against the collections and the phases (mortality.c, doubling.c)
+ *     blame.c        chooses the sets and their lines (callers.c, meeting.c)
  *     suspects.c     ranks and describes those that leak
  */
 #include "analysis/leaks.h"
@@ -39,7 +39,7 @@ static bool draw_up_accounts(const struct blame_list *blame, struct accounts *ac
 {
     const struct history *history = blame->history;
     struct stack_set thin = {array_new(history->stack_count, sizeof *thin.items), 0};
-    double *doubted = array_new(blame->history->line_count, sizeof *doubted);
+    double *doubted = array_new(history->line_count, sizeof *doubted);
     if (!thin.items || !doubted) {
         free(thin.items);
         free(doubted);
@@ -47,11 +47,13 @@ static bool draw_up_accounts(const struct blame_list *blame, struct accounts *ac
     }
 
     *accounts = (struct accounts){0};
+    double thin_gain = 0;
     for (uint32_t i = 0; i < history->stack_count; i++) {
         const struct share *share = &blame->shares[i];
         accounts->whole += share->gain;
         if (share->standing == STANDING_THIN) {
             thin.items[thin.count++] = i;
+            thin_gain += share->gain;
             continue;
         }
         accounts->settled += share->gain - share->growth;
@@ -65,31 +67,14 @@ static bool draw_up_accounts(const struct blame_list *blame, struct accounts *ac
         }
     }
 
-    double thin_gain = 0;
-    for (size_t i = 0; i < thin.count; i++)
-        thin_gain += blame->shares[thin.items[i]].gain;
     accounts->thin = finding_of_stacks(history, thin, &blame->whole);
-    double still_growing = accounts->thin.growth;
+    accounts->thin_growth = accounts->thin.growth;
     if (accounts->thin.standing == STANDING_THIN)
-        still_growing = fmax(0, accounts->thin.late_gain);
-    accounts->thin_growth = still_growing;
-    accounts->settled += thin_gain - still_growing;
+        accounts->thin_growth = fmax(0, accounts->thin.late_gain);
+    accounts->settled += thin_gain - accounts->thin_growth;
     free(thin.items);
     free(doubted);
     return true;
-}
-
-static double count_samples(const struct history *history)
-{
-    const struct clock *clock = &history->clock;
-    double samples = 0;
-    for (size_t i = 0; i < history->profile->blocks.count && samples < LEAST_SAMPLES; i++) {
-        const struct block *block = &history->profile->blocks.items[i];
-        if (block->allocated > clock->ticks[0] &&
-            block->allocated <= clock->ticks[clock->count - 1])
-            samples += (double)block->samples;
-    }
-    return samples;
 }
 
 /* Why a trace in which nothing was found is no evidence that there is nothing. */
@@ -118,7 +103,9 @@ static enum undecided find_doubt(const struct blame_list *blame, struct accounts
     const struct history *history = blame->history;
     if (history->is_trace && history->profile->duration < LEAST_SECONDS)
         return UNDECIDED_NEARLY_EMPTY;
-    if (history->is_trace && count_samples(history) < LEAST_SAMPLES)
+    int64_t first = history->clock.ticks[0];
+    int64_t last = history->clock.ticks[history->clock.count - 1];
+    if (history->is_trace && !evidence_has_samples(history->profile, first, last, LEAST_SAMPLES))
         return UNDECIDED_FEW_SAMPLES;
 
     if (accounts->doubt)
@@ -153,11 +140,11 @@ static void set_amounts(const struct history *history, const struct accounts *ac
     leaks->settled_bytes = whole - leaks->growth_bytes;
 }
 
-static bool give_verdict(const struct plan *plan, const struct blame_list *blame, size_t limit,
+static bool give_verdict(const struct plan *plan, const struct blame_list *blame,
                          struct leaks *leaks, struct error *err)
 {
     const struct history *history = blame->history;
-    if (!suspects_list(plan, blame, limit, leaks, err))
+    if (!suspects_list(plan, blame, leaks, err))
         return false;
     struct accounts accounts;
     if (!draw_up_accounts(blame, &accounts))
@@ -180,19 +167,18 @@ static bool give_verdict(const struct plan *plan, const struct blame_list *blame
     }
     if (!leaks->undecided)
         leaks->undecided = find_doubt(blame, &accounts, leaks);
-    set_amounts(history, &accounts, leaks);
+    set_amounts(history, &accounts, leaks); /* find_doubt() may have unsettled some growth */
     leaks->verdict = leaks->undecided ? VERDICT_UNDECIDED : VERDICT_CLEAN;
     return true;
 }
 
-static bool judge_plan(const struct plan *plan, const struct query *query, struct leaks *leaks,
-                       struct error *err)
+static bool judge_plan(const struct plan *plan, struct leaks *leaks, struct error *err)
 {
     const struct side *side = &plan->sides[SIDE_MAIN];
     bool is_trace = side->profile->traits.has_blocks;
     if (is_trace && !profile_need(side->profile, PART_BLOCKS, 0, err))
         return false;
-    leaks->undecided = evidence_lack(side, &query->blocks);
+    leaks->undecided = evidence_lack(side);
     if (leaks->undecided == UNDECIDED_NO_SNAPSHOTS)
         leaks->undecided = UNDECIDED_FEW_SNAPSHOTS;
     /* What there is of a short profile is still measured, and may even show a leak. */
@@ -211,11 +197,11 @@ static bool judge_plan(const struct plan *plan, const struct query *query, struc
 
     struct history history;
     struct blame_list blame = {0};
-    bool ok = history_make(&history, plan, &query->blocks, first, side->tick, err);
+    bool ok = history_make(&history, plan, first, side->tick, err);
     if (ok)
         ok = blame_find(&blame, &history, err);
     if (ok)
-        ok = give_verdict(plan, &blame, query->limit, leaks, err);
+        ok = give_verdict(plan, &blame, leaks, err);
     blame_free(&blame);
     history_free(&history);
     return ok;
@@ -240,7 +226,7 @@ bool query_leaks(struct engine *engine, const struct query *query, struct leaks 
     struct plan plan;
     bool ok = plan_open(&plan, engine, &by_own_line, PLAN_NO_BASE, err);
     if (ok)
-        ok = judge_plan(&plan, query, leaks, err);
+        ok = judge_plan(&plan, leaks, err);
     plan_close(&plan);
     if (!ok)
         leaks_free(leaks);

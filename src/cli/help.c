@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "cli/arguments.h"
 #include "read/formats.h"
 
@@ -12,14 +13,14 @@
 /* The cursor stands at the column `indent`. */
 static void print_wrapped(const char *text, int indent)
 {
-    for (int column = indent; *text;) {
-        int size = (int)strcspn(text, " \n");
-        if (column > indent && column + 1 + size > PAGE_WIDTH)
-            column = printf("\n%*s", indent, "") - 1;
-        column += printf("%s%.*s", column > indent ? " " : "", size, text);
-        text += size + (text[size] != '\0');
+    for (;;) {
+        size_t size = text_line_size(text, PAGE_WIDTH - indent);
+        printf("%.*s\n", (int)size, text);
+        if (text[size] == '\0')
+            return;
+        text += size + 1;
+        printf("%*s", indent, "");
     }
-    putchar('\n');
 }
 
 void help_print_overview(const struct command *const *commands, size_t count)

@@ -220,6 +220,12 @@ bool profile_warn(struct profile *profile, struct error *err, const char *format
     return true;
 }
 
+double profile_time_at(const struct profile *profile, int64_t tick)
+{
+    assert(tick >= -1 && tick < (int64_t)profile->ticks.count);
+    return tick < 0 ? 0 : profile->ticks.items[tick];
+}
+
 int64_t profile_tick_at(const struct profile *profile, double time)
 {
     size_t low = 0, high = profile->ticks.count;

@@ -189,6 +189,9 @@ bool profile_warn(struct profile *profile, struct error *err, const char *format
 /* The last tick at or before a time; -1 when there is none. */
 int64_t profile_tick_at(const struct profile *profile, double time);
 
+/* The time of a tick; 0 for -1, which is before the first. */
+double profile_time_at(const struct profile *profile, int64_t tick);
+
 /* The value of metric 0 at `peak_tick`. False when the profile has no peak. */
 bool profile_peak(const struct profile *profile, int64_t *value);
 

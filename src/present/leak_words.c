@@ -11,8 +11,7 @@ const char *const shape_names[5] = {"steady", "late", "stopped", "batches", "rel
 static const char why_empty[] =
     "The usual causes are that the work ran in module initialisers before tracing began, or that "
     "the program forked, as a daemon does: memtrace does not follow the child. Start tracing "
-    "before "
-    "the work, and after the fork.";
+    "before the work, and after the fork.";
 
 static struct label bytes(int64_t amount)
 {
@@ -60,11 +59,10 @@ static void write_summary(const struct leaks *leaks, struct sentence *out)
         sentence_append(out, "%s%s given back elsewhere", joint, bytes(-leaks->settled_bytes).text);
         joint = ", ";
     }
+    bool is_thin = !leaks->doubted && leaks->unexplained_bytes < leaks->smallest_visible_bytes;
     if (leaks->unexplained_bytes > 0)
         sentence_append(out, "%s%s %s", joint, bytes(leaks->unexplained_bytes).text,
-                        !leaks->doubted && leaks->unexplained_bytes < leaks->smallest_visible_bytes
-                            ? "too thin to judge"
-                            : "unexplained");
+                        is_thin ? "too thin to judge" : "unexplained");
     sentence_append(out, ".");
 }
 
@@ -112,8 +110,7 @@ static void write_next_step(const struct profile *profile, const struct leaks *l
     case UNDECIDED_UNEXPLAINED:
         sentence_append(out,
                         "To place the unexplained growth, record for longer%s. `profview top "
-                        "--user-code --by line --at end` shows "
-                        "where the memory is.",
+                        "--user-code --by line --at end` shows where the memory is.",
                         profile->traits.has_blocks ? " or at a higher MEMTRACE_RATE" : "");
         break;
     case DECIDED:

@@ -55,15 +55,12 @@ static inline uint32_t drilldown_next_group(const struct drilldown *drilldown, u
         return drilldown->next_groups[node];
 
     /* The innermost group settles it for most stacks. */
-    uint32_t shown = selection_nearest_shown(selection, node);
-    uint32_t innermost = GROUP_END;
-    if (shown != ROOT_NODE)
-        innermost = selection->innermost_group[selection->nodes[shown].frame];
+    uint32_t innermost = selection_innermost_group(selection, node);
     if (drilldown->path->groups.count == 0)
         return innermost;
     if (innermost != drilldown->path->groups.items[0])
         return NO_GROUP;
-    return drilldown_read_outwards(drilldown, shown);
+    return drilldown_read_outwards(drilldown, selection_nearest_shown(selection, node));
 }
 
 /* Whether an inverted stack ends with its next group. */

@@ -217,24 +217,16 @@ static void make_terms(struct plan *plan)
     }
 }
 
-static double time_of(const struct profile *profile, int64_t tick)
-{
-    if (tick == BEFORE_ALL_TICKS)
-        return 0;
-    assert(tick >= 0 && tick <= last_tick(profile));
-    return profile->ticks.items[tick];
-}
-
 static void summarise(struct plan *plan)
 {
     const struct side *side = &plan->sides[SIDE_MAIN];
     plan->summary = (struct summary){
         .metric = side->metric,
         .tick = side->tick,
-        .time = time_of(side->profile, side->tick),
+        .time = profile_time_at(side->profile, side->tick),
         .is_range = query_is_range(&plan->query),
         .from_tick = side->from_tick,
-        .from_time = time_of(side->profile, side->from_tick),
+        .from_time = profile_time_at(side->profile, side->from_tick),
         .is_difference = plan->term_count == 2,
     };
     if (side->metric->kind == METRIC_WHOLE_RUN) {

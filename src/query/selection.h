@@ -76,6 +76,15 @@ static inline uint32_t selection_nearest_shown(const struct selection *selection
     return selection->nearest_shown ? selection->nearest_shown[node] : node;
 }
 
+/* The group of a stack's innermost step; GROUP_END if all its frames are hidden. */
+static inline uint32_t selection_innermost_group(const struct selection *selection, uint32_t node)
+{
+    uint32_t shown = selection_nearest_shown(selection, node);
+    if (shown == ROOT_NODE)
+        return GROUP_END;
+    return selection->innermost_group[selection->nodes[shown].frame];
+}
+
 /* The nearest ancestor that has steps, or the root. */
 static inline uint32_t selection_shown_caller(const struct selection *selection, uint32_t node)
 {

@@ -102,10 +102,19 @@ static bool find_settings(struct project *project, const text_list *starts,
 }
 
 static bool add_rules(struct project *project, const char *const *patterns, size_t count,
-                      bool is_mine)
+                      bool is_mine, struct error *err)
 {
     for (size_t i = 0; i < count; i++)
         if (!array_push(&project->user_code.rules, (struct code_rule){patterns[i], is_mine}))
+            return error_memory(err);
+    return true;
+}
+
+static bool check_patterns(struct path_list patterns, const struct profile *profile,
+                           struct error *err)
+{
+    for (size_t i = 0; i < patterns.count; i++)
+        if (!pattern_check(patterns.items[i], profile, err))
             return false;
     return true;
 }
@@ -114,22 +123,17 @@ static bool add_rules(struct project *project, const char *const *patterns, size
 static bool gather_rules(struct project *project, const struct session_options *options,
                          const struct profile *profile, struct error *err)
 {
+    if (!check_patterns(options->library, profile, err) ||
+        !check_patterns(options->mine, profile, err))
+        return false;
     const struct settings *settings = &project->settings;
-    if (!add_rules(project, settings->library.items, settings->library.count, false))
-        return error_memory(err);
-    if (!add_rules(project, settings->mine.items, settings->mine.count, true))
-        return error_memory(err);
-    if (!add_rules(project, options->library.items, options->library.count, false))
-        return error_memory(err);
-    if (!add_rules(project, options->mine.items, options->mine.count, true))
-        return error_memory(err);
-
-    const struct user_code *user_code = &project->user_code;
-    size_t checked = settings->library.count + settings->mine.count;
-    for (size_t i = checked; i < user_code->rules.count; i++)
-        if (!pattern_check(user_code->rules.items[i].pattern, profile, err))
-            return false;
-    return true;
+    if (!add_rules(project, settings->library.items, settings->library.count, false, err))
+        return false;
+    if (!add_rules(project, settings->mine.items, settings->mine.count, true, err))
+        return false;
+    if (!add_rules(project, options->library.items, options->library.count, false, err))
+        return false;
+    return add_rules(project, options->mine.items, options->mine.count, true, err);
 }
 
 /* ---- The dune project ---- */

@@ -36,7 +36,7 @@ static size_t list_batches(const struct stretch *s, double least, struct batch *
     return kept;
 }
 
-bool batches_find(struct stretch *s, struct rise *rise)
+bool batches_find(const struct stretch *s, struct rise *rise)
 {
     double largest_fall = 0;
     for (size_t i = 0; i <= s->last; i++)

@@ -31,7 +31,7 @@ struct blame_list {
 bool blame_find(struct blame_list *list, const struct history *history, struct error *err);
 void blame_free(struct blame_list *list);
 
-/* The stacks of a line as of the last sort. After blame_find(), they are those of its leak. */
+/* The stacks whose leak is put down to a line. Until blame_find() ends, all that the line has. */
 struct stack_set blame_stacks(const struct blame_list *list, uint32_t line);
 
 /* ---- For the steps ---- */

@@ -36,22 +36,9 @@ struct cells {
     double by_line[MOST_CELLS][LINE_BUCKETS]; /* likewise */
 };
 
-uint32_t line_of_stack(const struct selection *selection, uint32_t node)
-{
-    node = selection_nearest_shown(selection, node);
-    if (node == ROOT_NODE)
-        return GROUP_END;
-    return selection->innermost_group[selection->nodes[node].frame];
-}
-
 size_t clock_point_after(const struct clock *clock, int64_t tick)
 {
     return ticks_before(clock->ticks, clock->count, tick);
-}
-
-static double time_of(const struct profile *profile, int64_t tick)
-{
-    return tick < 0 ? 0 : profile->ticks.items[tick];
 }
 
 /* ---- Filling the cells ---- */
@@ -66,7 +53,7 @@ static void space_borders(struct cells *cells, int64_t first, int64_t last)
 
 static void add_work(struct cells *cells, size_t cell, uint32_t node, double work)
 {
-    cells->by_line[cell][line_of_stack(cells->selection, node) % LINE_BUCKETS] += work;
+    cells->by_line[cell][selection_innermost_group(cells->selection, node) % LINE_BUCKETS] += work;
 }
 
 static void add_blocks(struct cells *cells)
@@ -170,8 +157,8 @@ static void place_borders(const struct cells *cells, double *places)
     size_t last = cells->count - 1;
     for (size_t i = 0; i <= last; i++)
         places[i] = cells->work[i] / cells->work[last];
-    double end = time_of(profile, cells->borders[last]);
-    double length = end - time_of(profile, cells->borders[0]);
+    double end = profile_time_at(profile, cells->borders[last]);
+    double length = end - profile_time_at(profile, cells->borders[0]);
     if (length <= 0)
         return;
 
@@ -180,7 +167,7 @@ static void place_borders(const struct cells *cells, double *places)
     double time_after = 0;
     double best_lead = 0;
     for (size_t i = 1; i < last; i++) {
-        double time_left = (end - time_of(profile, cells->borders[i])) / length;
+        double time_left = (end - profile_time_at(profile, cells->borders[i])) / length;
         double lead = time_left - 1.5 * (1 - places[i]);
         if (lead > best_lead) {
             best_lead = lead;
@@ -215,7 +202,7 @@ static void add_point(struct clock *clock, const struct cells *cells, size_t bor
 {
     assert(clock->count < MOST_POINTS);
     clock->ticks[clock->count] = cells->borders[border];
-    clock->times[clock->count] = time_of(cells->selection->profile, cells->borders[border]);
+    clock->times[clock->count] = profile_time_at(cells->selection->profile, cells->borders[border]);
     clock->work_goes_on[clock->count] = overlap(cells, border) >= LEAST_OVERLAP;
     clock->count++;
 }

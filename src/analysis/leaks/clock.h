@@ -51,7 +51,4 @@ static inline size_t clock_shutdown(const struct clock *clock)
     return (clock->count - 1) * 9 / 10;
 }
 
-/* The innermost line of a stack that is not hidden, or GROUP_END. */
-uint32_t line_of_stack(const struct selection *selection, uint32_t node);
-
 #endif

@@ -158,7 +158,7 @@ static bool look_for_strays(struct search *search, const struct selection *selec
         if (block->heap != HEAP_MINOR || block->allocated <= after_start_up ||
             block->allocated > shutdown)
             continue;
-        uint32_t line = line_of_stack(selection, block->node);
+        uint32_t line = selection_innermost_group(selection, block->node);
         if (block->promoted == NO_TICK)
             lines[line].young++;
         else

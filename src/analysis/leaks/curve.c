@@ -12,7 +12,7 @@
 
 #include <math.h>
 
-#define TELLING_INTAKE 20 /* samples, for a share to be taken from */
+#define TELLING_INTAKE 20 /* blocks, for a share to be taken from */
 #define LEAST_INTAKE 4
 #define LEAST_READINGS_OF_QUEUE 4
 
@@ -311,10 +311,6 @@ void curve_make(struct curve *curve, const struct history *history, struct stack
 
 void curve_add(struct curve *sum, const struct curve *part)
 {
-    if (sum->count == 0) {
-        *sum = *part;
-        return;
-    }
     for (size_t i = 0; i < sum->count; i++) {
         sum->levels[i] += part->levels[i];
         sum->turnover[i] += part->turnover[i];

@@ -10,7 +10,7 @@
 void curve_make(struct curve *curve, const struct history *history, struct stack_set set,
                 const struct readings *readings);
 
-/* Adds a curve of other stacks of the same history. `sum` may be zeroed. */
+/* Adds a curve of other stacks of the same history. */
 void curve_add(struct curve *sum, const struct curve *part);
 
 #endif

@@ -10,7 +10,6 @@
 struct gathering {
     struct history *history;
     const struct series *series;
-    const struct block_filter *filter;
     size_t *next_record; /* for each node: its count, and in the second pass its next place */
 };
 
@@ -38,7 +37,7 @@ static void take_blocks(struct gathering *gathering)
             continue;
         if (!selection_keeps(history->selection, block->node))
             continue;
-        if (!block_passes(profile, block, gathering->filter))
+        if (!block_passes(profile, block, &history->selection->query->blocks))
             continue;
         if (lingers) {
             history->lingering += (double)block->samples;
@@ -117,7 +116,7 @@ static bool gather(struct gathering *gathering)
             continue;
         history->stacks[history->stack_count++] = (struct held_stack){
             .node = node,
-            .line = line_of_stack(history->selection, node),
+            .line = selection_innermost_group(history->selection, node),
             .first_record = record_count,
             .record_count = count,
         };
@@ -134,8 +133,8 @@ static bool gather(struct gathering *gathering)
     return true;
 }
 
-bool history_make(struct history *history, const struct plan *plan,
-                  const struct block_filter *filter, int64_t first, int64_t last, struct error *err)
+bool history_make(struct history *history, const struct plan *plan, int64_t first, int64_t last,
+                  struct error *err)
 {
     const struct side *side = &plan->sides[SIDE_MAIN];
     *history = (struct history){
@@ -152,7 +151,7 @@ bool history_make(struct history *history, const struct plan *plan,
                                                history->line_count, &history->clock, err))
         return false;
 
-    struct gathering gathering = {history, side->series, filter, NULL};
+    struct gathering gathering = {.history = history, .series = side->series};
     gathering.next_record = array_new(side->selection.node_count, sizeof *gathering.next_record);
     bool ok = gathering.next_record && gather(&gathering);
     free(gathering.next_record);

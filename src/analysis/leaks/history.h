@@ -18,7 +18,7 @@ struct record {
 
 struct held_stack {
     uint32_t node;
-    uint32_t line; /* see line_of_stack() */
+    uint32_t line; /* see selection_innermost_group() */
     size_t first_record, record_count;
     double held; /* at the end, or before the shutdown if that is more; garbage included */
 };
@@ -49,8 +49,7 @@ struct history {
 
 /* The plan is for live bytes by line, under --user-code, and must outlive the history. The stretch
  * is as clock_make() takes it. Free the history even if this fails. */
-bool history_make(struct history *history, const struct plan *plan,
-                  const struct block_filter *filter, int64_t first, int64_t last,
+bool history_make(struct history *history, const struct plan *plan, int64_t first, int64_t last,
                   struct error *err);
 void history_free(struct history *history);
 

@@ -269,11 +269,12 @@ static bool try_pool(struct meeting *meeting, enum pool_kind kind)
     bool is_one_leak = finding.standing == STANDING_LEAK;
     if (is_one_leak && kind == POOL_CROWD)
         is_one_leak = is_crowd(meeting, pool);
-    bool is_all_thin = true;
+    bool has_own_leak = false;
     for (size_t i = 0; i < pool.count; i++)
-        is_all_thin &= list->shares[pool.items[i]].standing != STANDING_LEAK;
-    if (is_all_thin && finding.growth < LEAST_THIN_POOL * sum_of_leaks(list))
-        is_one_leak = false;
+        if (list->shares[pool.items[i]].standing == STANDING_LEAK)
+            has_own_leak = true;
+    if (is_one_leak && !has_own_leak)
+        is_one_leak = finding.growth >= LEAST_THIN_POOL * sum_of_leaks(list);
     if (!is_one_leak) {
         for (size_t i = 0; i < pool.count; i++)
             meeting->is_tried[pool.items[i]] = true;
@@ -307,8 +308,8 @@ bool meeting_gather(struct blame_list *list)
     const struct history *history = list->history;
     struct meeting meeting = {
         .list = list,
-        .lines = array_new(list->history->line_count, sizeof *meeting.lines),
-        .growths = array_new(list->history->line_count, sizeof *meeting.growths),
+        .lines = array_new(history->line_count, sizeof *meeting.lines),
+        .growths = array_new(history->line_count, sizeof *meeting.growths),
         .sums = array_new((size_t)history->selection->node_count + 1, sizeof *meeting.sums),
         .is_pooled = array_new(history->stack_count, sizeof *meeting.is_pooled),
         .is_tried = array_new(history->stack_count, sizeof *meeting.is_tried),

@@ -64,6 +64,6 @@ bool troughs_show_tooth(const struct stretch *s);
 bool steady_find(struct stretch *s, struct rise *rise);
 
 /* Three or more, of which the next is not overdue. */
-bool batches_find(struct stretch *s, struct rise *rise);
+bool batches_find(const struct stretch *s, struct rise *rise);
 
 #endif

@@ -136,7 +136,7 @@ static bool describe(struct listing *listing, size_t index, struct suspect *susp
     return list_frames(listing, largest->node, suspect);
 }
 
-static bool fill(struct listing *listing, size_t limit, struct leaks *leaks, struct error *err)
+static bool fill(struct listing *listing, struct leaks *leaks, struct error *err)
 {
     const struct history *history = listing->blame->history;
     if (!rank(listing, err))
@@ -159,10 +159,9 @@ static bool fill(struct listing *listing, size_t limit, struct leaks *leaks, str
     if (!engine_select(listing->plan->engine, SIDE_MAIN, history->metric->tree, &by_line,
                        &listing->unfiltered, err))
         return false;
-    size_t count = query_limited(&(struct query){.limit = limit}, leaks->available);
+    size_t count = query_limited(&listing->plan->query, leaks->available);
     leaks->suspects = array_new(count, sizeof *leaks->suspects);
-    listing->last_counted =
-        array_new(listing->blame->history->line_count, sizeof *listing->last_counted);
+    listing->last_counted = array_new(history->line_count, sizeof *listing->last_counted);
     if (!leaks->suspects || !listing->last_counted)
         return error_memory(err);
     leaks->count = count;
@@ -172,11 +171,11 @@ static bool fill(struct listing *listing, size_t limit, struct leaks *leaks, str
     return true;
 }
 
-bool suspects_list(const struct plan *plan, const struct blame_list *blame, size_t limit,
-                   struct leaks *leaks, struct error *err)
+bool suspects_list(const struct plan *plan, const struct blame_list *blame, struct leaks *leaks,
+                   struct error *err)
 {
     struct listing listing = {.plan = plan, .blame = blame};
-    bool ok = fill(&listing, limit, leaks, err);
+    bool ok = fill(&listing, leaks, err);
     selection_close(&listing.unfiltered);
     array_free(&listing.ranking);
     free(listing.last_counted);

@@ -4,8 +4,8 @@
 
 #include "analysis/leaks/blame.h"
 
-/* Sets the suspects, as many as `limit` lets through, and `explained_bytes`. */
-bool suspects_list(const struct plan *plan, const struct blame_list *blame, size_t limit,
-                   struct leaks *leaks, struct error *err);
+/* Sets the suspects, as many as the plan's limit lets through, and `explained_bytes`. */
+bool suspects_list(const struct plan *plan, const struct blame_list *blame, struct leaks *leaks,
+                   struct error *err);
 
 #endif
