@@ -71,8 +71,11 @@ static bool measure_plan(const struct plan *plan, struct verdict *verdict, struc
             swing += evidence_swing(side) * (1 - side->profile->sample_rate) / 2;
 
         enum undecided lack = evidence_lack(side);
-        bool is_new_code = i == SIDE_BASE && lack == UNDECIDED_NOTHING_SELECTED;
-        if (lack && !is_new_code && !verdict->undecided) {
+        /* Code that a whole base does not have is new, and counts from zero. */
+        if (i == SIDE_BASE && lack == UNDECIDED_NOTHING_SELECTED)
+            lack = side->profile->complete ? DECIDED : UNDECIDED_CUT_SHORT;
+        /* A cut is the one lack that decide() may overlook, so it must not hide another. */
+        if (lack && (!verdict->undecided || verdict->undecided == UNDECIDED_CUT_SHORT)) {
             verdict->undecided = lack;
             verdict->concerns_base = i == SIDE_BASE;
         }

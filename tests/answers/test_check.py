@@ -157,6 +157,19 @@ def test_a_trace_that_is_cut_short_can_fail_but_not_pass(tmp_path):
     assert "in the base, the profile is cut short" in done.stderr
 
 
+def test_no_increase_is_claimed_over_a_base_that_is_cut_short(tmp_path):
+    sites = {1: ("App.old", "app.ml", 1), 2: ("App.new", "app.ml", 2)}
+    for name, lines in (("base", [1]), ("new", [1, 2] * 4)):
+        blocks = [([line], 1, birth, None) for line in lines for birth in range(1, 200)]
+        whole = write_trace(tmp_path / name, sites, blocks).read_bytes()
+        (tmp_path / f"{name}-cut").write_bytes(whole + whole[:20])  # the start of another packet
+    for new, options in (("new-cut", []), ("new", ["--focus", "App.new"])):
+        command = [tmp_path / new, "--max-increase", "10%", *options, "--base"]
+        assert exceeded(*command, tmp_path / "base")
+        done = run("check", *command, tmp_path / "base-cut", status=1)
+        assert "in the base, the profile is cut short" in done.stderr
+
+
 def test_a_budget_that_drowns_in_the_noise_cannot_be_judged():
     trace = corpus("leaks/defrate.ctf")  # its peak is 12 or 13 samples of 8 MB
     assert "too few samples" in run("check", trace, "--max-peak", "100MB", status=1).stderr
