@@ -85,6 +85,8 @@ static void print_paragraph(const char *text)
     while (*text) {
         struct sentence line = {""};
         size_t size = text_line_size(text, PAGE_WIDTH);
+        if (size >= sizeof line.text)
+            size = sizeof line.text - 1;
         sentence_append(&line, "%.*s", (int)size, text);
         text_print(stdout, line.text);
         putchar('\n');

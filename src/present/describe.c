@@ -120,6 +120,8 @@ const char *describe_undecided(enum undecided undecided)
         return "the growth began too near the end to tell whether it lasts";
     case UNDECIDED_LAST_PHASE:
         return "the growth may be the result that the program's last phase builds";
+    case UNDECIDED_REPLACEMENT:
+        return "the growth may only take the place of data that was freed meanwhile";
     case UNDECIDED_LOOSE_ENDS:
         return "that is allocated deep in libraries, and may belong to a suspect";
     case UNDECIDED_UNEXPLAINED:

@@ -98,6 +98,7 @@ static void write_next_step(const struct profile *profile, const struct leaks *l
         break;
     case UNDECIDED_MAY_BE_FULL:
     case UNDECIDED_JUST_BEGUN:
+    case UNDECIDED_REPLACEMENT:
         sentence_append(out, "Record for longer, to see whether it goes on.");
         break;
     case UNDECIDED_LAST_PHASE:
@@ -173,7 +174,7 @@ void describe_leaks(const struct profile *profile, const struct leaks *leaks,
     if (leaks->rests_on_presumption)
         sentence_append(
             add_note(words),
-            "No major collection shows in the trace, as is usual when nothing old dies. "
+            "No major collection shows while it grew, as is usual when nothing old dies. "
             "If the program had a large heap before tracing began, this may be garbage "
             "instead: call Gc.full_major () now and then to be sure.");
     else if (leaks->is_partly_inferred)

@@ -174,3 +174,41 @@ def test_a_leak_is_told_from_a_cache_that_allocates_on_the_same_line(tmp_path):
     assert (suspect["line"], suspect["shape"]) == (2, "steady")
     assert suspect["growth_bytes"] == pytest.approx(300 * 80_000, rel=0.05)
     assert leaks["settled_bytes"] == pytest.approx(400 * 80_000, rel=0.1)
+
+
+def churn(rng, line, start, end):
+    """Work: blocks that last for two of a hundred collections."""
+    cycle = RUN // 100
+    return [([line], 1, birth, min((birth // cycle + 2) * cycle, RUN))
+            for birth in births(rng, 6000) if start <= birth < end]
+
+
+def late_leak_after(tmp_path, earlier, work):
+    """Line 1 keeps 300 samples in the second half. Line 2 makes the `earlier` blocks."""
+    sites = {line: ("App.f", "app.ml", line) for line in (1, 2, 3, 4)}
+    leak = [([1], 1, (RUN + birth) // 2, None) for birth in births(random.Random(2), 300)]
+    others = [([2], 1, birth, death) for birth, death in earlier]
+    return report("leaks", write_trace(tmp_path / "trace", sites, leak + others + work, rate=1e-4))
+
+
+def test_a_late_leak_is_found_when_the_heap_was_once_larger(tmp_path):
+    rng = random.Random(1)
+    tooth = [(1 + birth // 2, RUN * 55 // 100) for birth in births(rng, 900)]
+    leaks = late_leak_after(tmp_path, tooth, churn(rng, 3, 0, RUN))
+    assert [(each["line"], each["shape"]) for each in leaks["suspects"]] == [(1, "late")]
+
+
+def test_growth_that_takes_the_place_of_other_data_gets_no_all_clear(tmp_path):
+    rng = random.Random(1)
+    cycle = RUN // 100
+    drained = [(1 + birth // 4, (RUN + birth) // 2 // cycle * cycle) for birth in births(rng, 300)]
+    leaks = late_leak_after(tmp_path, drained, churn(rng, 3, 0, RUN))
+    assert leaks["verdict"] == "undecided" and "take the place" in leaks["undecided"]
+
+
+def test_a_long_last_phase_gets_no_all_clear_because_an_earlier_one_was_larger(tmp_path):
+    rng = random.Random(1)
+    parsed = [(1 + birth // 4, RUN * 45 // 100) for birth in births(rng, 900)]
+    work = churn(rng, 3, 0, RUN // 2) + churn(rng, 4, RUN // 2, RUN)
+    leaks = late_leak_after(tmp_path, parsed, work)
+    assert leaks["verdict"] == "undecided" and "last phase" in leaks["undecided"]

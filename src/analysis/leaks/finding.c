@@ -33,6 +33,16 @@ static bool held_as_much_before(const struct curve *whole, size_t point, double 
     return 2 * (peak - rest_at_end) >= amount;
 }
 
+/* How far the heap ends above the least that it held since a point. */
+static double rise_of_floor(const struct curve *whole, size_t point)
+{
+    size_t last = whole->count - 1;
+    double lowest = whole->levels[last];
+    for (size_t i = point; i < last; i++)
+        lowest = fmin(lowest, whole->levels[i]);
+    return whole->levels[last] - lowest;
+}
+
 /* Growth that starts late is a leak if the old work goes on beside it. If new code has taken over,
  * it is more likely a last phase that builds the program's result. */
 static void weigh_late_start(const struct history *history, const struct curve *whole,
@@ -46,14 +56,16 @@ static void weigh_late_start(const struct history *history, const struct curve *
     if (clock->work_goes_on[finding->start]) {
         if (finding->shape == SHAPE_STEADY)
             finding->shape = SHAPE_LATE;
-        double room = whole->levels[whole->count - 1] - whole->levels[finding->start];
-        if (replaces_other_data && room < finding->growth / 2)
-            finding->standing = STANDING_SETTLED;
+        /* Data that moves from one line to another looks like a leak beside a draining queue. */
+        if (replaces_other_data && rise_of_floor(whole, finding->start) < finding->growth / 2) {
+            finding->standing = STANDING_DOUBTFUL;
+            finding->doubt = UNDECIDED_REPLACEMENT;
+        }
         return;
     }
-    if (replaces_other_data || share < SHORT_PHASE) {
+    if (share < SHORT_PHASE) {
         finding->standing = STANDING_SETTLED;
-    } else if (share < LONG_PHASE) {
+    } else if (share < LONG_PHASE || replaces_other_data) {
         finding->standing = STANDING_DOUBTFUL;
         finding->doubt = UNDECIDED_LAST_PHASE;
     } else if (share < 0.5 && finding->shape == SHAPE_STEADY) { /* and not just after a start-up */
