@@ -1,6 +1,9 @@
 /* Writes a valid memtrace trace (version 2) of an imaginary program, shaped like the OCaml type
  * checker: deep stacks, many of them new, and blocks that mostly die young. A seed always gives the
- * same bytes. What the trace holds is printed as JSON, to check a reader against. */
+ * same bytes. What the trace holds is printed as JSON, to check a reader against.
+ *
+ * With --steady=1 it is a service instead, which has 2,000 stacks and keeps about 20,000 blocks
+ * live for as long as it runs. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +17,14 @@
 #define DEPTH_LIMIT 400
 #define YOUNG_LIMIT 40 /* sampled blocks between two minor collections */
 #define OLD_LIMIT (1 << 20)
+
+/* A steady stack is the main loop, then one of the handlers, then one of that handler's tasks. */
+#define HANDLERS 40
+#define TASKS 50
+#define LOOP_DEPTH 4
+#define HANDLER_DEPTH 6
+#define TASK_DEPTH 2
+#define STEADY_LIVE 20000
 
 #define SAMPLE_RATE 1e-4
 #define START_TIME UINT64_C(1700000000000000)
@@ -52,6 +63,7 @@ struct totals {
 
 struct program {
     uint64_t random;
+    bool is_steady;
     uint16_t stack[DEPTH_LIMIT];
     size_t depth;
     struct block young[YOUNG_LIMIT], old[OLD_LIMIT];
@@ -234,6 +246,28 @@ static size_t move_stack(struct program *program)
     return prefix;
 }
 
+static size_t move_steady_stack(struct program *program)
+{
+    unsigned task = random_below(&program->random, HANDLERS * TASKS);
+    unsigned first_of_handler = 1 + LOOP_DEPTH + task / TASKS * HANDLER_DEPTH;
+    unsigned first_of_task = 1 + LOOP_DEPTH + HANDLERS * HANDLER_DEPTH + task * TASK_DEPTH;
+    uint16_t stack[LOOP_DEPTH + HANDLER_DEPTH + TASK_DEPTH];
+    size_t depth = 0;
+    for (unsigned i = 0; i < LOOP_DEPTH; i++)
+        stack[depth++] = 1 + i;
+    for (unsigned i = 0; i < HANDLER_DEPTH; i++)
+        stack[depth++] = first_of_handler + i;
+    for (unsigned i = 0; i < TASK_DEPTH; i++)
+        stack[depth++] = first_of_task + i;
+
+    size_t prefix = 0;
+    while (prefix < program->depth && program->stack[prefix] == stack[prefix])
+        prefix++;
+    memcpy(program->stack, stack, sizeof stack);
+    program->depth = depth;
+    return prefix;
+}
+
 static void allocate(struct program *program)
 {
     uint64_t *random = &program->random;
@@ -241,7 +275,7 @@ static void allocate(struct program *program)
     uint64_t length = 1 + random_below(random, random_below(random, 64) == 0 ? 20000 : 8);
     struct block block = {.id = writer->next_id, .samples = 1 + length * SAMPLE_RATE};
     writer->time += random_below(random, 150);
-    size_t prefix = move_stack(program);
+    size_t prefix = program->is_steady ? move_steady_stack(program) : move_stack(program);
     write_alloc(writer, length, block.samples, program->stack, prefix, program->depth);
 
     program->young[program->young_count++] = block;
@@ -271,7 +305,10 @@ static void collect_garbage(struct program *program)
         }
     }
     program->young_count = 0;
-    for (int i = 0; i < 2 && program->old_count > 0; i++) {
+    size_t kept = program->old_count > 2 ? program->old_count - 2 : 0;
+    if (program->is_steady)
+        kept = STEADY_LIVE;
+    while (program->old_count > kept) {
         struct block *block = &program->old[random_below(&program->random, program->old_count)];
         collect(program, *block);
         *block = program->old[--program->old_count];
@@ -307,8 +344,9 @@ static void print_totals(const struct program *program)
 
 int main(int argc, char **argv)
 {
-    uint64_t allocations = 420000, seed = 1;
-    const struct generator_option options[] = {{"allocations", &allocations}, {"seed", &seed}, {0}};
+    uint64_t allocations = 420000, seed = 1, steady = 0;
+    const struct generator_option options[] = {
+        {"allocations", &allocations}, {"seed", &seed}, {"steady", &steady}, {0}};
     FILE *out = generator_open(argc, argv, options);
     if (!out)
         return EXIT_FAILURE;
@@ -319,6 +357,7 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     }
     program->random = seed;
+    program->is_steady = steady;
     program->writer.out = out;
     run(program, allocations);
     print_totals(program);
