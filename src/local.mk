@@ -8,7 +8,8 @@ libprofview_a_SOURCES += \
 	src/base/error.h src/base/map.c src/base/map.h src/base/names.c src/base/names.h \
 	src/base/output.c src/base/output.h src/base/parallel.c src/base/parallel.h \
 	src/base/pipeline.c src/base/pipeline.h src/base/progress.c src/base/progress.h \
-	src/base/text.c src/base/text.h src/base/units.c src/base/units.h
+	src/base/text.c src/base/text.h src/base/units.c src/base/units.h \
+	src/base/cancel.c src/base/cancel.h
 
 libprofview_a_SOURCES += \
 	src/lang/c.c src/lang/c.h src/lang/cpp.c src/lang/cpp.h src/lang/dune.c src/lang/dune.h \

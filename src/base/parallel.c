@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/cancel.h"
 #include "base/units.h"
 
 #define THREAD_LIMIT 16
@@ -15,6 +16,7 @@ struct work {
     parallel_job *job;
     void *context;
     size_t count;
+    struct cancel *cancel; /* the caller's */
     atomic_size_t next;
     pthread_mutex_t lock; /* guards the two below */
     size_t first_failed;  /* `count` while none has */
@@ -43,6 +45,7 @@ size_t parallel_threads(void)
 static void *take_jobs(void *argument)
 {
     struct work *work = argument;
+    cancel_use(work->cancel);
     for (size_t index; (index = work->next++) < work->count;) {
         struct error err;
         if (work->job(work->context, index, &err))
@@ -60,7 +63,13 @@ static void *take_jobs(void *argument)
 
 bool parallel_run(parallel_job *job, void *context, size_t count, struct error *err)
 {
-    struct work work = {job, context, count, 0, PTHREAD_MUTEX_INITIALIZER, count, err};
+    struct work work = {.job = job,
+                        .context = context,
+                        .count = count,
+                        .cancel = cancel_current(),
+                        .lock = PTHREAD_MUTEX_INITIALIZER,
+                        .first_failed = count,
+                        .err = err};
     size_t wanted = count < 2 ? 1 : parallel_threads(), started = 0;
     pthread_t threads[THREAD_LIMIT];
     while (started + 1 < wanted && started + 1 < count &&
