@@ -70,7 +70,7 @@ libprofview_a_SOURCES += \
 	src/symbols/symbols.c src/symbols/symbols.h
 
 libprofview_a_SOURCES += \
-	src/cache/cache.h src/cache/columns.c src/cache/columns.h src/cache/insert.c \
+	src/cache/cache.h src/cache/columns.c src/cache/columns.h src/cache/copy.c src/cache/insert.c \
 	src/cache/insert.h src/cache/open.c src/cache/packing.c src/cache/packing.h \
 	src/cache/parts.c src/cache/parts.h src/cache/read_tables.c src/cache/read_tables.h \
 	src/cache/scan.c src/cache/scan.h src/cache/schema.c src/cache/schema.h src/cache/sql.c \
@@ -121,7 +121,7 @@ libprofview_a_SOURCES += \
 libprofview_a_SOURCES += \
 	src/session/project.c src/session/project.h src/session/session.c src/session/session.h \
 	src/session/settings.c src/session/settings.h src/session/sources.c src/session/sources.h \
-	src/session/store.c src/session/store.h
+	src/session/stamp.c src/session/stamp.h src/session/store.c src/session/store.h
 
 libprofview_a_SOURCES += \
 	src/report/check.c src/report/compare.c src/report/histogram.c src/report/info.c \

@@ -22,4 +22,8 @@ struct profile *cache_open(const char *path, struct error *err);
 /* The same from a copy of these bytes. */
 struct profile *cache_open_memory(const void *data, size_t size, struct error *err);
 
+/* A profile with the same content that shares nothing with this one, and may outlive it. Other
+ * threads may query the original meanwhile. */
+struct profile *cache_copy(struct profile *profile, struct error *err);
+
 #endif

@@ -81,6 +81,7 @@ bool serve_profile(struct arguments *arguments, struct error *err)
     const struct query *query = &arguments->query;
     arguments->session.library = (struct path_list){query->library.items, query->library.count};
     arguments->session.mine = (struct path_list){query->mine.items, query->mine.count};
+    arguments->session.follows = true;
     struct session *session = command_open(arguments, err);
     struct served *served = session ? served_new(session, err) : NULL;
     bool ok = served && run_server(&listener, served, arguments_value(arguments, "open"), err);

@@ -26,6 +26,7 @@ static bool run_view(struct arguments *arguments, struct error *err)
             filters[count++] = (struct filter){option->name, option->value};
     }
 
+    arguments->session.follows = true;
     struct session *session = command_open(arguments, err);
     bool ok = session && tui_run(&session, &arguments->query, filters, count, err);
     if (session)

@@ -1,5 +1,6 @@
 #include "session/session.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -61,7 +62,7 @@ static struct profile *read_file(const char *path, const struct stat *before, st
 }
 
 static struct profile *open_profile(const char *path, const struct session_options *options,
-                                    struct progress *progress, int64_t *size, struct error *err)
+                                    struct progress *progress, struct error *err)
 {
     struct stat file;
     bool is_file = stat_regular(path, &file);
@@ -74,7 +75,6 @@ static struct profile *open_profile(const char *path, const struct session_optio
     if (cache_probe(head, available)) {
         profile = open_cache(path, input, err);
     } else if (!options->processed || check_processed(input, &options->read, err)) {
-        *size = is_file ? file.st_size : -1;
         if (is_file && !options->no_cache)
             profile = store_find(&file, &options->read);
         if (!profile)
@@ -86,11 +86,11 @@ static struct profile *open_profile(const char *path, const struct session_optio
 }
 
 static bool open_source(const struct source *source, const struct session_options *options,
-                        struct profile **profile, int64_t *size, struct error *err)
+                        struct profile **profile, struct error *err)
 {
     struct progress bar, *progress = options->show_progress ? &bar : NULL;
     progress_start(progress, "Reading");
-    *profile = open_profile(source->path, options, progress, size, err);
+    *profile = open_profile(source->path, options, progress, err);
     progress_end(progress);
     if (!*profile)
         return error_prefix(err, "%s", session_path_name(source->path));
@@ -98,15 +98,21 @@ static bool open_source(const struct source *source, const struct session_option
            symbols_apply(*profile, source->executables.items, source->executables.count, err);
 }
 
-static bool open_sides(struct session *session, struct error *err)
+/* The base is a copy of `base`, or else what the options name. */
+static bool open_sides(struct session *session, struct profile *base, struct error *err)
 {
     const struct session_options *options = &session->options;
-    if (!open_source(&options->main, options, &session->profile, &session->size, err))
+    if (options->follows)
+        session->stamp = stamp_take(options->main.path);
+    if (!open_source(&options->main, options, &session->profile, err))
         return false;
-    int64_t base_size;
-    if (options->base.path &&
-        !open_source(&options->base, options, &session->base, &base_size, err))
+    if (base) {
+        session->base = cache_copy(base, err); /* project_find() renames files in it */
+        if (!session->base)
+            return false;
+    } else if (options->base.path && !open_source(&options->base, options, &session->base, err)) {
         return false;
+    }
     if (!project_find(&session->project, options, session->profile, session->base, err))
         return false;
     session->engine = engine_new(session->profile, session->base, err);
@@ -121,7 +127,8 @@ const char *session_path_name(const char *path)
     return is_standard_input(path) ? "standard input" : path;
 }
 
-struct session *session_open(const struct session_options *options, struct error *err)
+static struct session *open_session(const struct session_options *options, struct profile *base,
+                                    struct error *err)
 {
     struct session *session = calloc(1, sizeof *session);
     if (!session) {
@@ -132,12 +139,18 @@ struct session *session_open(const struct session_options *options, struct error
     session->name = text_base_name(session_path_name(options->main.path));
     if (options->base.path)
         session->base_name = text_base_name(session_path_name(options->base.path));
-    session->size = -1;
-    if (!open_sides(session, err)) {
+    else if (base)
+        session->base_name = "the run before";
+    if (!open_sides(session, base, err)) {
         session_close(session);
         return NULL;
     }
     return session;
+}
+
+struct session *session_open(const struct session_options *options, struct error *err)
+{
+    return open_session(options, NULL, err);
 }
 
 void session_close(struct session *session)
@@ -151,9 +164,72 @@ void session_close(struct session *session)
     free(session);
 }
 
+/* ---- A file that changes ---- */
+
+enum file_change session_file_change(const struct session *session)
+{
+    return stamp_compare(&session->stamp, session->options.main.path);
+}
+
 bool session_has_grown(const struct session *session)
 {
+    const struct stamp *stamp = &session->stamp;
+    if (!stamp->is_file || stamp->is_cache)
+        return false;
     struct stat now;
-    return session->size >= 0 && stat_regular(session->options.main.path, &now) &&
-           now.st_size > session->size;
+    return stat_regular(session->options.main.path, &now) && now.st_size > stamp->status.st_size;
+}
+
+static bool check_not_replaced(const struct session *session, struct error *err)
+{
+    enum file_change change = session_file_change(session);
+    if (change == FILE_REPLACED || change == FILE_MISSING)
+        return error_set(err, "%s: the file was replaced", session->options.main.path);
+    return true;
+}
+
+struct session *session_follow(struct session *session, struct error *err)
+{
+    assert(session->options.follows && session->stamp.is_file);
+    if (!check_not_replaced(session, err))
+        return NULL;
+    struct session_options options = session->options;
+    options.show_progress = false;
+    options.no_cache = true;
+    struct session *next = open_session(&options, session->base, err);
+    if (!next)
+        return NULL;
+    next->options.no_cache = session->options.no_cache;
+    /* The program may have been started again while its file was read. */
+    if (!check_not_replaced(session, err)) {
+        session_close(next);
+        return NULL;
+    }
+    return next;
+}
+
+struct session *session_replace(struct session *session, bool compare, struct error *err)
+{
+    assert(session->stamp.is_file);
+    struct session_options options = session->options;
+    options.show_progress = false;
+    if (!compare) {
+        /* Standard input cannot be read twice. */
+        bool keeps_base = options.base.path && is_standard_input(options.base.path);
+        return open_session(&options, keeps_base ? session->base : NULL, err);
+    }
+    if (!session_is_intact(session)) {
+        (void)error_request(err, "%s was overwritten, so the run before is lost", session->name);
+        return NULL;
+    }
+    options.base = (struct source){0};
+    return open_session(&options, session->profile, err);
+}
+
+bool session_is_intact(const struct session *session)
+{
+    const struct stamp *stamp = &session->stamp;
+    if (!stamp->is_cache || !stamp_is_same_inode(stamp, session->options.main.path))
+        return true;
+    return session_file_change(session) == FILE_UNCHANGED;
 }

@@ -6,6 +6,7 @@
 #include "query/engine.h"
 #include "read/reader.h"
 #include "session/project.h"
+#include "session/stamp.h"
 
 struct path_list {
     const char *const *items;
@@ -27,6 +28,7 @@ struct session_options {
     bool processed;                 /* refuse anything but a .p file */
     bool no_cache;                  /* neither use nor keep an automatic cache */
     bool show_progress;             /* on standard error, if that is a terminal */
+    bool follows;                   /* notice what becomes of the main file */
 };
 
 struct session {
@@ -37,7 +39,7 @@ struct session {
     struct profile *base; /* or NULL */
     struct project project;
     struct engine *engine;
-    int64_t size; /* of the main file before it was read; -1 for a pipe or a cache */
+    struct stamp stamp; /* of the main file, before it was read; zeroed unless it follows */
 };
 
 struct session *session_open(const struct session_options *options, struct error *err);
@@ -46,8 +48,27 @@ void session_close(struct session *session);
 /* A path as messages give it: "-" is "standard input". */
 const char *session_path_name(const char *path);
 
-/* Whether the profile's file is now longer than when it was read. To load the rest, open another
- * session with the same options. */
+/* ---- A file that changes ----
+ *
+ * A session never changes. The functions that give a newer one leave the old one as it is, and
+ * other threads may query that meanwhile. Either may be closed first. */
+
+/* What has become of the main file since it was read. */
+enum file_change session_file_change(const struct session *session);
+
+/* Whether the main file is longer than when it was read, be it by growth or by replacement. Never
+ * for a .p file. */
 bool session_has_grown(const struct session *session);
+
+/* A session with what the file has gained, and the same base. It fails if the file was replaced.
+ * No automatic cache is kept. Only one thread at a time may follow a file. */
+struct session *session_follow(struct session *session, struct error *err);
+
+/* A session for whatever is now at the path. With `compare` its base is this session's profile,
+ * which takes the place of a base from the options for good. */
+struct session *session_replace(struct session *session, bool compare, struct error *err);
+
+/* False once the profile is lost: a .p file is read as it is needed, and can be overwritten. */
+bool session_is_intact(const struct session *session);
 
 #endif

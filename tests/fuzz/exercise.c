@@ -94,7 +94,7 @@ static bool is_small(struct profile *profile)
 void exercise_profile(struct profile *profile, uint64_t choice)
 {
     struct error err;
-    struct session session = {.name = "fuzz", .profile = profile, .size = -1};
+    struct session session = {.name = "fuzz", .profile = profile};
     session.engine = profile && is_small(profile) ? engine_new(profile, NULL, &err) : NULL;
     for (int i = 0; session.engine && i < REQUESTS_EACH_RUN; i++, choice /= COUNT_OF(requests)) {
         const char *request = requests[choice % COUNT_OF(requests)];
