@@ -119,6 +119,7 @@ libprofview_a_SOURCES += \
 	src/present/leak_words.c src/present/leak_words.h
 
 libprofview_a_SOURCES += \
+	src/session/following.c src/session/following.h \
 	src/session/project.c src/session/project.h src/session/session.c src/session/session.h \
 	src/session/settings.c src/session/settings.h src/session/sources.c src/session/sources.h \
 	src/session/stamp.c src/session/stamp.h src/session/store.c src/session/store.h
@@ -147,7 +148,7 @@ libprofview_a_SOURCES += \
 libprofview_a_SOURCES += \
 	src/http/listener.c src/http/listener.h src/http/message.c src/http/message.h \
 	src/http/routes.c src/http/routes.h src/http/served.c src/http/served.h src/http/server.c \
-	src/http/server.h
+	src/http/server.h src/http/status.c src/http/status.h
 
 libprofview_a_SOURCES += \
 	src/tui/app.c src/tui/app.h src/tui/blocks_view.c src/tui/calls_view.c src/tui/canvas.c \
@@ -159,7 +160,8 @@ libprofview_a_SOURCES += \
 	src/tui/selected_line.c src/tui/source_view.c src/tui/stack_view.c src/tui/state.c \
 	src/tui/state.h src/tui/subject.c src/tui/subject.h src/tui/table_view.c \
 	src/tui/time_controls.c src/tui/timeline_view.c src/tui/tui.c src/tui/tui.h src/tui/view.c \
-	src/tui/view.h
+	src/tui/view.h src/tui/loader.c src/tui/loader.h src/tui/moments.c src/tui/moments.h \
+	src/tui/updates.c
 
 libprofview_a_SOURCES += \
 	src/probe/probe.c src/probe/probe.h src/probe/recording.c src/probe/recording.h

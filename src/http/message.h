@@ -13,6 +13,7 @@ enum http_status {
     HTTP_FORBIDDEN = 403,
     HTTP_NOT_FOUND = 404,
     HTTP_BAD_METHOD = 405,
+    HTTP_CONFLICT = 409,
     HTTP_TOO_LARGE = 431,
     HTTP_FAILURE = 500,
 };

@@ -7,7 +7,7 @@
 #include "assets/assets.h"
 #include "base/text.h"
 #include "export/export.h"
-#include "http/served.h"
+#include "http/status.h"
 #include "report/report.h"
 
 #define API_PREFIX "/api/"
@@ -27,18 +27,6 @@ static void answer_asset(const char *path, struct response *response)
                                   .size = strlen(asset->text)};
 }
 
-static bool answer_status(const struct edition *edition, struct response *response,
-                          struct error *err)
-{
-    json_t *formats = json_array();
-    for (const struct exporter *const *each = exporters; *each; each++)
-        if (!(*each)->applies || (*each)->applies(edition->session->profile))
-            formats = report_append(formats, json_string((*each)->name));
-    json_t *status = json_pack("{s:b, s:i, s:o}", "grown", session_has_grown(edition->session),
-                               "generation", edition->generation, "exports", formats);
-    return response_json(response, report_done(status, err), err);
-}
-
 static bool answer_report(report_builder *build, struct session *session,
                           const struct request *request, struct response *response,
                           struct error *err)
@@ -50,7 +38,8 @@ static bool answer_report(report_builder *build, struct session *session,
     bool ok = true;
     for (size_t i = 0; ok && i < request->parameters.count; i++) {
         const struct parameter *parameter = &request->parameters.items[i];
-        ok = query_set(&query, parameter->name, parameter->value, err);
+        if (strcmp(parameter->name, EDITION_PARAMETER) != 0)
+            ok = query_set(&query, parameter->name, parameter->value, err);
     }
     ok = ok && response_json(response, build(session, &query, err), err);
     query_free(&query);
@@ -93,7 +82,7 @@ static bool answer_export(struct session *session, const struct request *request
             format = parameter->value ? parameter->value : "";
         else if (strcmp(parameter->name, "plot") == 0)
             export.plot = parameter->value;
-        else
+        else if (strcmp(parameter->name, EDITION_PARAMETER) != 0)
             ok = query_set(&query, parameter->name, parameter->value, err);
         export.by_given |= strcmp(parameter->name, "by") == 0;
         export.limit_given |= strcmp(parameter->name, "limit") == 0;
@@ -107,19 +96,18 @@ static bool answer_export(struct session *session, const struct request *request
 static bool answer_api(struct served *served, const char *name, const struct request *request,
                        struct response *response, struct error *err)
 {
-    bool reload = strcmp(name, "reload") == 0;
-    if (reload && !served_reload(served, err))
-        return false;
+    if (status_has_route(name))
+        return status_answer(served, name, request, response, err);
 
-    struct edition *edition = served_hold(served);
+    struct edition *edition = status_hold_edition(served, request, response);
+    if (!edition)
+        return true;
     report_builder *build = report_find(name);
     bool ok = true;
     if (build)
         ok = answer_report(build, edition->session, request, response, err);
     else if (strcmp(name, "export") == 0)
         ok = answer_export(edition->session, request, response, err);
-    else if (strcmp(name, "status") == 0 || reload)
-        ok = answer_status(edition, response, err);
     else
         response_error(response, HTTP_NOT_FOUND, "there is nothing at %s", request->path);
     served_release(served, edition);

@@ -23,9 +23,11 @@ bool app_init(struct app *app, struct session *session, struct error *err)
 
 void app_free(struct app *app)
 {
+    updates_stop(app);
     for (size_t i = 0; i < VIEW_COUNT; i++)
         view_free(&app->views[i]);
     plot_reset(&app->plot);
+    palette_free(&app->palette);
     state_free(&app->state);
     array_free(&app->hotspots);
 }
@@ -141,56 +143,6 @@ static void search_again(struct app *app, int step)
         app_say(app, "No match for '%s'", app->search);
 }
 
-/* ---- A file that has grown ---- */
-
-/* Ticks belong to one reading of the file, and times to any. */
-static void hold_by_time(struct moment *moment, const struct profile *profile)
-{
-    if (moment->kind == MOMENT_TICK)
-        *moment = (struct moment){.kind = MOMENT_TIME, .time = moment_time(*moment, profile)};
-}
-
-static void replace_session(struct app *app, struct session *session)
-{
-    struct error err;
-    const struct group *selected = view_subject(app_table(app)).group;
-    app_table(app)->wanted_key = selected ? state_keep(&app->state, selected->key, &err) : NULL;
-    struct view *current = app_view(app);
-    app->open_count = 1;
-    if (!current->type->open) /* the others have their subject in the old session */
-        bring_to_front(app, current);
-    for (size_t i = 0; i < VIEW_COUNT; i++)
-        view_reset(&app->views[i]);
-    plot_reset(&app->plot);
-
-    hold_by_time(&app->state.at, app->session->profile);
-    hold_by_time(&app->state.mark, app->session->profile);
-    const struct metric *metric = profile_find_metric(session->profile, app->state.metric);
-    app->state.metric = (metric ? metric : session->profile->metrics)->name;
-    session_close(app->session);
-    app->session = session;
-    app->has_grown = false;
-    state_change_selection(&app->state);
-}
-
-static void reload(struct app *app)
-{
-    if (!session_has_grown(app->session)) {
-        app_say(app, "The file has not grown");
-        return;
-    }
-    app_say(app, "Loading...");
-    layout_draw(app);
-    struct session_options options = app->session->options;
-    options.show_progress = false;
-    struct error err;
-    struct session *session = session_open(&options, &err);
-    if (app_check(app, session, &err)) {
-        replace_session(app, session);
-        app->message[0] = '\0';
-    }
-}
-
 /* ---- Requests ---- */
 
 static void handle_general(struct app *app, enum request request)
@@ -212,9 +164,6 @@ static void handle_general(struct app *app, enum request request)
         break;
     case REQUEST_CHART:
         app->hides_chart = !app->hides_chart;
-        break;
-    case REQUEST_RELOAD:
-        reload(app);
         break;
     case REQUEST_REDRAW:
         screen_invalidate(app->screen);
@@ -244,6 +193,7 @@ void app_request(struct app *app, enum request request)
     if (view->type->handle && view->type->handle(view, request))
         return;
     if (!view_navigate(view, request) && !time_controls_handle(app, request) &&
-        !query_controls_handle(app, request) && !open_view(app, request))
+        !query_controls_handle(app, request) && !open_view(app, request) &&
+        !updates_handle(app, request))
         handle_general(app, request);
 }

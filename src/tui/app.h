@@ -4,7 +4,9 @@
 #ifndef TUI_APP_H
 #define TUI_APP_H
 
+#include "session/following.h"
 #include "session/session.h"
+#include "tui/loader.h"
 #include "tui/plot.h"
 #include "tui/prompt.h"
 #include "tui/state.h"
@@ -21,11 +23,27 @@ struct hotspot {
     size_t argument;
 };
 
+/* What has become of the file, and what is being done about it. */
+struct updates {
+    enum file_change change;
+    bool sees_writer;
+    bool is_lost; /* the profile's own file was overwritten, so it cannot serve as a base */
+    bool is_paused;
+    struct following following;
+    double next_check;
+    struct loader loader;
+    double start;         /* of the latest load */
+    bool was_asked;       /* that load was, so it counts even in a pause */
+    struct error failure; /* of the latest try to follow; the message is empty if it went well */
+};
+
 struct app {
     struct screen *screen;
     struct session *session;
     struct state state;
+    struct updates updates;
     struct plot plot;
+    struct palette palette;
     struct summary summary; /* of the current view; its metric is NULL if that failed */
     unsigned summary_version;
 
@@ -38,7 +56,7 @@ struct app {
     size_t search_start;
     char message[sizeof((struct error *)0)->message]; /* in the footer, until the next key */
     ARRAY(struct hotspot) hotspots;                   /* of the last frame */
-    bool hides_chart, has_grown, is_done;
+    bool hides_chart, is_done;
 };
 
 /* The session may be replaced by a newer one. It is the caller's to close, after app_free(). */
@@ -83,6 +101,31 @@ void time_go_to(struct app *app, struct moment moment);
 
 /* Goes to where the query asks. */
 bool time_start_from_query(struct app *app, const struct query *query, struct error *err);
+
+/* To be called on either side of the move to a session in which the file has grown. The end and the
+ * peak are then the new ones, and any other moment and the mark keep their times. */
+void time_before_growth(struct app *app);
+void time_after_growth(struct app *app);
+
+/* Drops the mark and the zoom, and goes to where a run is first shown. */
+void time_start_new_run(struct app *app);
+
+/* ---- updates.c: a file that grows or is replaced ---- */
+
+/* How long to wait for input before the next check. */
+int updates_wait_milliseconds(const struct app *app);
+
+/* Looks at the file if it is time to, and starts or ends a load. True if the screen is stale. */
+bool updates_check(struct app *app);
+
+/* Waits for a load that is under way, and drops it. */
+void updates_stop(struct app *app);
+
+bool updates_handle(struct app *app, enum request request);
+
+/* Whether there is a line to draw about the file. */
+bool updates_have_news(const struct app *app);
+void updates_draw(struct app *app, struct pen pen);
 
 /* ---- query_controls.c: the metric, the grouping and the filters ---- */
 

@@ -62,7 +62,7 @@ static bool load(struct view *view, struct error *err)
     view->count = around.caller_count + 1 + around.callee_count;
     if (selected && selected != calls->centre.group)
         view->wanted_key = selected->key;
-    else
+    else if (!view->wanted_key)
         view_centre(view, around.caller_count);
     return true;
 }
@@ -98,6 +98,20 @@ static bool handle(struct view *view, enum request request)
     return request == REQUEST_ENTER;
 }
 
+static bool carry_over(struct view *view)
+{
+    struct calls *calls = view->data;
+    enum grouping by = calls->centre.by;
+    const struct group *centre = view_same_group(view, calls->centre.group, by);
+    if (!centre)
+        return false;
+    if (view->selected != calls->neighbours.caller_count)
+        view_keep_selection(view);
+    view_reset(view);
+    calls->centre = subject_of_group(centre, by);
+    return true;
+}
+
 static const struct hint hints[] = {
     {REQUEST_ENTER, "follow"}, {REQUEST_BACK, "back"},     {REQUEST_SOURCE, "source"},
     {REQUEST_FOCUS, "focus"},  {REQUEST_SEARCH, "search"}, {0},
@@ -112,6 +126,7 @@ const struct view_type calls_view = {
     .open = open_calls,
     .load = load,
     .release = release,
+    .carry_over = carry_over,
     .draw_heading = draw_heading,
     .draw_line = draw_line,
     .handle = handle,

@@ -182,7 +182,7 @@ static void draw_column(const struct canvas *canvas, int column)
 static void draw_moment(const struct canvas *canvas, struct moment moment, enum glyph line,
                         enum glyph foot)
 {
-    int column = column_of(canvas, moment_time(moment, canvas->app->session->profile));
+    int column = column_of(canvas, moment_time(canvas->app, moment));
     size_t sample = sample_of(canvas, column);
     for (int row = 0; row < canvas->cells.height; row++) {
         struct pen pen = pen_for(canvas, column, row);
@@ -332,7 +332,7 @@ static void click_chart(struct app *app, size_t width, int x)
 {
     struct canvas canvas = {.app = app, .plot = &app->plot, .cells.width = (int)width};
     size_t sample = sample_of(&canvas, x);
-    time_go_to(app, moment_at_tick(app->plot.chart.ticks[sample == NO_SAMPLE ? 0 : sample]));
+    time_go_to(app, moment_at_tick(app, app->plot.chart.ticks[sample == NO_SAMPLE ? 0 : sample]));
 }
 
 void canvas_draw(struct app *app, struct area area)

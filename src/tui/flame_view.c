@@ -17,14 +17,14 @@ struct tile {
     int x, end;
 };
 
+typedef ARRAY(const struct group *) group_list;
+
 struct flames {
     struct flame flame;
     ARRAY(struct tile) tiles; /* in preorder */
-
+    group_list selection;     /* leads to the selected tile, from one load to the next */
     uint32_t top_depth;
 };
-
-typedef ARRAY(const struct group *) group_list;
 
 static struct tile *tile_at(const struct view *view, size_t index)
 {
@@ -39,6 +39,7 @@ static void release(struct view *view)
     struct flames *flames = view->data;
     flame_free(&flames->flame);
     array_free(&flames->tiles);
+    array_free(&flames->selection);
 }
 
 /* In a difference, a box is as wide as what it was and what it is, together. */
@@ -104,18 +105,17 @@ static bool load(struct view *view, struct error *err)
     struct query query = view_query(view);
     query.limit = MOST_BOXES;
 
-    group_list selection = {0};
     struct flame flame;
-    bool ok = (!view->count || trace(view, view->selected, &selection, err)) &&
+    bool ok = (!view->count || trace(view, view->selected, &flames->selection, err)) &&
               query_flame(view->app->session->engine, &query, &flame, err);
     if (ok) {
         flame_free(&flames->flame);
         flames->flame = flame;
         ok = lay_out(flames, screen_area(view->app->screen).width, err);
         view->count = flames->tiles.count;
-        view->selected = follow(view, &selection);
+        view->selected = follow(view, &flames->selection);
     }
-    array_free(&selection);
+    flames->selection.count = 0;
     return ok;
 }
 
@@ -275,6 +275,22 @@ static bool backtrace(struct view *view, size_t index, struct backtrace *out, st
     return ok;
 }
 
+static bool carry_over(struct view *view)
+{
+    struct flames *flames = view->data;
+    group_list *selection = &flames->selection;
+    struct error ignored;
+    if (view->count && !trace(view, view->selected, selection, &ignored))
+        return false;
+    for (size_t i = 0; i < selection->count; i++)
+        selection->items[i] = view_same_group(view, selection->items[i], view->app->state.by);
+    flame_free(&flames->flame);
+    flames->flame = (struct flame){0};
+    flames->tiles.count = 0;
+    view->count = 0;
+    return true;
+}
+
 static const struct hint hints[] = {
     {REQUEST_ENTER, "zoom"},           {REQUEST_BACK, "back"},
     {REQUEST_MUCH_EARLIER, "earlier"}, {REQUEST_MUCH_LATER, "later"},
@@ -291,6 +307,7 @@ const struct view_type flame_view = {
     .hints = hints,
     .load = load,
     .release = release,
+    .carry_over = carry_over,
     .draw_heading = draw_heading,
     .draw_body = draw_body,
     .handle = handle,

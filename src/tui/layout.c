@@ -113,7 +113,7 @@ static void draw_when(struct app *app, struct pen *pen)
     if (summary->metric->kind == METRIC_LEVEL && !app->state.is_zoomed &&
         summary->tick == chart->ticks[chart->peak])
         pen_text(pen, PLAIN, " (peak)");
-    else if (summary->tick == (int64_t)profile->ticks.count - 1)
+    else if (summary->tick == moment_tick((struct moment){.kind = MOMENT_END}, profile))
         pen_text(pen, PLAIN, " (end)");
 }
 
@@ -261,10 +261,22 @@ static struct pen take_line(struct app *app, struct area *area, int spare)
 static void draw_warning(struct app *app, struct area *area)
 {
     const struct profile *profile = app->session->profile;
+    const char *first = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < profile->warnings.count; i++) {
+        const char *warning = profile->warnings.items[i];
+        if (app->updates.sees_writer && following_expects_warning(warning))
+            continue;
+        if (count++ == 0)
+            first = warning;
+    }
+    if (!first)
+        return;
+
     struct buffer text = {0};
-    buffer_printf(&text, "Warning: %s", profile->warnings.items[0]);
-    if (profile->warnings.count > 1)
-        buffer_printf(&text, " (and %zu more, under Info)", profile->warnings.count - 1);
+    buffer_printf(&text, "Warning: %s", first);
+    if (count > 1)
+        buffer_printf(&text, " (and %zu more, under Info)", count - 1);
     const char *rest = buffer_text(&text);
     for (int left = area->height >= 20 ? 3 : 1; left && *rest; left--) {
         struct pen pen = take_line(app, area, LEAST_VIEW_HEIGHT + 1);
@@ -274,12 +286,6 @@ static void draw_warning(struct app *app, struct area *area)
         rest += end + (rest[end] == ' ');
     }
     buffer_free(&text);
-}
-
-static void draw_growth(struct app *app, struct pen pen)
-{
-    app_hotspot(app, &pen, app_click_request, REQUEST_RELOAD);
-    pen_text(&pen, INKED(INK_WARNING), " The file has grown: r loads the rest");
 }
 
 static void draw_plot(struct app *app, struct area *area)
@@ -300,9 +306,9 @@ static void draw_above_view(struct app *app, struct area *area)
     struct view *view = app_view(app);
     const struct view *path_owner = view->type->flags & VIEW_FOLLOWS ? app_table(app) : view;
     draw_view_tabs(app, take_line(app, area, LEAST_VIEW_HEIGHT + 1));
-    if (app->has_grown)
-        draw_growth(app, take_line(app, area, LEAST_VIEW_HEIGHT + 1));
-    else if (app->session->profile->warnings.count && view == app_table(app))
+    if (updates_have_news(app))
+        updates_draw(app, take_line(app, area, LEAST_VIEW_HEIGHT + 1));
+    if (view == app_table(app))
         draw_warning(app, area);
     if (view->type->flags & VIEW_TIMED) {
         plot_refresh(app);

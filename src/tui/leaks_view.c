@@ -228,6 +228,15 @@ static bool backtrace(struct view *view, size_t index, struct backtrace *out, st
     return true;
 }
 
+/* A selected suspect stays selected as the order changes. */
+static bool carry_over(struct view *view)
+{
+    if (view->selected < view->count && line_at(view, view->selected).kind == LINE_SUSPECT)
+        view_keep_selection(view);
+    view_reset(view);
+    return true;
+}
+
 static const struct hint hints[] = {
     {REQUEST_ENTER, "source"},      {REQUEST_EDIT, "edit"},   {REQUEST_BACK, "back"},
     {REQUEST_STACK, "whole stack"}, {REQUEST_FOCUS, "focus"}, {0},
@@ -240,6 +249,7 @@ const struct view_type leaks_view = {
     .hints = hints,
     .load = load,
     .release = release,
+    .carry_over = carry_over,
     .draw_heading = draw_heading,
     .draw_line = draw_line,
     .handle = view_enter_source,

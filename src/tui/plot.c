@@ -1,6 +1,7 @@
 /* What the chart shows, and how its layers look. canvas.c draws it. */
 #include "tui/plot.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "tui/app.h"
@@ -9,6 +10,52 @@ void plot_reset(struct plot *plot)
 {
     chart_free(&plot->chart);
     *plot = (struct plot){0};
+}
+
+void palette_free(struct palette *palette)
+{
+    map_free(&palette->ink_of_key);
+}
+
+/* How good a claim a group has to an ink. */
+enum claim {
+    CLAIM_OWNER,  /* it had the ink last */
+    CLAIM_FORMER, /* it had it before another did */
+    CLAIM_NONE,
+};
+
+static bool has_claim(const struct palette *palette, uint64_t key, uint32_t ink, enum claim claim)
+{
+    if (claim == CLAIM_NONE)
+        return true;
+    if (map_get(&palette->ink_of_key, key) != ink)
+        return false;
+    return claim == CLAIM_FORMER || palette->owners[ink] == key;
+}
+
+static void choose_inks(struct plot *plot, struct palette *palette)
+{
+    const struct chart *chart = &plot->chart;
+    assert(chart->layer_count <= COUNT_OF(plot->inks));
+    for (size_t i = 0; i < chart->layer_count; i++)
+        if (strcmp(chart->layers[i].group->key, KEY_OTHER) == 0)
+            plot->inks[i] = INK_OTHER;
+
+    bool is_taken[LAYER_INKS] = {false};
+    for (enum claim claim = CLAIM_OWNER; claim <= CLAIM_NONE; claim++) {
+        for (size_t i = 0; i < chart->layer_count; i++) {
+            const char *text = chart->layers[i].group->key;
+            uint64_t key = hash_bytes(text, strlen(text));
+            for (uint32_t ink = 0; ink < LAYER_INKS && plot->inks[i] == INK_DEFAULT; ink++) {
+                if (is_taken[ink] || !has_claim(palette, key, ink, claim))
+                    continue;
+                is_taken[ink] = true;
+                plot->inks[i] = INK_LAYER + ink;
+                palette->owners[ink] = key;
+                (void)map_put(&palette->ink_of_key, key, ink); /* or else it is forgotten */
+            }
+        }
+    }
 }
 
 void plot_refresh(struct app *app)
@@ -30,6 +77,8 @@ void plot_refresh(struct app *app)
     if (!app_check(app, query_chart(app->session->engine, &query, &plot->chart, &err), &err))
         plot->chart = (struct chart){0};
     plot->heap = chart_heap_line(app->session->profile, &query, &plot->chart);
+    if (!plot->is_plain)
+        choose_inks(plot, &app->palette);
 }
 
 struct overlay plot_overlay(struct app *app)
@@ -52,7 +101,7 @@ int64_t plot_overlay_before(const struct overlay *overlay, double time)
     const struct profile *profile = overlay->profile;
     int64_t value = -1;
     for (size_t i = 0; overlay->name && i < profile->snapshots.count; i++) {
-        if (profile->ticks.items[profile->snapshots.items[i]] >= time)
+        if (time_of_snapshot(profile, i) >= time)
             break;
         value = overlay->values[i];
     }
@@ -65,7 +114,7 @@ enum ink plot_layer_ink(const struct plot *plot, int layer)
         return INK_DEFAULT;
     if (plot->is_plain)
         return INK_LAYER;
-    return strcmp(plot->chart.layers[layer].group->key, KEY_OTHER) ? INK_LAYER + layer : INK_OTHER;
+    return plot->inks[layer];
 }
 
 enum ink plot_ink(const struct plot *plot, const struct group *group)

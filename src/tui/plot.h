@@ -11,10 +11,20 @@ struct app;
 struct plot {
     struct chart chart; /* has no times if the metric has none, or the query failed */
     struct heap_line heap;
-    double start, end; /* the stretch of time that it covers */
-    bool is_plain;     /* in one ink, since only the table says what the layers are */
-    unsigned version;  /* of the selection, when it was loaded */
+    enum ink inks[LAYER_INKS + 1]; /* of the layers */
+    double start, end;             /* the stretch of time that it covers */
+    bool is_plain;                 /* in one ink, since only the table says what the layers are */
+    unsigned version;              /* of the selection, when it was loaded */
 };
+
+/* The inks that groups have had, so that each keeps its own as the ranking changes. It starts
+ * zeroed, and outlives sessions. */
+struct palette {
+    struct map ink_of_key;       /* by the key's hash; counted from INK_LAYER */
+    uint64_t owners[LAYER_INKS]; /* the hash of the key that had each last */
+};
+
+void palette_free(struct palette *palette);
 
 #define NO_LAYER (-1)
 

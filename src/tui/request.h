@@ -67,7 +67,9 @@ enum need {
     X(TIMELINE,       "Views",   "8",              SPANS,   "Each function's calls over time") \
     X(INFO,           "Views",   "9",              NOTHING, "What the file is, its events and warnings") \
     X(CHART,          "Program", "c",              NOTHING, "Hide or show the chart") \
-    X(RELOAD,         "Program", "r",              NOTHING, "Load the rest of a file that has grown") \
+    X(PAUSE,          "Program", "P",              NOTHING, "Pause or resume following a file that grows") \
+    X(RELOAD,         "Program", "r",              NOTHING, "Load the rest of the file now, or the run that has replaced it") \
+    X(COMPARE,        "Program", "d",              NOTHING, "Compare the run that has replaced the file with this one") \
     X(REDRAW,         "Program", "Ctrl-L",         NOTHING, "Draw the screen again") \
     X(HELP,           "Program", "? F1",           NOTHING, "Show this help") \
     X(QUIT,           "Program", "q Ctrl-C",       NOTHING, "Quit")

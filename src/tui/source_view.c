@@ -155,6 +155,18 @@ static struct subject subject(struct view *view, size_t index)
     return (struct subject){.file = source->file, .line = (int32_t)(index + 1)};
 }
 
+static bool carry_over(struct view *view)
+{
+    struct source_file *source = view->data;
+    line_values_free(&source->values);
+    source->values = (struct line_values){0};
+    if (!source->file)
+        return false;
+    struct error ignored;
+    source->file = state_keep(&view->app->state, source->file, &ignored);
+    return source->file != NULL;
+}
+
 static const struct hint hints[] = {
     {REQUEST_ENTER, "next value"},
     {REQUEST_EDIT, "edit"},
@@ -174,6 +186,7 @@ const struct view_type source_view = {
     .open = open_source,
     .load = load,
     .release = release,
+    .carry_over = carry_over,
     .draw_heading = draw_heading,
     .draw_line = draw_line,
     .handle = handle,

@@ -7,20 +7,24 @@
 
 struct stack_page {
     struct subject subject;
-    struct backtrace backtrace;
+    struct view *from;          /* whose selected line it is */
+    struct backtrace backtrace; /* empty after the file has grown, until the next load */
 };
 
 static void release(struct view *view)
 {
     struct stack_page *page = view->data;
     free(page->backtrace.entries);
+    page->backtrace = (struct backtrace){0};
 }
 
 /* By site or symbol, an entry is a whole frame. This adds the functions that it was inlined into.
  */
-static bool add_inlined(const struct session *session, struct backtrace *backtrace,
-                        struct error *err)
+static bool add_inlined(const struct session *session, enum grouping by,
+                        struct backtrace *backtrace, struct error *err)
 {
+    if (by != BY_SITE && by != BY_SYMBOL)
+        return true;
     ARRAY(struct stack_entry) entries = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < backtrace->depth; i++) {
@@ -48,11 +52,10 @@ static bool open_stack(struct view *view, struct error *err)
     struct view *from = selected_line_view(view->app, err);
     if (!from || from == view)
         return from != NULL;
-    struct stack_page page = {.subject = view_subject(from)};
+    struct stack_page page = {.subject = view_subject(from), .from = from};
     if (!selected_line_backtrace(from, &page.backtrace, err))
         return false;
-    bool is_by_frame = page.subject.by == BY_SITE || page.subject.by == BY_SYMBOL;
-    if (is_by_frame && !add_inlined(view->app->session, &page.backtrace, err)) {
+    if (!add_inlined(view->app->session, page.subject.by, &page.backtrace, err)) {
         free(page.backtrace.entries);
         return false;
     }
@@ -63,10 +66,38 @@ static bool open_stack(struct view *view, struct error *err)
     return true;
 }
 
+static bool is_open(const struct app *app, const struct view *view)
+{
+    for (size_t i = 0; i < app->open_count; i++)
+        if (app->open_views[i] == view)
+            return true;
+    return false;
+}
+
+/* The line that the stack was taken from may no longer be selected. */
+static bool find_again(struct view *view, struct backtrace *out, struct error *err)
+{
+    const struct stack_page *page = view->data;
+    struct view *from = page->from;
+    if (is_open(view->app, from)) {
+        view_refresh(from);
+        if (view_subject(from).group == page->subject.group)
+            return from->type->backtrace(from, from->selected, out, err);
+    }
+    return backtrace_of_subject(view, page->subject, out, err);
+}
+
 static bool load(struct view *view, struct error *err)
 {
-    (void)err;
-    const struct stack_page *page = view->data;
+    struct stack_page *page = view->data;
+    if (page->backtrace.depth == 0) {
+        release(view);
+        if (!find_again(view, &page->backtrace, err))
+            return false;
+        if (!add_inlined(view->app->session, page->subject.by, &page->backtrace, err))
+            return false;
+    }
+    view->why_empty = "It has no stack at this moment";
     view->count = page->backtrace.depth;
     return true;
 }
@@ -106,6 +137,16 @@ static bool backtrace(struct view *view, size_t index, struct backtrace *out, st
     return backtrace_copy(page->backtrace.entries + index, view->count - index, out, err);
 }
 
+static bool carry_over(struct view *view)
+{
+    struct stack_page *page = view->data;
+    enum grouping by = page->subject.by;
+    page->subject = subject_of_group(view_same_group(view, page->subject.group, by), by);
+    release(view);
+    view->count = 0;
+    return page->subject.group != NULL;
+}
+
 static const struct hint hints[] = {
     {REQUEST_ENTER, "source"}, {REQUEST_EDIT, "edit"},     {REQUEST_BACK, "back"},
     {REQUEST_CALLS, "calls"},  {REQUEST_SEARCH, "search"}, {0},
@@ -119,6 +160,7 @@ const struct view_type stack_view = {
     .open = open_stack,
     .load = load,
     .release = release,
+    .carry_over = carry_over,
     .draw_heading = draw_heading,
     .draw_line = draw_line,
     .handle = view_enter_source,

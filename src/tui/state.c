@@ -34,33 +34,7 @@ void state_move(struct state *state, struct moment at)
     const struct moment *old = &state->at;
     state->version += at.kind != old->kind || at.index != old->index || at.time != old->time;
     state->at = at;
-}
-
-int64_t moment_tick(struct moment moment, const struct profile *profile)
-{
-    switch (moment.kind) {
-    case MOMENT_START:
-        return -1;
-    case MOMENT_TICK:
-        return moment.index;
-    case MOMENT_TIME:
-        return profile_tick_at(profile, moment.time);
-    default:
-        return (int64_t)profile->ticks.count - 1;
-    }
-}
-
-struct moment moment_at_tick(int64_t tick)
-{
-    if (tick < 0)
-        return (struct moment){.kind = MOMENT_START};
-    return (struct moment){.kind = MOMENT_TICK, .index = tick};
-}
-
-double moment_time(struct moment moment, const struct profile *profile)
-{
-    int64_t tick = moment_tick(moment, profile);
-    return tick >= 0 && (size_t)tick < profile->ticks.count ? profile->ticks.items[tick] : 0;
+    state->is_at_peak = false;
 }
 
 struct query state_query(const struct state *state, const struct profile *profile)

@@ -4,6 +4,7 @@
 
 #include "base/names.h"
 #include "query/engine.h"
+#include "tui/moments.h"
 
 /* One filter, as on the command line. A switch has an empty value. */
 struct filter {
@@ -14,7 +15,8 @@ struct state {
     const char *metric;
     enum grouping by;
     struct moment at;
-    bool is_marked; /* values are the change between `mark` and `at` */
+    bool is_at_peak; /* `at` was chosen as the peak, and moves with it as the file grows */
+    bool is_marked;  /* values are the change between `mark` and `at` */
     struct moment mark;
     bool is_zoomed;
     double zoom_start, zoom_end;
@@ -35,11 +37,6 @@ const char *state_keep(struct state *state, const char *text, struct error *err)
 
 void state_change_selection(struct state *state);
 void state_move(struct state *state, struct moment at);
-
-/* The tick of a moment that does not depend on the values: any but a peak. -1 is the start. */
-int64_t moment_tick(struct moment moment, const struct profile *profile);
-struct moment moment_at_tick(int64_t tick);
-double moment_time(struct moment moment, const struct profile *profile);
 
 /* The query for the moment, or for the marked range, with no limit. It is not to be freed. */
 struct query state_query(const struct state *state, const struct profile *profile);

@@ -66,7 +66,12 @@ static bool consider_stack(void *context, const struct stack *stack, struct erro
 
 bool backtrace_through(struct view *view, size_t index, struct backtrace *out, struct error *err)
 {
-    struct subject subject = view->type->subject(view, index);
+    return backtrace_of_subject(view, view->type->subject(view, index), out, err);
+}
+
+bool backtrace_of_subject(struct view *view, struct subject subject, struct backtrace *out,
+                          struct error *err)
+{
     struct query query = view_query(view);
     query.by = subject.by;
     struct search search = {subject.group, 0, out};

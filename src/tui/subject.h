@@ -35,6 +35,8 @@ bool backtrace_below(const struct view *view, const struct group *const *groups,
 
 /* The largest stack that has a line's group anywhere. */
 bool backtrace_through(struct view *view, size_t index, struct backtrace *out, struct error *err);
+bool backtrace_of_subject(struct view *view, struct subject subject, struct backtrace *out,
+                          struct error *err);
 
 bool backtrace_copy(const struct stack_entry *entries, size_t depth, struct backtrace *out,
                     struct error *err);

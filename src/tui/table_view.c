@@ -289,6 +289,24 @@ static bool backtrace(struct view *view, size_t index, struct backtrace *out, st
     return backtrace_below(view, &row->group, 1, out, err);
 }
 
+/* The selected row stays selected, even if it now has nothing. */
+static bool carry_over(struct view *view)
+{
+    struct table *table = view->data;
+    const struct state *state = &view->app->state;
+    const struct group *selected = view_same_group(view, view_subject(view).group, state->by);
+    bool only_file_changed = table->selection_version + 1 == state->selection_version;
+    enum sort_order sort = table->sort;
+    view_keep_selection(view);
+    view_reset(view);
+    table->sort = sort;
+    table->absent.group = selected;
+    if (only_file_changed)
+        table->selection_version = state->selection_version;
+    view->count = selected ? view->selected + 1 : 0; /* until the load, every line is `absent` */
+    return true;
+}
+
 static const struct hint hints[] = {
     {REQUEST_LATER, "time"},         {REQUEST_ENTER, "split"},         {REQUEST_BACK, "back"},
     {REQUEST_NEXT_METRIC, "metric"}, {REQUEST_USER_CODE, "my code"},   {REQUEST_SEARCH, "search"},
@@ -304,6 +322,7 @@ const struct view_type table_view = {
     .hints = hints,
     .load = load,
     .release = release,
+    .carry_over = carry_over,
     .draw_heading = draw_heading,
     .draw_line = draw_line,
     .handle = handle,

@@ -33,13 +33,18 @@ void time_go_to(struct app *app, struct moment moment)
 {
     struct state *state = &app->state;
     state_move(state, moment);
-    double time = moment_time(moment, profile_of(app));
+    double time = moment_time(app, moment);
     double width = state->zoom_end - state->zoom_start;
     if (state->is_zoomed && (time < state->zoom_start || time > state->zoom_end))
         set_zoom(app, time - width / 2, width);
 }
 
-/* A peak moves with the metric and the filters. The moment must not, so it is held by its tick. */
+static bool starts_at_peak(const struct app *app)
+{
+    return app_metric(app)->kind == METRIC_LEVEL && !app->session->base;
+}
+
+/* A peak moves with the metric and the filters. The moment must not, so it is held by its time. */
 static bool hold(struct app *app, struct query query, struct moment *moment, struct error *err)
 {
     struct summary summary;
@@ -47,11 +52,10 @@ static bool hold(struct app *app, struct query query, struct moment *moment, str
     query.from = query.to = (struct moment){.kind = MOMENT_DEFAULT};
     if (!query_summary(app->session->engine, &query, &summary, err))
         return false;
-    bool is_peak = summary.metric->kind == METRIC_LEVEL && !app->session->base;
-    if (moment->kind == MOMENT_DEFAULT && !is_peak)
+    if (moment->kind == MOMENT_DEFAULT && !starts_at_peak(app))
         *moment = the_end;
     else if (moment->kind != MOMENT_END)
-        *moment = moment_at_tick(summary.tick);
+        *moment = moment_at_tick(app, summary.tick);
     return true;
 }
 
@@ -62,20 +66,27 @@ bool time_start_from_query(struct app *app, const struct query *query, struct er
     if (!query_summary(app->session->engine, query, &summary, err))
         return false;
     state->is_marked = summary.is_range;
-    state->mark = moment_at_tick(summary.from_tick);
-    state->at = summary.is_range ? moment_at_tick(summary.tick) : query->at;
+    state->mark = moment_at_tick(app, summary.from_tick);
+    state->at = query->at;
+    if (summary.is_range && query->to.kind != MOMENT_DEFAULT)
+        state->at = query->to;
+    else if (summary.is_range && query->at.kind == MOMENT_DEFAULT)
+        state->at = the_end;
+    state->is_at_peak =
+        state->at.kind == MOMENT_PEAK || (state->at.kind == MOMENT_DEFAULT && starts_at_peak(app));
     return hold(app, *query, &state->at, err);
 }
 
 /* The last tick is "the end", which follows a file as it grows and means a base's own end. */
 static void go_to_tick(struct app *app, int64_t tick)
 {
-    time_go_to(app, tick >= moment_tick(the_end, profile_of(app)) ? the_end : moment_at_tick(tick));
+    time_go_to(app,
+               tick >= moment_tick(the_end, profile_of(app)) ? the_end : moment_at_tick(app, tick));
 }
 
 static void go_to_time(struct app *app, double time)
 {
-    go_to_tick(app, profile_tick_at(profile_of(app), time));
+    go_to_tick(app, tick_at_time(app, time));
 }
 
 /* To the chart's next time in a direction that is at least `distance` away, or else its last. */
@@ -84,7 +95,7 @@ static void step(struct app *app, int direction, double distance)
     const struct profile *profile = profile_of(app);
     const struct chart *chart = &app->plot.chart;
     int64_t now = moment_tick(app->state.at, profile), target = now;
-    double time = moment_time(app->state.at, profile);
+    double time = moment_time(app, app->state.at);
     for (size_t n = 0; n < chart->count; n++) {
         size_t i = direction > 0 ? n : chart->count - 1 - n;
         if ((chart->ticks[i] - now) * direction <= 0)
@@ -99,15 +110,62 @@ static void step(struct app *app, int direction, double distance)
         go_to_tick(app, target);
 }
 
+static bool find_peak(struct app *app, struct moment *peak, struct error *err)
+{
+    plot_refresh(app);
+    const struct chart *chart = &app->plot.chart;
+    if (chart->count && chart->metric->kind == METRIC_LEVEL) {
+        *peak = moment_at_tick(app, chart->ticks[chart->peak]);
+        return true;
+    }
+    *peak = (struct moment){.kind = MOMENT_PEAK};
+    return hold(app, view_query(app_view(app)), peak, err);
+}
+
 static void go_to_peak(struct app *app)
 {
-    const struct chart *chart = &app->plot.chart;
-    struct moment peak = {.kind = MOMENT_PEAK};
+    struct moment peak;
     struct error err;
-    if (chart->count && chart->metric->kind == METRIC_LEVEL)
-        time_go_to(app, moment_at_tick(chart->ticks[chart->peak]));
-    else if (app_check(app, hold(app, view_query(app_view(app)), &peak, &err), &err))
-        time_go_to(app, peak);
+    if (!app_check(app, find_peak(app, &peak, &err), &err))
+        return;
+    time_go_to(app, peak);
+    app->state.is_at_peak = true;
+}
+
+void time_before_growth(struct app *app)
+{
+    struct state *state = &app->state;
+    const struct profile *profile = profile_of(app);
+    if (state->mark.kind == MOMENT_END)
+        state->mark = moment_at_tick(app, moment_tick(the_end, profile));
+    if (!state->is_at_peak)
+        return;
+    /* After another filter or metric was chosen, the moment may be just a moment. */
+    struct moment peak;
+    struct error ignored;
+    state->is_at_peak = find_peak(app, &peak, &ignored) &&
+                        moment_tick(peak, profile) == moment_tick(state->at, profile);
+}
+
+void time_after_growth(struct app *app)
+{
+    struct state *state = &app->state;
+    state->mark = moment_carry_over(app, state->mark);
+    state->at = moment_carry_over(app, state->at);
+    if (state->is_at_peak)
+        go_to_peak(app);
+}
+
+void time_start_new_run(struct app *app)
+{
+    struct state *state = &app->state;
+    bool was_at_end = state->at.kind == MOMENT_END;
+    state->is_marked = false;
+    state->is_zoomed = false;
+    state->mark = (struct moment){.kind = MOMENT_START};
+    state_move(state, the_end);
+    if (!was_at_end && starts_at_peak(app))
+        go_to_peak(app);
 }
 
 /* An event before the first tick leads to that tick, since before it there is nothing to see. */
@@ -118,7 +176,7 @@ static void go_to_event(struct app *app, int direction)
     for (size_t n = 0; n < profile->events.count; n++) {
         const struct event *event =
             &profile->events.items[direction > 0 ? n : profile->events.count - 1 - n];
-        int64_t tick = profile_tick_at(profile, event->time);
+        int64_t tick = tick_at_time(app, event->time);
         tick = tick < 0 ? 0 : tick;
         if ((tick - now) * direction > 0) {
             go_to_tick(app, tick);
@@ -155,11 +213,11 @@ static void zoom(struct app *app, double factor)
 {
     const struct profile *profile = profile_of(app);
     double start = app->plot.start, end = app->plot.end, width = (end - start) * factor;
-    int64_t ticks = profile_tick_at(profile, end) - profile_tick_at(profile, start);
+    int64_t ticks = tick_at_time(app, end) - tick_at_time(app, start);
     if (factor < 1 && (ticks < 2 * LEAST_ZOOMED_TICKS || width < profile->duration * 1e-9))
         app_say(app, "The profile has no finer detail");
     else
-        set_zoom(app, moment_time(app->state.at, profile) - width / 2, width);
+        set_zoom(app, moment_time(app, app->state.at) - width / 2, width);
 }
 
 static void carry_out(struct app *app, enum request request)

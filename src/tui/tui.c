@@ -3,7 +3,6 @@
 
 #include "tui/app.h"
 
-#define GROWTH_CHECK_MILLISECONDS 500
 #define WHEEL_LINES 3
 #define MOST_INPUTS_A_FRAME 256
 
@@ -51,10 +50,8 @@ static void handle_input(struct app *app, const struct input *input)
 static struct input wait_for_input(struct app *app)
 {
     for (;;) {
-        struct input input = screen_read(app->screen, GROWTH_CHECK_MILLISECONDS);
-        bool had_grown = app->has_grown;
-        app->has_grown = had_grown || session_has_grown(app->session);
-        if (input.kind != INPUT_NONE || app->has_grown != had_grown)
+        struct input input = screen_read(app->screen, updates_wait_milliseconds(app));
+        if (input.kind != INPUT_NONE || updates_check(app))
             return input;
     }
 }
@@ -62,6 +59,7 @@ static struct input wait_for_input(struct app *app)
 static void run(struct app *app)
 {
     while (!app->is_done) {
+        updates_check(app);
         layout_draw(app);
         struct input input = wait_for_input(app);
         for (int count = 1; input.kind != INPUT_NONE; count++) {

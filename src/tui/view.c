@@ -35,6 +35,38 @@ void view_free(struct view *view)
     array_free(&view->path_names);
 }
 
+/* ---- A file that has grown ---- */
+
+bool view_carry_over(struct view *view)
+{
+    struct error ignored; /* the selection is lost, and no more */
+    if (view->wanted_key)
+        view->wanted_key = state_keep(&view->app->state, view->wanted_key, &ignored);
+    view->version = 0;
+    if (view->type->carry_over && view->type->carry_over(view))
+        return true;
+    view_reset(view);
+    return !view->type->open;
+}
+
+const struct group *view_same_group(const struct view *view, const struct group *group,
+                                    enum grouping by)
+{
+    if (!group)
+        return NULL;
+    struct query query = {.by = by};
+    struct error ignored;
+    return engine_group(view->app->session->engine, &query, group->key, &ignored);
+}
+
+void view_keep_selection(struct view *view)
+{
+    const struct group *group = view_subject(view).group;
+    struct error ignored;
+    if (group && !view->wanted_key)
+        view->wanted_key = state_keep(&view->app->state, group->key, &ignored);
+}
+
 /* ---- Loading ---- */
 
 struct query view_query(const struct view *view)

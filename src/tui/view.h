@@ -38,6 +38,9 @@ struct view_type {
     bool (*load)(struct view *view, struct error *err);
     /* Optional. Frees the data's content. */
     void (*release)(struct view *view);
+    /* Optional. The file has grown: points the data at the app's new session, while the old one is
+     * still open, and keeps the selection. Without this, the data is dropped and loaded again. */
+    bool (*carry_over)(struct view *view);
 
     void (*draw_heading)(struct view *view, struct pen *pen);
     void (*draw_line)(struct view *view, struct pen *pen, size_t index);
@@ -78,6 +81,17 @@ void view_free(struct view *view);
 
 /* Drops the results, and with them every pointer into the session. */
 void view_reset(struct view *view);
+
+/* Moves the view to the app's new session, in which the file has grown. False if it has
+ * lost its subject, and has to be opened anew. */
+bool view_carry_over(struct view *view);
+
+/* The group of the app's session that has the same key as this one; NULL if there is none. */
+const struct group *view_same_group(const struct view *view, const struct group *group,
+                                    enum grouping by);
+
+/* Makes the next load select the group that is selected now. */
+void view_keep_selection(struct view *view);
 
 /* Loads the results, unless they are fresh. */
 void view_refresh(struct view *view);

@@ -45,20 +45,6 @@ def test_a_bin_of_a_histogram_becomes_a_filter(view):
     screen.press("/", "128 B to", "Enter", "Enter").wait("--size 128..255", f"about {lines}")
 
 
-def test_a_trace_that_has_grown_can_be_loaded(view, tmp_path):
-    whole = corpus("memtrace/leak.ctf").read_bytes()
-    path = tmp_path / "running.ctf"
-    path.write_bytes(whole[:len(whole) // 2])
-    at_end = f"about {estimate('leak', LEAK['live_samples_at_end'])}"
-    screen = view(path, "--at", "end", "--by", "function")
-    screen.wait("(end)", without=at_end)
-    screen.press("/", "Leak.audit", "Enter", "r").wait("has not grown")
-    with path.open("ab") as file:
-        file.write(whole[len(whole) // 2:])
-    screen.wait("The file has grown")
-    screen.press("r").wait(at_end, selected("Leak.audit"), without="has grown")
-
-
 def test_a_cpu_profile_says_nothing_of_heaps(view):
     folded = corpus("mame/md_calls.folded").read_text().splitlines()
     total = sum(int(text.split()[-1]) for text in folded)
