@@ -1,7 +1,9 @@
 /* Puts the page together, once it knows what the profile holds. */
 
-import { h } from "./core/dom.js";
-import { isHeapProfile, loadProfile, profile } from "./core/profile.js";
+import { baked } from "./core/baked.js";
+import { fill, h } from "./core/dom.js";
+import { startFollowing } from "./core/follow.js";
+import { isHeapProfile, loadProfile, profile, watchProfile } from "./core/profile.js";
 import { restoreTheme } from "./core/theme.js";
 import { createChart } from "./parts/chart.js";
 import { createHeader } from "./parts/header.js";
@@ -34,17 +36,23 @@ async function start(app) {
         return;
     }
     document.title = `${profile.name} – profview`;
+    const [figures, footer] = [h("div"), h("footer")];
+    watchProfile(() => {
+        fill(figures, createFigures());
+        fill(footer, createEvents(), createDetails());
+    });
     app.replaceChildren(
         createHeader(),
         createNotices(),
         h(
             "div.layout",
             { className: isHeapProfile() ? "with-sidebar" : "" },
-            h("aside", { ariaLabel: "Summary" }, createFigures(), createSuspects()),
+            h("aside", { ariaLabel: "Summary" }, figures, createSuspects()),
             h("main", {}, createToolbar(), createChart(), createTabs()),
-            h("footer", {}, createEvents(), createDetails()),
+            footer,
         ),
     );
+    if (!baked) startFollowing();
 }
 
 start(/** @type {HTMLElement} */ (document.getElementById("app")));

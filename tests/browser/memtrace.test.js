@@ -1,7 +1,7 @@
-/* What the page adds for memtrace: estimates, blocks, and a trace that grows. */
+/* What the page adds for memtrace: estimates and blocks. */
 
 import assert from "node:assert/strict";
-import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import {
@@ -117,20 +117,4 @@ test("a range leads to the blocks that were allocated in it and never freed", as
     await click(page.getByRole("link", { name: "Allocated in it and never freed" }));
     assert.equal(parameters(page).get("allocated"), `0..${expected.duration_us / 1e6}`);
     assert.equal(await total(page), SAMPLE * expected.live_samples_at_end);
-});
-
-test("the rest of a trace that has grown can be loaded", async (t) => {
-    const bytes = readFileSync(corpus("memtrace/leak.ctf"));
-    const path = join(SCRATCH, "growing.ctf");
-    writeFileSync(path, bytes.subarray(0, bytes.length >> 1));
-    const page = await open(t, `${(await serve(path)).url}?metric=allocated-bytes`);
-    assert.ok((await total(page)) < SAMPLE * expected.total_samples);
-    assert.equal(await page.locator(".notice.warning").count(), 1);
-
-    appendFileSync(path, bytes.subarray(bytes.length >> 1));
-    const reloaded = page.waitForEvent("load");
-    await page.getByRole("button", { name: "Load the rest" }).click();
-    await reloaded;
-    assert.equal(await total(page), SAMPLE * expected.total_samples);
-    assert.equal(await page.locator(".notices .notice").count(), 0);
 });

@@ -12,12 +12,25 @@ export class ServerGone extends Error {
     }
 }
 
+/** The server no longer has the profile, or the edition of it, that was asked about. */
+export class EditionGone extends Error {}
+
+const CONFLICT = 409;
+
+/** The edition that requests ask about, unless they name another. */
+let edition = "";
+
+/** @param {string} name */
+export function askAbout(name) {
+    edition = name;
+}
+
 /**
  * @param {string} name
  * @param {Query} query
  */
 export function apiAddress(name, query) {
-    return `api/${name}?${queryString(query)}`;
+    return `api/${name}?${queryString({ ...query, edition: query.edition ?? edition })}`;
 }
 
 /**
@@ -31,6 +44,7 @@ export async function request(address, signal) {
     });
     if (response.ok) return response;
     const body = await response.json().catch(() => ({}));
+    if (response.status === CONFLICT) throw new EditionGone(body.error);
     throw new Error(body.error ?? `the server answered with status ${response.status}`);
 }
 

@@ -1,7 +1,7 @@
 /* A part of the page that shows answers. It asks again when the state changes, shows only the
  * latest answer, and says so while it waits or when there is nothing to show. */
 
-import { ServerGone, apiAddress, get } from "./api.js";
+import { EditionGone, ServerGone, apiAddress, get } from "./api.js";
 import { fill, h } from "./dom.js";
 import { isFiltered } from "./profile.js";
 import { reset, state } from "./state.js";
@@ -29,6 +29,19 @@ async function withOthers(loading) {
     return data;
 }
 
+/** @type {Panel<any>[]} */
+const panels = [];
+
+/**
+ * Loads what each panel on the screen would show of another edition, and changes nothing yet.
+ * @param {string} edition
+ * @returns {Promise<() => void>} draws it all
+ */
+export async function preparePanels(edition) {
+    const steps = await Promise.all(panels.map((panel) => panel.prepare(edition)));
+    return () => steps.forEach((step) => step());
+}
+
 /** @template Data */
 export class Panel {
     /** What `draw` fills. It is hidden while there is a message. */
@@ -46,11 +59,13 @@ export class Panel {
 
     /**
      * @param {(ask: Ask) => Promise<Data>} load
-     * @param {(data: Data) => string | void} draw returns a message if there is nothing to draw
+     * @param {(data: Data, isUpdate: boolean) => string | void} draw returns a message if there is
+     *     nothing to draw. An update is a newer answer to the same question.
      */
     constructor(load, draw) {
         this.#load = load;
         this.#draw = draw;
+        panels.push(this);
         onColorChange(() => this.element.isConnected && this.redraw());
         addEventListener("server-back", () => this.element.isConnected && this.refresh());
     }
@@ -61,13 +76,7 @@ export class Panel {
         const requests = (this.#requests = new Map());
         const isLatest = () => requests === this.#requests;
         this.#setBusy(true);
-        const loading = this.#load((name, query = {}) => {
-            const address = apiAddress(name, query);
-            const known = requests.get(address) ?? earlier.get(address);
-            const request = known && !known.controller.signal.aborted ? known : send(name, query);
-            requests.set(address, request);
-            return request.answer;
-        });
+        const loading = this.#load(asker(requests, earlier));
         for (const [address, request] of earlier) if (!requests.has(address)) abandon(request);
         try {
             const data = await withOthers(loading);
@@ -81,10 +90,43 @@ export class Panel {
         this.#setBusy(false);
     }
 
-    redraw() {
+    /**
+     * Loads from another edition, out of sight.
+     * @param {string} edition
+     * @returns {Promise<() => void>} puts that in place of what is shown
+     */
+    async prepare(edition) {
+        /** @type {Map<string, Request>} */
+        const requests = new Map();
+        /** @type {() => void} */
+        let show = () => {
+            this.data = undefined;
+            this.#say("Loading…");
+        };
+        try {
+            if (this.element.isConnected) {
+                const data = await this.#load(asker(requests, new Map(), edition));
+                show = () => {
+                    this.data = data;
+                    this.redraw(true);
+                };
+            }
+        } catch (error) {
+            if (error instanceof ServerGone || error instanceof EditionGone) throw error;
+            show = () => this.#fail(/** @type {Error} */ (error));
+        }
+        return () => {
+            this.#requests.forEach(abandon);
+            this.#requests = requests;
+            show();
+            this.#setBusy(false);
+        };
+    }
+
+    redraw(isUpdate = false) {
         if (this.data === undefined) return;
         this.#say();
-        const message = this.#draw(this.data);
+        const message = this.#draw(this.data, isUpdate);
         if (message) this.#say(message);
     }
 
@@ -102,10 +144,12 @@ export class Panel {
         this.#requests.clear();
         const gone = error instanceof ServerGone;
         if (gone) dispatchEvent(new Event("server-gone"));
+        const outdated = error instanceof EditionGone;
+        if (outdated) dispatchEvent(new Event("edition-gone"));
         this.data = undefined;
         this.#say(
             h("p.error", {}, `This cannot be shown: ${error.message}.`),
-            !gone && h("button", { onclick: reset }, "Start over"),
+            !gone && !outdated && h("button", { onclick: reset }, "Start over"),
         );
     }
 
@@ -115,6 +159,24 @@ export class Panel {
         this.#message.hidden = message.length === 0;
         this.content.hidden = message.length > 0;
     }
+}
+
+/**
+ * Asks, and notes each request in `requests`. One that is there, or in `earlier`, is not repeated.
+ * @param {Map<string, Request>} requests
+ * @param {Map<string, Request>} earlier
+ * @param {string} [edition] by default the one that is shown
+ * @returns {Ask}
+ */
+function asker(requests, earlier, edition) {
+    return (name, asked = {}) => {
+        const query = edition ? { ...asked, edition } : asked;
+        const address = apiAddress(name, query);
+        const known = requests.get(address) ?? earlier.get(address);
+        const request = known && !known.controller.signal.aborted ? known : send(name, query);
+        requests.set(address, request);
+        return request.answer;
+    };
 }
 
 /** @type {(...question: Parameters<Ask>) => Request} */

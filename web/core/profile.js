@@ -1,10 +1,10 @@
 /* What the profile holds, and the queries that the page's state stands for. */
 
-import { get } from "./api.js";
+import { EditionGone, askAbout, get } from "./api.js";
 import { baked } from "./baked.js";
 import { BLOCK_FILTERS, PATTERNS, state } from "./state.js";
 
-/** @import { Group, Info, Query } from "./types.js" */
+/** @import { Group, Info, Query, Status } from "./types.js" */
 
 export const KEY_UNKNOWN = "?"; // frames that lack what the grouping goes by
 export const KEY_END = "."; // stacks that have no further frame
@@ -14,8 +14,40 @@ export const FILTERS = /** @type {const} */ (["user-code", ...PATTERNS, ...BLOCK
 /** @type {Info} */
 export let profile;
 
+/** The status that came with it; none in an exported file. @type {Status | undefined} */
+export let loaded;
+
+/** @type {(() => void)[]} */
+const listeners = [];
+
+/**
+ * Calls the listener now, and for each later edition of the profile.
+ * @param {() => void} listener
+ */
+export function watchProfile(listener) {
+    listeners.push(listener);
+    listener();
+}
+
+/** @type {(info: Info, status: Status) => void} */
+export function setProfile(info, status) {
+    profile = info;
+    loaded = status;
+    askAbout(status.edition);
+    for (const listener of listeners) listener();
+}
+
 export async function loadProfile() {
-    profile = await get("info");
+    if (baked) profile = await get("info");
+    while (!profile) {
+        const status = await get("status");
+        try {
+            setProfile(await get("info", { edition: status.edition }), status);
+        } catch (error) {
+            // Another page has just moved the server on.
+            if (!(error instanceof EditionGone)) throw error;
+        }
+    }
 }
 
 /** @param {string} name */

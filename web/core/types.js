@@ -32,7 +32,16 @@
  * @property {{name: string, warnings: string[]} | null} base
  */
 
-/** @typedef {{grown: boolean, generation: number, exports: string[]}} Status */
+/**
+ * @typedef {object} Status
+ * @property {string} id
+ * @property {string} edition
+ * @property {"unchanged" | "grown" | "replaced" | "missing"} file
+ * @property {boolean} intact
+ * @property {boolean} writing
+ * @property {string[]} end_warnings
+ * @property {string[]} exports
+ */
 
 /**
  * @typedef {object} Summary
@@ -102,9 +111,9 @@
 /** @typedef {{lanes: Lane[], available: number}} Timeline */
 
 /**
- * @typedef {{info: Info, status: Status, reload: Status, summary: Summary, top: Top,
- *     series: Series, flame: Flame, neighbours: Neighbours, source: Source, stack: Stack,
- *     leaks: Leaks, histogram: Histogram, timeline: Timeline,
+ * @typedef {{info: Info, status: Status, follow: Status, replace: Status, summary: Summary,
+ *     top: Top, series: Series, flame: Flame, neighbours: Neighbours, source: Source,
+ *     stack: Stack, leaks: Leaks, histogram: Histogram, timeline: Timeline,
  *     pattern: {pattern: string | null}}} Documents
  */
 

@@ -35,6 +35,27 @@ const canSplit = (layer) => !baked && layer !== undefined && isFrame(layer);
 const splitting = ({ path }, layer) => ({ path: [...path, layer].map((group) => group.key) });
 
 /**
+ * One of a series' moments, for the state. It is a time, which keeps its meaning as the file grows.
+ * A time stands for the last tick that has it, though, so an earlier one needs its number.
+ * @type {(series: Series, index: number) => string}
+ */
+function momentAt({ times, ticks }, index) {
+    const last = times.lastIndexOf(times[index]);
+    return ticks[last] === ticks[index] ? `${times[index]}` : `@${ticks[index]}`;
+}
+
+/**
+ * The same for a moment by itself. Blocks may have been freed within the peak's microsecond.
+ * @type {(series: Series, index: number) => string}
+ */
+function singleMomentAt(series, index) {
+    const isPeak = isLevel() && index === series.peak && index < series.times.length - 1;
+    return isPeak && profile.traits.has_blocks
+        ? `@${series.ticks[index]}`
+        : momentAt(series, index);
+}
+
+/**
  * The heap's size at each of the profile's times, if that goes with these bands.
  * @param {Series} series
  */
@@ -188,7 +209,10 @@ class Chart {
     /** @param {PointerEvent} event */
     click(event) {
         const { series, index, layer } = this.locate(event);
-        update({ at: `@${series.ticks[index]}`, ...(canSplit(layer) && splitting(series, layer)) });
+        update({
+            at: singleMomentAt(series, index),
+            ...(canSplit(layer) && splitting(series, layer)),
+        });
     }
 
     /** @param {MouseEvent} event */
@@ -201,13 +225,14 @@ class Chart {
 
     /** @type {(from: number, to: number) => void} */
     selectRange(from, to) {
-        const { times, ticks } = /** @type {Series} */ (this.series);
+        const series = /** @type {Series} */ (this.series);
+        const { times } = series;
         const [first, last] = [nearestIndex(times, from), nearestIndex(times, to)];
-        if (first === last) update({ at: `@${ticks[last]}` });
+        if (first === last) update({ at: singleMomentAt(series, last) });
         else
             update({
-                from: from <= profile.axis_start ? "start" : `@${ticks[first]}`,
-                to: `@${ticks[last]}`,
+                from: from <= profile.axis_start ? "start" : momentAt(series, first),
+                to: momentAt(series, last),
             });
     }
 
@@ -218,11 +243,14 @@ class Chart {
      */
     step({ shiftKey, repeat }, steps) {
         const selection = this.selection.panel.data;
-        if (!this.series || !selection) return;
-        const { times, ticks } = this.series;
+        const { series } = this;
+        if (!series || !selection) return;
+        const { times, ticks } = series;
         /** The state is ahead of the answer while keys come quickly. */
         const indexOf = (/** @type {string} */ wanted, /** @type {number} */ known) => {
-            const index = ticks.findIndex((tick) => `@${tick}` === wanted);
+            const index = ticks.findLastIndex(
+                (tick, i) => wanted === `@${tick}` || wanted === `${times[i]}`,
+            );
             return index < 0 ? nearestIndex(times, known) : index;
         };
         const last = indexOf(state.to || state.at, selection.time);
@@ -232,11 +260,11 @@ class Chart {
         const edge = steps > 0 ? ticks.lastIndexOf(ticks[end]) : ticks.indexOf(ticks[end]);
         const next = clamp(edge + steps, 0, times.length - 1);
         this.extendsLeft = next < start;
-        const [from, to] = [Math.min(start, next), Math.max(start, next)].map(
-            (i) => `@${ticks[i]}`,
+        const [from, to] = [Math.min(start, next), Math.max(start, next)].map((i) =>
+            momentAt(series, i),
         );
         (repeat ? amend : update)(
-            shiftKey && from !== to ? { from, to } : { at: `@${ticks[next]}` },
+            shiftKey && from !== to ? { from, to } : { at: singleMomentAt(series, next) },
         );
     }
 

@@ -1,4 +1,4 @@
-/* The bar at the top: the profile's name, downloads, the theme and help. */
+/* The bar at the top: the profile's name, following, downloads, the theme and help. */
 
 import { apiAddress, get, request } from "../core/api.js";
 import { baked } from "../core/baked.js";
@@ -6,6 +6,7 @@ import { h } from "../core/dom.js";
 import { currentGrouping, profile, selectionQuery } from "../core/profile.js";
 import { reset, state } from "../core/state.js";
 import { toggleTheme } from "../core/theme.js";
+import { createLive } from "./live.js";
 import { below, openMenu } from "./menu.js";
 import { announceTask } from "./notices.js";
 import { shortcut, showHelp } from "./shortcuts.js";
@@ -74,6 +75,7 @@ export function createHeader() {
         h("span.tag", {}, profile.format),
         profile.base && h("span.tag", {}, `compared with ${profile.base.name}`),
         h("span.spacer"),
+        !baked && createLive(),
         !baked && downloadButton(),
         headerButton("t", "Theme", "Switch between light and dark", toggleTheme),
         headerButton("?", "Keys", "List the keys", showHelp),

@@ -1,6 +1,7 @@
 /* Pop-up menus. */
 
 import { clamp, h, moveFocus, onKeys } from "../core/dom.js";
+import { successorOf } from "../core/place.js";
 import { hideTooltip } from "./tooltip.js";
 
 /** @typedef {{text: string, hint: string, run: () => void}} Item */
@@ -21,10 +22,11 @@ export function below(element) {
  * @param {Item[]} items
  */
 export function openMenu({ clientX, clientY }, heading, items) {
-    const opener = /** @type {HTMLElement | null} */ (document.activeElement);
+    const active = document.activeElement;
+    const opener = active instanceof HTMLElement ? successorOf(active) : undefined;
     const close = () => {
         menu.remove();
-        opener?.focus({ preventScroll: true });
+        opener?.()?.focus({ preventScroll: true });
     };
     const buttons = items.map(({ text, hint, run }) => {
         const onclick = () => {

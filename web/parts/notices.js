@@ -1,15 +1,18 @@
-/* The banners under the header: warnings, a profile that has grown, a server that has gone. */
+/* The banners under the header: warnings, a file that was replaced, a server that has gone. */
 
-import { get } from "../core/api.js";
 import { baked } from "../core/baked.js";
 import { fill, h } from "../core/dom.js";
-import { profile } from "../core/profile.js";
+import {
+    following,
+    isBeingWritten,
+    showNewRun,
+    showServersProfile,
+    watchFollowing,
+} from "../core/follow.js";
+import { loaded, profile } from "../core/profile.js";
 
 /** @import { Child } from "../core/dom.js" */
 
-const POLL_INTERVAL = 2000; // milliseconds
-
-const serverNotice = h("div", { role: "status" });
 const taskNotice = h("div", { role: "status" });
 
 /** @type {(kind: "info" | "warning" | "failure", ...children: Child[]) => HTMLElement} */
@@ -33,8 +36,11 @@ export async function announceTask(doing, task) {
     clearTimeout(timer);
 }
 
-const reloadPage = () => location.reload();
-const loadRest = () => announceTask("Reading the rest", get("reload").then(reloadPage));
+/** @type {(text: string, task: () => Promise<void>) => HTMLElement} */
+function loadButton(text, task) {
+    const onclick = () => announceTask("Reading the new profile", task());
+    return h("button", { onclick }, text);
+}
 
 const SERVER_NOTICES = {
     well: () => null,
@@ -44,43 +50,70 @@ const SERVER_NOTICES = {
             h("b", {}, "The server has gone."),
             " Start profview again on the same port, and this page will carry on.",
         ),
-    grown: () =>
+    superseded: () =>
         notice(
             "info",
-            "The profile has grown since it was read.",
-            h("button", { onclick: loadRest }, "Load the rest"),
+            h("b", {}, "The server now has another profile."),
+            " This page still shows the earlier one.",
+            loadButton("Show it", showServersProfile),
+        ),
+    missing: () =>
+        notice(
+            "info",
+            h("b", {}, "The file is now missing or empty."),
+            " This page shows what it held before.",
         ),
     replaced: () =>
         notice(
             "info",
-            "The server has read the profile again.",
-            h("button", { onclick: reloadPage }, "Show it"),
+            h("b", {}, "The file was replaced."),
+            " This is the earlier run.",
+            loadButton("Show the new run", () => showNewRun(false)),
+            loadButton("Compare with the run before", () => showNewRun(true)),
         ),
+    overwritten: () =>
+        notice(
+            "info",
+            h("b", {}, "The file was overwritten."),
+            " Nothing more can be read of the run before.",
+            loadButton("Show the new run", () => showNewRun(false)),
+        ),
+    stuck: () => notice("warning", `The file cannot be followed: ${following.failure}.`),
 };
 
-function watchServer() {
-    /** @type {keyof typeof SERVER_NOTICES} */
-    let condition = "well";
-    /** @type {number | undefined} */
-    let generation;
+/** @returns {keyof typeof SERVER_NOTICES} */
+function serverCondition() {
+    const { status, serverGone, superseded, leaving, failure } = following;
+    if (leaving) return "well";
+    if (serverGone) return "gone";
+    if (superseded) return "superseded";
+    if (status?.file === "missing") return "missing";
+    if (status?.file === "replaced") return status.intact ? "replaced" : "overwritten";
+    return failure ? "stuck" : "well";
+}
 
-    /** @param {keyof typeof SERVER_NOTICES} next */
-    const become = (next) => {
-        if (next === condition) return;
-        if (condition === "gone") dispatchEvent(new Event("server-back"));
-        condition = next;
-        fill(serverNotice, SERVER_NOTICES[next]());
-    };
-    const poll = async () => {
-        const status = await get("status").catch(() => null);
-        generation ??= status?.generation;
-        if (!status) become("gone");
-        else if (status.generation !== generation) become("replaced");
-        else become(status.grown ? "grown" : "well");
-        setTimeout(poll, POLL_INTERVAL);
-    };
-    addEventListener("server-gone", () => become("gone"));
-    poll();
+/**
+ * An element that is filled again only when its notices read differently, so that a button in it
+ * keeps the focus.
+ * @param {() => Child[]} build
+ */
+function changingNotices(build) {
+    const element = h("div", { role: "status" });
+    watchFollowing(() => {
+        const next = h("div", {}, ...build());
+        if (next.textContent !== element.textContent) fill(element, ...next.childNodes);
+    });
+    return element;
+}
+
+function warningNotices() {
+    const { base } = profile;
+    const expected = isBeingWritten() ? (loaded?.end_warnings ?? []) : [];
+    const warnings = [
+        ...profile.warnings.filter((text) => !expected.includes(text)),
+        ...(base?.warnings.map((text) => `${base.name}: ${text}`) ?? []),
+    ];
+    return warnings.map((text) => notice("warning", h("b", {}, "Warning: "), text));
 }
 
 /** @param {NonNullable<typeof baked>["query"]} query */
@@ -95,18 +128,12 @@ function exportNotice({ by, filters }) {
 }
 
 export function createNotices() {
-    const { base } = profile;
-    const warnings = [
-        ...profile.warnings,
-        ...(base?.warnings.map((text) => `${base.name}: ${text}`) ?? []),
-    ];
-    if (!baked) watchServer();
     return h(
         "div.notices",
         {},
-        serverNotice,
+        changingNotices(() => [SERVER_NOTICES[serverCondition()]()]),
         taskNotice,
         baked && exportNotice(baked.query),
-        ...warnings.map((text) => notice("warning", h("b", {}, "Warning: "), text)),
+        changingNotices(warningNotices),
     );
 }

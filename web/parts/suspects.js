@@ -38,20 +38,23 @@ function evidence(suspect) {
     };
 }
 
+/** The lines of the files that were asked for. @type {Map<string, Promise<string[]>>} */
+const files = new Map();
+
 /**
  * The suspect's line of code, which is filled in if the source is to be had.
  * @param {Suspect} suspect
- * @param {Map<string, Promise<string[]>>} files the lines of those that were asked for
  */
-function codeLine({ file, line }, files) {
+function codeLine({ file, line }) {
     if (baked || !file || !line) return null;
     const code = h("code");
     if (!files.has(file)) {
         const lines = get("source", { file }).then(({ text }) => text?.split("\n") ?? []);
-        files.set(
-            file,
-            lines.catch(() => []),
-        );
+        const forget = () => {
+            files.delete(file);
+            return [];
+        };
+        files.set(file, lines.catch(forget));
     }
     files.get(file)?.then((lines) => (code.textContent = lines[line - 1]?.trim() ?? ""));
     return code;
@@ -72,7 +75,7 @@ function suspectCard(suspect, code) {
     ];
     const card = baked ? h("div", {}, ...parts) : link(evidence(suspect), ...parts);
     card.classList.add("suspect");
-    card.dataset.key = suspect.focus ?? suspect.key;
+    card.dataset.key = card.dataset.focus = suspect.focus ?? suspect.key;
     // In a narrow window the evidence lies below the summary.
     card.addEventListener("click", () => {
         const main = document.querySelector("main");
@@ -91,9 +94,8 @@ function heading(leaks) {
 /** @param {Leaks} leaks */
 function suspectList({ suspects, available }) {
     if (suspects.length === 0) return [];
-    const files = new Map();
     const cards = suspects.map((suspect, rank) =>
-        suspectCard(suspect, rank < FIRST_SHOWN ? codeLine(suspect, files) : null),
+        suspectCard(suspect, rank < FIRST_SHOWN ? codeLine(suspect) : null),
     );
     return foldedList("ol", cards, FIRST_SHOWN, available > suspects.length);
 }

@@ -38,4 +38,17 @@ export function tooltipLine(label, value, strong = false) {
     );
 }
 
+/** @type {PointerEvent | undefined} */
+let lastMove;
+
+/** Under a pointer that rests, a canvas that was drawn again has something else to say. */
+function pointAgain() {
+    if (!lastMove || document.querySelector(".menu")) return;
+    const { clientX, clientY, target } = lastMove;
+    if (target instanceof HTMLCanvasElement && target.matches(":hover"))
+        target.dispatchEvent(new PointerEvent("pointermove", { clientX, clientY }));
+}
+
 addEventListener("scroll", hideTooltip);
+addEventListener("pointermove", (event) => (lastMove = event));
+addEventListener("edition-drawn", pointAgain);

@@ -22,18 +22,19 @@ function reading(/** @type {Counter} */ { values, unit }, /** @type {Summary} */
 }
 
 /**
- * @param {Counter} counter
+ * @param {number} index of the counter in the profile
  * @param {() => Summary | undefined} selection
  */
-function counterChart(counter, selection) {
-    const { name, unit, values } = counter;
-    const { times } = profile;
+function counterChart(index, selection) {
+    const { name, unit } = profile.counters[index];
     const plot = new Plot({ left: 60, right: 8, top: 8, bottom: 26 });
     const value = h("b");
     const paint = () => {
         const summary = selection();
         if (!summary) return;
-        value.textContent = reading(counter, summary);
+        const { times } = profile;
+        const { values } = profile.counters[index];
+        value.textContent = reading(profile.counters[index], summary);
         plot.begin(1.08 * values.reduce((a, b) => Math.max(a, b), 0));
         plot.drawValueAxis(unit);
         plot.clipped(() => {
@@ -43,18 +44,15 @@ function counterChart(counter, selection) {
         plot.drawTimeAxis();
         paintSelection(plot, summary);
     };
-    const indexAt = (/** @type {PointerEvent} */ event) => snapshotAt(plot.timeAt(event.offsetX));
+    const timeNear = (/** @type {number} */ time) => profile.times[snapshotAt(time)];
     followPointer(plot, {
         hover: (event) => {
-            const index = indexAt(event);
-            showTooltip(
-                event,
-                tooltipLine(`At ${moment(times[index])}`, amount(values[index], unit), true),
-            );
+            const snapshot = snapshotAt(plot.timeAt(event.offsetX));
+            const text = amount(profile.counters[index].values[snapshot], unit);
+            showTooltip(event, tooltipLine(`At ${moment(profile.times[snapshot])}`, text, true));
         },
-        click: (event) => update({ at: `${times[indexAt(event)]}` }),
-        drag: (from, to) =>
-            update({ from: `${times[snapshotAt(from)]}`, to: `${times[snapshotAt(to)]}` }),
+        click: (event) => update({ at: `${timeNear(plot.timeAt(event.offsetX))}` }),
+        drag: (from, to) => update({ from: `${timeNear(from)}`, to: `${timeNear(to)}` }),
     });
     paintOnResize(plot.canvas, paint);
     plot.canvas.ariaLabel = `${title(name)} over time`;
@@ -66,7 +64,7 @@ function counterChart(counter, selection) {
 
 /** @returns {import("../parts/tabs.js").View} */
 export function createCounters() {
-    const charts = profile.counters.map((counter) => counterChart(counter, () => panel.data));
+    const charts = profile.counters.map((_, index) => counterChart(index, () => panel.data));
     /** @type {Panel<Summary>} */
     const panel = new Panel(
         (ask) => ask("summary", selectionQuery()),

@@ -84,7 +84,7 @@ class FlameView {
                 fold: state.fold,
                 limit: BOX_LIMIT,
             }),
-        (flame) => this.draw(flame),
+        (flame, isUpdate) => this.draw(flame, isUpdate),
     );
     /** @type {Flame | undefined} */
     flame;
@@ -126,16 +126,21 @@ class FlameView {
         });
     }
 
-    /** @param {Flame} flame */
-    draw(flame) {
+    /** @type {(flame: Flame, isUpdate: boolean) => string | undefined} */
+    draw(flame, isUpdate) {
+        const chosen = this.current && `${this.keysTo(this.current)}`;
         if (flame.boxes.length < 2 && flame.total === 0) return nothingSelected();
         const root = { ...flame.boxes[0], name: flame.path.at(-1)?.name ?? "Everything" };
         this.placed = layOut(flame.boxes.with(0, root), skippedBoxes(flame));
         const rows = Math.max(...this.placed.map((item) => item.row)) + 1;
         this.scroller.style.setProperty("--height", `${rows * ROW_HEIGHT}px`);
-        if (flame !== this.flame) this.scroller.scrollTop = 0;
+        if (flame !== this.flame && !isUpdate) this.scroller.scrollTop = 0;
         this.flame = flame;
-        this.choose(undefined);
+        const same =
+            isUpdate && chosen !== undefined
+                ? this.placed.find((item) => `${this.keysTo(item)}` === chosen)
+                : undefined;
+        this.choose(same, same && this.pointOf(same));
         fill(this.caption, ...caption(flame));
         this.paint();
         return undefined;
@@ -172,7 +177,7 @@ class FlameView {
     /** @type {(item: Placed | undefined, point?: import("../parts/menu.js").Point) => void} */
     choose(item, point) {
         if (item && point && this.flame) showTooltip(point, ...describe(item.box, this.flame));
-        else hideTooltip();
+        else if (this.current) hideTooltip();
         if (item === this.current) return;
         this.current = item;
         this.canvas.style.cursor = item ? "pointer" : "";
@@ -192,12 +197,18 @@ class FlameView {
         this.choose(item, this.pointOf(item));
     }
 
+    /** The keys that lead from the root to a box. @param {Placed} item */
+    keysTo(item) {
+        const boxes = this.flame?.boxes ?? [];
+        const keys = [];
+        for (let { box } = item; box.depth > 0; box = boxes[box.parent]) keys.unshift(box.key);
+        return keys;
+    }
+
     /** The root leads one step back out. @param {Placed | undefined} item */
     zoomTo(item) {
         if (!item || !this.flame || this.panel.element.ariaBusy === "true") return;
-        const keys = [];
-        for (let { box } = item; box.depth > 0; box = this.flame.boxes[box.parent])
-            keys.unshift(box.key);
+        const keys = this.keysTo(item);
         update({ box: keys.length > 0 ? [...state.box, ...keys] : state.box.slice(0, -1) });
     }
 

@@ -3,7 +3,7 @@
 import { fill, h } from "../core/dom.js";
 import { count, valueIn } from "../core/format.js";
 import { Panel, nothingSelected } from "../core/panel.js";
-import { KEY_UNKNOWN, selectionQuery } from "../core/profile.js";
+import { KEY_UNKNOWN, selectionQuery, watchProfile } from "../core/profile.js";
 import { state, update } from "../core/state.js";
 import { labelled, link } from "../parts/controls.js";
 import { attachMenu, frameLabel, sourceOf } from "../parts/frames.js";
@@ -54,6 +54,14 @@ function listFiles(select, files, current) {
     select.value = current;
 }
 
+/** @type {(select: HTMLSelectElement, files: Top) => void} */
+function relabelFiles(select, files) {
+    for (const option of select.options) {
+        const row = files.rows.find(({ file }) => file === option.value);
+        option.text = row ? `${option.value} (${valueIn(row.total, files)})` : option.value;
+    }
+}
+
 /** @type {(frame: Group, index: number) => HTMLElement} */
 function stackEntry(frame, index) {
     const label = frameLabel(frame, false);
@@ -89,8 +97,9 @@ function createCode() {
     let listed;
     let scrolledTo = "";
 
-    /** @param {Source} source */
-    const show = (source) => {
+    /** @type {(source: Source, isUpdate: boolean) => void} */
+    const show = (source, isUpdate) => {
+        const isScrolled = isUpdate || element.scrollTop > 0;
         if (source !== listed) fill(element, ...listing(source));
         listed = source;
         element.classList.toggle("counts", source.unit !== "bytes");
@@ -99,7 +108,7 @@ function createCode() {
         if (!(row instanceof HTMLElement)) return;
         row.classList.add("marked");
         const target = `${source.file}:${state.line}`;
-        if (target !== scrolledTo || element.scrollTop === 0)
+        if (target !== scrolledTo || !isScrolled)
             element.scrollTop = row.offsetTop - element.clientHeight / 3;
         scrolledTo = target;
     };
@@ -113,16 +122,19 @@ export function createSource() {
     const code = createCode();
     const stack = h("section.stack", { ariaLabel: "Largest stack" });
     /** @type {Panel<Data>} */
-    const panel = new Panel(load, ({ files, source, stack: frames }) => {
-        listFiles(select, files, source?.file ?? "");
+    const panel = new Panel(load, ({ files, source, stack: frames }, isUpdate) => {
+        // New options would close the list if it is open.
+        if (isUpdate && document.activeElement === select) relabelFiles(select, files);
+        else listFiles(select, files, source?.file ?? "");
         if (files.rows.length === 0) return nothingSelected();
         if (!source)
             return "No selected frame has a source position. Give the executable with -e, built with -g.";
         missing.hidden = source.text !== null;
         missing.textContent = `The text of ${source.file} was not found. Give its directory with --source-dir.`;
         fill(stack, ...stackList(frames));
-        return code.show(source);
+        return code.show(source, isUpdate);
     });
+    watchProfile(() => select.isConnected || fill(select));
     panel.content.classList.add("source");
     panel.content.append(missing, code.element, stack);
     return { panel, controls: [labelled("File", select)] };
