@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define COUNT_OF(fixed) (sizeof(fixed) / sizeof *(fixed))
 
@@ -22,6 +23,12 @@
       (a)->items && (a)->capacity - (a)->count >= (size_t)(extra)))
 
 #define array_push(a, ...) (array_reserve(a, 1) && ((a)->items[(a)->count++] = (__VA_ARGS__), true))
+
+/* Adds `extra` items from an array of the same type, which may be NULL if there are none. */
+#define array_append(a, more, extra)                                                               \
+    ((extra) == 0 || (array_reserve(a, extra) &&                                                   \
+                      (memcpy((a)->items + (a)->count, more, (extra) * sizeof *(a)->items),        \
+                       (a)->count += (extra), true)))
 
 #define array_free(a) (free((a)->items), (a)->items = NULL, (a)->count = (a)->capacity = 0)
 
