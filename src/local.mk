@@ -4,12 +4,13 @@ noinst_LIBRARIES = libprofview.a
 libprofview_a_SOURCES =
 
 libprofview_a_SOURCES += \
-	src/base/array.c src/base/array.h src/base/buffer.c src/base/buffer.h src/base/error.c \
-	src/base/error.h src/base/map.c src/base/map.h src/base/names.c src/base/names.h \
-	src/base/output.c src/base/output.h src/base/parallel.c src/base/parallel.h \
-	src/base/pipeline.c src/base/pipeline.h src/base/progress.c src/base/progress.h \
-	src/base/text.c src/base/text.h src/base/units.c src/base/units.h \
-	src/base/cancel.c src/base/cancel.h
+	src/base/array.c src/base/array.h src/base/blobs.c src/base/blobs.h src/base/buffer.c \
+	src/base/buffer.h src/base/cancel.c src/base/cancel.h src/base/error.c src/base/error.h \
+	src/base/in_order.c src/base/in_order.h src/base/map.c src/base/map.h src/base/names.c \
+	src/base/names.h src/base/output.c src/base/output.h src/base/parallel.c \
+	src/base/parallel.h src/base/pipeline.c src/base/pipeline.h src/base/progress.c \
+	src/base/progress.h src/base/text.c src/base/text.h src/base/units.c src/base/units.h \
+	src/base/varint.h
 
 libprofview_a_SOURCES += \
 	src/lang/c.c src/lang/c.h src/lang/cpp.c src/lang/cpp.h src/lang/dune.c src/lang/dune.h \
@@ -18,9 +19,15 @@ libprofview_a_SOURCES += \
 
 libprofview_a_SOURCES += \
 	src/model/blocks.c src/model/blocks.h src/model/finish.c src/model/frame.h \
-	src/model/metric.c src/model/metric.h src/model/need.c src/model/profile.c \
-	src/model/profile.h src/model/series.c src/model/series.h src/model/tree.c \
-	src/model/tree.h
+	src/model/instants.c src/model/instants.h src/model/metric.c src/model/metric.h \
+	src/model/need.c src/model/pass.c src/model/pass.h src/model/profile.c src/model/profile.h \
+	src/model/series.c src/model/series.h src/model/tree.c src/model/tree.h
+
+libprofview_a_SOURCES += \
+	src/model/log/chunk.c src/model/log/chunk.h src/model/log/derive.c src/model/log/derive.h \
+	src/model/log/fates.c src/model/log/fates.h src/model/log/log.c src/model/log/log.h \
+	src/model/log/scan.c src/model/log/scan.h src/model/log/stretches.c \
+	src/model/log/stretches.h src/model/log/writer.c src/model/log/writer.h
 
 libprofview_a_SOURCES += \
 	src/read/ahead.c src/read/ahead.h src/read/decompress.c src/read/decompress.h \
@@ -42,12 +49,13 @@ libprofview_a_SOURCES += \
 	src/read/mame/transfers.c
 
 libprofview_a_SOURCES += \
-	src/read/memtrace/backtrace.c src/read/memtrace/backtrace.h src/read/memtrace/cursor.h \
-	src/read/memtrace/events.c src/read/memtrace/events.h src/read/memtrace/ledger.c \
-	src/read/memtrace/ledger.h src/read/memtrace/locations.c src/read/memtrace/locations.h \
+	src/read/memtrace/backtrace.c src/read/memtrace/backtrace.h src/read/memtrace/batch.h \
+	src/read/memtrace/cursor.h src/read/memtrace/events.c src/read/memtrace/events.h \
+	src/read/memtrace/ledger.c src/read/memtrace/ledger.h src/read/memtrace/live.c \
+	src/read/memtrace/live.h src/read/memtrace/locations.c src/read/memtrace/locations.h \
 	src/read/memtrace/memtrace.c src/read/memtrace/packet.c src/read/memtrace/packet.h \
-	src/read/memtrace/stacks.c src/read/memtrace/stacks.h src/read/memtrace/trace.c \
-	src/read/memtrace/trace.h
+	src/read/memtrace/sorter.c src/read/memtrace/sorter.h src/read/memtrace/stacks.c \
+	src/read/memtrace/stacks.h src/read/memtrace/trace.c src/read/memtrace/trace.h
 
 libprofview_a_SOURCES += \
 	src/read/spacetime/cells.c src/read/spacetime/cells.h src/read/spacetime/graph.c \
@@ -70,13 +78,15 @@ libprofview_a_SOURCES += \
 	src/symbols/symbols.c src/symbols/symbols.h
 
 libprofview_a_SOURCES += \
-	src/cache/cache.h src/cache/columns.c src/cache/columns.h src/cache/copy.c src/cache/insert.c \
-	src/cache/insert.h src/cache/open.c src/cache/packing.c src/cache/packing.h \
-	src/cache/parts.c src/cache/parts.h src/cache/read_tables.c src/cache/read_tables.h \
-	src/cache/scan.c src/cache/scan.h src/cache/schema.c src/cache/schema.h src/cache/sql.c \
-	src/cache/sql.h src/cache/sql_tables.c src/cache/sql_tables.h src/cache/sql_virtual.c \
+	src/cache/cache.h src/cache/columns.c src/cache/columns.h src/cache/descriptor.c \
+	src/cache/descriptor.h src/cache/file.c src/cache/file.h src/cache/format_1.c \
+	src/cache/format_1.h src/cache/insert.c src/cache/insert.h src/cache/open.c \
+	src/cache/packing.c src/cache/packing.h src/cache/parts.c src/cache/parts.h \
+	src/cache/read_tables.c src/cache/read_tables.h src/cache/scan.c src/cache/scan.h \
+	src/cache/schema.c src/cache/schema.h src/cache/sql.c src/cache/sql.h \
+	src/cache/sql_tables.c src/cache/sql_tables.h src/cache/sql_virtual.c \
 	src/cache/sql_virtual.h src/cache/versions.c src/cache/versions.h src/cache/write.c \
-	src/cache/write_tables.c src/cache/write_tables.h
+	src/cache/write.h src/cache/write_tables.c src/cache/write_tables.h
 
 libprofview_a_SOURCES += \
 	src/query/drilldown.c src/query/drilldown.h src/query/engine.c src/query/engine.h \
@@ -110,6 +120,7 @@ libprofview_a_SOURCES += \
 	src/analysis/leaks/history.c src/analysis/leaks/history.h src/analysis/leaks/meeting.c \
 	src/analysis/leaks/mortality.c src/analysis/leaks/mortality.h src/analysis/leaks/shape.c \
 	src/analysis/leaks/shape.h src/analysis/leaks/steady.c src/analysis/leaks/stretch.h \
+	src/analysis/leaks/survivors.c src/analysis/leaks/survivors.h \
 	src/analysis/leaks/suspects.c src/analysis/leaks/suspects.h src/analysis/leaks/troughs.c
 
 libprofview_a_SOURCES += \

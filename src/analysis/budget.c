@@ -53,7 +53,9 @@ static bool find_blame(struct engine *engine, struct query query, struct verdict
 
 static bool measure_plan(const struct plan *plan, struct verdict *verdict, struct error *err)
 {
-    struct summary summary = total_of_plan(plan);
+    struct summary summary;
+    if (!total_of_plan(plan, &summary, err))
+        return false;
     verdict->metric = summary.metric;
     verdict->value = summary.total;
     verdict->old = summary.old_total;
@@ -62,15 +64,22 @@ static bool measure_plan(const struct plan *plan, struct verdict *verdict, struc
     double swing = 0;
     for (size_t i = 0; i < plan->side_count; i++) {
         const struct side *side = &plan->sides[i];
-        if (side->profile->traits.has_blocks && !profile_need(side->profile, PART_BLOCKS, 0, err))
+        double error;
+        if (!evidence_find_error(side, &error, err))
             return false;
         verdict->is_estimate |= side->metric->source != SOURCE_SERIES;
-        verdict->error = hypot(verdict->error, evidence_error(side));
+        verdict->error = hypot(verdict->error, error);
         /* Both peaks are at the top of a tooth, but two runs may end anywhere in one. */
-        if (plan->side_count == 2 && verdict->moment != MOMENT_PEAK)
-            swing += evidence_swing(side) * (1 - side->profile->sample_rate) / 2;
+        if (plan->side_count == 2 && verdict->moment != MOMENT_PEAK) {
+            double tooth;
+            if (!evidence_find_swing(side, &tooth, err))
+                return false;
+            swing += tooth * (1 - side->profile->sample_rate) / 2;
+        }
 
-        enum undecided lack = evidence_lack(side);
+        enum undecided lack;
+        if (!evidence_find_lack(side, &lack, err))
+            return false;
         /* Code that a whole base does not have is new, and counts from zero. */
         if (i == SIDE_BASE && lack == UNDECIDED_NOTHING_SELECTED)
             lack = side->profile->complete ? DECIDED : UNDECIDED_CUT_SHORT;

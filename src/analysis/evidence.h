@@ -5,19 +5,19 @@
 #include "analysis/undecided.h"
 #include "query/plan.h"
 
-/* Whether at least so many samples were taken after one tick, up to another. */
-bool evidence_has_samples(const struct profile *profile, int64_t after, int64_t last,
-                          int64_t least);
+/* Tells whether at least so many samples were taken in a trace after one tick, up to another. */
+bool evidence_has_samples(struct profile *profile, int64_t after, int64_t last, int64_t least,
+                          bool *has_them, struct error *err);
 
-/* What one side of a plan lacks under its filters, or DECIDED. Its blocks must be loaded. */
-enum undecided evidence_lack(const struct side *side);
+/* What one side of a plan lacks under its filters, or DECIDED. */
+bool evidence_find_lack(const struct side *side, enum undecided *lack, struct error *err);
 
-/* The standard error that sampling gives one side's total; 0 for an exact one. Its blocks must be
- * loaded, and the plan must have neither a path nor a range. */
-double evidence_error(const struct side *side);
+/* The standard error that sampling gives one side's total; 0 for an exact one. The plan must have
+ * neither a path nor a range. */
+bool evidence_find_error(const struct side *side, double *error, struct error *err);
 
 /* How much the collector's timing can add to one side's level: the fall that recurs in it as
  * garbage is freed. It is 0 for anything but a level in a trace. */
-double evidence_swing(const struct side *side);
+bool evidence_find_swing(const struct side *side, double *swing, struct error *err);
 
 #endif

@@ -3,6 +3,7 @@
  *     clock.c        cuts the run into steps of equal work
  *     collections.c  finds a trace's major collections
  *     history.c      gathers what each stack held
+ *     survivors.c    does that for a trace, in memory that does not grow with its length
  *     curve.c        adds up any set of stacks, without its garbage
  *     shape.c        says whether such a curve keeps growing (steady.c, batches.c, troughs.c)
  *     finding.c      weighs that against the collections and the phases (mortality.c, doubling.c)
@@ -98,14 +99,12 @@ static enum undecided check_trace(const struct blame_list *blame, const struct a
 
 /* With no suspect, the verdict is clean only if all of the growth is accounted for. */
 static enum undecided find_doubt(const struct blame_list *blame, struct accounts *accounts,
-                                 const struct leaks *leaks)
+                                 const struct leaks *leaks, bool has_samples)
 {
     const struct history *history = blame->history;
     if (history->is_trace && history->profile->duration < LEAST_SECONDS)
         return UNDECIDED_NEARLY_EMPTY;
-    int64_t first = history->clock.ticks[0];
-    int64_t last = history->clock.ticks[history->clock.count - 1];
-    if (history->is_trace && !evidence_has_samples(history->profile, first, last, LEAST_SAMPLES))
+    if (history->is_trace && !has_samples)
         return UNDECIDED_FEW_SAMPLES;
 
     if (accounts->doubt)
@@ -165,8 +164,14 @@ static bool give_verdict(const struct plan *plan, const struct blame_list *blame
         leaks->undecided = DECIDED;
         return true;
     }
+    int64_t first = history->clock.ticks[0];
+    int64_t last = history->clock.ticks[history->clock.count - 1];
+    bool has_samples = false;
+    if (history->is_trace && !evidence_has_samples(plan->sides[SIDE_MAIN].profile, first, last,
+                                                   LEAST_SAMPLES, &has_samples, err))
+        return false;
     if (!leaks->undecided)
-        leaks->undecided = find_doubt(blame, &accounts, leaks);
+        leaks->undecided = find_doubt(blame, &accounts, leaks, has_samples);
     set_amounts(history, &accounts, leaks); /* find_doubt() may have unsettled some growth */
     leaks->verdict = leaks->undecided ? VERDICT_UNDECIDED : VERDICT_CLEAN;
     return true;
@@ -176,9 +181,8 @@ static bool judge_plan(const struct plan *plan, struct leaks *leaks, struct erro
 {
     const struct side *side = &plan->sides[SIDE_MAIN];
     bool is_trace = side->profile->traits.has_blocks;
-    if (is_trace && !profile_need(side->profile, PART_BLOCKS, 0, err))
+    if (!evidence_find_lack(side, &leaks->undecided, err))
         return false;
-    leaks->undecided = evidence_lack(side);
     if (leaks->undecided == UNDECIDED_NO_SNAPSHOTS)
         leaks->undecided = UNDECIDED_FEW_SNAPSHOTS;
     /* What there is of a short profile is still measured, and may even show a leak. */

@@ -1,5 +1,5 @@
-/* A chart is made in three passes over the changes. The first finds each change's group. The second
- * finds how high each group gets, which chooses the layers. The third adds up the layers. */
+/* A chart is made from what each group gains between the times of its axis. How high each group
+ * gets chooses the layers, and the gains are then added up into those. */
 #include "answer/chart.h"
 
 #include <string.h>
@@ -16,45 +16,40 @@ struct ranked {
 
 struct charting {
     struct plan plan;
-    const struct change *changes;
-    size_t change_count; /* up to the end of the stretch */
-    uint32_t *group_of_change;
-    tick_list axis;
+    instant_list axis;
+    gain_list gains;
     ARRAY(struct ranked) ranking;
 };
 
 /* The first tick from `first` on at which the selected stacks' total is highest. */
-static int64_t find_peak(const struct charting *work, int64_t first)
+static bool find_peak(const struct charting *work, int64_t first, int64_t *peak, struct error *err)
 {
     const struct side *side = &work->plan.sides[SIDE_MAIN];
-    int64_t known = plan_known_peak(side, side->metric);
-    if (work->plan.path.groups.count == 0 && known >= first && known <= side->tick)
-        return known;
-
-    const struct change *changes = work->changes;
-    const uint32_t *groups = work->group_of_change;
-    size_t count = work->change_count;
-    size_t up_to_first = series_count_before(side->series, first + 1);
-    int64_t sum = 0;
-    for (size_t i = 0; i < up_to_first; i++)
-        sum += groups[i] == NO_GROUP ? 0 : changes[i].delta;
-
-    struct peak_search search = {.sum = sum, .highest = sum, .tick = (uint32_t)first};
-    for (size_t i = up_to_first; i < count; i++)
-        peak_search_add(&search, changes, i, count, groups[i] != NO_GROUP);
-    return search.tick;
+    *peak = plan_known_peak(side, side->metric);
+    if (work->plan.path.groups.count == 0 && *peak >= first && *peak <= side->tick)
+        return true;
+    struct pass pass = plan_side_pass(side);
+    pass.sift = drilldown_sift;
+    pass.sift_context = &side->drilldown;
+    return pass_find_peak(&pass, first, peak, err);
 }
 
 /* The profile's snapshots, and the selection's peak if it lies between two of them. */
-static bool use_snapshots(const struct profile *profile, int64_t peak, tick_list *axis)
+static bool use_snapshots(const struct profile *profile, int64_t peak, instant_list *axis,
+                          struct error *err)
 {
     if (!array_reserve(axis, profile->snapshots.count + 1))
-        return false;
+        return error_memory(err);
     for (size_t i = 0; i < profile->snapshots.count; i++) {
-        uint32_t tick = profile->snapshots.items[i];
-        if (i && peak > profile->snapshots.items[i - 1] && peak < tick)
-            axis->items[axis->count++] = (uint32_t)peak;
-        axis->items[axis->count++] = tick;
+        const struct axis_point *snapshot = &profile->snapshots.items[i];
+        if (i && peak > snapshot[-1].tick && peak < snapshot->tick) {
+            struct instant *instant = &axis->items[axis->count++];
+            instant->tick = peak;
+            if (!instants_find_times(profile, instant, 1, err))
+                return false;
+        }
+        axis->items[axis->count++] =
+            (struct instant){.tick = snapshot->tick, .time = snapshot->time};
     }
     return true;
 }
@@ -66,19 +61,13 @@ static bool choose_times(struct charting *work, struct error *err)
     const struct profile *profile = side->profile;
     if (side->metric->kind == METRIC_WHOLE_RUN || side->tick < 0)
         return true;
-    work->changes = side->series->changes.items;
-    work->change_count = series_count_before(side->series, side->tick + 1);
-    work->group_of_change = over_time_groups(side, work->change_count, err);
-    if (!work->group_of_change)
-        return false;
 
     int64_t first = side->from_tick < 0 ? 0 : side->from_tick;
-    int64_t peak = side->metric->kind == METRIC_LEVEL ? find_peak(work, first) : -1;
-    if (!query_is_range(query) && !query->points && profile->snapshots.count <= WHOLE_AXIS_LIMIT) {
-        if (!use_snapshots(profile, peak, &work->axis))
-            return error_memory(err);
-        return true;
-    }
+    int64_t peak = -1;
+    if (side->metric->kind == METRIC_LEVEL && !find_peak(work, first, &peak, err))
+        return false;
+    if (!query_is_range(query) && !query->points && profile->snapshots.count <= WHOLE_AXIS_LIMIT)
+        return use_snapshots(profile, peak, &work->axis, err);
 
     size_t points = query->points ? query->points : DEFAULT_POINTS;
     size_t steps = (size_t)(side->tick - first) + 1;
@@ -106,17 +95,10 @@ static void measure_groups(const struct charting *work, int64_t *sums, int64_t *
 {
     const struct side *side = &work->plan.sides[SIDE_MAIN];
     bool only_rises = side->metric->kind == METRIC_RUNNING_TOTAL;
-    const uint32_t *groups = work->group_of_change;
-    const struct change *changes = work->changes;
-    for (size_t point = 0, first = 0; point < work->axis.count; point++) {
-        size_t end = series_count_before(side->series, work->axis.items[point] + INT64_C(1));
-        for (size_t i = first; i < end; i++)
-            if (groups[i] != NO_GROUP)
-                sums[groups[i]] += changes[i].delta;
-        for (size_t i = first; !only_rises && i < end; i++)
-            if (groups[i] != NO_GROUP)
-                raise_to(&highest[groups[i]], llabs(sums[groups[i]]));
-        first = end;
+    for (size_t i = 0; i < work->gains.count; i++) {
+        const struct gain *gain = &work->gains.items[i];
+        sums[gain->group] += gain->amount;
+        raise_to(&highest[gain->group], llabs(sums[gain->group]));
     }
     for (size_t i = 0; only_rises && i < work->plan.table->groups.count; i++)
         highest[i] = llabs(sums[i]);
@@ -190,14 +172,12 @@ static bool fill_chart(const struct charting *work, struct chart *chart, struct 
         return error_memory(err);
     for (size_t i = 0; i < work->ranking.count; i++)
         layer_of_group[work->ranking.items[i].group - groups] = i < shown ? i : shown;
-    over_time_fill(side, work->group_of_change, &work->axis, layer_of_group, chart->layer_count,
-                   chart->values);
+    over_time_fill(&work->gains, chart->count, layer_of_group, chart->layer_count, chart->values);
     free(layer_of_group);
 
     for (size_t point = 0; point < chart->count; point++) {
-        uint32_t tick = work->axis.items[point];
-        chart->ticks[point] = tick;
-        chart->times[point] = side->profile->ticks.items[tick];
+        chart->ticks[point] = work->axis.items[point].tick;
+        chart->times[point] = work->axis.items[point].time;
         scale_point(chart, point);
     }
     return true;
@@ -206,6 +186,8 @@ static bool fill_chart(const struct charting *work, struct chart *chart, struct 
 static bool make_chart(struct charting *work, struct chart *chart, struct error *err)
 {
     if (!choose_times(work, err))
+        return false;
+    if (!over_time_gains(&work->plan, &work->axis, &work->gains, err))
         return false;
     if (!rank_groups(work, err))
         return false;
@@ -223,7 +205,7 @@ bool query_chart(struct engine *engine, const struct query *query, struct chart 
     if (ok)
         ok = make_chart(&work, chart, err);
     plan_close(&work.plan);
-    free(work.group_of_change);
+    array_free(&work.gains);
     array_free(&work.axis);
     array_free(&work.ranking);
     if (!ok)

@@ -18,7 +18,8 @@ static bool add_first_cursors(struct child_finder *finder, size_t index, struct 
     }
 
     uint32_t node_count = term->selection->node_count;
-    size_t most = term->count < node_count ? term->count : node_count;
+    struct pass pass = term_pass(term);
+    size_t most = pass_size(&pass) < node_count ? pass_size(&pass) : node_count;
     if (!array_reserve(&finder->pool, most))
         return error_memory(err);
     for (uint32_t node = 0; node < node_count; node++) {

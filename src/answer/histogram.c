@@ -1,8 +1,9 @@
 /* Histograms of blocks: one pass that weighs each selected block as the metric's series would. */
 #include "answer/histogram.h"
 
-#include "answer/stacks.h"
 #include "answer/total.h"
+#include "model/log/scan.h"
+#include "query/plan.h"
 
 #define FIRST_SIZE 8      /* bytes: where the second bin starts */
 #define FIRST_LIFETIME 10 /* microseconds: likewise */
@@ -49,20 +50,6 @@ static void count_block(struct counting *counting, int64_t measure, const struct
     sums->samples += (uint64_t)block->samples;
 }
 
-static bool has_happened(uint32_t event, int64_t tick)
-{
-    return event != NO_TICK && event <= tick;
-}
-
-/* Whether a block is part of a metric's value at a tick. */
-static bool counts_at(const struct metric *metric, const struct block *block, int64_t tick)
-{
-    if (metric->source == SOURCE_PROMOTED)
-        return has_happened(block->promoted, tick);
-    return has_happened(block->allocated, tick) &&
-           !(metric->kind == METRIC_LEVEL && has_happened(block->collected, tick));
-}
-
 /* 1 for a block that adds to the summary's total, -1 for one that takes from it, and otherwise 0.
  */
 static int block_sign(const struct summary *summary, const struct block *block)
@@ -70,38 +57,55 @@ static int block_sign(const struct summary *summary, const struct block *block)
     const struct metric *metric = summary->metric;
     if (metric->kind == METRIC_WHOLE_RUN)
         return 1;
-    return counts_at(metric, block, summary->tick) -
-           (summary->is_range && counts_at(metric, block, summary->from_tick));
+    int sign = block_counts_at(block, metric->source, summary->tick);
+    if (summary->is_range)
+        sign -= block_counts_at(block, metric->source, summary->from_tick);
+    return sign;
 }
 
-/* Sets a flag for each node, for the caller to free, or NULL if the query selects every stack. */
-static bool select_stacks(struct engine *engine, const struct query *query, uint8_t **selected,
-                          struct error *err)
+struct census {
+    const struct plan *plan;
+    struct counting countings[HISTOGRAM_KINDS];
+    int64_t total[TERM_LIMIT]; /* raw; only the first is used */
+    double magnitude;
+};
+
+static bool take_block(void *context, const struct block *block)
 {
-    *selected = NULL;
-    if (query_takes_every_stack(query))
+    struct census *census = context;
+    const struct plan *plan = census->plan;
+    const struct side *side = &plan->sides[SIDE_MAIN];
+    int sign = block_sign(&plan->summary, block);
+    if (sign == 0 || !block_passes(block, &plan->query.blocks, side->profile->word_bytes))
         return true;
-    struct query stacks_only = *query;
-    stacks_only.blocks = (struct block_filter){0}; /* which would derive a series for nothing */
-    *selected = query_selected_nodes(engine, &stacks_only, err);
-    return *selected != NULL;
+    if (!drilldown_selects_all(&side->drilldown) &&
+        !drilldown_selects(&side->drilldown, block->node))
+        return true;
+    int64_t weight = block_weight(block, side->metric->source);
+    census->magnitude += (double)weight;
+    if (census->magnitude >= (double)SUM_LIMIT)
+        return false;
+    int64_t size = block_size(block, side->profile->word_bytes);
+    count_block(&census->countings[HISTOGRAM_SIZE], size, block, sign * weight);
+    count_block(&census->countings[HISTOGRAM_LIFETIME], block_lifetime(block), block,
+                sign * weight);
+    census->total[0] += sign * weight;
+    return true;
 }
 
-static void count_blocks(const struct profile *profile, const struct summary *summary,
-                         const struct block_filter *filter, const uint8_t *selected,
-                         struct counting countings[HISTOGRAM_KINDS])
+/* The blocks that can have a sign. */
+static struct block_range range_of(const struct summary *summary)
 {
-    bool filtered = block_filter_in_use(filter);
-    for (size_t i = 0; i < profile->blocks.count; i++) {
-        const struct block *block = &profile->blocks.items[i];
-        int sign = block_sign(summary, block);
-        if (sign == 0 || (selected && !selected[block->node]) ||
-            (filtered && !block_passes(profile, block, filter)))
-            continue;
-        int64_t weight = sign * block_weight(profile, block, summary->metric->source);
-        count_block(&countings[HISTOGRAM_SIZE], block_size(profile, block), block, weight);
-        count_block(&countings[HISTOGRAM_LIFETIME], block_lifetime(profile, block), block, weight);
-    }
+    struct block_range range = EVERY_BLOCK;
+    const struct metric *metric = summary->metric;
+    if (metric->kind == METRIC_WHOLE_RUN)
+        return range;
+    range.last = summary->tick;
+    if (summary->is_range)
+        range.outliving = summary->from_tick;
+    else if (block_event_sign(BLOCK_COLLECTED, metric->source) < 0)
+        range.outliving = summary->tick;
+    return range;
 }
 
 static struct bin empty_bin(enum histogram_kind kind, uint64_t start, uint64_t end)
@@ -143,6 +147,27 @@ static void fill_histogram(struct histogram *histogram, enum histogram_kind kind
     }
 }
 
+static bool make_histograms(const struct plan *plan, struct histograms *histograms,
+                            struct error *err)
+{
+    struct census census = {.plan = plan};
+    for (int kind = 0; kind < HISTOGRAM_KINDS; kind++)
+        counting_init(&census.countings[kind], kind);
+    if (!scan_blocks(plan->sides[SIDE_MAIN].profile, range_of(&plan->summary), take_block, &census,
+                     err))
+        return false;
+    if (!metric_check_magnitude(plan->summary.metric, census.magnitude, err))
+        return false;
+
+    /* The two ends of a difference are scaled apart, which the blocks alone do not give. */
+    histograms->summary = plan_summary(plan, census.total);
+    if (plan->summary.is_difference && !total_of_plan(plan, &histograms->summary, err))
+        return false;
+    for (int kind = 0; kind < HISTOGRAM_KINDS; kind++)
+        fill_histogram(&histograms->of[kind], kind, &census.countings[kind], &histograms->summary);
+    return true;
+}
+
 bool query_histograms(struct engine *engine, const struct query *query,
                       struct histograms *histograms, struct error *err)
 {
@@ -155,18 +180,10 @@ bool query_histograms(struct engine *engine, const struct query *query,
             profile->format);
     if (engine_base(engine))
         return error_request(err, "histograms are of one trace, not of a comparison");
-    uint8_t *selected;
-    if (!profile_need(profile, PART_BLOCKS, 0, err) ||
-        !query_summary(engine, query, &histograms->summary, err) ||
-        !select_stacks(engine, query, &selected, err))
-        return false;
-
-    struct counting countings[HISTOGRAM_KINDS];
-    for (int kind = 0; kind < HISTOGRAM_KINDS; kind++)
-        counting_init(&countings[kind], kind);
-    count_blocks(profile, &histograms->summary, &query->blocks, selected, countings);
-    free(selected);
-    for (int kind = 0; kind < HISTOGRAM_KINDS; kind++)
-        fill_histogram(&histograms->of[kind], kind, &countings[kind], &histograms->summary);
-    return true;
+    struct plan plan;
+    bool ok = plan_open(&plan, engine, query, PLAN_DRILLDOWN, err);
+    if (ok)
+        ok = make_histograms(&plan, histograms, err);
+    plan_close(&plan);
+    return ok;
 }

@@ -19,7 +19,7 @@ struct class_sum {
     uint32_t counted_until; /* the end of the last subtree that counted */
 };
 
-struct pass {
+struct counting {
     const struct term *term;
     const struct sums *sums;
     struct classes classes;
@@ -65,16 +65,17 @@ static inline void count_step(struct class_sum *sum, uint32_t node, uint32_t end
 static bool count_range(void *context, size_t index, struct error *err)
 {
     (void)err;
-    const struct pass *pass = context;
+    const struct counting *counting = context;
     const struct job job = {
-        .selection = *pass->term->selection,
-        .class_of_step = pass->classes.of_step,
-        .results = pass->results + index * pass->classes.count,
+        .selection = *counting->term->selection,
+        .class_of_step = counting->classes.of_step,
+        .results = counting->results + index * counting->classes.count,
     };
     const struct selection *selection = &job.selection;
-    const int64_t *before = pass->sums->before;
-    bool is_signed = pass->term->is_signed;
-    struct index_range range = parallel_job_range(selection->node_count, pass->job_count, index);
+    const int64_t *before = counting->sums->before;
+    bool is_signed = counting->term->is_signed;
+    struct index_range range =
+        parallel_job_range(selection->node_count, counting->job_count, index);
 
     pass_over_ancestors(&job, range.first);
     for (size_t node = range.first; node < range.end; node++) {
@@ -107,22 +108,23 @@ bool inclusive_add(const struct term *term, const struct sums *sums, struct clas
                    int64_t *self, int64_t *totals, struct error *err)
 {
     assert(classes.of_empty < classes.count);
-    struct pass pass = {term, sums, classes, parallel_job_count(term->selection->node_count), NULL};
-    pass.results = array_new(pass.job_count * classes.count, sizeof *pass.results);
-    if (!pass.results)
+    struct counting counting = {term, sums, classes,
+                                parallel_job_count(term->selection->node_count), NULL};
+    counting.results = array_new(counting.job_count * classes.count, sizeof *counting.results);
+    if (!counting.results)
         return error_memory(err);
-    parallel_run(count_range, &pass, pass.job_count, err); /* no job can fail */
+    parallel_run(count_range, &counting, counting.job_count, err); /* no job can fail */
 
     int64_t without_steps = sums_subtree(sums, term->selection, ROOT_NODE);
-    for (size_t job = 0; job < pass.job_count; job++) {
+    for (size_t job = 0; job < counting.job_count; job++) {
         for (size_t i = 0; i < classes.count; i++) {
-            struct class_sum sum = pass.results[job * classes.count + i];
+            struct class_sum sum = counting.results[job * classes.count + i];
             self[i] += sum.self;
             totals[i] += sum.total;
             without_steps -= sum.self;
         }
     }
     self[classes.of_empty] += without_steps;
-    free(pass.results);
+    free(counting.results);
     return true;
 }

@@ -2,40 +2,60 @@
 
 #include <assert.h>
 
-#include "base/parallel.h"
-
-struct grouping_pass {
-    const struct side *side;
-    size_t change_count, job_count;
-    uint32_t *groups;
+struct gathering {
+    const instant_list *axis;
+    gain_list *gains;
+    size_t point;   /* that the changes have reached */
+    size_t first;   /* of its gains */
+    size_t *places; /* for each group: one past its latest gain */
 };
 
-static bool group_range(void *context, size_t index, struct error *err)
+/* The changes have their groups in place of their nodes. */
+static bool gather(void *context, const struct change *changes, size_t count, struct error *err)
 {
-    (void)err;
-    const struct grouping_pass *pass = context;
-    const struct change *changes = pass->side->series->changes.items;
-    const struct drilldown *drilldown = &pass->side->drilldown;
-    uint32_t *groups = pass->groups;
-    struct index_range range = parallel_job_range(pass->change_count, pass->job_count, index);
-    for (size_t i = range.first; i < range.end; i++) {
-        drilldown_prefetch(drilldown, changes + i, range.end - i);
-        groups[i] = drilldown_next_group(drilldown, changes[i].node);
+    struct gathering *gathering = context;
+    gain_list *gains = gathering->gains;
+    if (!array_reserve(gains, count))
+        return error_memory(err);
+    const struct instant *points = gathering->axis->items;
+    int64_t last_tick = points[gathering->point].tick;
+    for (size_t i = 0; i < count; i++) {
+        const struct change change = changes[i];
+        while (change.tick > last_tick) {
+            gathering->point++;
+            assert(gathering->point < gathering->axis->count);
+            gathering->first = gains->count;
+            last_tick = points[gathering->point].tick;
+        }
+        size_t *place = &gathering->places[change.node];
+        if (*place <= gathering->first) {
+            gains->items[gains->count++] = (struct gain){gathering->point, change.node, 0};
+            *place = gains->count;
+        }
+        gains->items[*place - 1].amount += change.delta;
     }
     return true;
 }
 
-uint32_t *over_time_groups(const struct side *side, size_t count, struct error *err)
+bool over_time_gains(const struct plan *plan, const instant_list *axis, gain_list *gains,
+                     struct error *err)
 {
-    assert(count <= side->series->changes.count);
-    uint32_t *groups = array_new(count, sizeof *groups);
-    if (!groups) {
-        error_memory(err);
-        return NULL;
-    }
-    struct grouping_pass pass = {side, count, parallel_job_count(count), groups};
-    parallel_run(group_range, &pass, pass.job_count, err); /* no job can fail */
-    return groups;
+    if (axis->count == 0)
+        return true;
+    const struct side *side = &plan->sides[SIDE_MAIN];
+    struct pass pass = plan_side_pass(side);
+    pass.last = axis->items[axis->count - 1].tick;
+    pass.borders = axis;
+    pass.sift = drilldown_sift_to_groups;
+    pass.sift_context = &side->drilldown;
+
+    struct gathering gathering = {.axis = axis, .gains = gains};
+    gathering.places = array_new(plan->table->groups.count, sizeof *gathering.places);
+    if (!gathering.places)
+        return error_memory(err);
+    bool ok = pass_run(&pass, gather, &gathering, err);
+    free(gathering.places);
+    return ok;
 }
 
 uint32_t *over_time_no_layers(const struct group_table *table)
@@ -48,21 +68,15 @@ uint32_t *over_time_no_layers(const struct group_table *table)
     return layers;
 }
 
-void over_time_fill(const struct side *side, const uint32_t *group_of_change, const tick_list *axis,
-                    const uint32_t *layer_of_group, size_t layer_count, int64_t *values)
+void over_time_fill(const gain_list *gains, size_t points, const uint32_t *layer_of_group,
+                    size_t layer_count, int64_t *values)
 {
     /* First what each layer gains since the point before, and then the running sums of that. */
-    const struct change *changes = side->series->changes.items;
-    size_t points = axis->count;
-    size_t first = 0;
-    for (size_t point = 0; point < points; point++) {
-        size_t end = series_count_before(side->series, axis->items[point] + INT64_C(1));
-        for (size_t i = first; i < end; i++) {
-            uint32_t group = group_of_change[i];
-            if (group != NO_GROUP && layer_of_group[group] != NO_LAYER)
-                values[layer_of_group[group] * points + point] += changes[i].delta;
-        }
-        first = end;
+    for (size_t i = 0; i < gains->count; i++) {
+        const struct gain *gain = &gains->items[i];
+        uint32_t layer = layer_of_group[gain->group];
+        if (layer != NO_LAYER)
+            values[layer * points + gain->point] += gain->amount;
     }
     for (size_t layer = 0; layer < layer_count; layer++)
         for (size_t point = 1; point < points; point++)

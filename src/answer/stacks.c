@@ -132,7 +132,7 @@ bool query_stacks(struct engine *engine, const struct query *query, const char *
     }
     bool ok = plan_open(&walk.plan, engine, query, PLAN_DRILLDOWN, err);
     if (ok && summary)
-        *summary = total_of_plan(&walk.plan);
+        ok = total_of_plan(&walk.plan, summary, err);
     if (ok)
         ok = visit_sides(&walk, err);
 

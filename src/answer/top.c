@@ -19,21 +19,28 @@ struct group_sums {
     int64_t *others[TERM_LIMIT];
 };
 
-static void add_by_next_group(const struct term *term, int64_t *values, int64_t *ending)
+struct next_group_sums {
+    const struct term *term;
+    int64_t *values, *ending;
+};
+
+static bool add_by_next_group(void *context, const struct change *changes, size_t count,
+                              struct error *err)
 {
-    const struct drilldown drilldown = *term->drilldown; /* a copy, which no store can change */
-    const struct change *changes = term->changes;
-    size_t count = term->count;
-    bool inverted = term->selection->query->inverted;
+    (void)err;
+    const struct next_group_sums sums = *(const struct next_group_sums *)context;
+    const struct drilldown drilldown = *sums.term->drilldown; /* no store can change a copy */
+    bool inverted = sums.term->selection->query->inverted;
     for (size_t i = 0; i < count; i++) {
         drilldown_prefetch(&drilldown, changes + i, count - i);
         uint32_t group = drilldown_next_group(&drilldown, changes[i].node);
         if (group == NO_GROUP)
             continue;
-        values[group] += changes[i].delta;
+        sums.values[group] += changes[i].delta;
         if (inverted && drilldown_next_is_last(&drilldown, changes[i].node))
-            ending[group] += changes[i].delta;
+            sums.ending[group] += changes[i].delta;
     }
+    return true;
 }
 
 static bool add_up_term(void *context, size_t index, struct error *err)
@@ -41,8 +48,9 @@ static bool add_up_term(void *context, size_t index, struct error *err)
     struct group_sums *work = context;
     const struct term *term = &work->plan.terms[index];
     if (!work->is_inclusive) {
-        add_by_next_group(term, work->values[index], work->others[index]);
-        return true;
+        struct pass pass = term_pass(term);
+        struct next_group_sums sums = {term, work->values[index], work->others[index]};
+        return pass_run(&pass, add_by_next_group, &sums, err);
     }
     struct sums *sums = sums_acquire(term, err);
     if (!sums)
@@ -172,48 +180,52 @@ static bool make_rows(const struct group_sums *work, struct top *top, struct err
 
 /* ---- Sparklines ---- */
 
-/* So many ticks at even steps of time, or all if there are no more. False when memory runs out. */
-static bool choose_spark_ticks(const struct profile *profile, size_t wanted, tick_list *axis)
+/* So many ticks at even steps of time, or all if there are no more. */
+static bool choose_spark_ticks(const struct profile *profile, size_t wanted, instant_list *axis,
+                               struct error *err)
 {
-    size_t count = wanted < profile->ticks.count ? wanted : profile->ticks.count;
+    size_t tick_count = profile_tick_count(profile);
+    size_t count = wanted < tick_count ? wanted : tick_count;
     if (!array_reserve(axis, count))
-        return false;
-    const double *times = profile->ticks.items;
-    size_t last = profile->ticks.count - 1;
-    for (size_t i = 0; i + 1 < count; i++) {
-        double time = times[0] + (times[last] - times[0]) * (double)i / (double)(count - 1);
-        bool takes_all = count == profile->ticks.count;
-        axis->items[axis->count++] = takes_all ? i : (uint32_t)profile_tick_at(profile, time);
+        return error_memory(err);
+    if (count == tick_count) {
+        for (size_t i = 0; i < count; i++)
+            axis->items[axis->count++] = (struct instant){.tick = (int64_t)i};
+        return true;
     }
-    axis->items[axis->count++] = last;
+
+    struct instant ends[] = {{.tick = 0}, {.tick = (int64_t)tick_count - 1}};
+    if (!instants_find_times(profile, ends, COUNT_OF(ends), err))
+        return false;
+    for (size_t i = 0; i + 1 < count; i++) {
+        double time =
+            ends[0].time + (ends[1].time - ends[0].time) * (double)i / (double)(count - 1);
+        axis->items[axis->count++] = (struct instant){.time = time};
+    }
+    if (!instants_find_ticks(profile, axis->items, axis->count, err))
+        return false;
+    axis->items[axis->count++] = ends[1];
     return true;
 }
 
-static bool fill_sparks(const struct plan *plan, const tick_list *axis, struct top *top,
-                        struct error *err)
+static bool fill_sparks(const struct plan *plan, const gain_list *gains, size_t points,
+                        struct top *top, struct error *err)
 {
-    const struct side *side = &plan->sides[SIDE_MAIN];
-    top->spark_count = axis->count;
-    top->sparks = array_new(top->count * axis->count, sizeof *top->sparks);
+    top->spark_count = points;
+    top->sparks = array_new(top->count * points, sizeof *top->sparks);
     if (!top->sparks)
         return error_memory(err);
-    uint32_t *group_of_change = over_time_groups(side, side->series->changes.count, err);
-    if (!group_of_change)
-        return false;
     uint32_t *layer_of_group = over_time_no_layers(plan->table);
-    if (!layer_of_group) {
-        free(group_of_change);
+    if (!layer_of_group)
         return error_memory(err);
-    }
 
     for (size_t i = 0; i < top->count; i++) {
         layer_of_group[top->rows[i].group - plan->table->groups.items] = i;
-        top->rows[i].spark = top->sparks + i * axis->count;
+        top->rows[i].spark = top->sparks + i * points;
     }
-    over_time_fill(side, group_of_change, axis, layer_of_group, top->count, top->sparks);
-    for (size_t i = 0; i < top->count * axis->count; i++)
-        top->sparks[i] = metric_scale(side->metric, top->sparks[i]);
-    free(group_of_change);
+    over_time_fill(gains, points, layer_of_group, top->count, top->sparks);
+    for (size_t i = 0; i < top->count * points; i++)
+        top->sparks[i] = metric_scale(plan->sides[SIDE_MAIN].metric, top->sparks[i]);
     free(layer_of_group);
     return true;
 }
@@ -221,13 +233,19 @@ static bool fill_sparks(const struct plan *plan, const tick_list *axis, struct t
 static bool add_sparks(const struct plan *plan, struct top *top, struct error *err)
 {
     const struct side *side = &plan->sides[SIDE_MAIN];
-    if (!plan->query.spark || !side->profile->ticks.count || side->metric->kind == METRIC_WHOLE_RUN)
+    if (!plan->query.spark || side->metric->kind == METRIC_WHOLE_RUN)
         return true;
-    tick_list axis = {0};
-    if (!choose_spark_ticks(side->profile, plan->query.spark, &axis))
-        return error_memory(err);
-    bool ok = fill_sparks(plan, &axis, top, err);
+    if (profile_tick_count(side->profile) == 0)
+        return true;
+    instant_list axis = {0};
+    gain_list gains = {0};
+    bool ok = choose_spark_ticks(side->profile, plan->query.spark, &axis, err);
+    if (ok)
+        ok = over_time_gains(plan, &axis, &gains, err);
+    if (ok)
+        ok = fill_sparks(plan, &gains, axis.count, top, err);
     array_free(&axis);
+    array_free(&gains);
     return ok;
 }
 

@@ -2,24 +2,21 @@
 
 #include "query/plan.h"
 
-static int64_t add_up(const struct term *term)
-{
-    bool selects_all = drilldown_selects_all(term->drilldown);
-    int64_t sum = 0;
-    for (size_t i = 0; i < term->count; i++) {
-        const struct change *change = &term->changes[i];
-        if (selects_all || drilldown_selects(term->drilldown, change->node))
-            sum += change->delta;
-    }
-    return sum;
-}
-
-struct summary total_of_plan(const struct plan *plan)
+bool total_of_plan(const struct plan *plan, struct summary *summary, struct error *err)
 {
     int64_t total[TERM_LIMIT] = {0};
-    for (size_t i = 0; i < plan->term_count; i++)
-        total[i] = add_up(&plan->terms[i]);
-    return plan_summary(plan, total);
+    for (size_t i = 0; i < plan->term_count; i++) {
+        const struct term *term = &plan->terms[i];
+        struct pass pass = term_pass(term);
+        if (!drilldown_selects_all(term->drilldown)) {
+            pass.sift = drilldown_sift;
+            pass.sift_context = term->drilldown;
+        }
+        if (!pass_add_up(&pass, &total[i], err))
+            return false;
+    }
+    *summary = plan_summary(plan, total);
+    return true;
 }
 
 bool query_summary(struct engine *engine, const struct query *query, struct summary *summary,
@@ -34,7 +31,7 @@ bool query_summary(struct engine *engine, const struct query *query, struct summ
     struct plan plan;
     bool ok = plan_open(&plan, engine, &plain, PLAN_DRILLDOWN, err);
     if (ok)
-        *summary = total_of_plan(&plan);
+        ok = total_of_plan(&plan, summary, err);
     plan_close(&plan);
     return ok;
 }

@@ -10,6 +10,6 @@ bool query_summary(struct engine *engine, const struct query *query, struct summ
 
 /* The same for a plan that is open, with PLAN_DRILLDOWN. */
 struct plan;
-struct summary total_of_plan(const struct plan *plan);
+bool total_of_plan(const struct plan *plan, struct summary *summary, struct error *err);
 
 #endif

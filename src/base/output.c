@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +19,7 @@ static int open_nameless(const char *path)
     size_t size = text_base_name(path) - path;
     char *directory = size ? strndup(path, size) : strdup(".");
     bool can_link = directory && access("/proc/self/fd", X_OK) == 0;
-    int fd = can_link ? open(directory, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666) : -1;
+    int fd = can_link ? open(directory, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666) : -1;
     free(directory);
     return fd;
 #else
@@ -39,7 +40,7 @@ static int open_temporary(struct output *output)
     output->temporary = name;
     int fd = open_nameless(output->path);
     if (fd < 0) {
-        fd = open(output->temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+        fd = open(output->temporary, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0666);
         output->named = fd >= 0;
     }
     return fd;
@@ -76,6 +77,16 @@ bool output_open(struct output *output, const char *path, struct error *err)
         close(fd);
     output_abandon(output);
     return false;
+}
+
+bool output_rename(struct output *output, const char *path, struct error *err)
+{
+    char *copy = strdup(path);
+    if (!copy)
+        return error_memory(err);
+    free(output->path);
+    output->path = copy;
+    return true;
 }
 
 /* A link cannot replace a file, hence the two steps. No signal is taken between them. */
@@ -123,6 +134,27 @@ bool output_write(const char *path, const void *data, size_t size, struct error 
         return false;
     fwrite(data, 1, size, output.file);
     return output_commit(&output, err);
+}
+
+FILE *output_open_scratch(struct error *err)
+{
+    const char *folder = getenv("TMPDIR");
+    if (!folder || !folder[0])
+        folder = P_tmpdir;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/profview-XXXXXX", folder);
+    int fd = mkostemp(path, O_CLOEXEC);
+    if (fd < 0) {
+        error_errno(err, "cannot make a temporary file in %s", folder);
+        return NULL;
+    }
+    unlink(path);
+    FILE *file = fdopen(fd, "w+b");
+    if (!file) {
+        close(fd);
+        error_memory(err);
+    }
+    return file;
 }
 
 static bool stat_path(const char *path, int standard_fd, struct stat *status)

@@ -26,8 +26,14 @@ struct layout {
     struct column columns[8];
 };
 
-extern const struct layout node_layout, change_layout, block_layout, span_layout, time_layout,
-    address_layout;
+#define COLUMN(type, field, coding)                                                                \
+    {                                                                                              \
+        offsetof(type, field), sizeof(((type *)0)->field), coding                                  \
+    }
+
+extern const struct layout node_layout, change_layout, span_layout, time_layout, address_layout;
+extern const struct layout chunk_entry_layout, fates_entry_layout, stretch_entry_layout,
+    stack_layout;
 
 struct part {
     char name[32];
@@ -40,7 +46,7 @@ struct part {
 
 struct packed_row {
     struct part part;
-    size_t index; /* of its chunk */
+    size_t index; /* of its slice */
     uint8_t *blob;
     size_t blob_size;
 };
@@ -51,7 +57,9 @@ typedef ARRAY(struct packed_row) packed_rows;
 
 /* Fills an empty list with the rows of these parts. */
 bool columns_pack(const struct part *parts, size_t count, packed_rows *rows, struct error *err);
-bool columns_insert(sqlite3 *db, const packed_rows *rows, struct error *err);
+
+/* Adds them to a table that has so many rows already. */
+bool columns_insert(sqlite3 *db, const packed_rows *rows, int64_t row_count, struct error *err);
 void packed_rows_free(packed_rows *rows);
 
 /* Sets the `items`, for the caller to free, and the `count` of a part whose name and layout are

@@ -1,16 +1,16 @@
 /* Opening a cache, which may come from anyone. */
+#include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 
-#include "base/buffer.h"
 #include "cache/cache.h"
+#include "cache/descriptor.h"
+#include "cache/file.h"
 #include "cache/parts.h"
 #include "cache/read_tables.h"
 #include "cache/versions.h"
-
-struct open_cache {
-    sqlite3 *db;
-    char *path; /* for errors that come later; NULL for a cache in memory */
-};
+#include "cache/write.h"
+#include "model/log/log.h"
 
 bool cache_probe(const uint8_t *head, size_t size)
 {
@@ -21,81 +21,93 @@ bool cache_probe(const uint8_t *head, size_t size)
 static bool load_part(void *context, struct profile *profile, enum profile_part part, size_t index,
                       struct error *err)
 {
-    struct open_cache *cache = context;
-    return parts_read(cache->db, profile, part, index, err);
+    struct cache_file *file = context;
+    if (!cache_file_check_unchanged(file, err))
+        return false;
+    pthread_mutex_lock(&file->lock);
+    bool ok = parts_read(file->db, profile, part, index, err);
+    pthread_mutex_unlock(&file->lock);
+    return cache_file_check_unchanged(file, err) && ok;
 }
 
 static void close_cache(void *context)
 {
-    struct open_cache *cache = context;
-    sqlite3_close(cache->db);
-    free(cache->path);
-    free(cache);
+    struct cache_file *file = context;
+    blob_store_release(&file->store);
 }
 
-static bool read_small_parts(struct open_cache *cache, struct profile *profile, struct error *err)
-{
-    if (!versions_admit(&cache->db, cache_formats, CACHE_VERSION, err))
-        return false;
-    if (!parts_read_first(cache->db, profile, err))
-        return false;
-    return cache_read_tables(cache->db, profile, err);
-}
-
-/* Takes over the database; `status` is the result of opening it. */
-static struct profile *load(sqlite3 *db, int status, const char *path, struct error *err)
+/* Takes over the file. A trace's blobs are in `blobs`. */
+static struct profile *read_small_parts(struct cache_file *file, struct blob_store *blobs,
+                                        struct error *err)
 {
     struct profile *profile = profile_new(err);
-    struct open_cache *cache = profile ? calloc(1, sizeof *cache) : NULL;
-    if (!cache) {
-        error_memory(err);
-        sqlite3_close(db);
-        profile_free(profile);
+    if (!profile) {
+        close_cache(file);
         return NULL;
     }
-    *cache = (struct open_cache){db, path ? strdup(path) : NULL};
-    profile->loader = (struct profile_loader){load_part, close_cache, cache, cache->path};
-    if (!schema_succeeded(status, err) || !read_small_parts(cache, profile, err)) {
+    profile->loader = (struct profile_loader){load_part, close_cache, file, file->name};
+    bool ok = parts_read_first(file->db, blobs, profile, err);
+    if (ok)
+        ok = cache_read_tables(file->db, profile, err);
+    if (!cache_file_check_unchanged(file, err) || !ok) {
         profile_free(profile);
         return NULL;
     }
     return profile;
 }
 
-/* "immutable" keeps SQLite from locking the file, and from reading or making any file beside it. */
-static void append_uri(struct buffer *uri, const char *path)
+static bool open_database(struct cache_file *file, struct error *err)
 {
-    buffer_puts(uri, path[0] == '/' ? "file://" : "file:./");
-    for (const char *c = path; *c; c++) {
-        if (strchr("%?#", *c))
-            buffer_printf(uri, "%%%02X", *c);
-        else
-            buffer_putc(uri, *c);
+    if (file->fd < 0 || fstat(file->fd, &file->opened) != 0)
+        return error_set(err, "%s", strerror(errno));
+    if (!schema_succeeded(descriptor_open_database(file->fd, false, &file->db), err))
+        return false;
+    bool is_copy;
+    bool ok = versions_admit(&file->db, cache_formats, CACHE_VERSION, &is_copy, err);
+    if (!cache_file_check_unchanged(file, err) || !ok)
+        return false;
+    if (is_copy)
+        file->is_watched = false;
+    return true;
+}
+
+/* Takes over the file, whose descriptor has just been opened. */
+static struct profile *open_file(struct cache_file *file, struct error *err)
+{
+    if (!open_database(file, err)) {
+        close_cache(file);
+        return NULL;
     }
-    buffer_puts(uri, "?immutable=1");
+    return read_small_parts(file, &file->store, err);
 }
 
 struct profile *cache_open(const char *path, struct error *err)
 {
-    struct buffer uri = {0};
-    append_uri(&uri, path);
-    sqlite3 *db = NULL;
-    int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
-    int status = uri.failed ? SQLITE_NOMEM : sqlite3_open_v2(uri.data, &db, flags, NULL);
-    buffer_free(&uri);
-    return load(db, status, path, err);
+    struct cache_file *file = cache_file_new(path, err);
+    if (!file)
+        return NULL;
+    file->is_watched = true;
+    file->fd = open(path, O_RDONLY | O_CLOEXEC);
+    return open_file(file, err);
 }
 
-struct profile *cache_open_memory(const void *data, size_t size, struct error *err)
+struct profile *cache_open_descriptor(int fd, const char *name, struct error *err)
 {
-    sqlite3 *db = NULL;
-    int status =
-        sqlite3_open_v2(":memory:", &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
-    unsigned char *copy = status == SQLITE_OK ? sqlite3_malloc64(size + 1) : NULL;
-    if (copy) {
-        memcpy(copy, data, size);
-        status = sqlite3_deserialize(db, "main", copy, (sqlite3_int64)size, (sqlite3_int64)size,
-                                     SQLITE_DESERIALIZE_FREEONCLOSE | SQLITE_DESERIALIZE_READONLY);
+    struct cache_file *file = cache_file_new(name, err);
+    if (!file)
+        return NULL;
+    file->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+    return open_file(file, err);
+}
+
+struct profile *cache_copy(struct profile *profile, struct error *err)
+{
+    struct cache_file *file = (struct cache_file *)cache_create_scratch(err);
+    if (!file)
+        return NULL;
+    if (!cache_write_all_but_blobs(file, profile, err)) {
+        close_cache(file);
+        return NULL;
     }
-    return load(db, copy ? status : SQLITE_NOMEM, NULL, err);
+    return read_small_parts(file, profile->log ? profile->log->store : NULL, err);
 }

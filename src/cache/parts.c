@@ -4,8 +4,7 @@
 #include <string.h>
 
 #include "cache/scan.h"
-
-#define LENGTH_LIMIT (INT64_C(1) << 59) /* words: the size in bytes must fit */
+#include "model/log/log.h"
 
 static struct part numbered(size_t index, struct part part)
 {
@@ -47,6 +46,22 @@ static bool load_all(struct profile *profile, struct error *err)
 
 #define CONTENT(array) .items = (array).items, .count = (array).count
 
+enum {
+    LOG_CHUNKS,
+    LOG_FATES,
+    LOG_STRETCHES,
+    LOG_STACKS,
+};
+
+void parts_of_log(const struct block_log *log, struct part parts[LOG_PARTS])
+{
+    parts[LOG_CHUNKS] = (struct part){"chunks", &chunk_entry_layout, CONTENT(log->chunks)};
+    parts[LOG_FATES] = (struct part){"fates", &fates_entry_layout, CONTENT(log->fates)};
+    parts[LOG_STRETCHES] =
+        (struct part){"stretches", &stretch_entry_layout, CONTENT(log->stretches)};
+    parts[LOG_STACKS] = (struct part){"stacks", &stack_layout, CONTENT(log->node_of_stack)};
+}
+
 bool parts_pack(struct profile *profile, packed_rows *rows, struct error *err)
 {
     if (!load_all(profile, err))
@@ -54,15 +69,18 @@ bool parts_pack(struct profile *profile, packed_rows *rows, struct error *err)
     const struct part single[] = {
         {"ticks", &time_layout, CONTENT(profile->ticks)},
         {"entries", &address_layout, CONTENT(profile->entries)},
-        {"blocks", &block_layout, CONTENT(profile->blocks)},
         {"spans", &span_layout, CONTENT(profile->spans)},
     };
     size_t count = COUNT_OF(single);
     struct part *parts =
-        array_new(count + profile->tree_count + profile->metric_count, sizeof *parts);
+        array_new(count + LOG_PARTS + profile->tree_count + profile->metric_count, sizeof *parts);
     if (!parts)
         return error_memory(err);
     memcpy(parts, single, sizeof single);
+    if (profile->log) {
+        parts_of_log(profile->log, parts + count);
+        count += LOG_PARTS;
+    }
     for (size_t i = 0; i < profile->tree_count; i++) {
         struct part tree = {"tree", &node_layout, CONTENT(profile->trees[i].nodes),
                             .convert = parents_to_depths};
@@ -103,14 +121,58 @@ static bool notice_tree(void *context, sqlite3_stmt *row, struct error *err)
     return profile_add_tree(profile, err);
 }
 
-bool parts_read_first(sqlite3 *db, struct profile *profile, struct error *err)
+bool parts_have_log(sqlite3 *db, bool *has_log, struct error *err)
+{
+    int answer;
+    if (!schema_ask(db, "SELECT word_bytes > 0 FROM profile NOT INDEXED", NULL, &answer, err))
+        return false;
+    *has_log = answer;
+    return true;
+}
+
+static bool read_ticks(sqlite3 *db, struct profile *profile, struct error *err)
 {
     struct part ticks = {.name = "ticks", .layout = &time_layout};
     if (!columns_read(db, &ticks, err))
         return false;
     ADOPT(&profile->ticks, ticks);
     if (!sound_ticks(ticks.items, ticks.count))
-        return schema_damaged(err, "time runs backwards");
+        return error_damaged(err, "time runs backwards");
+    return true;
+}
+
+static bool read_log(sqlite3 *db, struct blob_store *blobs, struct profile *profile,
+                     struct error *err)
+{
+    struct block_log *log = calloc(1, sizeof *log);
+    if (!log)
+        return error_memory(err);
+    profile->log = log;
+    log->store = blob_store_hold(blobs);
+
+    struct part parts[LOG_PARTS];
+    parts_of_log(log, parts);
+    bool ok = true;
+    for (size_t i = 0; ok && i < LOG_PARTS; i++)
+        ok = columns_read(db, &parts[i], err);
+    ADOPT(&log->chunks, parts[LOG_CHUNKS]);
+    ADOPT(&log->fates, parts[LOG_FATES]);
+    ADOPT(&log->stretches, parts[LOG_STRETCHES]);
+    ADOPT(&log->node_of_stack, parts[LOG_STACKS]);
+    log->stack_count = log->node_of_stack.count;
+    if (ok && !log_is_sound(log))
+        return error_damaged(err, "the index of the events is unsound");
+    return ok;
+}
+
+bool parts_read_first(sqlite3 *db, struct blob_store *blobs, struct profile *profile,
+                      struct error *err)
+{
+    bool has_log;
+    if (!parts_have_log(db, &has_log, err))
+        return false;
+    if (has_log ? !read_log(db, blobs, profile, err) : !read_ticks(db, profile, err))
+        return false;
 
     struct part entries = {.name = "entries", .layout = &address_layout};
     if (!columns_read(db, &entries, err))
@@ -125,8 +187,7 @@ static bool link_nodes(const struct profile *profile, const struct part *part, s
 {
     struct node *nodes = part->items;
     if (!part->count || part->count > TREE_NODE_LIMIT)
-        return schema_damaged(err, "%s has no root, or is past the limit of 2^31 nodes",
-                              part->name);
+        return error_damaged(err, "%s has no root, or is past the limit of 2^31 nodes", part->name);
     size_t deepest = part->count < TREE_DEPTH_LIMIT ? part->count : TREE_DEPTH_LIMIT;
     uint32_t *path = calloc(deepest + 1, sizeof *path);
     if (!path)
@@ -143,7 +204,7 @@ static bool link_nodes(const struct profile *profile, const struct part *part, s
     }
     free(path);
     if (node != part->count)
-        return schema_damaged(err, "node %zu of %s is unsound", node, part->name);
+        return error_damaged(err, "node %zu of %s is unsound", node, part->name);
     return true;
 }
 
@@ -151,46 +212,25 @@ static bool check_changes(const struct profile *profile, const struct metric *me
                           const struct part *part, struct error *err)
 {
     struct series series = {{part->items, part->count, part->count}};
-    size_t tick_count = metric->kind == METRIC_WHOLE_RUN ? 1 : profile->ticks.count;
+    size_t tick_count = metric->kind == METRIC_WHOLE_RUN ? 1 : profile_tick_count(profile);
     size_t node_count = profile->trees[metric->tree].nodes.count;
     const struct change *changes = part->items;
     uint32_t latest = 0;
     for (size_t i = 0; i < part->count; i++) {
         struct change change = changes[i];
         if (change.tick < latest || change.tick >= tick_count || change.node >= node_count)
-            return schema_damaged(err, "change %zu of %s is unsound", i, metric->name);
+            return error_damaged(err, "change %zu of %s is unsound", i, metric->name);
         latest = change.tick;
     }
     return metric_check_series(metric, &series, err);
 }
 
-static bool follows(uint32_t tick, uint32_t earlier, size_t tick_count)
+static bool check_stacks(const struct profile *profile, struct error *err)
 {
-    return tick == NO_TICK || (tick > earlier && tick < tick_count);
-}
-
-static bool is_sound_block(const struct profile *profile, const struct block *block)
-{
-    if (block->samples < 0 || block->length < 0 || block->length >= LENGTH_LIMIT)
-        return false;
-    if (block->node >= profile->trees[MAIN_TREE].nodes.count || block->heap >= COUNT_OF(heap_names))
-        return false;
-    size_t tick_count = profile->ticks.count;
-    if (block->allocated >= tick_count)
-        return false;
-    return follows(block->promoted, block->allocated, tick_count) &&
-           follows(block->collected, block->allocated, tick_count);
-}
-
-static bool check_blocks(const struct profile *profile, const struct part *part, struct error *err)
-{
-    const struct block *blocks = part->items;
-    double samples = 0;
-    for (size_t i = 0; i < part->count; i++) {
-        samples += (double)blocks[i].samples;
-        if (!is_sound_block(profile, &blocks[i]) || samples > (double)SUM_LIMIT)
-            return schema_damaged(err, "block %zu is unsound", i);
-    }
+    const struct block_log *log = profile->log;
+    for (size_t i = 0; i < log->node_of_stack.count; i++)
+        if (log->node_of_stack.items[i] >= profile->trees[MAIN_TREE].nodes.count)
+            return error_damaged(err, "stack %zu is not in the tree", i);
     return true;
 }
 
@@ -208,9 +248,9 @@ static bool check_spans(const struct profile *profile, const struct part *part, 
     const struct span *spans = part->items;
     for (size_t i = 0; i < part->count; i++)
         if (!is_sound_span(profile, &spans[i]))
-            return schema_damaged(err, "span %zu is unsound", i);
+            return error_damaged(err, "span %zu is unsound", i);
     if (profile->traits.has_spans != (part->count > 0))
-        return schema_damaged(err, "the spans are missing");
+        return error_damaged(err, "the spans are missing");
     return true;
 }
 
@@ -233,11 +273,7 @@ bool parts_read(sqlite3 *db, struct profile *profile, enum profile_part which, s
         ADOPT(&profile->metrics[index].series.changes, part);
         return true;
     case PART_BLOCKS:
-        part = (struct part){.name = "blocks", .layout = &block_layout};
-        if (!columns_read(db, &part, err) || !check_blocks(profile, &part, err))
-            break;
-        ADOPT(&profile->blocks, part);
-        return true;
+        return check_stacks(profile, err);
     case PART_SPANS:
         part = (struct part){.name = "spans", .layout = &span_layout};
         if (!columns_read(db, &part, err) || !check_spans(profile, &part, err))

@@ -9,8 +9,8 @@
 
 static bool unsound(const char *table, sqlite3_stmt *row, struct error *err)
 {
-    return schema_damaged(err, "row %lld of the table %s is unsound", sqlite3_column_int64(row, 0),
-                          table);
+    return error_damaged(err, "row %lld of the table %s is unsound", sqlite3_column_int64(row, 0),
+                         table);
 }
 
 /* A number from 0 up to but not including `limit`. */
@@ -57,8 +57,7 @@ static bool get_word(struct profile *profile, sqlite3_stmt *row, int column, con
     if (!get_text(profile, row, column, word, err))
         return false;
     size_t size = strspn(*word, "abcdefghijklmnopqrstuvwxyz0123456789-_");
-    return (size && size < 40 && !(*word)[size]) ||
-           schema_damaged(err, "a key is not a plain word");
+    return (size && size < 40 && !(*word)[size]) || error_damaged(err, "a key is not a plain word");
 }
 
 static bool take_profile(void *context, sqlite3_stmt *row, struct error *err)
@@ -75,7 +74,7 @@ static bool take_profile(void *context, sqlite3_stmt *row, struct error *err)
     if (!get_index(row, 6, sizeof(int64_t) + 1, &word_bytes))
         return unsound("profile", row, err);
     profile->word_bytes = (int)word_bytes;
-    if (!is_null(row, 7) && !get_index(row, 7, profile->ticks.count, &profile->peak_tick))
+    if (!is_null(row, 7) && !get_index(row, 7, profile_tick_count(profile), &profile->peak_tick))
         return unsound("profile", row, err);
     if (!get_word(profile, row, 1, &profile->format, err))
         return false;
@@ -87,6 +86,8 @@ static bool take_profile(void *context, sqlite3_stmt *row, struct error *err)
     if (reader)
         profile->traits = reader->traits;
     profile->traits.has_blocks = word_bytes > 0;
+    if (profile->traits.has_blocks != (profile->log != NULL))
+        return unsound("profile", row, err);
     profile->traits.has_spans = sqlite3_column_int(row, 8);
     return true;
 }
@@ -153,12 +154,16 @@ static bool take_event(void *context, sqlite3_stmt *row, struct error *err)
 static bool take_snapshot(void *context, sqlite3_stmt *row, struct error *err)
 {
     struct profile *profile = context;
-    tick_list *snapshots = &profile->snapshots;
-    uint32_t tick;
-    if (!get_index(row, 1, profile->ticks.count, &tick) ||
-        (snapshots->count && tick <= snapshots->items[snapshots->count - 1]))
+    struct axis_point snapshot = {.time = sqlite3_column_double(row, 2)};
+    if (!get_index(row, 1, profile_tick_count(profile), &snapshot.tick) ||
+        !profile_is_time(snapshot.time))
         return unsound("snapshots", row, err);
-    if (!array_push(snapshots, tick))
+    if (profile->snapshots.count > 0) {
+        struct axis_point before = profile->snapshots.items[profile->snapshots.count - 1];
+        if (snapshot.tick <= before.tick || snapshot.time < before.time)
+            return unsound("snapshots", row, err);
+    }
+    if (!array_push(&profile->snapshots, snapshot))
         return error_memory(err);
     return true;
 }
@@ -187,7 +192,7 @@ static bool take_metric(void *context, sqlite3_stmt *row, struct error *err)
         return unsound("metrics", row, err);
     if (!get_index(row, 6, profile->tree_count, &tree))
         return unsound("metrics", row, err);
-    if (source != SOURCE_SERIES && tree != MAIN_TREE)
+    if (source != SOURCE_SERIES && (tree != MAIN_TREE || !profile->log))
         return unsound("metrics", row, err);
     if (!(metric.scale > 0 && metric.scale < (double)SUM_LIMIT))
         return unsound("metrics", row, err);
@@ -301,15 +306,15 @@ static bool take_position(void *context, sqlite3_stmt *row, struct error *err)
 static bool check_whole(const struct profile *profile, struct error *err)
 {
     if (!profile->format || !profile->metric_count ||
-        (profile->ticks.count && !profile->snapshots.count))
-        return schema_damaged(err, "it has no format, no metrics or no snapshots");
+        (profile_tick_count(profile) && !profile->snapshots.count))
+        return error_damaged(err, "it has no format, no metrics or no snapshots");
     for (size_t i = 0; i < profile->counters.count; i++)
         if (profile->counters.items[i].values.count != profile->snapshots.count)
-            return schema_damaged(err, "a counter lacks values");
+            return error_damaged(err, "a counter lacks values");
     for (size_t i = 0; i < profile->frames.count; i++) {
         uint32_t caller = profile->frames.items[i].caller;
         if (caller != NO_FRAME && caller >= profile->frames.count)
-            return schema_damaged(err, "the caller of frame %zu is missing", i);
+            return error_damaged(err, "the caller of frame %zu is missing", i);
     }
     return true;
 }

@@ -5,7 +5,7 @@
 #include "cache/schema.h"
 #include "model/profile.h"
 
-/* The profile has its ticks and the roots of its trees, and is otherwise empty. */
+/* The profile has its ticks or its log and the roots of its trees, and is otherwise empty. */
 bool cache_read_tables(sqlite3 *db, struct profile *profile, struct error *err);
 
 #endif

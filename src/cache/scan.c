@@ -13,7 +13,7 @@ static bool visit_rows(sqlite3_stmt *row, const char *table, row_visitor *visit,
         if (status != SQLITE_ROW)
             return schema_succeeded(status, err);
         if (sqlite3_column_int64(row, 0) != id)
-            return schema_damaged(err, "a row of the table %s is missing", table);
+            return error_damaged(err, "a row of the table %s is missing", table);
         if (!visit(context, row, err))
             return false;
     }

@@ -22,6 +22,7 @@ const struct table_definition schema_tables[TABLE_COUNT] = {
     [TABLE_TRACKS] = {"tracks", "name TEXT"},
     [TABLE_COLORS] = {"colors", "name TEXT"},
     [TABLE_COLUMNS] = {"columns", "part TEXT, items INT, data BLOB"},
+    [TABLE_BLOBS] = {"blobs", "data BLOB"},
 };
 
 struct sql schema_create_table(const struct table_definition *table)
@@ -45,7 +46,7 @@ bool schema_succeeded(int status, struct error *err)
     case SQLITE_CORRUPT:
     case SQLITE_NOTADB:
     case SQLITE_ERROR:
-        return schema_damaged(err, "%s", sqlite3_errstr(status));
+        return error_damaged(err, "%s", sqlite3_errstr(status));
     default:
         return error_set(err, "SQLite: %s", sqlite3_errstr(status));
     }
@@ -56,12 +57,13 @@ bool schema_execute(sqlite3 *db, const char *sql, struct error *err)
     return schema_succeeded(sqlite3_exec(db, sql, NULL, NULL, NULL), err);
 }
 
-static bool create_tables(sqlite3 *db, struct error *err)
+bool schema_create(sqlite3 *db, struct error *err)
 {
     struct sql setup;
-    snprintf(setup.text, sizeof setup.text,
-             "PRAGMA journal_mode = OFF; PRAGMA application_id = %d; PRAGMA user_version = %d",
-             CACHE_APPLICATION_ID, CACHE_VERSION);
+    snprintf(
+        setup.text, sizeof setup.text,
+        "PRAGMA journal_mode = OFF; BEGIN; PRAGMA application_id = %d; PRAGMA user_version = %d",
+        CACHE_APPLICATION_ID, CACHE_VERSION);
     if (!schema_execute(db, setup.text, err))
         return false;
     for (size_t i = 0; i < TABLE_COUNT; i++)
@@ -70,16 +72,10 @@ static bool create_tables(sqlite3 *db, struct error *err)
     return true;
 }
 
-sqlite3 *schema_create_empty(struct error *err)
+int schema_open_temporary(sqlite3 **db)
 {
-    sqlite3 *db = NULL;
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-    int status = sqlite3_open_v2(":memory:", &db, flags, NULL);
-    if (!schema_succeeded(status, err) || !create_tables(db, err)) {
-        sqlite3_close(db);
-        return NULL;
-    }
-    return db;
+    return sqlite3_open_v2("", db, flags, NULL);
 }
 
 bool schema_ask(sqlite3 *db, const char *sql, const char *text, int *answer, struct error *err)

@@ -5,10 +5,10 @@
 #include <sqlite3.h>
 #include <stddef.h>
 
-#include "base/error.h"
+#include "base/blobs.h"
 
 #define CACHE_APPLICATION_ID 0x50564557 /* "PVEW" */
-#define CACHE_VERSION 1
+#define CACHE_VERSION 2
 
 /* The tables of the present format. */
 enum table {
@@ -25,6 +25,7 @@ enum table {
     TABLE_TRACKS,
     TABLE_COLORS,
     TABLE_COLUMNS,
+    TABLE_BLOBS,
     TABLE_COUNT,
 };
 
@@ -44,8 +45,12 @@ struct sql {
 /* The CREATE TABLE statement, exactly as a cache must hold it. */
 struct sql schema_create_table(const struct table_definition *table);
 
-/* A new database in memory whose tables are empty. NULL on failure. */
-sqlite3 *schema_create_empty(struct error *err);
+/* As sqlite3_open_v2(), for an empty database that SQLite keeps in memory or in a temporary file.
+ */
+int schema_open_temporary(sqlite3 **db);
+
+/* Gives an empty database its tables, in a transaction that is left open. */
+bool schema_create(sqlite3 *db, struct error *err);
 
 /* Whether one of SQLite's result codes is SQLITE_OK. If not, it sets the error. */
 bool schema_succeeded(int status, struct error *err);
@@ -54,8 +59,5 @@ bool schema_execute(sqlite3 *db, const char *sql, struct error *err);
 
 /* The first column of a query's first row; 0 if it has none. `text` is bound if it is not NULL. */
 bool schema_ask(sqlite3 *db, const char *sql, const char *text, int *answer, struct error *err);
-
-#define schema_damaged(err, ...)                                                                   \
-    (error_format(err, ERROR_FAILURE, __VA_ARGS__), error_prefix(err, "the .p file is damaged"))
 
 #endif

@@ -134,6 +134,8 @@ static bool run_statement(sqlite3_stmt *statement, sql_visitor *visit, void *con
 
 static const char additions[] =
     "DROP TABLE columns;"
+    "DROP TABLE blobs;"
+    "COMMIT;"
     "CREATE INDEX positions_by_frame ON positions (frame, depth);"
     "CREATE VIEW sites AS"
     "  SELECT frames.id AS frame, coalesce(function, name) AS function, file, line"
@@ -141,6 +143,8 @@ static const char additions[] =
 
 static bool set_up(sqlite3 *db, struct profile *profile, struct error *err)
 {
+    if (!schema_create(db, err) || !cache_write_tables(db, profile, err))
+        return false;
     if (sqlite3_exec(db, additions, NULL, NULL, NULL) != SQLITE_OK ||
         sql_virtual_create(db, profile) != SQLITE_OK)
         return fail(db, err);
@@ -154,12 +158,12 @@ static bool set_up(sqlite3 *db, struct profile *profile, struct error *err)
 bool sql_run(struct profile *profile, const char *statement, sql_visitor *visit, void *context,
              struct error *err)
 {
-    sqlite3 *db = cache_write_tables(profile, err);
-    if (!db)
-        return false;
+    sqlite3 *db = NULL;
     sqlite3_stmt *prepared = NULL;
-    bool ok = set_up(db, profile, err) && prepare(db, statement, &prepared, err) &&
-              run_statement(prepared, visit, context, err);
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
+    bool ok = schema_succeeded(sqlite3_open_v2(":memory:", &db, flags, NULL), err);
+    ok = ok && set_up(db, profile, err) && prepare(db, statement, &prepared, err) &&
+         run_statement(prepared, visit, context, err);
     sqlite3_finalize(prepared);
     sqlite3_close(db);
     return ok;

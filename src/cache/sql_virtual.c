@@ -1,5 +1,9 @@
-/* One virtual-table module for all of sql_tables.h. It narrows a scan to a metric, a range of row
- * numbers or a stack; SQLite tests each row again, so a constraint can always be ignored. */
+/* One virtual-table module for all of sql_tables.h. It narrows a scan to a metric, a range of ids
+ * or a stack; SQLite tests each row again, so a constraint can always be ignored.
+ *
+ * The rows of a trace are read a page at a time, and have no index by stack. The planner is told
+ * so, and scans them once with the other tables looked up from them. If a query still looks them up
+ * by stack again and again, they are gathered in memory, and get an index like any others. */
 #include "cache/sql_virtual.h"
 
 #include <stdio.h>
@@ -17,22 +21,38 @@ enum use {
     USE_COUNT
 };
 
+#define SCANS_BEFORE_INDEX 3
+#define NO_PAGE SIZE_MAX
+
+/* What is kept of a section from one scan to the next. */
+struct kept_section {
+    bool is_whole; /* `whole` has all its rows */
+    struct sql_page whole;
+    uint64_t *by_stack; /* made on first use: a key (stack << 32 | place) for each row, in order */
+    size_t stack_scans;
+};
+
 struct table {
     sqlite3_vtab base;
     const struct sql_table *shape;
     struct profile *profile;
-    /* For each metric or tree, made on first use: a key (stack << 32 | row) for each row, in order.
-     */
     size_t index_count;
-    uint64_t *by_stack[];
+    struct kept_section sections[];
 };
 
 struct cursor {
     sqlite3_vtab_cursor base;
     size_t index, index_end; /* the metrics left to scan; other tables have just their one index */
-    int64_t low, high;       /* the rows wanted, both included */
+    int64_t low, high;       /* the ids wanted, both included */
     uint32_t stack;          /* the stack wanted, or NO_NODE for all */
-    size_t at, end;          /* rows; with a stack, places in `by_stack` */
+
+    const struct sql_page *page;
+    const uint64_t *by_stack; /* if the scan goes through that */
+    size_t at, end;           /* places in the page, or in `by_stack` */
+    size_t next_page;         /* of the log; NO_PAGE if the section is read in one piece */
+
+    struct sql_page own_page;
+    size_t own_index, own_number; /* of what that has; its number is NO_PAGE at first */
 };
 
 static bool has_metrics(const struct table *table)
@@ -55,7 +75,7 @@ static int table_connect(sqlite3 *db, void *profile, int argc, const char *const
     size_t count = shape->index + 1;
     if (shape->part == PART_SERIES)
         count = ((const struct profile *)profile)->metric_count;
-    struct table *table = calloc(1, sizeof *table + count * sizeof *table->by_stack);
+    struct table *table = calloc(1, sizeof *table + count * sizeof *table->sections);
     if (!table)
         return SQLITE_NOMEM;
     table->shape = shape;
@@ -75,8 +95,10 @@ static int table_create(sqlite3 *db, void *profile, int argc, const char *const 
 static int table_disconnect(sqlite3_vtab *base)
 {
     struct table *table = (struct table *)base;
-    for (size_t i = 0; i < table->index_count; i++)
-        free(table->by_stack[i]);
+    for (size_t i = 0; i < table->index_count; i++) {
+        sql_page_free(&table->sections[i].whole);
+        free(table->sections[i].by_stack);
+    }
     free(table);
     return SQLITE_OK;
 }
@@ -113,11 +135,12 @@ static int table_plan(sqlite3_vtab *base, sqlite3_index_info *info)
                                            [USE_LOW] = 0.03,
                                            [USE_HIGH] = 0.03,
                                            [USE_STACK] = 1e-4};
+    const struct table *table = (const struct table *)base;
     double rows = 1e6;
     int argument = 0;
     for (enum use use = 0; use < USE_COUNT; use++) {
         for (int i = 0; i < info->nConstraint; i++) {
-            if (use_of((struct table *)base, info, i) == use) {
+            if (use_of(table, info, i) == use) {
                 info->aConstraintUsage[i].argvIndex = ++argument;
                 info->idxNum |= 1 << use;
                 rows *= kept[use];
@@ -126,6 +149,8 @@ static int table_plan(sqlite3_vtab *base, sqlite3_index_info *info)
         }
     }
     info->estimatedCost = rows + 1;
+    if (table->shape->reads_log && table->profile->log && info->idxNum & 1 << USE_STACK)
+        info->estimatedCost /= kept[USE_STACK];
     info->estimatedRows = (sqlite3_int64)rows + 1;
     return SQLITE_OK;
 }
@@ -136,12 +161,14 @@ static int cursor_open(sqlite3_vtab *table, sqlite3_vtab_cursor **out)
     struct cursor *cursor = calloc(1, sizeof *cursor);
     if (!cursor)
         return SQLITE_NOMEM;
+    cursor->own_number = NO_PAGE;
     *out = &cursor->base;
     return SQLITE_OK;
 }
 
 static int cursor_close(sqlite3_vtab_cursor *cursor)
 {
+    sql_page_free(&((struct cursor *)cursor)->own_page);
     free(cursor);
     return SQLITE_OK;
 }
@@ -152,17 +179,65 @@ static int compare_keys(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static bool index_by_stack(struct table *table, size_t index, size_t count)
+static const void *row_at(const struct sql_page *page, size_t place)
 {
-    if (table->by_stack[index])
+    return page->rows + place * page->row_size;
+}
+
+static struct table *table_of(const struct cursor *cursor)
+{
+    return (struct table *)cursor->base.pVtab;
+}
+
+static struct sql_section section_of(const struct cursor *cursor)
+{
+    return (struct sql_section){table_of(cursor)->profile, cursor->index};
+}
+
+/* ---- A section in one piece ---- */
+
+static bool gather_pages(const struct sql_table *shape, struct sql_section section,
+                         struct sql_page *whole, struct error *err)
+{
+    struct sql_page page = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < section.profile->log->chunks.count; i++) {
+        ok = shape->load(section, i, &page, err);
+        if (ok && !array_append(&whole->own, page.rows, page.count * page.row_size))
+            ok = error_memory(err);
+        whole->rows = whole->own.items;
+        whole->count += page.count;
+        whole->row_size = page.row_size;
+    }
+    sql_page_free(&page);
+    return ok;
+}
+
+static bool load_whole(const struct sql_table *shape, struct sql_section section,
+                       struct kept_section *kept, struct error *err)
+{
+    if (kept->is_whole)
         return true;
+    if (sql_section_is_in_log(shape, section))
+        kept->is_whole = gather_pages(shape, section, &kept->whole, err);
+    else
+        kept->is_whole = shape->load(section, 0, &kept->whole, err);
+    return kept->is_whole;
+}
+
+static bool index_by_stack(const struct sql_table *shape, struct sql_section section,
+                           struct kept_section *kept, struct error *err)
+{
+    if (kept->by_stack)
+        return true;
+    size_t count = kept->whole.count;
     uint64_t *keys = array_new(count, sizeof *keys);
     if (!keys)
-        return false;
-    for (size_t row = 0; row < count; row++)
-        keys[row] = (uint64_t)table->shape->stack(table->profile, index, row) << 32 | row;
+        return error_memory(err);
+    for (size_t place = 0; place < count; place++)
+        keys[place] = (uint64_t)shape->stack(section, row_at(&kept->whole, place)) << 32 | place;
     qsort(keys, count, sizeof *keys, compare_keys);
-    table->by_stack[index] = keys;
+    kept->by_stack = keys;
     return true;
 }
 
@@ -179,38 +254,122 @@ static size_t count_below_stack(const uint64_t *keys, size_t count, uint64_t sta
     return low;
 }
 
-/* Sets `at` and `end` for the cursor's index. */
-static int find_rows(struct cursor *cursor)
+/* ---- Scanning ---- */
+
+/* Sets the cursor before the rows of its index. */
+static bool open_section(struct cursor *cursor, struct error *err)
 {
-    struct table *table = (struct table *)cursor->base.pVtab;
-    struct error err;
-    if (!profile_need(table->profile, table->shape->part, cursor->index, &err)) {
-        sqlite3_free(table->base.zErrMsg);
-        table->base.zErrMsg = sqlite3_mprintf("%s", err.message);
-        return SQLITE_ERROR;
-    }
-    size_t count = table->shape->count(table->profile, cursor->index);
+    struct table *table = table_of(cursor);
+    const struct sql_table *shape = table->shape;
+    struct sql_section section = section_of(cursor);
+    struct kept_section *kept = &table->sections[cursor->index];
+    if (!kept->is_whole && !profile_need(table->profile, shape->part, cursor->index, err))
+        return false;
+    cursor->by_stack = NULL;
+    cursor->at = 0;
+    cursor->end = 0;
+    cursor->next_page = 0;
+    bool wants_index = cursor->stack != NO_NODE && kept->stack_scans++ >= SCANS_BEFORE_INDEX;
+    if (sql_section_is_in_log(shape, section) && !wants_index)
+        return true;
+
+    if (!load_whole(shape, section, kept, err))
+        return false;
+    size_t count = kept->whole.count;
+    cursor->next_page = NO_PAGE;
+    cursor->page = &kept->whole;
     if (cursor->stack == NO_NODE) {
         cursor->at = (size_t)cursor->low;
         cursor->end = cursor->high < (int64_t)count ? (size_t)(cursor->high + 1) : count;
-        return SQLITE_OK;
+        return true;
     }
-    if (!index_by_stack(table, cursor->index, count))
-        return SQLITE_NOMEM;
-    cursor->at = count_below_stack(table->by_stack[cursor->index], count, cursor->stack);
-    cursor->end = count_below_stack(table->by_stack[cursor->index], count, cursor->stack + 1);
-    return SQLITE_OK;
+    if (!index_by_stack(shape, section, kept, err))
+        return false;
+    cursor->by_stack = kept->by_stack;
+    cursor->at = count_below_stack(kept->by_stack, count, cursor->stack);
+    cursor->end = count_below_stack(kept->by_stack, count, cursor->stack + 1);
+    return true;
 }
 
-/* Moves to the first row of the first index that has any. */
-static int find_first_row(struct cursor *cursor)
+static bool turn_page(struct cursor *cursor, struct error *err)
 {
-    for (; cursor->index < cursor->index_end; cursor->index++) {
-        int status = find_rows(cursor);
-        if (status != SQLITE_OK || cursor->at < cursor->end)
-            return status;
+    const struct table *table = table_of(cursor);
+    size_t number = cursor->next_page++;
+    const struct chunk_entry *entry = &table->profile->log->chunks.items[number];
+    bool lacks_ids = entry->end_number <= cursor->low || entry->first_number > cursor->high;
+    if (!has_metrics(table) && lacks_ids)
+        return true;
+
+    if (cursor->own_index != cursor->index || cursor->own_number != number) {
+        cursor->own_number = NO_PAGE;
+        if (!table->shape->load(section_of(cursor), number, &cursor->own_page, err))
+            return false;
+        cursor->own_index = cursor->index;
+        cursor->own_number = number;
     }
-    return SQLITE_OK;
+    cursor->page = &cursor->own_page;
+    cursor->at = 0;
+    cursor->end = cursor->own_page.count;
+    return true;
+}
+
+static size_t current_place(const struct cursor *cursor)
+{
+    return cursor->by_stack ? (uint32_t)cursor->by_stack[cursor->at] : cursor->at;
+}
+
+static const void *current_row(const struct cursor *cursor)
+{
+    return row_at(cursor->page, current_place(cursor));
+}
+
+static uint32_t current_id(const struct cursor *cursor)
+{
+    const struct sql_table *shape = table_of(cursor)->shape;
+    return shape->id(section_of(cursor), current_row(cursor), current_place(cursor));
+}
+
+/* Passing over a row here costs much less than giving it to SQLite to reject. */
+static bool is_wanted(const struct cursor *cursor)
+{
+    if (cursor->next_page == NO_PAGE)
+        return true;
+    const struct sql_table *shape = table_of(cursor)->shape;
+    if (cursor->stack != NO_NODE)
+        return shape->stack(section_of(cursor), current_row(cursor)) == cursor->stack;
+    uint32_t id = current_id(cursor);
+    return id >= cursor->low && id <= cursor->high;
+}
+
+/* Moves on, if need be, to a row that is wanted or to the end. */
+static bool find_row(struct cursor *cursor, struct error *err)
+{
+    const struct block_log *log = table_of(cursor)->profile->log;
+    while (cursor->index < cursor->index_end) {
+        for (; cursor->at < cursor->end; cursor->at++)
+            if (is_wanted(cursor))
+                return true;
+        if (cursor->next_page != NO_PAGE && cursor->next_page < log->chunks.count) {
+            if (!turn_page(cursor, err))
+                return false;
+            continue;
+        }
+        cursor->index++;
+        if (cursor->index < cursor->index_end && !open_section(cursor, err))
+            return false;
+    }
+    return true;
+}
+
+/* SQLite's code for an outcome. */
+static int report(const struct cursor *cursor, bool ok, const struct error *err)
+{
+    if (ok)
+        return SQLITE_OK;
+    sqlite3_vtab *table = cursor->base.pVtab;
+    sqlite3_free(table->zErrMsg);
+    table->zErrMsg = sqlite3_mprintf("%s", err->message);
+    return SQLITE_ERROR;
 }
 
 static void narrow_to_metric(struct cursor *cursor, const struct profile *profile, const char *name)
@@ -242,13 +401,11 @@ static int cursor_filter(sqlite3_vtab_cursor *base, int plan, const char *plan_n
     struct cursor *cursor = (struct cursor *)base;
     const struct table *table = (const struct table *)base->pVtab;
     (void)plan_name, (void)argc;
-    *cursor = (struct cursor){
-        .base = *base,
-        .index = table->shape->index,
-        .index_end = table->index_count,
-        .high = INT64_MAX,
-        .stack = NO_NODE,
-    };
+    cursor->index = table->shape->index;
+    cursor->index_end = table->index_count;
+    cursor->low = 0;
+    cursor->high = INT64_MAX;
+    cursor->stack = NO_NODE;
     for (enum use use = 0; use < USE_COUNT; use++) {
         if (!(plan & 1 << use))
             continue;
@@ -257,16 +414,17 @@ static int cursor_filter(sqlite3_vtab_cursor *base, int plan, const char *plan_n
         else
             narrow(cursor, use, *argv++);
     }
-    return find_first_row(cursor);
+    struct error err;
+    bool ok = cursor->index >= cursor->index_end || open_section(cursor, &err);
+    return report(cursor, ok && find_row(cursor, &err), &err);
 }
 
 static int cursor_next(sqlite3_vtab_cursor *base)
 {
     struct cursor *cursor = (struct cursor *)base;
-    if (++cursor->at < cursor->end)
-        return SQLITE_OK;
-    cursor->index++;
-    return find_first_row(cursor);
+    struct error err;
+    cursor->at++;
+    return report(cursor, find_row(cursor, &err), &err);
 }
 
 static int cursor_is_done(sqlite3_vtab_cursor *base)
@@ -275,28 +433,20 @@ static int cursor_is_done(sqlite3_vtab_cursor *base)
     return cursor->index >= cursor->index_end;
 }
 
-static size_t current_row(const struct cursor *cursor)
-{
-    const struct table *table = (const struct table *)cursor->base.pVtab;
-    return cursor->stack == NO_NODE ? cursor->at
-                                    : (uint32_t)table->by_stack[cursor->index][cursor->at];
-}
-
 static int cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int column)
 {
     const struct cursor *cursor = (const struct cursor *)base;
-    const struct table *table = (const struct table *)base->pVtab;
-    size_t row = current_row(cursor);
+    const struct table *table = table_of(cursor);
     if (column == 0 && has_metrics(table)) {
         sqlite3_result_text(result, table->profile->metrics[cursor->index].name, -1, SQLITE_STATIC);
     } else if (column == 0) {
-        sqlite3_result_int64(result, (int64_t)row);
+        sqlite3_result_int64(result, current_id(cursor));
     } else if (column == 1) {
-        uint32_t stack = table->shape->stack(table->profile, cursor->index, row);
+        uint32_t stack = table->shape->stack(section_of(cursor), current_row(cursor));
         if (stack != NO_NODE)
             sqlite3_result_int64(result, stack);
     } else {
-        table->shape->cell(result, table->profile, cursor->index, row, column);
+        table->shape->cell(result, section_of(cursor), current_row(cursor), column);
     }
     return SQLITE_OK;
 }
@@ -304,7 +454,7 @@ static int cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int
 static int cursor_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid)
 {
     const struct cursor *cursor = (const struct cursor *)base;
-    *rowid = (int64_t)((uint64_t)cursor->index << 32 | current_row(cursor));
+    *rowid = (int64_t)((uint64_t)cursor->index << 32 | current_id(cursor));
     return SQLITE_OK;
 }
 

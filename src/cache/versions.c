@@ -2,10 +2,14 @@
 
 #include <assert.h>
 
-#define VALUE_LIMIT (64 << 20) /* bytes; more than any blob of a chunk */
+#include "cache/format_1.h"
 
-/* For a new format, copy the present tables here, and give them their upgrade. */
+#define VALUE_LIMIT (64 << 20) /* bytes; more than any blob of packed columns */
+
+/* Format 1 has the present tables but for the last. To change one of them in a new format, copy
+ * them here first. */
 const struct cache_format cache_formats[CACHE_VERSION] = {
+    {schema_tables, TABLE_BLOBS, format_1_upgrade},
     {schema_tables, TABLE_COUNT, NULL},
 };
 
@@ -35,7 +39,7 @@ static bool read_version(sqlite3 *db, int newest, int *version, struct error *er
                          "%d): upgrade, or process the profile again",
                          *version, newest);
     if (*version < 1)
-        return schema_damaged(err, "there is no format %d", *version);
+        return error_damaged(err, "there is no format %d", *version);
     return true;
 }
 
@@ -50,7 +54,7 @@ static bool check_tables(sqlite3 *db, const struct cache_format *format, struct 
                         err))
             return false;
         if (!found)
-            return schema_damaged(err, "the table %s is missing or changed", table->name);
+            return error_damaged(err, "the table %s is missing or changed", table->name);
     }
     return true;
 }
@@ -65,23 +69,23 @@ static int copy_database(sqlite3 *from, sqlite3 *to)
     return status == SQLITE_DONE ? SQLITE_OK : status;
 }
 
-/* A database with an empty name is a temporary file, which SQLite removes. */
 static bool replace_with_copy(sqlite3 **db, struct error *err)
 {
     sqlite3 *copy = NULL;
-    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-    int status = sqlite3_open_v2("", &copy, flags, NULL);
+    int status = schema_open_temporary(&copy);
     if (status == SQLITE_OK)
         status = copy_database(*db, copy);
     sqlite3_close(*db);
     *db = copy;
     if (!schema_succeeded(status, err))
         return false;
-    return defend(copy, err);
+    if (!defend(copy, err))
+        return false;
+    return schema_execute(copy, "PRAGMA cache_size = -8000; PRAGMA journal_mode = OFF; BEGIN", err);
 }
 
 bool versions_admit(sqlite3 **db, const struct cache_format *formats, int format_count,
-                    struct error *err)
+                    bool *is_copy, struct error *err)
 {
     int version;
     if (!defend(*db, err) || !read_version(*db, format_count, &version, err))
@@ -89,7 +93,8 @@ bool versions_admit(sqlite3 **db, const struct cache_format *formats, int format
     if (!check_tables(*db, &formats[version - 1], err))
         return false;
 
-    if (version < format_count && !replace_with_copy(db, err))
+    *is_copy = version < format_count;
+    if (*is_copy && !replace_with_copy(db, err))
         return false;
     for (; version < format_count; version++) {
         const struct cache_format *older = &formats[version - 1];

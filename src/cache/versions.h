@@ -22,6 +22,6 @@ extern const struct cache_format cache_formats[CACHE_VERSION];
  * one of these formats. If that is not the last, `*db` is closed and replaced by an upgraded copy.
  * The caller closes `*db`, also after a failure. */
 bool versions_admit(sqlite3 **db, const struct cache_format *formats, int format_count,
-                    struct error *err);
+                    bool *is_copy, struct error *err);
 
 #endif

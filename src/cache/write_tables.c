@@ -55,9 +55,8 @@ static bool write_times(sqlite3 *db, const struct profile *profile, struct error
         return false;
     rows = insert_begin(db, TABLE_SNAPSHOTS);
     for (size_t i = 0; i < profile->snapshots.count; i++) {
-        uint32_t tick = profile->snapshots.items[i];
-        insert_integer(&rows, tick);
-        insert_real(&rows, profile->ticks.items[tick]);
+        insert_integer(&rows, profile->snapshots.items[i].tick);
+        insert_real(&rows, profile->snapshots.items[i].time);
         insert_end_row(&rows);
     }
     return insert_finish(&rows, err);
@@ -149,10 +148,8 @@ static bool write_positions(sqlite3 *db, const struct profile *profile, struct e
     return insert_finish(&rows, err);
 }
 
-static bool write_tables(sqlite3 *db, const struct profile *profile, struct error *err)
+bool cache_write_tables(sqlite3 *db, const struct profile *profile, struct error *err)
 {
-    if (!schema_execute(db, "BEGIN", err))
-        return false;
     if (!write_facts(db, profile, err))
         return false;
     if (!write_texts(db, TABLE_WARNINGS, profile->warnings.items, profile->warnings.count, err))
@@ -169,19 +166,5 @@ static bool write_tables(sqlite3 *db, const struct profile *profile, struct erro
         return false;
     if (!write_frames(db, profile, err))
         return false;
-    if (!write_positions(db, profile, err))
-        return false;
-    return schema_execute(db, "COMMIT", err);
-}
-
-sqlite3 *cache_write_tables(const struct profile *profile, struct error *err)
-{
-    sqlite3 *db = schema_create_empty(err);
-    if (!db)
-        return NULL;
-    if (!write_tables(db, profile, err)) {
-        sqlite3_close(db);
-        return NULL;
-    }
-    return db;
+    return write_positions(db, profile, err);
 }

@@ -5,8 +5,8 @@
 #include "cache/schema.h"
 #include "model/profile.h"
 
-/* A new database in memory that holds them, with the names that the frames have now, and an empty
- * `columns` table. NULL on failure. */
-sqlite3 *cache_write_tables(const struct profile *profile, struct error *err);
+/* Fills those tables of a database from schema_create(), with the names that the frames have now.
+ */
+bool cache_write_tables(sqlite3 *db, const struct profile *profile, struct error *err);
 
 #endif

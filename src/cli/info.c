@@ -38,10 +38,11 @@ static bool print_facts(const struct session *session, struct error *err)
         table_cell(&table, "%zu", profile->snapshots.count);
     }
     int64_t peak;
-    if (profile_peak(profile, &peak)) {
+    double peak_time;
+    if (profile_peak(profile, &peak, &peak_time)) {
         add_fact(&table, "peak");
         table_cell(&table, "%s live at %s", units_amount(peak, profile->metrics[0].unit).text,
-                   units_time(profile->ticks.items[profile->peak_tick], clock).text);
+                   units_time(peak_time, clock).text);
     }
     for (size_t i = 0; i < profile->properties.count; i++) {
         add_fact(&table, profile->properties.items[i].key);

@@ -5,15 +5,37 @@
 #include "cache/cache.h"
 #include "cli/command.h"
 
-static bool write_cache(const struct arguments *arguments, struct output *output, struct error *err)
+/* A trace goes into the file while it is read. */
+static bool write_cache(struct arguments *arguments, FILE *file, const char *name,
+                        struct error *err)
 {
+    struct blob_store *cache = cache_create(fileno(file), name, err);
+    if (!cache)
+        return false;
+    arguments->session.read.destination = cache;
     struct session *session = command_open(arguments, err);
-    struct cache_image image = {0};
-    bool ok = session && cache_build(session->profile, &image, err);
-    if (ok)
-        fwrite(image.data, 1, image.size, output->file);
-    cache_image_free(&image);
+    bool ok = session && cache_finish(cache, session->profile, err);
     session_close(session);
+    blob_store_release(cache);
+    return ok;
+}
+
+/* A database is not written from front to back, so a pipe or a device gets a copy of it. */
+static bool write_output(struct arguments *arguments, struct output *output, struct error *err)
+{
+    if (output_is_seekable(output))
+        return write_cache(arguments, output->file, output->path, err);
+    FILE *scratch = output_open_scratch(err);
+    if (!scratch)
+        return false;
+    bool ok = write_cache(arguments, scratch, "a temporary file", err);
+    char piece[1 << 16];
+    size_t size;
+    while (ok && !ferror(output->file) && (size = fread(piece, 1, sizeof piece, scratch)) > 0)
+        fwrite(piece, 1, size, output->file);
+    if (ok && ferror(scratch))
+        ok = error_errno(err, "cannot read a temporary file");
+    fclose(scratch);
     return ok;
 }
 
@@ -26,7 +48,7 @@ static bool process_into(struct arguments *arguments, const char *path, struct e
     arguments->session.no_cache = true;
     if (isatty(fileno(output.file)))
         error_usage(err, "a .p file is not for a terminal: give -o FILE");
-    else if (write_cache(arguments, &output, err))
+    else if (write_output(arguments, &output, err))
         return output_commit(&output, err);
     output_abandon(&output);
     return false;
@@ -50,7 +72,7 @@ const struct command process_command = {
     .name = "process",
     .operands = "PROFILE",
     .summary = "write a profile's cache, PROFILE.p",
-    .description = "Reads the profile and writes a small SQLite file that every command opens at "
+    .description = "Reads the profile and writes an SQLite file that every command opens at "
                    "once. It needs neither the profile nor the executable again, so it is the one "
                    "to keep or to send. Names from -e are stored in it.",
     .example = "profview process -e foo.exe spacetime-1234\n"

@@ -40,7 +40,7 @@ static void write_counter(struct perfetto *perfetto, const struct counter *count
     const struct profile *profile = perfetto->profile;
     pftrace_track track = add_counter(perfetto, counter->name, counter->unit);
     for (size_t i = 0; i < counter->values.count; i++) {
-        double time = profile->ticks.items[profile->snapshots.items[i]];
+        double time = profile->snapshots.items[i].time;
         if (is_within(perfetto, time))
             pftrace_count(perfetto->trace, track, counter->values.items[i],
                           perfetto_time(perfetto, time));

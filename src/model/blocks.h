@@ -1,5 +1,5 @@
-/* Sampled heap blocks, each with its own history. Series are derived from them, so that a filter
- * on blocks costs one pass over memory. */
+/* A sampled heap block with its history, what it weighs, and the filters on it. A profile's blocks
+ * are in its log (log/log.h). */
 #ifndef MODEL_BLOCKS_H
 #define MODEL_BLOCKS_H
 
@@ -8,6 +8,8 @@
 #include "model/metric.h"
 
 #define BLOCK_FRACTION (INT64_C(1) << 24) /* see SOURCE_LIVE_BLOCKS */
+
+#define BLOCK_LENGTH_LIMIT (INT64_C(1) << 59) /* words: the size in bytes must fit */
 
 /* Where a block was born. Stored in caches: never renumber. */
 enum heap {
@@ -21,11 +23,22 @@ extern const char *const heap_names[3];
 struct block {
     int64_t samples;
     int64_t length; /* in words, without the header */
-    uint32_t node;  /* in MAIN_TREE */
+    /* The times of the three ticks below, in microseconds. For a block that was never collected,
+     * `collected_at` is the end of the profile. */
+    int64_t allocated_at, promoted_at, collected_at;
+    uint32_t node;   /* in MAIN_TREE */
+    uint32_t number; /* how many allocations come before it in the file */
     /* Rising ticks, or NO_TICK for what never happened. No two events of a profile share a tick. */
     uint32_t allocated, promoted, collected;
     uint16_t domain;
     uint8_t heap;
+};
+
+/* What happens to a block. Stored in caches: never renumber. */
+enum block_event {
+    BLOCK_ALLOCATED,
+    BLOCK_PROMOTED,
+    BLOCK_COLLECTED,
 };
 
 /* Both ends belong to it, and may be infinite. */
@@ -46,17 +59,64 @@ struct block_filter {
     uint16_t domain;
 };
 
-struct profile;
+static inline double seconds_of(int64_t microseconds)
+{
+    return (double)microseconds / 1e6;
+}
+
+/* Records a promotion or a collection. False if that cannot happen to the block any more. */
+static inline bool block_befall(struct block *block, enum block_event event, uint32_t tick,
+                                int64_t time)
+{
+    if (block->collected != NO_TICK)
+        return false;
+    if (event == BLOCK_COLLECTED) {
+        block->collected = tick;
+        block->collected_at = time;
+        return true;
+    }
+    if (block->promoted != NO_TICK)
+        return false;
+    block->promoted = tick;
+    block->promoted_at = time;
+    return true;
+}
 
 /* In bytes, without the header word. */
-int64_t block_size(const struct profile *profile, const struct block *block);
+static inline int64_t block_size(const struct block *block, int word_bytes)
+{
+    return block->length * word_bytes;
+}
 
 /* In whole microseconds, from allocation to collection or else to the end of the profile. */
-int64_t block_lifetime(const struct profile *profile, const struct block *block);
+static inline int64_t block_lifetime(const struct block *block)
+{
+    return block->collected_at - block->allocated_at;
+}
 
 /* What the block adds to a metric, before the scale; INT64_MAX if that is too much to count. */
-int64_t block_weight(const struct profile *profile, const struct block *block,
-                     enum metric_source source);
+static inline int64_t block_weight(const struct block *block, enum metric_source source)
+{
+    if (source == SOURCE_SAMPLE_LIFETIMES) {
+        int64_t product;
+        bool overflows = __builtin_mul_overflow(block->samples, block_lifetime(block), &product);
+        return overflows ? INT64_MAX : product;
+    }
+    if (source != SOURCE_LIVE_BLOCKS && source != SOURCE_ALLOCATED_BLOCKS)
+        return block->samples;
+    double parts = (double)block->samples * BLOCK_FRACTION / ((double)block->length + 1) + 0.5;
+    return parts < 0x1p62 ? (int64_t)parts : INT64_MAX;
+}
+
+/* 1 if a metric gains a block's weight at such an event, -1 if it loses it, and otherwise 0. */
+static inline int block_event_sign(enum block_event event, enum metric_source source)
+{
+    if (event == BLOCK_ALLOCATED)
+        return source != SOURCE_PROMOTED;
+    if (event == BLOCK_PROMOTED)
+        return source == SOURCE_PROMOTED;
+    return source == SOURCE_LIVE_SAMPLES || source == SOURCE_LIVE_BLOCKS ? -1 : 0;
+}
 
 /* Whether the block is part of a metric's value at a tick. */
 bool block_counts_at(const struct block *block, enum metric_source source, int64_t tick);
@@ -64,17 +124,35 @@ bool block_counts_at(const struct block *block, enum metric_source source, int64
 /* The name of one option that the filter uses, or NULL if it passes every block. */
 const char *block_filter_in_use(const struct block_filter *filter);
 
-bool block_passes(const struct profile *profile, const struct block *block,
-                  const struct block_filter *filter);
+/* Whether the filter asks what became of a block after its allocation. */
+bool block_filter_needs_fates(const struct block_filter *filter);
 
-/* These two are for profile_finish(), and cost less than deriving the series. The first finds the
- * first tick at which a level is highest; the second sets the totals of every derived metric. */
-bool blocks_find_peak(const struct profile *profile, enum metric_source source, uint32_t *peak,
-                      struct error *err);
-bool blocks_add_up(struct profile *profile, struct error *err);
+static inline bool interval_has(const struct interval *interval, double value)
+{
+    return value >= interval->low && value <= interval->high;
+}
 
-/* Fills an empty series with a metric of the blocks that pass. */
-bool blocks_derive(const struct profile *profile, enum metric_source source,
-                   const struct block_filter *filter, struct series *series, struct error *err);
+static inline bool block_passes(const struct block *block, const struct block_filter *filter,
+                                int word_bytes)
+{
+    if (filter->allocated.given &&
+        !interval_has(&filter->allocated, seconds_of(block->allocated_at)))
+        return false;
+    if (filter->collected.given && block->collected == NO_TICK)
+        return false;
+    if (filter->collected.given &&
+        !interval_has(&filter->collected, seconds_of(block->collected_at)))
+        return false;
+    if (filter->lifetime.given &&
+        !interval_has(&filter->lifetime, seconds_of(block_lifetime(block))))
+        return false;
+    if (filter->size.given && !interval_has(&filter->size, (double)block_size(block, word_bytes)))
+        return false;
+    if (filter->promoted && block->promoted == NO_TICK)
+        return false;
+    if (filter->heaps && !(filter->heaps & (1u << block->heap)))
+        return false;
+    return !filter->has_domain || block->domain == filter->domain;
+}
 
 #endif

@@ -2,7 +2,7 @@
 #include <assert.h>
 #include <math.h>
 
-#include "model/profile.h"
+#include "model/instants.h"
 
 #define AXIS_STEPS 500
 
@@ -15,8 +15,9 @@ static void renumber_nodes(struct profile *profile, unsigned tree, const uint32_
     }
     if (tree != MAIN_TREE)
         return;
-    for (size_t i = 0; i < profile->blocks.count; i++)
-        profile->blocks.items[i].node = moved[profile->blocks.items[i].node];
+    struct block_log *log = profile->log;
+    for (size_t i = 0; log && i < log->node_of_stack.count; i++)
+        log->node_of_stack.items[i] = moved[log->node_of_stack.items[i]];
     for (size_t i = 0; i < profile->spans.count; i++)
         profile->spans.items[i].node = moved[profile->spans.items[i].node];
 }
@@ -48,118 +49,115 @@ static bool finish_times(struct profile *profile, struct error *err)
             return error_set(err, "event %zu has an impossible time", i);
     if (!profile_is_time(profile->duration))
         profile->duration = 0;
-    if (count)
-        profile->duration = fmax(profile->duration, times[count - 1]);
+    double last_time;
+    if (!profile_time_at(profile, (int64_t)profile_tick_count(profile) - 1, &last_time, err))
+        return false;
+    if (profile_tick_count(profile) > 0)
+        profile->duration = fmax(profile->duration, last_time);
     return true;
 }
 
-/* The axis only rises, so a tick that is not after its last is left out. */
-static void add_to_axis(tick_list *axis, int64_t tick)
+static void find_peak(struct profile *profile)
 {
-    if (tick < 0)
+    const struct metric *first = &profile->metrics[0];
+    if (profile_tick_count(profile) == 0 || first->kind != METRIC_LEVEL)
         return;
-    if (axis->count > 0 && tick <= axis->items[axis->count - 1])
+    if (first->source != SOURCE_SERIES) {
+        assert(first->source == SOURCE_LIVE_SAMPLES);
+        profile->peak_tick = profile->log->peak_tick;
         return;
-    assert(axis->count < axis->capacity);
-    axis->items[axis->count++] = (uint32_t)tick;
+    }
+    struct peak_search search = peak_search_start(0, 0);
+    peak_search_add(&search, first->series.changes.items, first->series.changes.count);
+    profile->peak_tick = peak_search_result(&search);
 }
 
-bool profile_choose_axis(const struct profile *profile, int64_t first, int64_t last, size_t steps,
-                         int64_t peak, tick_list *axis, struct error *err)
+/* The reader's snapshots, or else a choice of ticks, which become the snapshots. */
+static bool find_axis(struct profile *profile, instant_list *axis, struct error *err)
 {
-    assert(axis->count == 0);
-    if (!array_reserve(axis, steps + 2)) /* both ends of each step, and the peak */
-        return error_memory(err);
-    if (last - first <= (int64_t)steps) {
-        for (int64_t tick = first; tick <= last; tick++)
-            add_to_axis(axis, tick);
-        return true;
-    }
+    for (size_t i = 0; i < profile->snapshots.count; i++)
+        if (!array_push(axis, (struct instant){.tick = profile->snapshots.items[i].tick}))
+            return error_memory(err);
+    if (!instants_find_times(profile, axis->items, axis->count, err))
+        return false;
+    int64_t last = (int64_t)profile_tick_count(profile) - 1;
+    if (axis->count == 0 &&
+        !profile_choose_axis(profile, 0, last, AXIS_STEPS, profile->peak_tick, axis, err))
+        return false;
 
-    const double *times = profile->ticks.items;
-    add_to_axis(axis, first);
-    for (size_t step = 1; step <= steps; step++) {
-        double time = times[first] + (times[last] - times[first]) * (double)step / (double)steps;
-        int64_t tick = profile_tick_at(profile, time);
-        if (tick > last || step == steps)
-            tick = last;
-        if (peak <= tick)
-            add_to_axis(axis, peak);
-        add_to_axis(axis, tick);
+    profile->snapshots.count = 0;
+    for (size_t i = 0; i < axis->count; i++) {
+        struct axis_point snapshot = {axis->items[i].tick, axis->items[i].time};
+        if (!array_push(&profile->snapshots, snapshot))
+            return error_memory(err);
     }
     return true;
 }
 
-/* Sets the totals of a metric that has a series of its own. */
-static bool add_up(const struct profile *profile, struct metric *metric, struct error *err)
+static void add_up_series(struct metric *metric, const instant_list *axis)
 {
-    metric->totals = array_new(profile->snapshots.count, sizeof *metric->totals);
-    if (!metric->totals)
-        return error_memory(err);
     const struct change *changes = metric->series.changes.items;
     size_t count = metric->series.changes.count;
     size_t done = 0;
     int64_t sum = 0;
-    for (size_t i = 0; i < profile->snapshots.count; i++) {
-        while (done < count && changes[done].tick <= profile->snapshots.items[i])
+    for (size_t i = 0; i < axis->count; i++) {
+        while (done < count && changes[done].tick <= axis->items[i].tick)
             sum += changes[done++].delta;
         metric->totals[i] = metric_scale(metric, sum);
     }
     while (done < count)
         sum += changes[done++].delta;
     metric->final = metric_scale(metric, sum);
+}
+
+static void add_up_log(struct metric *metric, const struct block_log *log, const instant_list *axis)
+{
+    metric->final = metric_scale(metric, (int64_t)log->final.of[metric->source]);
+    for (size_t i = 0; i < axis->count; i++) {
+        int64_t sum = (int64_t)axis->items[i].totals.of[metric->source];
+        metric->totals[i] =
+            metric->kind == METRIC_WHOLE_RUN ? metric->final : metric_scale(metric, sum);
+    }
+}
+
+static bool add_up(struct profile *profile, const instant_list *axis, struct error *err)
+{
+    for (size_t i = 0; i < profile->metric_count; i++) {
+        struct metric *metric = &profile->metrics[i];
+        metric->totals = array_new(axis->count, sizeof *metric->totals);
+        if (!metric->totals)
+            return error_memory(err);
+        if (metric->source == SOURCE_SERIES)
+            add_up_series(metric, axis);
+        else
+            add_up_log(metric, profile->log, axis);
+    }
     return true;
 }
 
-static bool find_peak(struct profile *profile, struct error *err)
+static bool finish_metric(const struct profile *profile, struct metric *metric, struct error *err)
 {
-    const struct metric *first = &profile->metrics[0];
-    if (profile->ticks.count == 0 || first->kind != METRIC_LEVEL)
-        return true;
-    if (first->source != SOURCE_SERIES)
-        return blocks_find_peak(profile, first->source, &profile->peak_tick, err);
-    profile->peak_tick = series_peak(&first->series, NULL);
-    return true;
-}
-
-bool profile_add_up(struct profile *profile, struct error *err)
-{
-    assert(profile->metric_count > 0);
-    if (!finish_times(profile, err))
+    if (metric->source != SOURCE_SERIES)
+        return metric_check_magnitude(metric, profile->log->magnitudes[metric->source], err);
+    if (!series_sort(&metric->series, profile_tick_count(profile), err))
         return false;
-    for (size_t i = 0; i < profile->metric_count; i++) {
-        struct metric *metric = &profile->metrics[i];
-        if (!series_sort(&metric->series, profile->ticks.count, err))
-            return false;
-        if (!metric_check_series(metric, &metric->series, err))
-            return false;
-    }
-    if (!find_peak(profile, err))
-        return false;
-    if (profile->snapshots.count == 0) {
-        int64_t last = (int64_t)profile->ticks.count - 1;
-        if (!profile_choose_axis(profile, 0, last, AXIS_STEPS, profile->peak_tick,
-                                 &profile->snapshots, err))
-            return false;
-    }
-    for (size_t i = 0; i < profile->metric_count; i++) {
-        struct metric *metric = &profile->metrics[i];
-        if (metric->source == SOURCE_SERIES && !add_up(profile, metric, err))
-            return false;
-    }
-    if (profile->traits.has_blocks)
-        return blocks_add_up(profile, err);
-    return true;
+    return metric_check_series(metric, &metric->series, err);
 }
 
 bool profile_finish(struct profile *profile, struct error *err)
 {
     assert(profile->metric_count > 0);
+    assert(profile->traits.has_blocks == (profile->log != NULL));
     profile->traits.has_spans = profile->spans.count > 0;
-    if (!finish_trees(profile, err))
+    if (!finish_trees(profile, err) || !finish_times(profile, err))
         return false;
-    bool reader_added_up = profile->metrics[0].totals != NULL;
-    if (reader_added_up)
-        return true;
-    return profile_add_up(profile, err);
+    for (size_t i = 0; i < profile->metric_count; i++)
+        if (!finish_metric(profile, &profile->metrics[i], err))
+            return false;
+    find_peak(profile);
+
+    instant_list axis = {0};
+    bool ok = find_axis(profile, &axis, err) && add_up(profile, &axis, err);
+    array_free(&axis);
+    return ok;
 }

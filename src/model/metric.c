@@ -54,8 +54,5 @@ bool metric_check_magnitude(const struct metric *metric, double magnitude, struc
 bool metric_check_series(const struct metric *metric, const struct series *series,
                          struct error *err)
 {
-    double magnitude = 0;
-    for (size_t i = 0; i < series->changes.count; i++)
-        magnitude += fabs((double)series->changes.items[i].delta);
-    return metric_check_magnitude(metric, magnitude, err);
+    return metric_check_magnitude(metric, series_magnitude(series), err);
 }

@@ -54,12 +54,12 @@ struct metric {
     enum metric_role role;
     enum metric_kind kind;
     enum metric_source source;
-    unsigned tree; /* which of the profile's trees its nodes are in */
-    double scale;  /* what one raw count is worth, in `unit`; applied last */
-    struct series series;
-    bool series_ready; /* profile_need() has seen to it */
-    int64_t *totals;   /* scaled, one for each snapshot; set by profile_finish() */
-    int64_t final;     /* the scaled total at the end; likewise */
+    unsigned tree;        /* which of the profile's trees its nodes are in */
+    double scale;         /* what one raw count is worth, in `unit`; applied last */
+    struct series series; /* empty unless the source is SOURCE_SERIES */
+    bool series_ready;    /* profile_need() has seen to it */
+    int64_t *totals;      /* scaled, one for each snapshot; set by profile_finish() */
+    int64_t final;        /* the scaled total at the end; likewise */
 };
 
 enum counter_role {

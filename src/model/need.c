@@ -1,9 +1,8 @@
 /* profile_need(): makes the large parts of a profile ready when they are first wanted.
  *
- * For a profile from a cache that means loading them. The series of a metric that rests on blocks
- * is never stored, and is derived here. So the first question about the live bytes in a cached
- * trace loads the main tree, loads the blocks, and derives the series from them. Later questions
- * find all three ready. */
+ * For a profile from a cache that means loading them. The first question about the live bytes in a
+ * cached trace loads the main tree, and which of its nodes each stack of the log is. Later
+ * questions find both ready. */
 #include <assert.h>
 
 #include "model/profile.h"
@@ -46,6 +45,8 @@ static bool need_part(struct profile *profile, enum profile_part part, size_t in
 
 static bool need_blocks(struct profile *profile, struct error *err)
 {
+    if (!profile->log)
+        return true;
     return need_part(profile, PART_BLOCKS, 0, MAIN_TREE, &profile->blocks_ready, err);
 }
 
@@ -55,20 +56,7 @@ static bool need_series(struct profile *profile, size_t index, struct error *err
     struct metric *metric = &profile->metrics[index];
     if (metric->source == SOURCE_SERIES)
         return need_part(profile, PART_SERIES, index, metric->tree, &metric->series_ready, err);
-
-    if (metric->series_ready)
-        return true;
-    if (!need_blocks(profile, err))
-        return false;
-    const struct block_filter every_block = {0};
-    if (!blocks_derive(profile, metric->source, &every_block, &metric->series, err))
-        return false;
-    if (!metric_check_series(metric, &metric->series, err)) {
-        array_free(&metric->series.changes);
-        return false;
-    }
-    metric->series_ready = true;
-    return true;
+    return need_blocks(profile, err);
 }
 
 bool profile_need(struct profile *profile, enum profile_part part, size_t index, struct error *err)

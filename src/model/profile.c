@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "model/log/log.h"
 
 struct profile *profile_new(struct error *err)
 {
@@ -41,14 +42,24 @@ void profile_free(struct profile *profile)
         free(profile->metrics[i].totals);
     }
     void *arrays[] = {
-        profile->properties.items, profile->warnings.items, profile->events.items,
-        profile->counters.items,   profile->frames.items,   profile->positions.items,
-        profile->entries.items,    profile->ticks.items,    profile->snapshots.items,
-        profile->blocks.items,     profile->spans.items,    profile->tracks.items,
-        profile->colors.items,     profile->trees,          profile->metrics,
+        profile->properties.items,
+        profile->warnings.items,
+        profile->events.items,
+        profile->counters.items,
+        profile->frames.items,
+        profile->positions.items,
+        profile->entries.items,
+        profile->ticks.items,
+        profile->snapshots.items,
+        profile->spans.items,
+        profile->tracks.items,
+        profile->colors.items,
+        profile->trees,
+        profile->metrics,
     };
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
+    log_free(profile->log);
     names_free(&profile->names);
     pthread_mutex_destroy(&profile->lock);
     free(profile);
@@ -83,6 +94,19 @@ uint32_t profile_add_frame(struct profile *profile, struct frame frame,
         return profile->frames.count - 1;
     profile->frames.count--;
     return NO_FRAME;
+}
+
+bool profile_copy_frames(struct profile *profile, const struct profile *source, struct error *err)
+{
+    assert(profile->names.texts.count == 0 && profile->frames.count == 0);
+    for (size_t i = 0; i < source->names.texts.count; i++)
+        if (!names_add_text(&profile->names, source->names.texts.items[i], err))
+            return false;
+    if (!array_append(&profile->frames, source->frames.items, source->frames.count))
+        return error_memory(err);
+    if (!array_append(&profile->positions, source->positions.items, source->positions.count))
+        return error_memory(err);
+    return true;
 }
 
 size_t profile_place_count(const struct profile *profile)
@@ -220,31 +244,19 @@ bool profile_warn(struct profile *profile, struct error *err, const char *format
     return true;
 }
 
-double profile_time_at(const struct profile *profile, int64_t tick)
+size_t profile_tick_count(const struct profile *profile)
 {
-    assert(tick >= -1 && tick < (int64_t)profile->ticks.count);
-    return tick < 0 ? 0 : profile->ticks.items[tick];
+    return profile->log ? log_tick_count(profile->log) : profile->ticks.count;
 }
 
-int64_t profile_tick_at(const struct profile *profile, double time)
-{
-    size_t low = 0, high = profile->ticks.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (profile->ticks.items[middle] <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return (int64_t)low - 1;
-}
-
-bool profile_peak(const struct profile *profile, int64_t *value)
+bool profile_peak(const struct profile *profile, int64_t *value, double *time)
 {
     for (size_t i = 0; i < profile->snapshots.count; i++) {
+        if (profile->snapshots.items[i].tick != profile->peak_tick)
+            continue;
         *value = profile->metrics[0].totals[i];
-        if (profile->snapshots.items[i] == profile->peak_tick)
-            return true;
+        *time = profile->snapshots.items[i].time;
+        return true;
     }
     return false;
 }

@@ -5,7 +5,8 @@
  * frames. After that it does not change, and any thread may read it.
  *
  * One that comes from a cache holds only the small parts at first: call profile_need() before
- * touching a tree, a series, the blocks or the spans. */
+ * touching a tree, a series, the log or the spans. A trace's blocks are never in memory at once.
+ * pass.h reads the changes of any metric, and instants.h the times of any profile. */
 #ifndef MODEL_PROFILE_H
 #define MODEL_PROFILE_H
 
@@ -38,7 +39,11 @@ struct traits {
     bool has_spans;       /* depends on the file, so profile_finish() sets it */
 };
 
-typedef ARRAY(uint32_t) tick_list;
+/* A snapshot. */
+struct axis_point {
+    uint32_t tick;
+    double time; /* set by profile_finish() */
+};
 
 struct event {
     double time;
@@ -62,10 +67,12 @@ struct property {
 
 enum profile_part {
     PART_TREE,   /* with the tree's index; also fills its `ends` */
-    PART_SERIES, /* with the metric's index */
-    PART_BLOCKS,
+    PART_SERIES, /* with the metric's index; for a metric of blocks, the same as PART_BLOCKS */
+    PART_BLOCKS, /* the log's nodes, which needs the main tree */
     PART_SPANS,
 };
+
+struct profile;
 
 /* How a cache supplies the large parts. */
 struct profile_loader {
@@ -101,16 +108,17 @@ struct profile {
     struct tree *trees;
     size_t tree_count;
 
-    ARRAY(double) ticks; /* their times, which never fall */
+    /* The times of the ticks, which never fall. It is empty in a profile that has a log. */
+    ARRAY(double) ticks;
     /* The ticks that make up the time axis, rising. If a reader leaves it empty, profile_finish()
      * picks a few hundred, the peak and the end among them. */
-    tick_list snapshots;
+    ARRAY(struct axis_point) snapshots;
     uint32_t peak_tick; /* the first at which metric 0 is highest; NO_TICK unless that is a level */
 
     struct metric *metrics; /* the default first */
     size_t metric_count;
 
-    ARRAY(struct block) blocks;
+    struct block_log *log; /* exactly if the profile has blocks */
     ARRAY(struct span) spans;
     ARRAY(const char *) tracks;
     ARRAY(const char *) colors; /* as the file gives them: "lightgreen" */
@@ -135,6 +143,9 @@ static inline const char *profile_name(const struct profile *profile, name_id id
  * `position_count` are ignored. Returns its number, or NO_FRAME on failure. */
 uint32_t profile_add_frame(struct profile *profile, struct frame frame,
                            const struct position *positions, size_t count, struct error *err);
+
+/* Gives an empty profile the names and frames of another, under the same numbers. */
+bool profile_copy_frames(struct profile *profile, const struct profile *source, struct error *err);
 
 /* Gives an existing frame other positions. */
 bool profile_set_positions(struct profile *profile, uint32_t frame,
@@ -186,14 +197,10 @@ const char *profile_property(const struct profile *profile, const char *key);
 bool profile_warn(struct profile *profile, struct error *err, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
-/* The last tick at or before a time; -1 when there is none. */
-int64_t profile_tick_at(const struct profile *profile, double time);
+size_t profile_tick_count(const struct profile *profile);
 
-/* The time of a tick; 0 for -1, which is before the first. */
-double profile_time_at(const struct profile *profile, int64_t tick);
-
-/* The value of metric 0 at `peak_tick`. False when the profile has no peak. */
-bool profile_peak(const struct profile *profile, int64_t *value);
+/* The value of metric 0 at `peak_tick`, and its time. False when the profile has no peak. */
+bool profile_peak(const struct profile *profile, int64_t *value, double *time);
 
 /* Whether a number can be a time: sums and differences of times must stay finite. */
 static inline bool profile_is_time(double time)
@@ -201,16 +208,8 @@ static inline bool profile_is_time(double time)
     return time > -1e18 && time < 1e18;
 }
 
-/* Fills an empty list with ticks from `first` to `last`: all of them if they are few, or else those
- * at even steps of time, and `peak` if it lies between. */
-bool profile_choose_axis(const struct profile *profile, int64_t first, int64_t last, size_t steps,
-                         int64_t peak, tick_list *axis, struct error *err);
-
-/* Sorts the series, and works out the time axis, totals and peak. It needs no stacks, so a reader
- * may call it while another thread completes those. */
-bool profile_add_up(struct profile *profile, struct error *err);
-
-/* Sorts the trees, enforces the limits, and adds up unless the reader has. */
+/* Sorts the trees and the series, enforces the limits, and works out the time axis, the totals and
+ * the peak. */
 bool profile_finish(struct profile *profile, struct error *err);
 
 /* Makes a large part ready to read, if it is not yet. Safe from any thread. */

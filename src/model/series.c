@@ -47,12 +47,40 @@ size_t series_count_before(const struct series *series, int64_t tick)
     return low;
 }
 
-uint32_t series_peak(const struct series *series, const uint8_t *kept)
+double series_magnitude(const struct series *series)
 {
-    const struct change *changes = series->changes.items;
-    size_t count = series->changes.count;
-    struct peak_search search = {0};
-    for (size_t i = 0; i < count; i++)
-        peak_search_add(&search, changes, i, count, !kept || kept[changes[i].node]);
-    return search.tick;
+    /* Integers add faster than doubles do, and halves of them cannot overflow. */
+    uint64_t high = 0;
+    uint64_t low = 0;
+    for (size_t i = 0; i < series->changes.count; i++) {
+        int64_t delta = series->changes.items[i].delta;
+        uint64_t size = delta < 0 ? -(uint64_t)delta : (uint64_t)delta;
+        high += size >> 32;
+        low += size & UINT32_MAX;
+    }
+    return (double)high * 0x1p32 + (double)low;
+}
+
+struct peak_search peak_search_start(int64_t sum, uint32_t tick)
+{
+    return (struct peak_search){.sum = sum, .highest = INT64_MIN, .tick = tick, .peak = tick};
+}
+
+void peak_search_add(struct peak_search *search, const struct change *changes, size_t count)
+{
+    struct peak_search now = *search; /* a copy can stay in registers */
+    for (size_t i = 0; i < count; i++) {
+        if (now.sum > now.highest && changes[i].tick != now.tick) {
+            now.highest = now.sum;
+            now.peak = now.tick;
+        }
+        now.tick = changes[i].tick;
+        now.sum += changes[i].delta;
+    }
+    *search = now;
+}
+
+uint32_t peak_search_result(const struct peak_search *search)
+{
+    return search->sum > search->highest ? search->tick : search->peak;
 }

@@ -26,30 +26,20 @@ struct series {
 /* Sorts the changes by tick, keeping the order within one. */
 bool series_sort(struct series *series, size_t tick_count, struct error *err);
 
-/* Finds the first tick at which a sum of changes is highest. It starts with what holds before them:
- * the sum, that same value as the highest, and its tick. */
+/* The sum of the changes without their signs. */
+double series_magnitude(const struct series *series);
+
+/* Finds the first tick at which a sum of changes is highest, from batches in order of tick. A sum
+ * in the middle of a tick is no peak. */
 struct peak_search {
     int64_t sum, highest;
-    uint32_t tick;
+    uint32_t tick, peak; /* of the latest change, and of the highest sum before that tick */
 };
 
-/* Adds change `i` of `count`, if it is selected. A sum in the middle of a tick is no peak. */
-static inline void peak_search_add(struct peak_search *search, const struct change *changes,
-                                   size_t i, size_t count, bool is_selected)
-{
-    search->sum += is_selected ? changes[i].delta : 0;
-    if (search->sum <= search->highest)
-        return;
-    bool ends_tick = i + 1 == count || changes[i + 1].tick != changes[i].tick;
-    if (!ends_tick)
-        return;
-    search->highest = search->sum;
-    search->tick = changes[i].tick;
-}
-
-/* The first tick at which the sum is highest. `kept` has a flag for each node that counts, or is
- * NULL for all. */
-uint32_t series_peak(const struct series *series, const uint8_t *kept);
+/* The search starts at a tick, with the sum up to and including that. */
+struct peak_search peak_search_start(int64_t sum, uint32_t tick);
+void peak_search_add(struct peak_search *search, const struct change *changes, size_t count);
+uint32_t peak_search_result(const struct peak_search *search);
 
 /* How many changes lie before this tick. */
 size_t series_count_before(const struct series *series, int64_t tick);

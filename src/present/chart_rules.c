@@ -23,7 +23,7 @@ struct heap_line chart_heap_line(const struct profile *profile, const struct que
         return line;
 
     for (size_t i = 0; i < line.counter->values.count; i++) {
-        int64_t tick = profile->snapshots.items[i];
+        int64_t tick = profile->snapshots.items[i].tick;
         if (tick < chart->ticks[0] || tick > chart->ticks[chart->count - 1])
             continue;
         if (line.counter->values.items[i] > line.peak)

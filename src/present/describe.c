@@ -42,7 +42,7 @@ struct sentence describe_summary(const struct profile *profile, const struct sum
     const char *unit = summary->metric->unit;
     struct sentence sentence = {""};
     sentence_append(&sentence, "%s", summary->metric->name);
-    bool is_whole = !summary->is_range && summary->tick + 1 == (int64_t)profile->ticks.count;
+    bool is_whole = !summary->is_range && summary->tick + 1 == (int64_t)profile_tick_count(profile);
     if (summary->metric->kind == METRIC_RUNNING_TOTAL && is_whole)
         sentence_append(&sentence, " in all");
     else if (summary->metric->kind != METRIC_WHOLE_RUN)

@@ -175,3 +175,30 @@ void drilldown_close(struct drilldown *drilldown)
     free(drilldown->last_bits);
     *drilldown = (struct drilldown){0};
 }
+
+static inline size_t sift(const struct drilldown *context, struct change *changes, size_t count,
+                          bool to_groups)
+{
+    const struct drilldown drilldown = *context; /* a copy, which no store can change */
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        drilldown_prefetch(&drilldown, changes + i, count - i);
+        struct change change = changes[i];
+        uint32_t group = drilldown_next_group(&drilldown, change.node);
+        if (to_groups)
+            change.node = group;
+        changes[kept] = change;
+        kept += group != NO_GROUP;
+    }
+    return kept;
+}
+
+size_t drilldown_sift(const void *context, struct change *changes, size_t count)
+{
+    return drilldown_selects_all(context) ? count : sift(context, changes, count, false);
+}
+
+size_t drilldown_sift_to_groups(const void *context, struct change *changes, size_t count)
+{
+    return sift(context, changes, count, true);
+}

@@ -79,6 +79,11 @@ static inline bool drilldown_selects_all(const struct drilldown *drilldown)
     return !drilldown->selection->kept && drilldown->path->groups.count == 0;
 }
 
+/* Two change_sifters, whose context is a drilldown. Both drop the changes of stacks that are not
+ * selected, and the second puts each one's next group in place of its node. */
+size_t drilldown_sift(const void *context, struct change *changes, size_t count);
+size_t drilldown_sift_to_groups(const void *context, struct change *changes, size_t count);
+
 /* How many changes ahead a pass asks for their nodes, which in a trace are all over the tree. */
 #define PREFETCH_DISTANCE 48
 

@@ -7,54 +7,40 @@
 
 #define BEFORE_ALL_TICKS (-1)
 
-/* ---- The series ---- */
-
-/* The series of a metric under a block filter: its own, or one that is made in `filtered`. NULL on
- * failure. */
-static const struct series *find_series(struct profile *profile, const struct metric *metric,
-                                        const struct block_filter *filter, struct series *filtered,
-                                        struct error *err)
-{
-    const char *option = block_filter_in_use(filter);
-    if (!option) {
-        if (!profile_need(profile, PART_SERIES, metric - profile->metrics, err))
-            return NULL;
-        return &metric->series;
-    }
-
-    if (metric->source == SOURCE_SERIES) {
-        error_request(err,
-                      "the filter --%s needs the history of single blocks, which only memtrace "
-                      "records; this is a %s profile",
-                      option, profile->format);
-        return NULL;
-    }
-    if (!profile_need(profile, PART_BLOCKS, 0, err))
-        return NULL;
-    if (!blocks_derive(profile, metric->source, filter, filtered, err))
-        return NULL;
-    if (!metric_check_series(metric, filtered, err))
-        return NULL;
-    return filtered;
-}
+/* ---- The metric ---- */
 
 static bool choose_metric(struct side *side, const char *name, const struct query *query,
                           struct error *err)
 {
-    array_free(&side->filtered.changes);
-    side->metric = profile_find_metric(side->profile, name);
+    struct profile *profile = side->profile;
+    side->metric = profile_find_metric(profile, name);
     if (!side->metric)
-        return error_request(err, "this %s profile has no metric '%s'", side->profile->format,
-                             name);
-    side->series = find_series(side->profile, side->metric, &query->blocks, &side->filtered, err);
-    return side->series != NULL;
+        return error_request(err, "this %s profile has no metric '%s'", profile->format, name);
+    const char *option = block_filter_in_use(&query->blocks);
+    if (option && side->metric->source == SOURCE_SERIES)
+        return error_request(err,
+                             "the filter --%s needs the history of single blocks, which only "
+                             "memtrace records; this is a %s profile",
+                             option, profile->format);
+    return profile_need(profile, PART_SERIES, side->metric - profile->metrics, err);
+}
+
+struct pass plan_side_pass(const struct side *side)
+{
+    return (struct pass){
+        .profile = side->profile,
+        .metric = side->metric,
+        .filter = &side->selection.query->blocks,
+        .after = BEFORE_ALL_TICKS,
+        .last = side->tick,
+    };
 }
 
 /* ---- The moments ---- */
 
 static int64_t last_tick(const struct profile *profile)
 {
-    return (int64_t)profile->ticks.count - 1;
+    return (int64_t)profile_tick_count(profile) - 1;
 }
 
 int64_t plan_known_peak(const struct side *side, const struct metric *level)
@@ -76,7 +62,7 @@ static bool find_peak(const struct side *side, int64_t *tick, struct error *err)
     if (level->kind != METRIC_LEVEL)
         level = &profile->metrics[0];
     if (level->kind != METRIC_LEVEL || level->tree != side->metric->tree ||
-        profile->ticks.count == 0) {
+        profile_tick_count(profile) == 0) {
         *tick = last_tick(profile);
         return true;
     }
@@ -84,18 +70,13 @@ static bool find_peak(const struct side *side, int64_t *tick, struct error *err)
     *tick = plan_known_peak(side, level);
     if (*tick >= 0)
         return true;
-    if (level == side->metric) {
-        *tick = series_peak(side->series, side->selection.kept);
-        return true;
-    }
 
-    struct series filtered = {0};
-    const struct series *series =
-        find_series(profile, level, &side->selection.query->blocks, &filtered, err);
-    if (series)
-        *tick = series_peak(series, side->selection.kept);
-    array_free(&filtered.changes);
-    return series != NULL;
+    struct pass pass = plan_side_pass(side);
+    pass.metric = level;
+    pass.last = last_tick(profile);
+    pass.sift = selection_sift;
+    pass.sift_context = &side->selection;
+    return pass_find_peak(&pass, 0, tick, err);
 }
 
 static bool find_snapshot(const struct profile *profile, int64_t index, int64_t *tick,
@@ -107,7 +88,7 @@ static bool find_snapshot(const struct profile *profile, int64_t index, int64_t 
     if (index < 0 || (size_t)index >= count)
         return error_request(err, "snapshot %" PRId64 " is out of range: the profile has 0 to %zu",
                              index, count - 1);
-    *tick = profile->snapshots.items[index];
+    *tick = profile->snapshots.items[index].tick;
     return true;
 }
 
@@ -126,8 +107,7 @@ static bool find_tick(const struct side *side, struct moment moment, enum moment
         *tick = BEFORE_ALL_TICKS;
         break;
     case MOMENT_TIME:
-        *tick = profile_tick_at(profile, moment.time);
-        break;
+        return profile_tick_at(profile, moment.time, tick, err);
     case MOMENT_TICK:
         *tick = moment.index < last_tick(profile) ? moment.index : last_tick(profile);
         break;
@@ -173,23 +153,16 @@ static struct term make_term(const struct plan *plan, const struct side *side, i
                              int64_t last)
 {
     assert(BEFORE_ALL_TICKS <= after && after <= last);
-    const struct series *series = side->series;
     struct term term = {
         .selection = &side->selection,
         .drilldown = &side->drilldown,
         .metric = side->metric,
+        .after = after,
+        .last = last,
     };
-    size_t end = series->changes.count;
-    if (side->metric->kind != METRIC_WHOLE_RUN) {
-        term.first = series_count_before(series, after + 1);
-        end = series_count_before(series, last + 1);
-    }
-    term.count = end - term.first;
-    if (end > 0)
-        term.changes = series->changes.items + term.first;
     /* A level can only go below 0 if what it had before is left out. */
-    term.is_signed = side->metric->kind == METRIC_LEVEL && term.first > 0;
-    if (series != &side->filtered)
+    term.is_signed = side->metric->kind == METRIC_LEVEL && after != BEFORE_ALL_TICKS;
+    if (!block_filter_in_use(&plan->query.blocks))
         term.cache = engine_sums(plan->engine);
     return term;
 }
@@ -217,22 +190,26 @@ static void make_terms(struct plan *plan)
     }
 }
 
-static void summarise(struct plan *plan)
+static bool summarise(struct plan *plan, struct error *err)
 {
     const struct side *side = &plan->sides[SIDE_MAIN];
+    struct instant ends[] = {{.tick = side->from_tick}, {.tick = side->tick}};
+    if (!instants_find_times(side->profile, ends, COUNT_OF(ends), err))
+        return false;
     plan->summary = (struct summary){
         .metric = side->metric,
         .tick = side->tick,
-        .time = profile_time_at(side->profile, side->tick),
+        .time = ends[1].time,
         .is_range = query_is_range(&plan->query),
         .from_tick = side->from_tick,
-        .from_time = profile_time_at(side->profile, side->from_tick),
+        .from_time = ends[0].time,
         .is_difference = plan->term_count == 2,
     };
     if (side->metric->kind == METRIC_WHOLE_RUN) {
         plan->summary.time = side->profile->duration;
         plan->summary.is_range = false;
     }
+    return true;
 }
 
 /* ---- The plan ---- */
@@ -302,8 +279,7 @@ bool plan_open(struct plan *plan, struct engine *engine, const struct query *que
     }
 
     make_terms(plan);
-    summarise(plan);
-    return true;
+    return summarise(plan, err);
 }
 
 bool plan_change_metric(struct plan *plan, const char *name, struct error *err)
@@ -325,7 +301,6 @@ void plan_close(struct plan *plan)
     for (size_t i = 0; i < SIDE_LIMIT; i++) {
         drilldown_close(&plan->sides[i].drilldown);
         selection_close(&plan->sides[i].selection);
-        array_free(&plan->sides[i].filtered.changes);
     }
     path_free(&plan->path);
 }

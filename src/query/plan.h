@@ -21,8 +21,6 @@
 struct side {
     struct profile *profile;
     const struct metric *metric;
-    const struct series *series; /* the metric's own, or `filtered` */
-    struct series filtered;      /* made for this query, under a block filter */
     struct selection selection;
     struct drilldown drilldown;
     int64_t from_tick, tick; /* outside a range, from_tick is -1 */
@@ -54,6 +52,9 @@ void plan_close(struct plan *plan);
 /* The tick at which a level of this side peaks, whatever the path, if that takes no search;
  * otherwise -1. */
 int64_t plan_known_peak(const struct side *side, const struct metric *level);
+
+/* A pass over one side's changes from the start up to its tick, whatever its patterns and path. */
+struct pass plan_side_pass(const struct side *side);
 
 /* Keeps the plan's stacks and moments, but weighs them by another metric of the same tree. */
 bool plan_change_metric(struct plan *plan, const char *name, struct error *err);

@@ -26,7 +26,7 @@ enum moment_kind {
     MOMENT_END,      /* "end" */
     MOMENT_TIME,     /* the last tick at or before `time` */
     MOMENT_SNAPSHOT, /* `index` into profile.snapshots */
-    MOMENT_TICK,     /* "@12": `index` into profile.ticks, as results give it */
+    MOMENT_TICK,     /* "@12": the tick `index`, as results give it */
 };
 
 struct moment {

@@ -247,3 +247,17 @@ void selection_close(struct selection *selection)
     shown_nodes_release(selection->shown);
     *selection = (struct selection){0};
 }
+
+size_t selection_sift(const void *context, struct change *changes, size_t count)
+{
+    const uint8_t *is_kept = ((const struct selection *)context)->kept;
+    if (!is_kept)
+        return count;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct change change = changes[i];
+        changes[kept] = change;
+        kept += is_kept[change.node];
+    }
+    return kept;
+}

@@ -61,6 +61,10 @@ static inline bool selection_keeps(const struct selection *selection, uint32_t n
     return !selection->kept || selection->kept[node];
 }
 
+/* A change_sifter, whose context is a selection. It drops the changes of stacks that are not kept.
+ */
+size_t selection_sift(const void *context, struct change *changes, size_t count);
+
 /* The steps of a node's own frame. */
 static inline struct step_run selection_steps(const struct selection *selection, uint32_t node)
 {

@@ -3,14 +3,38 @@
 #include <assert.h>
 #include <string.h>
 
-static void add_changes(int64_t *values, const struct change *changes, size_t first, size_t end,
-                        int64_t sign)
+struct adding {
+    int64_t *values;
+    int64_t sign;
+};
+
+static bool add_batch(void *context, const struct change *changes, size_t count, struct error *err)
 {
-    for (size_t i = first; i < end; i++) {
-        if (i + PREFETCH_DISTANCE < end)
-            __builtin_prefetch(&values[changes[i + PREFETCH_DISTANCE].node], 1);
-        values[changes[i].node] += sign * changes[i].delta;
+    (void)err;
+    const struct adding adding = *(const struct adding *)context;
+    for (size_t i = 0; i < count; i++) {
+        if (i + PREFETCH_DISTANCE < count)
+            __builtin_prefetch(&adding.values[changes[i + PREFETCH_DISTANCE].node], 1);
+        adding.values[changes[i].node] += adding.sign * changes[i].delta;
     }
+    return true;
+}
+
+/* The changes between a tick and the term's last, whichever of them comes first. */
+static struct pass pass_from(const struct term *term, int64_t tick)
+{
+    struct pass pass = term_pass(term);
+    pass.after = tick < term->last ? tick : term->last;
+    pass.last = tick < term->last ? term->last : tick;
+    return pass;
+}
+
+/* Takes values as they were at a tick to the term's last. */
+static bool move_values(const struct term *term, int64_t tick, int64_t *values, struct error *err)
+{
+    struct pass pass = pass_from(term, tick);
+    struct adding adding = {values, tick <= term->last ? 1 : -1};
+    return pass_run(&pass, add_batch, &adding, err);
 }
 
 static int64_t *new_values(const struct term *term, struct error *err)
@@ -24,8 +48,10 @@ static int64_t *new_values(const struct term *term, struct error *err)
 int64_t *term_values(const struct term *term, struct error *err)
 {
     int64_t *values = new_values(term, err);
-    if (values)
-        add_changes(values, term->changes, 0, term->count, 1);
+    if (values && !move_values(term, term->after, values, err)) {
+        free(values);
+        return NULL;
+    }
     return values;
 }
 
@@ -34,7 +60,7 @@ static struct sums_key key_of(const struct term *term)
     const struct selection *selection = term->selection;
     size_t metric = (size_t)(term->metric - selection->profile->metrics);
     assert(metric < selection->profile->metric_count);
-    return (struct sums_key){selection->side, metric, term->first, term->count};
+    return (struct sums_key){selection->side, metric, term->after, term->last};
 }
 
 static struct sums *new_sums(const struct term *term, struct error *err)
@@ -60,11 +86,10 @@ static struct sums *add_up(const struct term *term, const struct sums *near, str
     if (!sums)
         return NULL;
     int64_t *before = sums->before;
-    size_t known = near ? near->key.count : 0;
-    if (known < term->count)
-        add_changes(before, term->changes, known, term->count, 1);
-    else
-        add_changes(before, term->changes, term->count, known, -1);
+    if (!move_values(term, near ? near->key.last : term->after, before, err)) {
+        sums_release(sums);
+        return NULL;
+    }
 
     /* Each node's own value gives way to the sum of those before it. */
     const int64_t *start = near ? near->before : NULL;
@@ -93,24 +118,31 @@ static struct sums *keep_only(const struct term *term, const struct sums *all, s
     return sums;
 }
 
-/* How many changes it takes to get from one to the other; SIZE_MAX if that cannot be done. */
-static size_t distance(struct sums_key a, struct sums_key b)
+/* How many changes it takes to get from some sums to the term's; SIZE_MAX if that cannot be done.
+ */
+static size_t distance(struct sums_key key, const struct term *term)
 {
-    if (a.side != b.side || a.metric != b.metric || a.first != b.first)
+    struct sums_key wanted = key_of(term);
+    if (key.side != wanted.side || key.metric != wanted.metric || key.after != wanted.after)
         return SIZE_MAX;
-    return a.count > b.count ? a.count - b.count : b.count - a.count;
+    if (key.last == wanted.last)
+        return 0;
+    struct pass pass = pass_from(term, key.last);
+    return pass_size(&pass);
 }
 
 /* The cached sums that leave least to do, if any leave less than starting afresh. Release them. */
-static struct sums *find_nearest(struct sums_cache *cache, struct sums_key key)
+static struct sums *find_nearest(const struct term *term)
 {
+    struct sums_cache *cache = term->cache;
     struct sums *nearest = NULL;
-    size_t least = key.count;
+    struct pass whole = term_pass(term);
+    size_t least = pass_size(&whole);
     pthread_mutex_lock(&cache->lock);
     for (size_t i = 0; i < SUMS_KEPT; i++) {
         struct sums *sums = cache->latest[i];
-        if (sums && distance(sums->key, key) < least) {
-            least = distance(sums->key, key);
+        if (sums && distance(sums->key, term) < least) {
+            least = distance(sums->key, term);
             nearest = sums;
         }
     }
@@ -140,8 +172,8 @@ static struct sums *acquire_whole(const struct term *term, struct error *err)
 {
     if (!term->cache)
         return add_up(term, NULL, err);
-    struct sums *near = find_nearest(term->cache, key_of(term));
-    if (near && near->key.count == term->count) {
+    struct sums *near = find_nearest(term);
+    if (near && distance(near->key, term) == 0) {
         remember(term->cache, near);
         return near;
     }

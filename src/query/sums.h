@@ -18,11 +18,11 @@
 
 #define SUMS_KEPT 3
 
-/* Which changes were added up. Sums that differ only in `count` can be made from each other. */
+/* Which changes were added up. Sums that differ only in `last` can be made from each other. */
 struct sums_key {
     size_t side;
     size_t metric; /* its index in that side's profile */
-    size_t first, count;
+    int64_t after, last;
 };
 
 struct sums {

@@ -99,24 +99,38 @@ const struct reader *formats_choose(struct input *input, const struct read_optio
     return NULL;
 }
 
-/* Trouble in the input explains whatever the reader made of it. */
-static bool run_reader(const struct reader *reader, struct input *input,
-                       const struct read_options *options, struct profile *profile,
-                       struct error *err)
+static struct profile *start_profile(const struct reader *reader, struct error *err)
 {
-    struct error why;
+    struct profile *profile = profile_new(err);
+    if (!profile)
+        return NULL;
     profile->format = reader->name;
     profile->traits = reader->traits;
-    if (!input_is_seekable(input))
-        input_read_ahead(input);
-    bool ok = reader->read(input, options, profile, err);
+    return profile;
+}
+
+/* Trouble in the input explains whatever the reader made of it. */
+static bool check_input(const struct input *input, bool was_read, struct profile *profile,
+                        struct error *err)
+{
+    struct error why;
     enum input_state state = input_state(input, &why);
     if (state == INPUT_SOUND)
-        return ok;
-    if (state == INPUT_FAILED || !ok)
+        return was_read;
+    if (state == INPUT_FAILED || !was_read)
         return error_set(err, "%s", why.message);
     profile->complete = false;
     return profile_warn(profile, err, "%s; what comes before is shown", why.message);
+}
+
+/* Takes over the profile. */
+static struct profile *end_profile(const struct input *input, bool was_read,
+                                   struct profile *profile, struct error *err)
+{
+    if (check_input(input, was_read, profile, err) && profile_finish(profile, err))
+        return profile;
+    profile_free(profile);
+    return NULL;
 }
 
 struct profile *read_profile(struct input *input, const struct read_options *options,
@@ -125,12 +139,27 @@ struct profile *read_profile(struct input *input, const struct read_options *opt
     const struct reader *reader = formats_choose(input, options, err);
     if (!reader)
         return NULL;
-    struct profile *profile = profile_new(err);
+    struct profile *profile = start_profile(reader, err);
     if (!profile)
         return NULL;
-    if (!run_reader(reader, input, options, profile, err) || !profile_finish(profile, err)) {
-        profile_free(profile);
+    if (!input_is_seekable(input))
+        input_read_ahead(input);
+    bool was_read = reader->read(input, options, profile, err);
+    return end_profile(input, was_read, profile, err);
+}
+
+struct profile *read_profile_further(struct input *input, struct bookmark *bookmark,
+                                     struct error *err)
+{
+    uint64_t start = input_offset(input);
+    if (start > bookmark->offset ||
+        start + input_skip(input, bookmark->offset - start) < bookmark->offset) {
+        error_set(err, "the file changed while it was being read");
         return NULL;
     }
-    return profile;
+    struct profile *profile = start_profile(bookmark->reader, err);
+    if (!profile)
+        return NULL;
+    bool was_read = bookmark->read_more(bookmark, input, profile, err);
+    return end_profile(input, was_read, profile, err);
 }

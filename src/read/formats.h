@@ -21,4 +21,9 @@ const struct reader *formats_choose(struct input *input, const struct read_optio
 struct profile *read_profile(struct input *input, const struct read_options *options,
                              struct error *err);
 
+/* The same for a file that has grown since a bookmark was left in it: reads only the new part.
+ * After a failure the bookmark can only be closed. */
+struct profile *read_profile_further(struct input *input, struct bookmark *bookmark,
+                                     struct error *err);
+
 #endif

@@ -2,6 +2,7 @@
 #ifndef READ_READER_H
 #define READ_READER_H
 
+#include "base/blobs.h"
 #include "model/profile.h"
 #include "read/input.h"
 
@@ -13,9 +14,27 @@ enum probe_result {
     PROBE_CERTAIN, /* a magic number, or little else but such records */
 };
 
+/* Where a reader stopped in a file that may grow, and what it needs to go on from there. */
+struct bookmark {
+    const struct reader *reader;
+    uint64_t offset;
+    /* As a reader's `read`, with the input at the offset. The profile gets all of the file. */
+    bool (*read_more)(struct bookmark *bookmark, struct input *input, struct profile *profile,
+                      struct error *err);
+    void (*close)(struct bookmark *bookmark);
+};
+
 struct read_options {
     const char *format; /* a reader's name; NULL to tell by content */
     const char *cpu;    /* of an instruction trace; NULL to tell by content */
+
+    /* A log is written to the destination if there is one, and otherwise to a scratch store. */
+    struct blob_store *destination;
+    scratch_opener *open_scratch;
+
+    /* Unless this is NULL, a reader that can go on later leaves a bookmark there, for the caller to
+     * close even after a failure. */
+    struct bookmark **bookmark;
 };
 
 struct reader {

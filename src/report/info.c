@@ -22,7 +22,7 @@ static json_t *list_times(const struct profile *profile)
 {
     json_t *list = json_array();
     for (size_t i = 0; i < profile->snapshots.count; i++)
-        list = report_append(list, json_real(profile->ticks.items[profile->snapshots.items[i]]));
+        list = report_append(list, json_real(profile->snapshots.items[i].time));
     return list;
 }
 
@@ -56,10 +56,11 @@ static json_t *list_counters(const struct profile *profile)
 static json_t *describe_peak(const struct profile *profile)
 {
     int64_t value;
-    if (!profile_peak(profile, &value))
+    double time;
+    if (!profile_peak(profile, &value, &time))
         return json_null();
-    return json_pack("{s:f, s:I, s:I}", "time", profile->ticks.items[profile->peak_tick], "value",
-                     (json_int_t)value, "tick", (json_int_t)profile->peak_tick);
+    return json_pack("{s:f, s:I, s:I}", "time", time, "value", (json_int_t)value, "tick",
+                     (json_int_t)profile->peak_tick);
 }
 
 static json_t *list_events(const struct profile *profile)

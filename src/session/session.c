@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <string.h>
 
+#include "base/output.h"
 #include "base/text.h"
 #include "cache/cache.h"
 #include "read/formats.h"
@@ -20,13 +21,35 @@ static bool stat_regular(const char *path, struct stat *status)
     return !is_standard_input(path) && stat(path, status) == 0 && S_ISREG(status->st_mode);
 }
 
+static bool copy_input(struct input *input, FILE *out, struct error *err)
+{
+    for (;;) {
+        size_t size;
+        const uint8_t *bytes = input_peek(input, 1, &size);
+        if (size == 0)
+            break;
+        if (fwrite(bytes, 1, size, out) != size)
+            return error_errno(err, "cannot write a temporary file");
+        input_skip(input, size);
+    }
+    if (fflush(out) != 0)
+        return error_errno(err, "cannot write a temporary file");
+    return input_state(input, err) == INPUT_SOUND;
+}
+
+/* A cache that is compressed or comes through a pipe is opened from a copy. */
 static struct profile *open_cache(const char *path, struct input *input, struct error *err)
 {
     if (input_is_seekable(input) && !is_standard_input(path))
         return cache_open(path, err);
-    size_t size;
-    const uint8_t *content = input_peek(input, SIZE_MAX, &size);
-    return input_state(input, err) == INPUT_SOUND ? cache_open_memory(content, size, err) : NULL;
+    FILE *copy = output_open_scratch(err);
+    if (!copy)
+        return NULL;
+    struct profile *profile = NULL;
+    if (copy_input(input, copy, err))
+        profile = cache_open_descriptor(fileno(copy), session_path_name(path), err);
+    fclose(copy);
+    return profile;
 }
 
 static bool check_processed(struct input *input, const struct read_options *options,
@@ -41,12 +64,28 @@ static bool check_processed(struct input *input, const struct read_options *opti
     return true;
 }
 
+static void close_bookmark(struct bookmark **bookmark)
+{
+    if (*bookmark)
+        (*bookmark)->close(*bookmark);
+    *bookmark = NULL;
+}
+
+/* Goes on from the bookmark that the options have, if they have one. */
+static struct profile *read_input(struct input *input, const struct read_options *options,
+                                  struct error *err)
+{
+    if (options->bookmark && *options->bookmark)
+        return read_profile_further(input, *options->bookmark, err);
+    return read_profile(input, options, err);
+}
+
 /* Reads a file, and keeps the result if the file stood still meanwhile. One that grew is a trace
  * in the making, and was read as far as it went. */
 static struct profile *read_file(const char *path, const struct stat *before, struct input *input,
                                  const struct session_options *options, struct error *err)
 {
-    struct profile *profile = read_profile(input, &options->read, err);
+    struct profile *profile = read_input(input, &options->read, err);
     struct stat after;
     if (!profile || !stat_regular(path, &after) || after.st_ino != before->st_ino ||
         after.st_size > before->st_size)
@@ -85,12 +124,15 @@ static struct profile *open_profile(const char *path, const struct session_optio
     return profile;
 }
 
-static bool open_source(const struct source *source, const struct session_options *options,
-                        struct profile **profile, struct error *err)
+/* `bookmark` is as in struct read_options. */
+static bool open_source(const struct source *source, struct session_options options,
+                        struct bookmark **bookmark, struct profile **profile, struct error *err)
 {
-    struct progress bar, *progress = options->show_progress ? &bar : NULL;
+    options.read.open_scratch = cache_create_scratch;
+    options.read.bookmark = bookmark;
+    struct progress bar, *progress = options.show_progress ? &bar : NULL;
     progress_start(progress, "Reading");
-    *profile = open_profile(source->path, options, progress, err);
+    *profile = open_profile(source->path, &options, progress, err);
     progress_end(progress);
     if (!*profile)
         return error_prefix(err, "%s", session_path_name(source->path));
@@ -102,15 +144,19 @@ static bool open_source(const struct source *source, const struct session_option
 static bool open_sides(struct session *session, struct profile *base, struct error *err)
 {
     const struct session_options *options = &session->options;
-    if (options->follows)
+    struct bookmark **bookmark = NULL;
+    if (options->follows) {
         session->stamp = stamp_take(options->main.path);
-    if (!open_source(&options->main, options, &session->profile, err))
+        bookmark = &session->bookmark;
+    }
+    if (!open_source(&options->main, *options, bookmark, &session->profile, err))
         return false;
     if (base) {
         session->base = cache_copy(base, err); /* project_find() renames files in it */
         if (!session->base)
             return false;
-    } else if (options->base.path && !open_source(&options->base, options, &session->base, err)) {
+    } else if (options->base.path &&
+               !open_source(&options->base, *options, NULL, &session->base, err)) {
         return false;
     }
     if (!project_find(&session->project, options, session->profile, session->base, err))
@@ -127,15 +173,18 @@ const char *session_path_name(const char *path)
     return is_standard_input(path) ? "standard input" : path;
 }
 
+/* Takes over the bookmark, which may be NULL. */
 static struct session *open_session(const struct session_options *options, struct profile *base,
-                                    struct error *err)
+                                    struct bookmark *bookmark, struct error *err)
 {
     struct session *session = calloc(1, sizeof *session);
     if (!session) {
+        close_bookmark(&bookmark);
         error_memory(err);
         return NULL;
     }
     session->options = *options;
+    session->bookmark = bookmark;
     session->name = text_base_name(session_path_name(options->main.path));
     if (options->base.path)
         session->base_name = text_base_name(session_path_name(options->base.path));
@@ -150,7 +199,7 @@ static struct session *open_session(const struct session_options *options, struc
 
 struct session *session_open(const struct session_options *options, struct error *err)
 {
-    return open_session(options, NULL, err);
+    return open_session(options, NULL, NULL, err);
 }
 
 void session_close(struct session *session)
@@ -161,6 +210,7 @@ void session_close(struct session *session)
     project_free(&session->project);
     profile_free(session->profile);
     profile_free(session->base);
+    close_bookmark(&session->bookmark);
     free(session);
 }
 
@@ -196,7 +246,9 @@ struct session *session_follow(struct session *session, struct error *err)
     struct session_options options = session->options;
     options.show_progress = false;
     options.no_cache = true;
-    struct session *next = open_session(&options, session->base, err);
+    struct bookmark *bookmark = session->bookmark;
+    session->bookmark = NULL;
+    struct session *next = open_session(&options, session->base, bookmark, err);
     if (!next)
         return NULL;
     next->options.no_cache = session->options.no_cache;
@@ -216,14 +268,14 @@ struct session *session_replace(struct session *session, bool compare, struct er
     if (!compare) {
         /* Standard input cannot be read twice. */
         bool keeps_base = options.base.path && is_standard_input(options.base.path);
-        return open_session(&options, keeps_base ? session->base : NULL, err);
+        return open_session(&options, keeps_base ? session->base : NULL, NULL, err);
     }
     if (!session_is_intact(session)) {
         (void)error_request(err, "%s was overwritten, so the run before is lost", session->name);
         return NULL;
     }
     options.base = (struct source){0};
-    return open_session(&options, session->profile, err);
+    return open_session(&options, session->profile, NULL, err);
 }
 
 bool session_is_intact(const struct session *session)

@@ -39,7 +39,8 @@ struct session {
     struct profile *base; /* or NULL */
     struct project project;
     struct engine *engine;
-    struct stamp stamp; /* of the main file, before it was read; zeroed unless it follows */
+    struct bookmark *bookmark; /* of a trace that is followed, or NULL; see session_follow() */
+    struct stamp stamp;        /* of the main file, before it was read; zeroed unless it follows */
 };
 
 struct session *session_open(const struct session_options *options, struct error *err);

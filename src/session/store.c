@@ -14,6 +14,7 @@
 #include "base/units.h"
 #include "cache/cache.h"
 #include "config.h"
+#include "model/log/log.h"
 
 #define DEFAULT_SIZE_LIMIT INT64_C(1000000000)
 #define HASH_SIZE ((size_t)17) /* in a name, with its hyphen */
@@ -105,28 +106,34 @@ static void close_store(struct store *store)
     array_free(&store->entries);
 }
 
-static struct entry entry_for(const struct store *store, const void *content, size_t size)
+/* The entry that a file's content makes. False if it cannot be read. */
+static bool entry_for(const struct store *store, int fd, struct entry *entry)
 {
-    struct entry entry = {.size = (int64_t)size};
-    snprintf(entry.name, sizeof entry.name, "%s%016" PRIx64 ".p", store->prefix,
-             hash_bytes(content, size));
-    return entry;
+    *entry = (struct entry){0};
+    uint8_t piece[1 << 16];
+    uint64_t hash = 0;
+    ssize_t size;
+    while ((size = pread(fd, piece, sizeof piece, entry->size)) > 0) {
+        hash = hash_number(hash) + hash_bytes(piece, size);
+        entry->size += size;
+    }
+    snprintf(entry->name, sizeof entry->name, "%s%016" PRIx64 ".p", store->prefix, hash);
+    return size == 0;
 }
 
 static struct profile *open_entry(const struct store *store, const struct entry *entry)
 {
-    struct profile *profile = NULL;
-    struct error ignored;
     int fd = openat(dirfd(store->folder), entry->name, O_RDONLY | O_CLOEXEC);
-    void *content = fd < 0 ? NULL : array_new(entry->size, 1);
-    if (content && read(fd, content, entry->size) == entry->size &&
-        strcmp(entry_for(store, content, entry->size).name, entry->name) == 0)
-        profile = cache_open_memory(content, entry->size, &ignored);
+    if (fd < 0)
+        return NULL;
+    struct profile *profile = NULL;
+    struct entry found;
+    struct error ignored;
+    if (entry_for(store, fd, &found) && strcmp(found.name, entry->name) == 0)
+        profile = cache_open_descriptor(fd, "the automatic cache", &ignored);
     if (profile)
         futimens(fd, NULL);
-    free(content);
-    if (fd >= 0)
-        close(fd);
+    close(fd);
     return profile;
 }
 
@@ -162,30 +169,50 @@ static void make_room(struct store *store, int64_t room)
     }
 }
 
-static void write_entry(struct store *store, const void *content, size_t size)
+static int64_t size_limit(void)
 {
     const char *setting = getenv("PROFVIEW_CACHE_LIMIT");
     int64_t limit;
     if (!setting || !units_parse_bytes(setting, &limit))
-        limit = DEFAULT_SIZE_LIMIT;
-    if ((int64_t)size > limit)
-        return;
-    make_room(store, limit - (int64_t)size);
-    buffer_puts(&store->path, entry_for(store, content, size).name);
+        return DEFAULT_SIZE_LIMIT;
+    return limit;
+}
+
+/* Writes the profile to the output, and gives that the name that follows from its content. */
+static bool fill_entry(struct store *store, struct profile *profile, struct output *output)
+{
     struct error ignored;
-    if (!store->path.failed)
-        output_write(store->path.data, content, size, &ignored);
+    struct entry entry;
+    int fd = fileno(output->file);
+    if (!cache_write(profile, fd, output->path, &ignored) || !entry_for(store, fd, &entry))
+        return false;
+    if (entry.size > size_limit())
+        return false;
+    make_room(store, size_limit() - entry.size);
+    buffer_puts(&store->path, entry.name + strlen(store->prefix));
+    return !store->path.failed && output_rename(output, store->path.data, &ignored);
+}
+
+static void write_entry(struct store *store, struct profile *profile)
+{
+    struct error ignored;
+    struct output output;
+    buffer_puts(&store->path, store->prefix);
+    if (store->path.failed || !output_open(&output, store->path.data, &ignored))
+        return;
+    if (fill_entry(store, profile, &output))
+        output_commit(&output, &ignored);
+    else
+        output_abandon(&output);
 }
 
 void store_keep(const struct stat *file, const struct read_options *options,
                 struct profile *profile)
 {
+    if (profile->log && profile->log->store->size > size_limit())
+        return;
     struct store store;
-    struct cache_image image = {0};
-    struct error ignored;
-    if (open_store(&store, file, options, true) && access(store.path.data, W_OK) == 0 &&
-        cache_build(profile, &image, &ignored))
-        write_entry(&store, image.data, image.size);
-    cache_image_free(&image);
+    if (open_store(&store, file, options, true))
+        write_entry(&store, profile);
     close_store(&store);
 }

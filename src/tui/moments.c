@@ -1,25 +1,29 @@
 #include "tui/moments.h"
 
+#include "model/instants.h"
 #include "tui/app.h"
 
 double time_of_tick(struct app *app, int64_t tick)
 {
-    return profile_time_at(app->session->profile, tick);
+    double time = 0;
+    struct error err;
+    if (!profile_time_at(app->session->profile, tick, &time, &err))
+        app_say(app, "%s", err.message);
+    return time;
 }
 
 int64_t tick_at_time(struct app *app, double time)
 {
-    return profile_tick_at(app->session->profile, time);
-}
-
-double time_of_snapshot(const struct profile *profile, size_t index)
-{
-    return profile_time_at(profile, profile->snapshots.items[index]);
+    int64_t tick = -1;
+    struct error err;
+    if (!profile_tick_at(app->session->profile, time, &tick, &err))
+        app_say(app, "%s", err.message);
+    return tick;
 }
 
 static int64_t last_tick(const struct profile *profile)
 {
-    return (int64_t)profile->ticks.count - 1;
+    return (int64_t)profile_tick_count(profile) - 1;
 }
 
 /* A time stands for the last of the ticks that share it. The others have to be asked for by their

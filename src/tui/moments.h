@@ -8,12 +8,10 @@
 
 struct app;
 
-/* The viewer's only ways between ticks and times. Tick -1 is before the first, at time 0. */
+/* The viewer's only ways between ticks and times. Tick -1 is before the first, at time 0. If the
+ * profile cannot be read, they say so and give that. */
 double time_of_tick(struct app *app, int64_t tick);
 int64_t tick_at_time(struct app *app, double time);
-
-/* Of a point of the time axis. The profile may be the base. */
-double time_of_snapshot(const struct profile *profile, size_t index);
 
 struct moment moment_at_tick(struct app *app, int64_t tick);
 

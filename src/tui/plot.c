@@ -101,7 +101,7 @@ int64_t plot_overlay_before(const struct overlay *overlay, double time)
     const struct profile *profile = overlay->profile;
     int64_t value = -1;
     for (size_t i = 0; overlay->name && i < profile->snapshots.count; i++) {
-        if (time_of_snapshot(profile, i) >= time)
+        if (profile->snapshots.items[i].time >= time)
             break;
         value = overlay->values[i];
     }

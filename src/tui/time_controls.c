@@ -232,7 +232,7 @@ static void carry_out(struct app *app, enum request request)
         step(app, request == REQUEST_MUCH_LATER ? 1 : -1, (app->plot.end - app->plot.start) * LEAP);
         break;
     case REQUEST_START:
-        go_to_tick(app, profile_of(app)->snapshots.items[0]);
+        go_to_tick(app, profile_of(app)->snapshots.items[0].tick);
         break;
     case REQUEST_PEAK:
         go_to_peak(app);

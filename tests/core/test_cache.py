@@ -43,7 +43,7 @@ def test_opening_changes_nothing_and_leaves_nothing(tmp_path):
 
 
 @pytest.mark.parametrize("sql, cause", [
-    ("PRAGMA user_version = 2", "a newer profview wrote"),
+    ("PRAGMA user_version = 3", "a newer profview wrote"),
     ("PRAGMA application_id = 7", "not one of profview's"),
     ("DROP TABLE events", "events is missing or changed"),
     ("DROP TABLE warnings; CREATE VIEW warnings AS WITH RECURSIVE n(id, text) AS"
@@ -57,9 +57,14 @@ def test_opening_changes_nothing_and_leaves_nothing(tmp_path):
     ("UPDATE metrics SET name = name || char(27)", "plain word"),
     ("UPDATE frames SET name = hex(zeroblob(40000))", "limit of 64 KiB"),
     ("UPDATE columns SET items = 1 << 50 WHERE part = 'tree.0'", "too short for its count"),
-    ("UPDATE columns SET items = items - 1 WHERE part = 'blocks'", "wrong number of values"),
-    ("UPDATE columns SET part = 'x' WHERE part = 'blocks'", "rows of blocks are missing"),
-    ("UPDATE columns SET data = substr(data, 1, 2000) WHERE part = 'blocks'", "does not unpack"),
+    ("UPDATE columns SET items = items - 1 WHERE part = 'stacks'", "wrong number of values"),
+    ("UPDATE columns SET part = 'x' WHERE part = 'chunks'", "rows of chunks are missing"),
+    ("UPDATE columns SET data = substr(data, 1, 20) WHERE part = 'tree.0'", "does not unpack"),
+    ("UPDATE blobs SET data = substr(data, 1, 2000)", "does not unpack"),
+    ("DELETE FROM blobs WHERE id = 0", "blob 0 is missing"),
+    ("UPDATE blobs SET data = (SELECT data FROM blobs WHERE id = 1) WHERE id = 0",
+     "chunk 0 of the events is unsound"),
+    ("UPDATE profile SET word_bytes = 0", "damaged"),
 ])
 def test_a_damaged_cache_is_refused(tmp_path, sql, cause):
     path = altered(tmp_path, sql)
@@ -70,9 +75,9 @@ def test_a_damaged_cache_is_refused(tmp_path, sql, cause):
 def test_a_flipped_bit_in_a_blob_is_noticed(tmp_path):
     path = altered(tmp_path, "")
     with sqlite3.connect(path) as db:
-        blob = bytearray(db.execute("SELECT data FROM columns WHERE part = 'blocks'").fetchone()[0])
+        blob = bytearray(db.execute("SELECT data FROM blobs WHERE id = 0").fetchone()[0])
         blob[len(blob) // 2] ^= 4
-        db.execute("UPDATE columns SET data = ? WHERE part = 'blocks'", [blob])
+        db.execute("UPDATE blobs SET data = ? WHERE id = 0", [blob])
     assert "damaged" in refusal("top", path)
 
 

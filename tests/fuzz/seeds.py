@@ -92,9 +92,12 @@ def make_seeds(folder):
     }
     caches = [folder / f"{name}.p" for name in ("spacetime", "memtrace", "stats-log", "mame")]
     for cache in caches:
-        run("process", "-", "-o", cache, stdin=seeds[cache.stem][0])
+        run("process", "-", "-o", cache, stdin=seeds[cache.stem][0],
+            env={"PROFVIEW_CHUNK_EVENTS": "4"})
     seeds["cache"] = [cache.read_bytes() for cache in caches]
     seeds["columns"] = [row for index in range(3) for row in unpacked_rows(index, caches[index])]
+    seeds["log"] = [number.to_bytes(2, "little") + filtered("zstd", "-dc", data=data)
+                    for number, data in sqlite3.connect(caches[1]).execute("SELECT * FROM blobs")]
     log = seeds["stats-log"][0][:900]
     binary = ("spacetime", "memtrace", "pico")
     seeds["detection"] = [seeds[name][0][:600] for name in (*binary, "mame")]

@@ -2,6 +2,8 @@
  * sample caches. The name of an input format is a target too. run.py sets both, and makes seeds. */
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 #include <zstd.h>
 
 #include "cache/cache.h"
@@ -26,7 +28,8 @@ static struct profile *read_bytes(const char *format, const uint8_t *data, size_
 {
     struct error err;
     struct input *input = input_open_memory(data, size, &err);
-    struct profile *profile = read_profile(input, &(struct read_options){.format = format}, &err);
+    struct read_options options = {.format = format, .open_scratch = cache_create_scratch};
+    struct profile *profile = read_profile(input, &options, &err);
     input_close(input);
     return profile;
 }
@@ -35,11 +38,11 @@ static struct profile *read_bytes(const char *format, const uint8_t *data, size_
 static struct profile *through_cache(struct profile *profile)
 {
     struct error err;
-    struct cache_image image;
-    require(cache_build(profile, &image, &err), &err);
+    int fd = memfd_create("cache", 0);
+    require(cache_write(profile, fd, "fuzz.p", &err), &err);
     profile_free(profile);
-    profile = cache_open_memory(image.data, image.size, &err);
-    cache_image_free(&image);
+    profile = cache_open_descriptor(fd, "fuzz.p", &err);
+    close(fd);
     require(profile && profile_need(profile, PART_BLOCKS, 0, &err) &&
                 profile_need(profile, PART_SPANS, 0, &err),
             &err);
@@ -61,23 +64,32 @@ static void fuzz_detection(const uint8_t *data, size_t size)
     profile_free(read_bytes(NULL, data, size));
 }
 
-static void fuzz_cache(const uint8_t *data, size_t size)
+static struct profile *open_bytes(const uint8_t *data, size_t size)
 {
     struct error err;
-    exercise_profile(cache_open_memory(data, size, &err), hash_bytes(data, size));
+    int fd = memfd_create("cache", 0);
+    if (write(fd, data, size) != (ssize_t)size)
+        abort();
+    struct profile *profile = cache_open_descriptor(fd, "fuzz.p", &err);
+    close(fd);
+    return profile;
 }
 
-/* A mutated blob fails its checksum, so this target packs its input: a byte that picks a sample and
- * one of its rows, a count of items, and their varints. */
-static void fuzz_columns(const uint8_t *data, size_t size)
+static void fuzz_cache(const uint8_t *data, size_t size)
 {
-    static const char *const samples[] = {"spacetime.p", "memtrace.p", "stats-log.p"};
+    exercise_profile(open_bytes(data, size), hash_bytes(data, size));
+}
+
+/* A mutated blob fails its checksum, so the next two targets pack their input. It starts with two
+ * bytes that say where the rest goes, and the statement gets them as ?1 and ?2. */
+static void fuzz_blob(const char *sample_name, const char *statement, const uint8_t *data,
+                      size_t size)
+{
     char path[4096], packed[8192];
     size_t packed_size = size < 2 ? 0 : ZSTD_compress(packed, sizeof packed, data + 2, size - 2, 1);
     if (!packed_size || ZSTD_isError(packed_size))
         return;
-    snprintf(path, sizeof path, "%s/%s", getenv("FUZZ_CACHES"),
-             samples[data[0] / 16 % COUNT_OF(samples)]);
+    snprintf(path, sizeof path, "%s/%s", getenv("FUZZ_CACHES"), sample_name);
     struct error err;
     struct input *input = input_open(path, NULL, &err);
     require(input, &err);
@@ -89,17 +101,31 @@ static void fuzz_columns(const uint8_t *data, size_t size)
     sqlite3_deserialize(db, "main", memcpy(sqlite3_malloc64(length), sample, length), length,
                         length, SQLITE_DESERIALIZE_FREEONCLOSE | SQLITE_DESERIALIZE_RESIZEABLE);
     input_close(input);
-    sqlite3_prepare_v2(db, "UPDATE columns SET items = ?, data = ? WHERE id = ?", -1, &update,
-                       NULL);
-    sqlite3_bind_int(update, 1, data[1]);
-    sqlite3_bind_blob(update, 2, packed, (int)packed_size, SQLITE_STATIC);
-    sqlite3_bind_int(update, 3, data[0] % 16);
+    sqlite3_prepare_v2(db, statement, -1, &update, NULL);
+    sqlite3_bind_int(update, 1, data[0]);
+    sqlite3_bind_int(update, 2, data[1]);
+    sqlite3_bind_blob(update, 3, packed, (int)packed_size, SQLITE_STATIC);
     sqlite3_step(update);
     sqlite3_finalize(update);
     sqlite3_int64 changed_size;
     const uint8_t *changed = sqlite3_serialize(db, "main", &changed_size, SQLITE_SERIALIZE_NOCOPY);
-    exercise_profile(cache_open_memory(changed, changed_size, &err), hash_bytes(data, size));
+    exercise_profile(open_bytes(changed, changed_size), hash_bytes(data, size));
     sqlite3_close(db);
+}
+
+/* A byte that picks a sample and one of its rows, a count of items, and their varints. */
+static void fuzz_columns(const uint8_t *data, size_t size)
+{
+    static const char *const samples[] = {"spacetime.p", "memtrace.p", "stats-log.p"};
+    if (size > 0)
+        fuzz_blob(samples[data[0] / 16 % COUNT_OF(samples)],
+                  "UPDATE columns SET items = ?2, data = ?3 WHERE id = ?1 % 16", data, size);
+}
+
+/* The number of a chunk, some fates or a stretch in two bytes, and its varints. */
+static void fuzz_log(const uint8_t *data, size_t size)
+{
+    fuzz_blob("memtrace.p", "UPDATE blobs SET data = ?3 WHERE id = ?1 + 256 * ?2", data, size);
 }
 
 /* The first byte picks a profile, with or without a base. */
@@ -143,7 +169,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         const char *name;
         void (*run)(const uint8_t *data, size_t size);
     } targets[] = {
-        {"detection", fuzz_detection}, {"cache", fuzz_cache},     {"columns", fuzz_columns},
+        {"detection", fuzz_detection}, {"cache", fuzz_cache},
+        {"columns", fuzz_columns},     {"log", fuzz_log},
         {"query", fuzz_query},         {"symbols", fuzz_symbols},
     };
     const char *name = getenv("FUZZ_TARGET");

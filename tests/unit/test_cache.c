@@ -55,11 +55,11 @@ static void many_metrics_and_trees_come_back_from_a_cache(void **state)
     (void)state;
     struct error err;
     struct profile *profile = make_wide_profile();
-    struct cache_image image;
-    assert_true(cache_build(profile, &image, &err));
+    FILE *file = tmpfile();
+    assert_true(cache_write(profile, fileno(file), "wide.p", &err));
     profile_free(profile);
-    profile = cache_open_memory(image.data, image.size, &err);
-    cache_image_free(&image);
+    profile = cache_open_descriptor(fileno(file), "wide.p", &err);
+    fclose(file);
     assert_non_null(profile);
 
     struct engine *engine = engine_new(profile, NULL, &err);
@@ -152,7 +152,9 @@ static void an_older_format_is_upgraded_in_a_copy(void **state)
     struct error err;
     sqlite3 *original = make_first_format(1);
     sqlite3 *db = open_shared_file();
-    assert_true(versions_admit(&db, formats, COUNT_OF(formats), &err));
+    bool is_copy;
+    assert_true(versions_admit(&db, formats, COUNT_OF(formats), &is_copy, &err));
+    assert_true(is_copy);
     assert_int_equal(ask(db, "SELECT sum(milliseconds) FROM moments"), 7000);
     assert_int_equal(ask(db, "SELECT count(*) FROM notes"), 0);
     assert_false(schema_execute(db, "DELETE FROM moments", &err));
@@ -172,7 +174,8 @@ static void a_file_must_have_the_tables_of_its_own_format(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct error err;
         sqlite3 *db = make_first_format(cases[i].version);
-        assert_false(versions_admit(&db, formats, COUNT_OF(formats), &err));
+        bool is_copy;
+        assert_false(versions_admit(&db, formats, COUNT_OF(formats), &is_copy, &err));
         assert_non_null(strstr(err.message, cases[i].cause));
         sqlite3_close(db);
     }

@@ -209,7 +209,7 @@ static struct run find_leaks(shape *bytes, int count)
     assert_true(profile_add_metric(run.profile, live, &err));
     for (int i = 0; i < count; i++) {
         assert_true(array_push(&run.profile->ticks, i * SECONDS_A_SNAPSHOT));
-        assert_true(array_push(&run.profile->snapshots, (uint32_t)i));
+        assert_true(array_push(&run.profile->snapshots, (struct axis_point){.tick = i}));
     }
     for (int line = 1; line <= SEEDS; line++)
         add_line(run.profile, line, bytes, count);

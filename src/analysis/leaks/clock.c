@@ -11,6 +11,9 @@
 #include <assert.h>
 #include <math.h>
 
+#include "model/instants.h"
+#include "model/log/scan.h"
+
 #define MOST_CELLS 1024
 #define TRACE_POINTS 121
 #define LINE_BUCKETS 251 /* lines are only compared in bulk, so several may share a bucket */
@@ -32,6 +35,7 @@ struct cells {
     const struct selection *selection;
     size_t count;
     int64_t borders[MOST_CELLS];
+    double times[MOST_CELLS];                 /* of the borders */
     double work[MOST_CELLS];                  /* up to each border */
     double by_line[MOST_CELLS][LINE_BUCKETS]; /* likewise */
 };
@@ -51,33 +55,60 @@ static void space_borders(struct cells *cells, int64_t first, int64_t last)
         cells->borders[i] = first + (last - first) * (int64_t)i / (int64_t)(cells->count - 1);
 }
 
+static bool find_times(struct cells *cells, struct error *err)
+{
+    struct instant *instants = array_new(cells->count, sizeof *instants);
+    if (!instants)
+        return error_memory(err);
+    for (size_t i = 0; i < cells->count; i++)
+        instants[i].tick = cells->borders[i];
+    bool ok = instants_find_times(cells->selection->profile, instants, cells->count, err);
+    for (size_t i = 0; i < cells->count; i++)
+        cells->times[i] = instants[i].time;
+    free(instants);
+    return ok;
+}
+
 static void add_work(struct cells *cells, size_t cell, uint32_t node, double work)
 {
     cells->by_line[cell][selection_innermost_group(cells->selection, node) % LINE_BUCKETS] += work;
 }
 
-static void add_blocks(struct cells *cells)
+struct filling {
+    struct cells *cells;
+    size_t cell; /* that the births have reached */
+    int64_t last;
+    double short_life, most_samples;
+};
+
+static bool add_block(void *context, const struct block *block)
 {
-    const struct profile *profile = cells->selection->profile;
+    struct filling *filling = context;
+    while (block->allocated > filling->cells->borders[filling->cell])
+        filling->cell++;
+    bool is_dropped = block->collected <= filling->last;
+    bool stayed_young = block->heap == HEAP_MINOR && block->promoted == NO_TICK;
+    bool is_work =
+        is_dropped && (stayed_young || block->collected - block->allocated < filling->short_life);
+    double samples = (double)block->samples;
+    if (samples > filling->most_samples)
+        samples = filling->most_samples;
+    add_work(filling->cells, filling->cell, block->node, is_work ? samples : KEPT_WEIGHT * samples);
+    return true;
+}
+
+static bool add_blocks(struct cells *cells, struct error *err)
+{
     int64_t first = cells->borders[0];
     int64_t last = cells->borders[cells->count - 1];
-    double short_life = (double)(last - first) * SHORT_LIFE;
-    double most = fmax(1, (double)(last - first) * LARGEST_BLOCK);
-    size_t cell = 1;
-    for (size_t i = 0; i < profile->blocks.count; i++) {
-        const struct block *block = &profile->blocks.items[i];
-        if (block->allocated <= first || block->allocated > last)
-            continue;
-        /* Blocks come nearly in order of birth, so the cell is mostly that of the one before. */
-        if (block->allocated <= cells->borders[cell - 1] || block->allocated > cells->borders[cell])
-            cell = ticks_before(cells->borders, cells->count, block->allocated);
-        bool is_dropped = block->collected <= last;
-        bool stayed_young = block->heap == HEAP_MINOR && block->promoted == NO_TICK;
-        bool is_work =
-            is_dropped && (stayed_young || block->collected - block->allocated < short_life);
-        double samples = fmin((double)block->samples, most);
-        add_work(cells, cell, block->node, is_work ? samples : KEPT_WEIGHT * samples);
-    }
+    struct filling filling = {
+        .cells = cells,
+        .last = last,
+        .short_life = (double)(last - first) * SHORT_LIFE,
+        .most_samples = fmax(1, (double)(last - first) * LARGEST_BLOCK),
+    };
+    struct block_range range = {first, last, -1};
+    return scan_blocks(cells->selection->profile, range, add_block, &filling, err);
 }
 
 static bool add_allocations(struct cells *cells, struct error *err)
@@ -153,12 +184,11 @@ static double novelty(const struct cells *cells, size_t border, double time_rati
 /* Sets each border's place on the clock, from 0 to 1. */
 static void place_borders(const struct cells *cells, double *places)
 {
-    const struct profile *profile = cells->selection->profile;
     size_t last = cells->count - 1;
     for (size_t i = 0; i <= last; i++)
         places[i] = cells->work[i] / cells->work[last];
-    double end = profile_time_at(profile, cells->borders[last]);
-    double length = end - profile_time_at(profile, cells->borders[0]);
+    double end = cells->times[last];
+    double length = end - cells->times[0];
     if (length <= 0)
         return;
 
@@ -167,7 +197,7 @@ static void place_borders(const struct cells *cells, double *places)
     double time_after = 0;
     double best_lead = 0;
     for (size_t i = 1; i < last; i++) {
-        double time_left = (end - profile_time_at(profile, cells->borders[i])) / length;
+        double time_left = (end - cells->times[i]) / length;
         double lead = time_left - 1.5 * (1 - places[i]);
         if (lead > best_lead) {
             best_lead = lead;
@@ -202,7 +232,7 @@ static void add_point(struct clock *clock, const struct cells *cells, size_t bor
 {
     assert(clock->count < MOST_POINTS);
     clock->ticks[clock->count] = cells->borders[border];
-    clock->times[clock->count] = profile_time_at(cells->selection->profile, cells->borders[border]);
+    clock->times[clock->count] = cells->times[border];
     clock->work_goes_on[clock->count] = overlap(cells, border) >= LEAST_OVERLAP;
     clock->count++;
 }
@@ -234,19 +264,20 @@ bool clock_make(struct clock *clock, const struct selection *selection, int64_t 
     cells->selection = selection;
     space_borders(cells, first, last);
 
-    size_t wanted = TRACE_POINTS;
-    if (selection->profile->traits.has_blocks) {
-        add_blocks(cells);
-    } else {
-        /* Snapshots are few. Each is kept unless it follows less than half the usual work. */
-        wanted = 2 * cells->count < MOST_POINTS ? 2 * cells->count : MOST_POINTS;
-        if (!add_allocations(cells, err)) {
-            free(cells);
-            return false;
-        }
+    bool is_trace = selection->profile->traits.has_blocks;
+    bool ok = find_times(cells, err);
+    if (ok)
+        ok = is_trace ? add_blocks(cells, err) : add_allocations(cells, err);
+    if (!ok) {
+        free(cells);
+        return false;
     }
     add_up(cells);
 
+    /* Snapshots are few. Each is kept unless it follows less than half the usual work. */
+    size_t wanted = 2 * cells->count < MOST_POINTS ? 2 * cells->count : MOST_POINTS;
+    if (is_trace)
+        wanted = TRACE_POINTS;
     double places[MOST_CELLS];
     place_borders(cells, places);
     choose_points(clock, cells, places, wanted);

@@ -10,6 +10,8 @@
 
 #include <math.h>
 
+#include "model/log/scan.h"
+
 /* Other threads may allocate in the middle of a burst. */
 #define LEAST_BURST_SLACK 16 /* events */
 #define BURST_SLACK 0.003    /* of all events */
@@ -22,96 +24,97 @@
 #define YOUNG_FOR_A_STRAY 100
 #define TELLING_STRAYS 3
 
-struct major_event {
-    uint32_t tick;
-    uint32_t entry; /* of a block that dies; NO_TICK for one that enters */
-    double samples;
-    double intake, heap; /* afterwards: all that has entered, and what is still there */
+/* The major heap after a tick, in samples. */
+struct level {
+    int64_t tick;
+    double intake; /* all that has entered */
+    double heap;   /* what is still there */
 };
 
 struct burst {
-    size_t first, last; /* events */
+    struct level first, last; /* after its first death and its last */
     size_t deaths;
     int64_t horizon;
 };
 
 struct search {
-    const struct profile *profile;
+    struct profile *profile;
     const struct clock *clock;
-    ARRAY(struct major_event) events;
+    double slack;
+    struct level level;               /* so far */
+    struct level points[MOST_POINTS]; /* at each point of the clock */
+    size_t point_count;               /* of those that have been reached */
     ARRAY(struct burst) bursts;
+    bool is_out_of_memory;
     bool shows_no_cycle_ended;
 };
 
-static int by_tick(const void *left, const void *right)
+static bool follow_level(void *context, const struct block *block, enum block_event event,
+                         uint32_t tick)
 {
-    const struct major_event *a = left;
-    const struct major_event *b = right;
-    return (a->tick > b->tick) - (a->tick < b->tick);
-}
-
-static bool list_events(struct search *search, int64_t last_tick)
-{
-    const struct profile *profile = search->profile;
-    for (size_t i = 0; i < profile->blocks.count; i++) {
-        const struct block *block = &profile->blocks.items[i];
-        uint32_t entry = block_entry(block);
-        if (entry > last_tick)
-            continue;
-        struct major_event event = {
-            .tick = entry, .entry = NO_TICK, .samples = (double)block->samples};
-        if (!array_push(&search->events, event))
-            return false;
-        if (block->collected > last_tick)
-            continue;
-        event.tick = block->collected;
-        event.entry = entry;
-        if (!array_push(&search->events, event))
-            return false;
-    }
-    if (search->events.count)
-        qsort(search->events.items, search->events.count, sizeof *search->events.items, by_tick);
-
-    double intake = 0;
-    double heap = 0;
-    for (size_t i = 0; i < search->events.count; i++) {
-        struct major_event *event = &search->events.items[i];
-        if (event->entry == NO_TICK) {
-            intake += event->samples;
-            heap += event->samples;
-        } else {
-            heap -= event->samples;
-        }
-        event->intake = intake;
-        event->heap = heap;
+    struct level *level = context;
+    level->tick = tick;
+    if (block_entry(block) == tick) {
+        level->intake += (double)block->samples;
+        level->heap += (double)block->samples;
+    } else if (event == BLOCK_COLLECTED && block_entry(block) != NO_TICK) {
+        level->heap -= (double)block->samples;
     }
     return true;
 }
 
-static bool list_bursts(struct search *search, int64_t last_tick)
+/* Of a block that entered the major heap at `entry`. False when memory runs out. */
+static bool add_death(struct search *search, uint32_t entry)
 {
-    const struct major_event *events = search->events.items;
-    double slack = fmax(LEAST_BURST_SLACK, BURST_SLACK * (double)last_tick);
     struct burst *burst = NULL;
-    for (size_t i = 0; i < search->events.count; i++) {
-        if (events[i].entry == NO_TICK)
-            continue;
-        if (burst) {
-            uint32_t began = events[burst->first].tick;
-            double other_events = (double)(events[i].tick - began) - (double)burst->deaths;
-            if (other_events > slack || events[i].entry > began)
-                burst = NULL;
-        }
-        if (!burst) {
-            if (!array_push(&search->bursts, (struct burst){.first = i}))
-                return false;
-            burst = &search->bursts.items[search->bursts.count - 1];
-        }
-        burst->last = i;
-        burst->deaths++;
-        if (events[i].entry > burst->horizon)
-            burst->horizon = events[i].entry;
+    if (search->bursts.count > 0) {
+        burst = &search->bursts.items[search->bursts.count - 1];
+        int64_t began = burst->first.tick;
+        double other_events = (double)(search->level.tick - began) - (double)burst->deaths;
+        if (other_events > search->slack || entry > began)
+            burst = NULL;
     }
+    if (!burst) {
+        if (!array_push(&search->bursts, (struct burst){.first = search->level}))
+            return false;
+        burst = &search->bursts.items[search->bursts.count - 1];
+    }
+    burst->last = search->level;
+    burst->deaths++;
+    if (entry > burst->horizon)
+        burst->horizon = entry;
+    return true;
+}
+
+static void note_points(struct search *search)
+{
+    const struct clock *clock = search->clock;
+    while (search->point_count < clock->count &&
+           clock->ticks[search->point_count] == search->level.tick)
+        search->points[search->point_count++] = search->level;
+}
+
+static bool take_event(void *context, const struct block *block, enum block_event event,
+                       uint32_t tick)
+{
+    struct search *search = context;
+    follow_level(&search->level, block, event, tick);
+    note_points(search);
+    if (event != BLOCK_COLLECTED || block_entry(block) == NO_TICK)
+        return true;
+    search->is_out_of_memory = !add_death(search, block_entry(block));
+    return !search->is_out_of_memory;
+}
+
+static bool list_bursts(struct search *search, int64_t last_tick, struct error *err)
+{
+    search->slack = fmax(LEAST_BURST_SLACK, BURST_SLACK * (double)last_tick);
+    search->level.tick = -1;
+    note_points(search);
+    if (!scan_events(search->profile->log, -1, last_tick, take_event, search, err))
+        return false;
+    if (search->is_out_of_memory)
+        return error_memory(err);
     return true;
 }
 
@@ -119,15 +122,14 @@ static bool list_bursts(struct search *search, int64_t last_tick)
  * several domains report it, so only a burst that lies well before counts. */
 static void raise_horizons(struct search *search)
 {
-    const struct major_event *events = search->events.items;
     struct burst *bursts = search->bursts.items;
     size_t earlier = 0;
     for (size_t i = 1; i < search->bursts.count; i++) {
         if (bursts[i - 1].horizon > bursts[i].horizon)
             bursts[i].horizon = bursts[i - 1].horizon;
-        const struct major_event *now = &events[bursts[i].first];
+        const struct level *now = &bursts[i].first;
         for (; earlier < i; earlier++) {
-            const struct major_event *then = &events[bursts[earlier].last];
+            const struct level *then = &bursts[earlier].last;
             if (now->intake - then->intake < LEAST_CYCLE * then->heap)
                 break;
             if (then->tick > bursts[i].horizon)
@@ -136,33 +138,47 @@ static void raise_horizons(struct search *search)
     }
 }
 
+struct line_ages {
+    size_t young, promoted; /* blocks */
+};
+
+struct stray_search {
+    const struct selection *selection;
+    struct line_ages *lines;
+};
+
+static bool count_age(void *context, const struct block *block)
+{
+    const struct stray_search *search = context;
+    if (block->heap != HEAP_MINOR)
+        return true;
+    uint32_t line = selection_innermost_group(search->selection, block->node);
+    if (block->promoted == NO_TICK)
+        search->lines[line].young++;
+    else
+        search->lines[line].promoted++;
+    return true;
+}
+
 /* A minor collection promotes whatever is in use just then, so a line whose blocks nearly all die
  * young leaves a few strays in the major heap. The next cycle frees them. If there are strays and
  * no burst before the shutdown, no cycle has ended: the heap was large before tracing began. */
 static bool look_for_strays(struct search *search, const struct selection *selection,
-                            size_t line_count)
+                            size_t line_count, struct error *err)
 {
     const struct clock *clock = search->clock;
     int64_t after_start_up = clock->ticks[clock->count / 10];
     int64_t shutdown = clock->ticks[clock_shutdown(clock)];
-    if (search->bursts.count &&
-        search->events.items[search->bursts.items[0].first].tick <= shutdown)
+    if (search->bursts.count && search->bursts.items[0].first.tick <= shutdown)
         return true;
-    struct {
-        size_t young, promoted;
-    } *lines = array_new(line_count, sizeof *lines);
+    struct line_ages *lines = array_new(line_count, sizeof *lines);
     if (!lines)
+        return error_memory(err);
+    struct block_range range = {after_start_up, shutdown, -1};
+    struct stray_search counting = {selection, lines};
+    if (!scan_blocks(search->profile, range, count_age, &counting, err)) {
+        free(lines);
         return false;
-    for (size_t i = 0; i < search->profile->blocks.count; i++) {
-        const struct block *block = &search->profile->blocks.items[i];
-        if (block->heap != HEAP_MINOR || block->allocated <= after_start_up ||
-            block->allocated > shutdown)
-            continue;
-        uint32_t line = selection_innermost_group(selection, block->node);
-        if (block->promoted == NO_TICK)
-            lines[line].young++;
-        else
-            lines[line].promoted++;
     }
     size_t strays = 0;
     for (size_t line = 0; line < line_count; line++)
@@ -173,19 +189,13 @@ static bool look_for_strays(struct search *search, const struct selection *selec
     return true;
 }
 
-/* The last event at or before a tick; a zeroed one if there is none. */
-static struct major_event event_at(const struct search *search, int64_t tick)
+/* Goes on from the point before the tick. */
+static bool find_level(const struct search *search, int64_t tick, struct level *level,
+                       struct error *err)
 {
-    size_t low = 0;
-    size_t high = search->events.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (search->events.items[middle].tick <= tick)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low ? search->events.items[low - 1] : (struct major_event){0};
+    size_t points_before = clock_point_after(search->clock, tick + 1);
+    *level = points_before ? search->points[points_before - 1] : (struct level){.tick = -1};
+    return scan_events(search->profile->log, level->tick, tick, follow_level, level, err);
 }
 
 static size_t last_point(const struct readings *readings)
@@ -202,7 +212,7 @@ static void presume_reading(const struct search *search, double intake, double w
     const struct clock *clock = search->clock;
     double unseen = UNSEEN_HEAP * profile->sample_rate / profile->word_bytes;
     for (size_t point = clock->count - 1; point > last_point(readings); point--) {
-        struct major_event then = event_at(search, clock->ticks[point]);
+        struct level then = search->points[point];
         double needed = fmax(PRESUMED_INTAKE * (then.heap + unseen), PRESUMED_WAIT * wait);
         if (intake - then.intake < needed)
             continue;
@@ -214,56 +224,64 @@ static void presume_reading(const struct search *search, double intake, double w
 }
 
 /* Takes the cycles that began up to a tick. */
-static void take_readings(const struct search *search, int64_t until, struct readings *readings)
+static bool take_readings(const struct search *search, int64_t until, struct readings *readings,
+                          struct error *err)
 {
     const struct clock *clock = search->clock;
-    const struct major_event *events = search->events.items;
     *readings = (struct readings){.last_tick = clock->ticks[clock->count - 1]};
-    double intake = event_at(search, clock->ticks[clock->count - 1]).intake;
-    double wait = 0;
-    int64_t horizon_before = -1;
+    double intake = search->points[clock->count - 1].intake;
+    const struct burst *telling = NULL; /* the last */
     for (size_t i = 0; i < search->bursts.count; i++) {
         const struct burst *burst = &search->bursts.items[i];
         if (burst->horizon > until) {
-            readings->last_tick = (int64_t)events[burst->first].tick - 1;
-            intake = events[burst->first].intake;
+            readings->last_tick = burst->first.tick - 1;
+            intake = burst->first.intake;
             break;
         }
-        int64_t end = events[burst->last].tick;
         if (burst->deaths >= TELLING_DEATHS)
-            wait = events[burst->last].intake - event_at(search, horizon_before).intake;
-        horizon_before = burst->horizon;
+            telling = burst;
 
         size_t points_before = clock_point_after(clock, burst->horizon + 1);
         if (points_before < 2)
             continue;
-        struct reading reading = {points_before - 1, burst->horizon, end};
+        struct reading reading = {points_before - 1, burst->horizon, burst->last.tick};
         if (reading.point == last_point(readings))
             readings->count--;
         readings->items[readings->count++] = reading;
     }
-    if (!search->shows_no_cycle_ended)
-        presume_reading(search, intake, wait, readings);
+    if (search->shows_no_cycle_ended)
+        return true;
+
+    struct level waiting_since = {0};
+    if (telling && telling > search->bursts.items &&
+        !find_level(search, telling[-1].horizon, &waiting_since, err))
+        return false;
+    double wait = telling ? telling->last.intake - waiting_since.intake : 0;
+    presume_reading(search, intake, wait, readings);
+    return true;
+}
+
+static bool find_readings(struct search *search, const struct selection *selection,
+                          size_t line_count, struct collections *collections, struct error *err)
+{
+    const struct clock *clock = search->clock;
+    int64_t last_tick = clock->ticks[clock->count - 1];
+    if (!list_bursts(search, last_tick, err))
+        return false;
+    if (!look_for_strays(search, selection, line_count, err))
+        return false;
+    raise_horizons(search);
+    if (!take_readings(search, last_tick, &collections->all, err))
+        return false;
+    int64_t shutdown = clock->ticks[clock_shutdown(clock)];
+    return take_readings(search, shutdown, &collections->before_shutdown, err);
 }
 
 bool collections_find(struct collections *collections, const struct selection *selection,
                       size_t line_count, const struct clock *clock, struct error *err)
 {
     struct search search = {.profile = selection->profile, .clock = clock};
-    int64_t last_tick = clock->ticks[clock->count - 1];
-    bool ok = list_events(&search, last_tick);
-    if (ok)
-        ok = list_bursts(&search, last_tick);
-    if (ok)
-        ok = look_for_strays(&search, selection, line_count);
-    if (ok) {
-        raise_horizons(&search);
-        take_readings(&search, last_tick, &collections->all);
-        take_readings(&search, clock->ticks[clock_shutdown(clock)], &collections->before_shutdown);
-    }
-    array_free(&search.events);
+    bool ok = find_readings(&search, selection, line_count, collections, err);
     array_free(&search.bursts);
-    if (!ok)
-        return error_memory(err);
-    return true;
+    return ok;
 }

@@ -47,8 +47,8 @@ static size_t period_start(const struct readings *readings, size_t period)
     return period ? readings->items[period - 1].point : 0;
 }
 
-static void tally_block(struct tally *tally, const struct history *history,
-                        const struct record *record)
+static void tally_record(struct tally *tally, const struct history *history,
+                         const struct record *record)
 {
     const struct readings *readings = tally->readings;
     double samples = (double)record->amount;
@@ -70,12 +70,12 @@ static void tally_block(struct tally *tally, const struct history *history,
     tally->periods[missed].raw_change -= samples;
     if (is_freed && missed <= first) {
         tally->periods[missed].intake += samples;
-        tally->periods[missed].blocks_in++;
+        tally->periods[missed].blocks_in += record->blocks;
         return;
     }
     if (is_freed) {
         tally->periods[missed].deaths += samples;
-        tally->periods[missed].blocks_dying++;
+        tally->periods[missed].blocks_dying += record->blocks;
     }
     if (record->point == 0 && first == 0) { /* born before the stretch */
         tally->births[0] += samples;
@@ -84,8 +84,8 @@ static void tally_block(struct tally *tally, const struct history *history,
     struct period *period = &tally->periods[first];
     period->intake += samples;
     period->survivors += samples;
-    period->blocks_in++;
-    period->blocks_surviving++;
+    period->blocks_in += record->blocks;
+    period->blocks_surviving += record->blocks;
 
     /* A birth may lie just outside the period in which the block entered the major heap. */
     size_t end = first < readings->count ? readings->items[first].point : history->clock.count - 1;
@@ -192,7 +192,7 @@ static void tally_stacks(struct tally *tally, const struct history *history, str
     for (size_t i = 0; i < set.count; i++) {
         const struct held_stack *stack = &history->stacks[set.items[i]];
         for (size_t j = 0; j < stack->record_count; j++)
-            tally_block(tally, history, &history->records[stack->first_record + j]);
+            tally_record(tally, history, &history->records[stack->first_record + j]);
     }
 }
 

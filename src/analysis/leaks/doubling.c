@@ -25,10 +25,9 @@ struct generation {
     size_t first_point, last_point;   /* of its births */
 };
 
-static const struct block *block_of(const struct history *history, const struct held_stack *stack,
-                                    size_t record)
+bool doubling_needs_length(const struct profile *profile, int64_t length)
 {
-    return &history->profile->blocks.items[history->records[stack->first_record + record].block];
+    return (double)(length + 1) * profile->sample_rate >= SAME_SIZE;
 }
 
 /* The generation of the longest blocks below a length. Its length is 0 if there are none. */
@@ -38,8 +37,8 @@ static struct generation find_generation(const struct history *history, struct s
     struct generation generation = {.first_birth = INT64_MAX, .first_death = INT64_MAX};
     for (size_t i = 0; i < set.count; i++) {
         const struct held_stack *stack = &history->stacks[set.items[i]];
-        for (size_t j = 0; j < stack->record_count; j++) {
-            double length = (double)block_of(history, stack, j)->length;
+        for (size_t j = 0; j < stack->length_count; j++) {
+            double length = (double)history->lengths.items[stack->first_length + j].length;
             if (length < below && length > generation.length)
                 generation.length = length;
         }
@@ -50,18 +49,18 @@ static struct generation find_generation(const struct history *history, struct s
     int64_t last_birth = 0;
     for (size_t i = 0; i < set.count; i++) {
         const struct held_stack *stack = &history->stacks[set.items[i]];
-        for (size_t j = 0; j < stack->record_count; j++) {
-            const struct block *block = block_of(history, stack, j);
-            double length = (double)block->length;
+        for (size_t j = 0; j < stack->length_count; j++) {
+            const struct block_length *blocks = &history->lengths.items[stack->first_length + j];
+            double length = (double)blocks->length;
             if (length >= below || length < SAME_SIZE * generation.length)
                 continue;
-            generation.samples += (double)block->samples;
-            if (block->allocated < generation.first_birth)
-                generation.first_birth = block->allocated;
-            if (block->allocated > last_birth)
-                last_birth = block->allocated;
-            if (block->collected < generation.first_death)
-                generation.first_death = block->collected;
+            generation.samples += (double)blocks->samples;
+            if (blocks->first_birth < generation.first_birth)
+                generation.first_birth = blocks->first_birth;
+            if (blocks->last_birth > last_birth)
+                last_birth = blocks->last_birth;
+            if (blocks->first_death < generation.first_death)
+                generation.first_death = blocks->first_death;
         }
     }
     generation.first_point = clock_point_after(&history->clock, generation.first_birth);

@@ -10,4 +10,7 @@
 bool doubling_find(const struct history *history, struct stack_set set, int64_t last_tick,
                    struct rise *rise);
 
+/* Whether a block is long enough to be part of such growth. */
+bool doubling_needs_length(const struct profile *profile, int64_t length);
+
 #endif

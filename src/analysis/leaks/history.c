@@ -1,16 +1,18 @@
-/* The records are gathered in two passes over the same source. The first counts each node's, and
- * the second puts them in their places. */
+/* The records are placed by two passes over the same source. The first counts each node's, and the
+ * second puts them in their places. */
 #include "analysis/leaks/history.h"
 
 #include <math.h>
 #include <string.h>
 
+#include "analysis/leaks/survivors.h"
+
 #define LEAST_EXACT_BYTES 1000
 
 struct gathering {
     struct history *history;
-    const struct series *series;
-    size_t *next_record; /* for each node: its count, and in the second pass its next place */
+    record_list survivors; /* of a trace */
+    size_t *next_record;   /* for each node: its count, and in the second pass its next place */
 };
 
 static void take(struct gathering *gathering, uint32_t node, struct record record)
@@ -20,62 +22,33 @@ static void take(struct gathering *gathering, uint32_t node, struct record recor
         gathering->history->records[place] = record;
 }
 
-static void take_blocks(struct gathering *gathering)
-{
-    struct history *history = gathering->history;
-    const struct profile *profile = history->profile;
-    const struct clock *clock = &history->clock;
-    int64_t first = clock->ticks[0];
-    int64_t middle = clock->ticks[clock->count / 2];
-    int64_t last = clock->ticks[clock->count - 1];
-    history->lingering = 0;
-    for (size_t i = 0; i < profile->blocks.count; i++) {
-        const struct block *block = &profile->blocks.items[i];
-        bool is_young = block->heap == HEAP_MINOR && block->promoted > last;
-        bool lingers = is_young && block->allocated <= middle && block->collected > last;
-        if ((is_young && !lingers) || block->allocated > last || block->collected <= first)
-            continue;
-        if (!selection_keeps(history->selection, block->node))
-            continue;
-        if (!block_passes(profile, block, &history->selection->query->blocks))
-            continue;
-        if (lingers) {
-            history->lingering += (double)block->samples;
-            continue;
-        }
-        struct record record = {
-            .amount = block->samples,
-            .point = clock_point_after(clock, block->allocated),
-            .block = i,
-            .entry = block->heap == HEAP_EXTERNAL ? NO_TICK : block_entry(block),
-            .collected = block->collected,
-        };
-        take(gathering, block->node, record);
-    }
-}
-
 static void take_changes(struct gathering *gathering)
 {
     const struct history *history = gathering->history;
-    const struct series *series = gathering->series;
+    const struct series *series = &history->metric->series;
     size_t next = 0;
     for (uint32_t point = 0; point < history->clock.count; point++) {
+        struct record record = {
+            .point = point,
+            .spark_in = history_spark_at(history, history->clock.times[point]),
+            .spark_out = NO_SPARK,
+        };
         size_t end = series_count_before(series, history->clock.ticks[point] + 1);
         for (; next < end; next++) {
             const struct change *change = &series->changes.items[next];
+            record.amount = change->delta;
             if (selection_keeps(history->selection, change->node))
-                take(gathering, change->node,
-                     (struct record){.amount = change->delta, .point = point});
+                take(gathering, change->node, record);
         }
     }
 }
 
 static void take_all(struct gathering *gathering)
 {
-    if (gathering->history->is_trace)
-        take_blocks(gathering);
-    else
+    if (!gathering->history->is_trace)
         take_changes(gathering);
+    for (size_t i = 0; i < gathering->survivors.count; i++)
+        take(gathering, gathering->survivors.items[i].node, gathering->survivors.items[i].record);
 }
 
 static double find_held(const struct history *history, const struct held_stack *stack)
@@ -110,15 +83,22 @@ static bool gather(struct gathering *gathering)
     if (!history->stacks)
         return false;
     size_t record_count = 0;
+    size_t length_count = 0;
     for (uint32_t node = 0; node < node_count; node++) {
         size_t count = gathering->next_record[node];
         if (count == 0)
             continue;
+        size_t first_length = length_count;
+        while (length_count < history->lengths.count &&
+               history->lengths.items[length_count].node == node)
+            length_count++;
         history->stacks[history->stack_count++] = (struct held_stack){
             .node = node,
             .line = selection_innermost_group(history->selection, node),
             .first_record = record_count,
             .record_count = count,
+            .first_length = first_length,
+            .length_count = length_count - first_length,
         };
         gathering->next_record[node] = record_count;
         record_count += count;
@@ -151,19 +131,23 @@ bool history_make(struct history *history, const struct plan *plan, int64_t firs
                                                history->line_count, &history->clock, err))
         return false;
 
-    struct gathering gathering = {.history = history, .series = side->series};
-    gathering.next_record = array_new(side->selection.node_count, sizeof *gathering.next_record);
-    bool ok = gathering.next_record && gather(&gathering);
+    struct gathering gathering = {.history = history};
+    bool ok = !history->is_trace || survivors_gather(history, &gathering.survivors, err);
+    if (ok) {
+        gathering.next_record =
+            array_new(side->selection.node_count, sizeof *gathering.next_record);
+        ok = (gathering.next_record && gather(&gathering)) || error_memory(err);
+    }
     free(gathering.next_record);
-    if (!ok)
-        return error_memory(err);
-    return true;
+    array_free(&gathering.survivors);
+    return ok;
 }
 
 void history_free(struct history *history)
 {
     free(history->stacks);
     free(history->records);
+    array_free(&history->lengths);
 }
 
 int64_t history_bytes(const struct history *history, double amount)
@@ -172,34 +156,31 @@ int64_t history_bytes(const struct history *history, double amount)
     return llround(fmax(-0x1p61, fmin(bytes, 0x1p61)));
 }
 
-/* Adds a change to the first of the even times that includes it. */
-static void add_at_time(const struct clock *clock, double time, int64_t amount, int64_t *spark,
-                        size_t count)
+size_t history_spark_count(const struct history *history)
 {
-    double length = clock->times[clock->count - 1] - clock->times[0];
-    double share = length > 0 ? (time - clock->times[0]) / length : 1;
-    double index = ceil(share * (double)(count - 1) - 1e-9);
-    spark[(size_t)fmin(fmax(index, 0), (double)(count - 1))] += amount;
+    return history->clock.count < SPARK_LIMIT ? history->clock.count : SPARK_LIMIT;
 }
 
-void history_spark(const struct history *history, struct stack_set set, int64_t *spark,
-                   size_t count)
+uint8_t history_spark_at(const struct history *history, double time)
 {
     const struct clock *clock = &history->clock;
-    const double *times = history->profile->ticks.items;
+    double last = (double)(history_spark_count(history) - 1);
+    double length = clock->times[clock->count - 1] - clock->times[0];
+    double share = length > 0 ? (time - clock->times[0]) / length : 1;
+    return (uint8_t)fmin(fmax(ceil(share * last - 1e-9), 0), last);
+}
+
+void history_spark(const struct history *history, struct stack_set set, int64_t *spark)
+{
+    size_t count = history_spark_count(history);
     memset(spark, 0, count * sizeof *spark);
     for (size_t i = 0; i < set.count; i++) {
         const struct held_stack *stack = &history->stacks[set.items[i]];
         for (size_t j = 0; j < stack->record_count; j++) {
             const struct record *record = &history->records[stack->first_record + j];
-            if (!history->is_trace) {
-                add_at_time(clock, clock->times[record->point], record->amount, spark, count);
-                continue;
-            }
-            const struct block *block = &history->profile->blocks.items[record->block];
-            add_at_time(clock, times[block->allocated], record->amount, spark, count);
-            if (block->collected <= clock->ticks[clock->count - 1])
-                add_at_time(clock, times[block->collected], -record->amount, spark, count);
+            spark[record->spark_in] += record->amount;
+            if (record->spark_out != NO_SPARK)
+                spark[record->spark_out] -= record->amount;
         }
     }
     int64_t sum = 0;

@@ -6,20 +6,33 @@
 #include "analysis/leaks/collections.h"
 #include "query/plan.h"
 
-/* In a trace, a block that outlived the minor heap. Otherwise a change in the live bytes. */
+#define SPARK_LIMIT 40
+#define NO_SPARK SPARK_LIMIT
+
+/* In a trace, some blocks of one stack that outlived the minor heap, and that came and went so
+ * close together that no judgement can tell them apart. Otherwise a change in the live bytes. */
 struct record {
     int64_t amount;
-    uint32_t point; /* the first at which it counts */
-    /* The rest is for a trace. The ticks are copies, which spares fetching the block. */
-    uint32_t block;
+    uint16_t point;              /* the first at which it counts */
+    uint8_t spark_in, spark_out; /* likewise in a sparkline, and the first at which it does not */
+    /* The rest is for a trace. The ticks are those of one of the blocks. */
+    uint32_t blocks;
     uint32_t entry; /* see block_entry(); NO_TICK for external memory */
     uint32_t collected;
+};
+
+/* In a trace, the large blocks among those that have one stack and one length. */
+struct block_length {
+    int64_t length, samples;
+    uint32_t node;
+    uint32_t first_birth, last_birth, first_death; /* ticks */
 };
 
 struct held_stack {
     uint32_t node;
     uint32_t line; /* see selection_innermost_group() */
     size_t first_record, record_count;
+    uint32_t first_length, length_count;
     double held; /* at the end, or before the shutdown if that is more; garbage included */
 };
 
@@ -42,6 +55,7 @@ struct history {
     struct held_stack *stacks;      /* those that have records, in the tree's order */
     size_t stack_count;
     struct record *records;
+    ARRAY(struct block_length) lengths; /* by stack */
 
     /* Of a trace: what is still in the minor heap at the end, though born in the first half. */
     double lingering;
@@ -56,8 +70,13 @@ void history_free(struct history *history);
 /* A raw amount in bytes, rounded to the nearest. */
 int64_t history_bytes(const struct history *history, double amount);
 
-/* What the stacks hold at `count` even times from the start to the end, in bytes. */
-void history_spark(const struct history *history, struct stack_set set, int64_t *spark,
-                   size_t count);
+/* A sparkline has so many even times from the start to the end. */
+size_t history_spark_count(const struct history *history);
+
+/* The first of those that includes what happened at a time. */
+uint8_t history_spark_at(const struct history *history, double time);
+
+/* What the stacks hold at each of them, in bytes. */
+void history_spark(const struct history *history, struct stack_set set, int64_t *spark);
 
 #endif

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#define SPARK_COUNT 40
+#include "analysis/leaks/survivors.h"
 
 struct ranked {
     const struct group *group;
@@ -78,28 +78,8 @@ static bool list_frames(const struct listing *listing, uint32_t node, struct sus
     return true;
 }
 
-/* A step of the clock can be long, as when a server waits for its first request. In a trace, the
- * first block in it tells when the growth began. */
-static double find_start_time(const struct history *history, const struct ranked *ranked)
-{
-    const struct clock *clock = &history->clock;
-    size_t start = ranked->finding.start;
-    if (!history->is_trace)
-        return clock->times[start];
-    double earliest = clock->times[start + 1];
-    for (size_t i = 0; i < ranked->stacks.count; i++) {
-        const struct held_stack *stack = &history->stacks[ranked->stacks.items[i]];
-        for (size_t j = 0; j < stack->record_count; j++) {
-            const struct record *record = &history->records[stack->first_record + j];
-            uint32_t born = history->profile->blocks.items[record->block].allocated;
-            if (record->point > start)
-                earliest = fmin(earliest, history->profile->ticks.items[born]);
-        }
-    }
-    return earliest;
-}
-
-static bool describe(struct listing *listing, size_t index, struct suspect *suspect)
+static bool describe(struct listing *listing, size_t index, struct suspect *suspect,
+                     struct error *err)
 {
     const struct history *history = listing->blame->history;
     const struct ranked *ranked = &listing->ranking.items[index];
@@ -109,10 +89,15 @@ static bool describe(struct listing *listing, size_t index, struct suspect *susp
         .is_innermost = true,
         .shape = finding->shape,
         .growth_bytes = history_bytes(history, finding->growth),
-        .from_time = find_start_time(history, ranked),
+        .from_time = history->clock.times[finding->start],
         .to_time = history->clock.times[finding->end],
-        .spark_count = history->clock.count < SPARK_COUNT ? history->clock.count : SPARK_COUNT,
+        .spark_count = history_spark_count(history),
     };
+    /* A step of the clock can be long, as when a server waits for its first request. In a trace,
+     * the first block in it tells when the growth began. */
+    if (history->is_trace &&
+        !survivors_first_birth(history, ranked->stacks, finding->start, &suspect->from_time, err))
+        return false;
     double rate = (double)suspect->growth_bytes / (suspect->to_time - suspect->from_time);
     suspect->bytes_per_second = rate < 0x1p62 ? rate : 0;
 
@@ -131,9 +116,11 @@ static bool describe(struct listing *listing, size_t index, struct suspect *susp
 
     suspect->spark = array_new(suspect->spark_count, sizeof *suspect->spark);
     if (!suspect->spark)
-        return false;
-    history_spark(history, ranked->stacks, suspect->spark, suspect->spark_count);
-    return list_frames(listing, largest->node, suspect);
+        return error_memory(err);
+    history_spark(history, ranked->stacks, suspect->spark);
+    if (!list_frames(listing, largest->node, suspect))
+        return error_memory(err);
+    return true;
 }
 
 static bool fill(struct listing *listing, struct leaks *leaks, struct error *err)
@@ -166,8 +153,8 @@ static bool fill(struct listing *listing, struct leaks *leaks, struct error *err
         return error_memory(err);
     leaks->count = count;
     for (size_t i = 0; i < count; i++)
-        if (!describe(listing, i, &leaks->suspects[i]))
-            return error_memory(err);
+        if (!describe(listing, i, &leaks->suspects[i], err))
+            return false;
     return true;
 }
 

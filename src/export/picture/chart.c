@@ -33,7 +33,7 @@ static uint32_t layer_color(const struct chart *chart, size_t layer)
 
 static double snapshot_time(const struct profile *profile, size_t index)
 {
-    return profile->ticks.items[profile->snapshots.items[index]];
+    return profile->snapshots.items[index].time;
 }
 
 static bool is_shown(const struct drawing *drawing, double time)

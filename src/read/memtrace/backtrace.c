@@ -47,7 +47,7 @@ static unsigned expand(const struct backtraces *backtraces, struct codeword word
 
 bool backtraces_read(struct backtraces *backtraces, const struct locations *locations,
                      struct cursor *cursor, uint64_t prefix, size_t count,
-                     struct stack_batch *batch, struct error *err)
+                     struct event_batch *batch, struct error *err)
 {
     /* After the writer has cut a backtrace short, a prefix can reach beyond it. The backtrace then
      * stays as it is, and the codewords matter only to the cache. */
@@ -68,7 +68,7 @@ bool backtraces_read(struct backtraces *backtraces, const struct locations *loca
         return true;
     backtraces->depth = kept + added;
     batch->frames.count += added;
-    if (!array_push(&batch->steps, (struct stack_step){kept, added, backtraces->domain}))
+    if (!array_push(&batch->steps, (struct stack_step){kept, added, .domain = backtraces->domain}))
         return error_memory(err);
     return true;
 }

@@ -3,9 +3,9 @@
 #ifndef READ_MEMTRACE_BACKTRACE_H
 #define READ_MEMTRACE_BACKTRACE_H
 
+#include "read/memtrace/batch.h"
 #include "read/memtrace/locations.h"
 #include "read/memtrace/packet.h"
-#include "read/memtrace/stacks.h"
 
 #define CACHE_SLOTS 16384
 
@@ -21,7 +21,7 @@ struct backtraces {
 /* Reads `count` codewords, and unless the cursor overruns, adds a step to the batch. */
 bool backtraces_read(struct backtraces *backtraces, const struct locations *locations,
                      struct cursor *cursor, uint64_t prefix, size_t count,
-                     struct stack_batch *batch, struct error *err);
+                     struct event_batch *batch, struct error *err);
 
 /* Whether our cache agrees with the writer's. */
 bool backtraces_check(const struct backtraces *backtraces, const struct cache_check *check);

@@ -17,12 +17,6 @@ struct event_reader {
     uint32_t header;
 };
 
-void fault_note(struct fault *fault, uint64_t offset)
-{
-    if (fault->count++ == 0)
-        fault->offset = offset;
-}
-
 static enum outcome damaged(struct error *err, const char *cause)
 {
     error_format(err, ERROR_FAILURE, "%s", cause);
@@ -70,6 +64,15 @@ static enum outcome read_location(const struct event_reader *reader, struct erro
     return OUTCOME_SOUND;
 }
 
+static inline enum outcome add_event(struct decoder *decoder, struct raw_event event,
+                                     struct error *err)
+{
+    if (array_push(&decoder->batch.events, event))
+        return OUTCOME_SOUND;
+    error_memory(err);
+    return OUTCOME_FAILED;
+}
+
 /* `small_length` is 0 for the long form of the event. */
 static enum outcome read_alloc(const struct event_reader *reader, unsigned small_length,
                                struct error *err)
@@ -94,34 +97,34 @@ static enum outcome read_alloc(const struct event_reader *reader, unsigned small
         return overran(err);
     if (decoder->deepest < domain->backtraces.depth)
         decoder->deepest = domain->backtraces.depth;
-    struct block *block = ledger_allocate(&decoder->ledger, domain->next_id++, domain->time, err);
-    if (!block)
-        return OUTCOME_FAILED;
-    block->length = length;
-    block->samples = samples;
-    block->heap = heap;
-    block->domain = reader->packet->domain;
-    return OUTCOME_SOUND;
+    struct raw_event event = {
+        .time = domain->time,
+        .id = domain->next_id++,
+        .length = length,
+        .samples = samples,
+        .domain = reader->packet->domain,
+        .heap = heap,
+        .kind = BLOCK_ALLOCATED,
+    };
+    return add_event(decoder, event, err);
 }
 
 /* A promotion or a collection. */
 static enum outcome read_fate(const struct event_reader *reader, enum event_kind kind,
                               struct error *err)
 {
-    struct ledger *ledger = &reader->decoder->ledger;
     struct cursor *cursor = &reader->packet->events;
     uint64_t id = reader->domain->next_id - 1 - (uint64_t)cursor_vint(cursor);
     if (cursor->overrun)
         return overran(err);
-    struct block *block = ledger_find(ledger, id);
-    if (!block || (kind == EVENT_PROMOTE && block->promoted != NO_TICK)) {
-        fault_note(&reader->decoder->strays, reader->offset);
-        return OUTCOME_SOUND;
-    }
-    int64_t time = reader->domain->time;
-    bool ok = kind == EVENT_PROMOTE ? ledger_promote(ledger, block, time, err)
-                                    : ledger_collect(ledger, block, time, err);
-    return ok ? OUTCOME_SOUND : OUTCOME_FAILED;
+    struct raw_event event = {
+        .time = reader->domain->time,
+        .id = id,
+        .offset = reader->offset,
+        .domain = reader->packet->domain,
+        .kind = kind == EVENT_PROMOTE ? BLOCK_PROMOTED : BLOCK_COLLECTED,
+    };
+    return add_event(reader->decoder, event, err);
 }
 
 static enum outcome read_block_event(const struct event_reader *reader, unsigned kind,
@@ -231,6 +234,5 @@ void decoder_free(struct decoder *decoder)
             munmap(decoder->domains.items[i], sizeof(struct domain));
     array_free(&decoder->domains);
     locations_free(&decoder->locations);
-    stack_batch_free(&decoder->batch);
-    ledger_free(&decoder->ledger);
+    event_batch_free(&decoder->batch);
 }

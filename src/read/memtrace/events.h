@@ -3,9 +3,8 @@
 #define READ_MEMTRACE_EVENTS_H
 
 #include "read/memtrace/backtrace.h"
-#include "read/memtrace/ledger.h"
 
-#define BATCH_SIZE (1 << 15) /* frames and steps: worth waking a thread, yet it stays in cache */
+#define BATCH_SIZE (1 << 18) /* bytes: worth waking a thread, yet it stays in cache */
 #define DOMAIN_LIMIT 4096    /* as many as OCaml can run at once; each needs a cache of its own */
 
 /* The stream of one OCaml 5 domain; older traces have only domain 0. */
@@ -18,20 +17,14 @@ struct domain {
     struct backtraces backtraces;
 };
 
-/* A fault that reading carries on from: how often it occurred, and where first. */
-struct fault {
-    uint64_t count, offset;
-};
-
 struct decoder {
     uint64_t start_time;
     struct locations locations;
-    struct stack_batch batch; /* the backtraces of the latest blocks, for the caller to take */
-    struct ledger ledger;
+    struct event_batch batch;       /* the latest events, for the caller to take */
     ARRAY(struct domain *) domains; /* by their number; NULL where there is none */
     size_t domain_count;
     size_t deepest; /* backtrace, in codes */
-    struct fault lost_names, clock_steps, failed_checks, strays;
+    struct fault lost_names, clock_steps, failed_checks;
 };
 
 enum outcome {
@@ -39,8 +32,6 @@ enum outcome {
     OUTCOME_DAMAGED, /* what came before is good, but nothing after can be decoded */
     OUTCOME_FAILED,  /* a limit, or no memory */
 };
-
-void fault_note(struct fault *fault, uint64_t offset);
 
 /* Reads a packet to its end, or until the decoder is full. Unless the outcome is sound, `err` has
  * the place and the cause. */
@@ -51,7 +42,9 @@ enum outcome events_resume(struct decoder *decoder, struct packet *packet, struc
 
 static inline bool decoder_is_full(const struct decoder *decoder)
 {
-    return decoder->batch.frames.count + decoder->batch.steps.count >= BATCH_SIZE;
+    const struct event_batch *batch = &decoder->batch;
+    size_t size = batch->events.count * sizeof *batch->events.items;
+    return size + batch->frames.count * sizeof *batch->frames.items >= BATCH_SIZE;
 }
 
 void decoder_free(struct decoder *decoder);

@@ -1,134 +1,161 @@
-/* Matches promotions and collections with their allocations, and orders the events. */
 #include "read/memtrace/ledger.h"
 
-/* Adds a tick, no earlier than tick `after` (or NO_TICK): one domain may report on a block of
- * another, and after a clock step their times need not agree. */
-static inline bool add_tick(struct ledger *ledger, int64_t time, uint32_t after, uint32_t *tick,
-                            struct error *err)
-{
-    struct profile *profile = ledger->profile;
-    size_t count = profile->ticks.count;
-    if (count == NO_TICK)
-        return error_set(err, "the trace has more than the limit of 4,294,967,295 events");
-    double seconds = (double)time / 1e6;
-    if (count > 0 && seconds < profile->ticks.items[count - 1])
-        ledger->shuffled = true;
-    if (ledger->shuffled && after != NO_TICK && seconds < profile->ticks.items[after])
-        seconds = profile->ticks.items[after];
-    *tick = count;
-    if (!array_push(&profile->ticks, seconds))
-        return error_memory(err);
-    return true;
-}
+#include "model/log/scan.h"
 
-static size_t run_length(const struct ledger *ledger)
+static struct log_writer *new_scratch_writer(const struct ledger *ledger, struct error *err)
 {
-    return ledger->profile->blocks.count - ledger->run_start;
-}
-
-static bool start_run(struct ledger *ledger, uint64_t id)
-{
-    const struct profile *profile = ledger->profile;
-    for (; ledger->run_start < profile->blocks.count; ledger->run_start++, ledger->run_id++)
-        if (profile->blocks.items[ledger->run_start].collected == NO_TICK &&
-            !map_put(&ledger->older, ledger->run_id, ledger->run_start))
-            return false;
-    ledger->run_id = id;
-    return true;
-}
-
-struct block *ledger_allocate(struct ledger *ledger, uint64_t id, int64_t time, struct error *err)
-{
-    struct profile *profile = ledger->profile;
-    if ((id - ledger->run_id != run_length(ledger) && !start_run(ledger, id)) ||
-        !array_reserve(&profile->blocks, 1)) {
-        error_memory(err);
+    struct blob_store *store = ledger->open_scratch(err);
+    if (!store)
         return NULL;
-    }
-    struct block *block = &profile->blocks.items[profile->blocks.count++];
-    *block = (struct block){.promoted = NO_TICK, .collected = NO_TICK};
-    return add_tick(ledger, time, NO_TICK, &block->allocated, err) ? block : NULL;
+    struct log_writer *writer = log_writer_new(store, err);
+    blob_store_release(store);
+    return writer;
 }
 
-struct block *ledger_find(const struct ledger *ledger, uint64_t id)
+bool ledger_start(struct ledger *ledger, struct blob_store *destination,
+                  scratch_opener *open_scratch, struct error *err)
 {
-    size_t number = id - ledger->run_id < run_length(ledger)
-                        ? ledger->run_start + (id - ledger->run_id)
-                        : map_get(&ledger->older, id);
-    if (number == MAP_NONE)
-        return NULL;
-    struct block *block = &ledger->profile->blocks.items[number];
-    return block->collected == NO_TICK ? block : NULL;
+    ledger->open_scratch = open_scratch;
+    ledger->writer =
+        destination ? log_writer_new(destination, err) : new_scratch_writer(ledger, err);
+    return ledger->writer != NULL;
 }
 
-bool ledger_promote(struct ledger *ledger, struct block *block, int64_t time, struct error *err)
-{
-    ledger->promotions++;
-    return add_tick(ledger, time, block->allocated, &block->promoted, err);
-}
+/* ---- Changing over to a sorter ---- */
 
-bool ledger_collect(struct ledger *ledger, struct block *block, int64_t time, struct error *err)
-{
-    ledger->collections++;
-    uint32_t latest = block->promoted != NO_TICK ? block->promoted : block->allocated;
-    return add_tick(ledger, time, latest, &block->collected, err);
-}
-
-struct dated_tick {
-    double time;
-    uint32_t tick;
+struct handover {
+    struct sorter *sorter;
+    bool has_failed;
+    struct error *err;
 };
 
-static int compare_dated(const void *first, const void *second)
+static bool hand_over(void *context, const struct block *block, enum block_event event,
+                      uint32_t tick)
 {
-    const struct dated_tick *a = first, *b = second;
-    if (a->time != b->time)
-        return a->time < b->time ? -1 : 1;
-    return (a->tick > b->tick) - (a->tick < b->tick);
+    (void)tick;
+    struct handover *handover = context;
+    handover->has_failed = !sorter_add(handover->sorter, 0, block, event, handover->err);
+    return !handover->has_failed;
 }
 
-static void renumber(uint32_t *tick, const uint32_t *moved)
+/* The events so far are read back from the log. */
+static bool start_sorting(struct ledger *ledger, struct error *err)
 {
-    if (*tick != NO_TICK)
-        *tick = moved[*tick];
+    struct blob_store *store = ledger->open_scratch(err);
+    if (!store)
+        return false;
+    ledger->sorter = sorter_new(store, err);
+    blob_store_release(store);
+    if (!ledger->sorter)
+        return false;
+
+    struct block_log *log = log_publish(ledger->writer, err);
+    if (!log)
+        return false;
+    log_writer_free(ledger->writer);
+    ledger->writer = NULL;
+    struct handover handover = {.sorter = ledger->sorter, .err = err};
+    bool ok = scan_events(log, -1, INT64_MAX, hand_over, &handover, err);
+    log_free(log);
+    return ok && !handover.has_failed;
 }
 
-/* `dated` and `moved` are room for one item a tick. */
-static void sort_ticks(struct profile *profile, struct dated_tick *dated, uint32_t *moved)
+/* ---- Events ---- */
+
+/* One domain may report on a block of another, and after a clock step their times need not agree.
+ * So an event is moved up to the block's event before it. */
+static bool sort_event(struct ledger *ledger, struct block *block, const struct raw_event *event,
+                       struct error *err)
 {
-    for (size_t i = 0; i < profile->ticks.count; i++)
-        dated[i] = (struct dated_tick){profile->ticks.items[i], i};
-    qsort(dated, profile->ticks.count, sizeof *dated, compare_dated);
-    for (size_t i = 0; i < profile->ticks.count; i++) {
-        profile->ticks.items[i] = dated[i].time;
-        moved[dated[i].tick] = i;
+    uint64_t order = ledger->counts[BLOCK_ALLOCATED] + ledger->counts[BLOCK_PROMOTED] +
+                     ledger->counts[BLOCK_COLLECTED];
+    if (!log_check_length(order, err))
+        return false;
+    if (event->kind == BLOCK_ALLOCATED) {
+        block->allocated = order;
+        block->allocated_at = event->time;
+        block->promoted = NO_TICK;
+        block->collected = NO_TICK;
+    } else {
+        int64_t before = block->promoted == NO_TICK ? block->allocated_at : block->promoted_at;
+        block_befall(block, event->kind, order, event->time > before ? event->time : before);
     }
-    for (size_t i = 0; i < profile->blocks.count; i++) {
-        struct block *block = &profile->blocks.items[i];
-        renumber(&block->allocated, moved);
-        renumber(&block->promoted, moved);
-        renumber(&block->collected, moved);
-    }
+    return sorter_add(ledger->sorter, event->domain, block, event->kind, err);
 }
 
-bool ledger_finish(struct ledger *ledger, struct error *err)
+static inline bool record(struct ledger *ledger, struct live_block *live,
+                          const struct raw_event *event, struct error *err)
 {
-    if (!ledger->shuffled)
-        return true;
-    size_t count = ledger->profile->ticks.count;
-    struct dated_tick *dated = array_new(count, sizeof *dated);
-    uint32_t *moved = array_new(count, sizeof *moved);
-    bool ok = dated && moved;
-    if (ok)
-        sort_ticks(ledger->profile, dated, moved);
-    free(dated);
-    free(moved);
-    if (!ok)
+    if (!ledger->sorter && event->time < ledger->time && !start_sorting(ledger, err))
+        return false;
+    bool ok = ledger->sorter ? sort_event(ledger, &live->block, event, err)
+                             : log_write(ledger->writer, live, event->kind, event->time, err);
+    ledger->time = event->time;
+    ledger->counts[event->kind]++;
+    return ok;
+}
+
+static bool add_allocation(struct ledger *ledger, const struct raw_event *event, uint32_t stack,
+                           struct error *err)
+{
+    struct live_block *live = live_add(&ledger->live, event->id);
+    if (!live)
         return error_memory(err);
+    live->block.samples = event->samples;
+    live->block.length = event->length;
+    live->block.node = stack;
+    live->block.number = ledger->counts[BLOCK_ALLOCATED];
+    live->block.domain = event->domain;
+    live->block.heap = event->heap;
+    return record(ledger, live, event, err);
+}
+
+/* A promotion or a collection. */
+static bool add_fate(struct ledger *ledger, const struct raw_event *event, struct error *err)
+{
+    struct live_block *live = live_find(&ledger->live, event->id);
+    if (!live || (event->kind == BLOCK_PROMOTED && live->block.promoted != NO_TICK)) {
+        fault_note(&ledger->strays, event->offset);
+        return true;
+    }
+    if (!record(ledger, live, event, err))
+        return false;
+    if (event->kind == BLOCK_COLLECTED)
+        live_remove(&ledger->live, event->id);
     return true;
+}
+
+bool ledger_add(struct ledger *ledger, const struct event_batch *batch, struct error *err)
+{
+    size_t step = 0;
+    for (size_t i = 0; i < batch->events.count; i++) {
+        const struct raw_event *event = &batch->events.items[i];
+        bool ok = event->kind == BLOCK_ALLOCATED
+                      ? add_allocation(ledger, event, batch->steps.items[step++].stack, err)
+                      : add_fate(ledger, event, err);
+        if (!ok)
+            return false;
+    }
+    return true;
+}
+
+struct block_log *ledger_publish(struct ledger *ledger, struct error *err)
+{
+    if (!ledger->sorter)
+        return log_publish(ledger->writer, err);
+    struct log_writer *writer = new_scratch_writer(ledger, err);
+    if (!writer)
+        return NULL;
+    struct block_log *log = NULL;
+    if (sorter_write(ledger->sorter, writer, err))
+        log = log_publish(writer, err);
+    log_writer_free(writer);
+    return log;
 }
 
 void ledger_free(struct ledger *ledger)
 {
-    map_free(&ledger->older);
+    live_free(&ledger->live);
+    log_writer_free(ledger->writer);
+    sorter_free(ledger->sorter);
 }

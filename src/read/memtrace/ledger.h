@@ -1,33 +1,33 @@
-/* What happens to each sampled block. Fills the profile's blocks, and its ticks: one for each
- * allocation, promotion and collection. Times are microseconds from the start of the trace. */
+/* Matches promotions and collections with their allocations, and writes the events to a log. */
 #ifndef READ_MEMTRACE_LEDGER_H
 #define READ_MEMTRACE_LEDGER_H
 
-#include "model/profile.h"
+#include "read/memtrace/batch.h"
+#include "read/memtrace/live.h"
+#include "read/memtrace/sorter.h"
 
-/* Start from a zeroed one that has its profile. */
 struct ledger {
-    struct profile *profile;
-    /* The newest blocks have consecutive ids, and are found by subtraction. That is all of them in
-     * a trace of one domain. */
-    uint64_t run_id;
-    size_t run_start;
-    struct map older; /* from id to number, for the others that outlived their run */
-    bool shuffled;    /* some tick is earlier than the one before it */
-    uint64_t promotions, collections;
+    scratch_opener *open_scratch;
+    struct live_blocks live; /* by their ids; their ticks count the events in the file */
+    /* Events go straight to the log for as long as they come in order of time, as all of one domain
+     * do. From the first that does not, there is a sorter instead. */
+    struct log_writer *writer;
+    struct sorter *sorter;
+    int64_t time; /* of the latest event */
+    uint64_t counts[BLOCK_COLLECTED + 1];
+    struct fault strays;
 };
 
-/* A new block that has only its ticks, for the caller to fill in. NULL on failure. */
-struct block *ledger_allocate(struct ledger *ledger, uint64_t id, int64_t time, struct error *err);
+/* Starts a zeroed ledger. Its log is in `destination`, or if that is NULL in a scratch store. Free
+ * the ledger even if this fails. */
+bool ledger_start(struct ledger *ledger, struct blob_store *destination,
+                  scratch_opener *open_scratch, struct error *err);
 
-/* NULL unless the block is known, and not yet collected. */
-struct block *ledger_find(const struct ledger *ledger, uint64_t id);
+/* The batch has its stacks. */
+bool ledger_add(struct ledger *ledger, const struct event_batch *batch, struct error *err);
 
-bool ledger_promote(struct ledger *ledger, struct block *block, int64_t time, struct error *err);
-bool ledger_collect(struct ledger *ledger, struct block *block, int64_t time, struct error *err);
-
-/* Puts the ticks in order of time, and otherwise of the file. Domains write theirs apart. */
-bool ledger_finish(struct ledger *ledger, struct error *err);
+/* A log of the events so far; see log_publish(). */
+struct block_log *ledger_publish(struct ledger *ledger, struct error *err);
 
 void ledger_free(struct ledger *ledger);
 

@@ -5,7 +5,8 @@
 
 #include "base/units.h"
 #include "read/memtrace/trace.h"
-#include "read/reader.h"
+
+extern const struct reader memtrace_reader;
 
 static bool add_metrics(struct profile *profile, const struct trace_info *info, struct error *err)
 {
@@ -70,10 +71,9 @@ static bool add_start_time(struct profile *profile, uint64_t microseconds, struc
                                 microseconds % 1000000);
 }
 
-static bool describe_program(const struct trace *trace, const struct trace_info *info,
-                             struct error *err)
+static bool describe_program(const struct trace *trace, struct profile *profile, struct error *err)
 {
-    struct profile *profile = trace->profile;
+    const struct trace_info *info = &trace->info;
     if (!add_number(profile, "version", trace->version, err))
         return false;
     if (!add_text(profile, "executable", info->executable, err))
@@ -93,33 +93,32 @@ static bool describe_program(const struct trace *trace, const struct trace_info 
     return add_number(profile, "word_size", info->word_bits, err);
 }
 
-static bool add_domains(const struct trace *trace, struct error *err)
+static bool add_domains(const struct trace *trace, struct profile *profile, struct error *err)
 {
     const struct decoder *decoder = &trace->decoder;
     struct buffer list = {0};
     for (size_t i = 0; i < decoder->domains.count; i++)
         if (decoder->domains.items[i] && decoder->domains.items[i]->has_events)
             buffer_printf(&list, "%s%zu", list.size ? ", " : "", i);
-    bool ok = list.failed ? error_memory(err)
-                          : profile_add_property(trace->profile, "domains", true, err, "[%s]",
-                                                 buffer_text(&list));
+    bool ok = list.failed
+                  ? error_memory(err)
+                  : profile_add_property(profile, "domains", true, err, "[%s]", buffer_text(&list));
     buffer_free(&list);
     return ok;
 }
 
-static bool describe_events(const struct trace *trace, struct error *err)
+static bool describe_events(const struct trace *trace, struct profile *profile, struct error *err)
 {
-    struct profile *profile = trace->profile;
-    const struct decoder *decoder = &trace->decoder;
-    if (!add_domains(trace, err))
+    const uint64_t *counts = trace->ledger.counts;
+    if (!add_domains(trace, profile, err))
         return false;
-    if (!add_number(profile, "alloc_events", profile->blocks.count, err))
+    if (!add_number(profile, "alloc_events", counts[BLOCK_ALLOCATED], err))
         return false;
-    if (!add_number(profile, "promote_events", decoder->ledger.promotions, err))
+    if (!add_number(profile, "promote_events", counts[BLOCK_PROMOTED], err))
         return false;
-    if (!add_number(profile, "collect_events", decoder->ledger.collections, err))
+    if (!add_number(profile, "collect_events", counts[BLOCK_COLLECTED], err))
         return false;
-    return add_number(profile, "max_backtrace_length", decoder->deepest, err);
+    return add_number(profile, "max_backtrace_length", trace->decoder.deepest, err);
 }
 
 static bool warn_of_fault(struct profile *profile, const struct fault *fault, const char *text,
@@ -133,9 +132,8 @@ static bool warn_of_fault(struct profile *profile, const struct fault *fault, co
                         fault->count - 1, text);
 }
 
-static bool warn_of_faults(const struct trace *trace, struct error *err)
+static bool warn_of_faults(const struct trace *trace, struct profile *profile, struct error *err)
 {
-    struct profile *profile = trace->profile;
     const struct decoder *decoder = &trace->decoder;
     if (decoder->failed_checks.count > 0)
         profile->complete = false;
@@ -154,7 +152,7 @@ static bool warn_of_faults(const struct trace *trace, struct error *err)
                        "stacks from there on may be wrong",
                        err))
         return false;
-    if (!warn_of_fault(profile, &decoder->strays,
+    if (!warn_of_fault(profile, &trace->ledger.strays,
                        "ignored the promotion or collection of an unknown block: live amounts "
                        "may be too high",
                        err))
@@ -167,8 +165,7 @@ static bool warn_of_faults(const struct trace *trace, struct error *err)
 
 static bool warn_of_end(struct profile *profile, const struct error *damage, struct error *err)
 {
-    size_t count = profile->ticks.count;
-    double end = count ? profile->ticks.items[count - 1] : 0;
+    double end = seconds_of(log_time_before(profile->log, profile->log->chunks.count));
     profile->complete = false;
     return profile_warn(profile, err, "%s; only the first %s are shown", damage->message,
                         units_time(end, profile->time_unit).text);
@@ -176,39 +173,49 @@ static bool warn_of_end(struct profile *profile, const struct error *damage, str
 
 static bool warn_if_empty(struct profile *profile, struct error *err)
 {
-    return profile->blocks.count > 0 ||
+    return profile_tick_count(profile) > 0 ||
            profile_warn(profile, err,
                         "the trace has no samples: the program was killed or has only just "
                         "started, or MEMTRACE_RATE is too low");
 }
 
-static bool read_trace(struct trace *trace, struct error *err)
+static bool read_more(struct bookmark *bookmark, struct input *input, struct profile *profile,
+                      struct error *err)
 {
-    struct trace_info info;
-    if (!trace_read_info(trace, &info, err))
+    struct trace *trace = (struct trace *)bookmark;
+    if (!trace_read_events(trace, input, err) || !trace_fill_profile(trace, profile, err))
         return false;
-    if (!add_metrics(trace->profile, &info, err) || !describe_program(trace, &info, err))
+    if (!add_metrics(profile, &trace->info, err) || !describe_program(trace, profile, err))
         return false;
-    if (!trace_read_events(trace, err))
-        return false;
-    if (!describe_events(trace, err) || !warn_of_faults(trace, err))
+    if (!describe_events(trace, profile, err) || !warn_of_faults(trace, profile, err))
         return false;
     if (trace->damaged)
-        return warn_of_end(trace->profile, &trace->damage, err);
-    return warn_if_empty(trace->profile, err);
+        return warn_of_end(profile, &trace->damage, err);
+    return warn_if_empty(profile, err);
+}
+
+static void close_trace(struct bookmark *bookmark)
+{
+    struct trace *trace = (struct trace *)bookmark;
+    trace_free(trace);
+    free(trace);
 }
 
 static bool read_memtrace(struct input *input, const struct read_options *options,
                           struct profile *profile, struct error *err)
 {
-    (void)options;
-    struct trace trace = {
-        .input = input,
-        .profile = profile,
-        .decoder = {.locations = {.profile = profile}, .ledger = {.profile = profile}},
-    };
-    bool ok = read_trace(&trace, err);
-    trace_free(&trace);
+    struct trace *trace = calloc(1, sizeof *trace);
+    if (!trace)
+        return error_memory(err);
+    trace->bookmark =
+        (struct bookmark){&memtrace_reader, .read_more = read_more, .close = close_trace};
+    bool ok = trace_start(trace, input, options, err);
+    if (ok)
+        ok = read_more(&trace->bookmark, input, profile, err);
+    if (ok && options->bookmark && input_is_seekable(input))
+        *options->bookmark = &trace->bookmark;
+    else
+        close_trace(&trace->bookmark);
     return ok;
 }
 

@@ -15,14 +15,12 @@
 
 #include <assert.h>
 
-#include "base/parallel.h"
-
 #define EMPTY_STACK 0
 #define NO_FORK 0
 
-static union cell *header_of(union cell *cells, uint32_t chain)
+static uint32_t header_of(uint32_t chain)
 {
-    return &cells[chain - 1];
+    return chain - 1;
 }
 
 /* ---- Finding and adding stacks ---- */
@@ -33,7 +31,7 @@ static uint32_t *find_fork(union cell *cells, uint32_t parent, uint32_t frame)
     uint32_t *link = &cells[parent].first_fork;
     uint32_t bits = frame;
     while (*link != NO_FORK && cells[*link].frame != frame) {
-        link = &header_of(cells, *link)->more_forks[bits & 1];
+        link = &cells[header_of(*link)].more_forks[bits & 1];
         bits >>= 1;
     }
     return link;
@@ -69,7 +67,8 @@ static uint32_t find_child(struct stacks *stacks, uint32_t parent, uint32_t fram
 }
 
 /* False when memory runs out. */
-static bool take_step(struct stacks *stacks, struct stack_step step, const uint32_t *frames)
+static bool take_step(struct stacks *stacks, struct stack_step step, const uint32_t *frames,
+                      uint32_t *innermost)
 {
     while (stacks->latest.count <= step.domain)
         if (!array_push(&stacks->latest, (stack_list){0}))
@@ -89,10 +88,29 @@ static bool take_step(struct stacks *stacks, struct stack_step step, const uint3
             stack = find_child(stacks, stack, frames[i]);
         latest->items[latest->count++] = stack;
     }
-    return array_push(&stacks->of_blocks, stack);
+    *innermost = stack;
+    return true;
 }
 
-bool stacks_add(struct stacks *stacks, const struct stack_batch *batch, struct error *err)
+/* Each step has its innermost cell in place of its number. False when memory runs out. */
+static bool number_stacks(struct stacks *stacks, struct event_batch *batch)
+{
+    size_t new_cells = stacks->cells.count - stacks->numbers.count;
+    if (!array_reserve(&stacks->numbers, new_cells))
+        return false;
+    memset(stacks->numbers.items + stacks->numbers.count, 0, new_cells * sizeof(uint32_t));
+    stacks->numbers.count += new_cells;
+
+    for (size_t i = 0; i < batch->steps.count; i++) {
+        uint32_t *number = &stacks->numbers.items[batch->steps.items[i].stack];
+        if (*number == 0)
+            *number = ++stacks->numbered;
+        batch->steps.items[i].stack = *number - 1;
+    }
+    return true;
+}
+
+bool stacks_add(struct stacks *stacks, struct event_batch *batch, struct error *err)
 {
     if (stacks->cells.count == 0 && !array_push(&stacks->cells, (union cell){0}))
         return error_memory(err);
@@ -102,11 +120,13 @@ bool stacks_add(struct stacks *stacks, const struct stack_batch *batch, struct e
         if (stacks->cells.count + step.added >= TREE_NODE_LIMIT)
             return error_set(err, "the stacks are past the limit of 2^31 stack nodes");
         const uint32_t *frames = step.added ? &batch->frames.items[used] : NULL;
-        if (!take_step(stacks, step, frames))
+        if (!take_step(stacks, step, frames, &batch->steps.items[i].stack))
             return error_memory(err);
         used += step.added;
     }
     assert(used <= batch->frames.count);
+    if (!number_stacks(stacks, batch))
+        return error_memory(err);
     return true;
 }
 
@@ -119,8 +139,10 @@ struct fork {
 };
 
 struct filling {
-    union cell *cells;
+    const union cell *cells;
+    const uint32_t *numbers;
     struct tree *tree;
+    uint32_t *node_of_stack;
     ARRAY(struct fork) waiting; /* taking the latest first gives preorder */
 };
 
@@ -130,6 +152,7 @@ static bool postpone(struct filling *filling, uint32_t chain, uint32_t parent_no
     if (chain == NO_FORK)
         return true;
     __builtin_prefetch(&filling->cells[chain]);
+    __builtin_prefetch(&filling->numbers[chain]);
     return array_push(&filling->waiting, (struct fork){chain, parent_node});
 }
 
@@ -143,10 +166,12 @@ static uint32_t append_node(struct tree *tree, uint32_t parent, uint32_t frame)
 /* The chain's first cell has its node already. This gives the others theirs. */
 static bool add_chain(struct filling *filling, uint32_t chain, uint32_t node)
 {
-    for (union cell *cell = &filling->cells[chain];; cell++) {
+    for (uint32_t index = chain;; index++) {
+        const union cell *cell = &filling->cells[index];
         if (!postpone(filling, cell->first_fork, node))
             return false;
-        cell->node = node;
+        if (filling->numbers[index])
+            filling->node_of_stack[filling->numbers[index] - 1] = node;
         if (!cell->continues)
             return true;
         node = append_node(filling->tree, node, cell[1].frame);
@@ -159,7 +184,7 @@ static bool add_all_chains(struct filling *filling)
         return false;
     while (filling->waiting.count > 0) {
         struct fork fork = filling->waiting.items[--filling->waiting.count];
-        const union cell *header = header_of(filling->cells, fork.chain);
+        const union cell *header = &filling->cells[header_of(fork.chain)];
         if (!postpone(filling, header->more_forks[0], fork.parent_node))
             return false;
         if (!postpone(filling, header->more_forks[1], fork.parent_node))
@@ -172,13 +197,19 @@ static bool add_all_chains(struct filling *filling)
     return true;
 }
 
-bool stacks_fill_tree(struct stacks *stacks, struct tree *tree, struct error *err)
+bool stacks_fill_tree(const struct stacks *stacks, struct tree *tree, uint32_t *node_of_stack,
+                      struct error *err)
 {
     assert(stacks->cells.count > 0);
     assert(tree->nodes.count == 1);
     if (!array_reserve(&tree->nodes, stacks->cells.count))
         return error_memory(err);
-    struct filling filling = {.cells = stacks->cells.items, .tree = tree};
+    struct filling filling = {
+        .cells = stacks->cells.items,
+        .numbers = stacks->numbers.items,
+        .tree = tree,
+        .node_of_stack = node_of_stack,
+    };
     bool ok = add_all_chains(&filling);
     array_free(&filling.waiting);
     if (!ok)
@@ -187,42 +218,11 @@ bool stacks_fill_tree(struct stacks *stacks, struct tree *tree, struct error *er
     return true;
 }
 
-/* ---- Giving the blocks their nodes ---- */
-
-struct placing {
-    const struct stacks *stacks;
-    struct block *blocks;
-    size_t job_count;
-};
-
-static bool place_range(void *context, size_t index, struct error *err)
-{
-    (void)err;
-    const struct placing *work = context;
-    const struct stacks *stacks = work->stacks;
-    struct index_range range = parallel_job_range(stacks->of_blocks.count, work->job_count, index);
-    for (size_t i = range.first; i < range.end; i++)
-        work->blocks[i].node = stacks->cells.items[stacks->of_blocks.items[i]].node;
-    return true;
-}
-
-bool stacks_place_blocks(const struct stacks *stacks, struct block *blocks, struct error *err)
-{
-    struct placing work = {stacks, blocks, parallel_job_count(stacks->of_blocks.count)};
-    return parallel_run(place_range, &work, work.job_count, err);
-}
-
 void stacks_free(struct stacks *stacks)
 {
     for (size_t i = 0; i < stacks->latest.count; i++)
         array_free(&stacks->latest.items[i]);
     array_free(&stacks->latest);
     array_free(&stacks->cells);
-    array_free(&stacks->of_blocks);
-}
-
-void stack_batch_free(struct stack_batch *batch)
-{
-    array_free(&batch->steps);
-    array_free(&batch->frames);
+    array_free(&stacks->numbers);
 }

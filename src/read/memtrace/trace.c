@@ -1,7 +1,8 @@
-/* Reads the packets of a trace. Looking up stacks takes as long as all the rest, so the rest is
- * done on another core, some batches ahead. */
+/* Reads the packets of a trace in three stages, which take about equally long: decoding events,
+ * finding their stacks, and writing the log. Each runs some batches ahead of the next. */
 #include "read/memtrace/trace.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -37,10 +38,29 @@ static bool read_info(struct packet *packet, struct trace_info *info, struct err
     return true;
 }
 
-bool trace_read_info(struct trace *trace, struct trace_info *info, struct error *err)
+/* The strings of a packet last only until the next is read. */
+static bool keep_strings(struct trace *trace, struct error *err)
 {
+    struct trace_info *info = &trace->info;
+    const char **strings[] = {&info->executable, &info->host, &info->gc_parameters, &info->context};
+    for (size_t i = 0; i < COUNT_OF(strings); i++) {
+        *strings[i] = profile_text(trace->names, *strings[i], strlen(*strings[i]), err);
+        if (!*strings[i])
+            return false;
+    }
+    return true;
+}
+
+bool trace_start(struct trace *trace, struct input *input, const struct read_options *options,
+                 struct error *err)
+{
+    trace->names = profile_new(err);
+    if (!trace->names)
+        return false;
+    trace->decoder.locations.profile = trace->names;
+
     struct packet packet;
-    enum packet_result result = packet_read(trace->input, &packet);
+    enum packet_result result = packet_read(input, &packet);
     if (result == PACKET_END || result == PACKET_CUT)
         return error_set(err, "byte 0: the file ends inside its first packet: it is cut short, or "
                               "not a memtrace trace");
@@ -49,13 +69,15 @@ bool trace_read_info(struct trace *trace, struct trace_info *info, struct error 
                          packet.version, NEWEST_VERSION);
     if (result == PACKET_INVALID)
         return refuse_foreign(err);
-    if (!read_info(&packet, info, err))
+    if (!read_info(&packet, &trace->info, err) || !keep_strings(trace, err))
         return false;
     trace->version = packet.version;
-    trace->pid = info->pid;
     trace->decoder.start_time = packet.time;
-    return true;
+    trace->bookmark.offset = input_offset(input);
+    return ledger_start(&trace->ledger, options->destination, options->open_scratch, err);
 }
+
+/* ---- The stages ---- */
 
 static enum outcome read_next_packet(struct trace *trace, struct error *err)
 {
@@ -72,7 +94,8 @@ static enum outcome read_next_packet(struct trace *trace, struct error *err)
                          : "a packet has a damaged header");
         return OUTCOME_DAMAGED;
     }
-    if (packet->pid == trace->pid)
+    trace->bookmark.offset = input_offset(trace->input);
+    if (packet->pid == trace->info.pid)
         return events_read(&trace->decoder, packet, err);
     fault_note(&trace->foreign_packets, packet->offset);
     cursor_abandon(&packet->events);
@@ -88,59 +111,120 @@ static bool decode_batch(struct trace *trace, struct error *err)
                       : events_resume(&trace->decoder, &trace->packet, err);
     if (outcome == OUTCOME_DAMAGED) {
         trace->ended = trace->damaged = true;
+        trace->is_lost = trace->bookmark.offset > trace->packet.offset;
         trace->damage = *err;
     }
     return outcome != OUTCOME_FAILED;
 }
 
-/* The decoder takes over the slot's memory for its next batch. */
-static bool fill_slot(void *context, size_t slot, bool *last, struct error *err)
+/* Hands a batch on, and takes over the memory of one that has been used. */
+static void hand_on(struct event_batch *batch, struct event_batch *slot)
+{
+    struct event_batch used = *slot;
+    used.events.count = 0;
+    used.steps.count = 0;
+    used.frames.count = 0;
+    *slot = *batch;
+    *batch = used;
+}
+
+static bool decode_into(void *context, size_t slot, bool *last, struct error *err)
 {
     struct trace *trace = context;
     if (!decode_batch(trace, err))
         return false;
-    struct stack_batch used = trace->batches[slot];
-    used.steps.count = used.frames.count = 0;
-    trace->batches[slot] = trace->decoder.batch;
-    trace->decoder.batch = used;
+    hand_on(&trace->decoder.batch, &trace->decoded[slot]);
     *last = trace->ended;
     return true;
 }
 
-static bool read_batches(struct trace *trace, struct error *err)
+/* The last batch that this gives is an empty one. */
+static bool find_stacks_into(void *context, size_t slot, bool *last, struct error *err)
 {
-    struct pipeline line;
-    pipeline_start(&line, fill_slot, trace);
+    struct trace *trace = context;
+    size_t decoded;
+    enum pipeline_result result = pipeline_take(&trace->decoding, &decoded, err);
+    if (result == PIPELINE_FAILED)
+        return false;
+    if (result == PIPELINE_END) {
+        trace->stacked[slot].events.count = 0;
+        *last = true;
+        return true;
+    }
+    if (!stacks_add(&trace->stacks, &trace->decoded[decoded], err))
+        return false;
+    hand_on(&trace->decoded[decoded], &trace->stacked[slot]);
+    return true;
+}
+
+bool trace_read_events(struct trace *trace, struct input *input, struct error *err)
+{
+    if (trace->is_lost)
+        return true;
+    trace->input = input;
+    trace->packet = (struct packet){0};
+    trace->ended = false;
+    trace->damaged = false;
+
+    struct pipeline stacking;
+    pipeline_start(&trace->decoding, decode_into, trace);
+    pipeline_start(&stacking, find_stacks_into, trace);
     size_t slot;
     enum pipeline_result result;
     do
-        result = pipeline_take(&line, &slot, err);
-    while (result == PIPELINE_SLOT && stacks_add(&trace->stacks, &trace->batches[slot], err));
-    pipeline_stop(&line);
+        result = pipeline_take(&stacking, &slot, err);
+    while (result == PIPELINE_SLOT && ledger_add(&trace->ledger, &trace->stacked[slot], err));
+    pipeline_stop(&stacking);
+    pipeline_stop(&trace->decoding);
+    trace->input = NULL;
     return result == PIPELINE_END;
 }
 
-static bool finish_half(void *context, size_t half, struct error *err)
+/* ---- The profile ---- */
+
+struct filling {
+    struct trace *trace;
+    struct profile *profile;
+    uint32_t *node_of_stack;
+};
+
+static bool fill_half(void *context, size_t half, struct error *err)
 {
-    struct trace *trace = context;
+    const struct filling *filling = context;
+    struct trace *trace = filling->trace;
+    struct profile *profile = filling->profile;
     if (half == 0)
-        return stacks_fill_tree(&trace->stacks, &trace->profile->trees[MAIN_TREE], err);
-    return ledger_finish(&trace->decoder.ledger, err) && profile_add_up(trace->profile, err);
+        return stacks_fill_tree(&trace->stacks, &profile->trees[MAIN_TREE], filling->node_of_stack,
+                                err);
+    profile->log = ledger_publish(&trace->ledger, err);
+    return profile->log && profile_copy_frames(profile, trace->names, err);
 }
 
-bool trace_read_events(struct trace *trace, struct error *err)
+bool trace_fill_profile(struct trace *trace, struct profile *profile, struct error *err)
 {
-    if (!read_batches(trace, err))
+    size_t count = trace->stacks.numbered;
+    struct filling filling = {trace, profile, array_new(count, sizeof(uint32_t))};
+    if (!filling.node_of_stack)
+        return error_memory(err);
+    if (!parallel_run(fill_half, &filling, 2, err)) {
+        free(filling.node_of_stack);
         return false;
-    if (!parallel_run(finish_half, trace, 2, err))
-        return false;
-    return stacks_place_blocks(&trace->stacks, trace->profile->blocks.items, err);
+    }
+    assert(profile->log->stack_count == count);
+    profile->log->node_of_stack.items = filling.node_of_stack;
+    profile->log->node_of_stack.count = count;
+    profile->log->node_of_stack.capacity = count;
+    return true;
 }
 
 void trace_free(struct trace *trace)
 {
     decoder_free(&trace->decoder);
-    for (size_t i = 0; i < PIPELINE_SLOTS; i++)
-        stack_batch_free(&trace->batches[i]);
+    for (size_t i = 0; i < PIPELINE_SLOTS; i++) {
+        event_batch_free(&trace->decoded[i]);
+        event_batch_free(&trace->stacked[i]);
+    }
     stacks_free(&trace->stacks);
+    ledger_free(&trace->ledger);
+    profile_free(trace->names);
 }

@@ -1,28 +1,14 @@
-/* One pass over the packets of a memtrace trace. */
+/* The packets of a memtrace trace, and all that must be remembered to read more of them. */
 #ifndef READ_MEMTRACE_TRACE_H
 #define READ_MEMTRACE_TRACE_H
 
 #include "base/pipeline.h"
 #include "read/memtrace/events.h"
+#include "read/memtrace/ledger.h"
+#include "read/memtrace/stacks.h"
+#include "read/reader.h"
 
-/* Start from a zeroed one that has its input, and the profile here and in the decoder. */
-struct trace {
-    /* These two are in use while another thread decodes later batches. */
-    struct stacks stacks;
-    struct stack_batch batches[PIPELINE_SLOTS];
-
-    struct error damage; /* why reading stopped early; it also keeps the threads' data apart */
-    struct input *input;
-    struct profile *profile;
-    uint64_t pid;
-    struct packet packet; /* the latest */
-    struct decoder decoder;
-    struct fault foreign_packets;
-    uint16_t version;
-    bool ended, damaged;
-};
-
-/* What the first packet says. The strings last until the next packet is read. */
+/* What the first packet says. */
 struct trace_info {
     double sample_rate;
     unsigned word_bits;
@@ -30,11 +16,43 @@ struct trace_info {
     uint64_t pid;
 };
 
-bool trace_read_info(struct trace *trace, struct trace_info *info, struct error *err);
+/* The three stages of reading may run at once, and each has its own part of this. */
+struct trace {
+    struct bookmark bookmark;
+    struct trace_info info;
+    uint16_t version;
 
-/* Fills the profile's frames, tree, blocks and ticks from the other packets. Damage ends that
+    /* Decoding */
+    struct input *input;
+    struct profile *names; /* has only the names and frames, which each profile gets a copy of */
+    struct packet packet;  /* the latest */
+    struct decoder decoder;
+    struct fault foreign_packets;
+    bool ended;
+    bool damaged;        /* reading stopped early */
+    bool is_lost;        /* and inside a packet, so that it can never go on */
+    struct error damage; /* why; it also keeps the threads' data apart */
+    struct event_batch decoded[PIPELINE_SLOTS];
+
+    /* Finding stacks */
+    struct pipeline decoding;
+    struct stacks stacks;
+    struct event_batch stacked[PIPELINE_SLOTS];
+
+    /* Writing the log */
+    struct ledger ledger;
+};
+
+/* Starts a zeroed trace, and reads its first packet. Free it even if this fails. */
+bool trace_start(struct trace *trace, struct input *input, const struct read_options *options,
+                 struct error *err);
+
+/* Reads the packets that the input has from the bookmark on, and moves that. Damage ends this
  * early, and is not a failure. */
-bool trace_read_events(struct trace *trace, struct error *err);
+bool trace_read_events(struct trace *trace, struct input *input, struct error *err);
+
+/* Gives an empty profile the frames, the tree and the log of all that has been read. */
+bool trace_fill_profile(struct trace *trace, struct profile *profile, struct error *err);
 
 void trace_free(struct trace *trace);
 

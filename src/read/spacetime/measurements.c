@@ -85,7 +85,8 @@ static bool install_ticks(const struct measurements *measurements, struct profil
         double time = measurements->snapshots.items[i].time;
         fell |= time < latest;
         latest = time < latest ? latest : time;
-        if (!array_push(&profile->ticks, latest) || !array_push(&profile->snapshots, (uint32_t)i))
+        if (!array_push(&profile->ticks, latest) ||
+            !array_push(&profile->snapshots, (struct axis_point){.tick = i}))
             return error_memory(err);
     }
     return !fell || profile_warn(profile, err,

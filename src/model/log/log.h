@@ -1,0 +1,124 @@
+/* The log of a trace: every allocation, promotion and collection of a sampled block, in order of
+ * time. Each is one tick. A log can be far larger than memory, so only its index is kept there, and
+ * the rest is blobs in a store. There are three kinds.
+ *
+ * A chunk holds a few thousand consecutive events. It can be read by itself, since it repeats what
+ * was known of each older block that it mentions.
+ *
+ * What becomes of a chunk's blocks after its end is not known when it is written. These fates are
+ * written later, in blobs of their own. With them, every block of a chunk has its whole history:
+ *
+ *     chunk 0   tick 0: A is allocated   1: B is allocated   2: B is collected
+ *     chunk 1   tick 3: C is allocated   4: A, of tick 0, is collected
+ *     fates of chunk 0                   the block of tick 0 is collected at tick 4
+ *
+ * A stretch is a run of chunks, and its blob has what they add up to for each stack. A question
+ * about a moment reads the stretches before it, and only the few chunks that are left.
+ *
+ * No blob ever changes. When a trace grows, its writer adds blobs and makes a new index, and the
+ * old index still gives the old answers. */
+#ifndef MODEL_LOG_LOG_H
+#define MODEL_LOG_LOG_H
+
+#include "base/blobs.h"
+#include "model/blocks.h"
+
+#define CHUNK_EVENT_LIMIT 65536
+
+/* A chunk's blob is padded to have a byte for this many events, so that a small file cannot take
+ * long to read. */
+#define EVENTS_PER_BYTE 16
+
+struct chunk_entry {
+    uint32_t blob;
+    uint32_t end_tick;  /* one past its last */
+    int64_t last_time;  /* in microseconds */
+    uint32_t last_fate; /* the tick by which all its blocks were collected, or NO_TICK */
+    /* The blocks that were allocated in it have numbers from the first to before the second. */
+    uint32_t first_number, end_number;
+};
+
+struct fates_entry {
+    uint32_t blob;
+    uint32_t chunk;
+};
+
+/* It starts where the one before it ends. The last chunks of a log may be in none. */
+struct stretch_entry {
+    uint32_t blob;
+    uint32_t end_chunk; /* one past its last */
+};
+
+/* A raw sum for each source of a metric. Unsigned, so that it may wrap until it is checked. */
+struct amounts {
+    uint64_t of[SOURCE_COUNT];
+};
+
+struct block_log {
+    struct blob_store *store;
+    ARRAY(struct chunk_entry) chunks;
+    ARRAY(struct fates_entry) fates; /* by chunk */
+    ARRAY(struct stretch_entry) stretches;
+    /* The nodes of a tree move as it grows, so blobs have stack numbers, which stay. While this is
+     * empty, a block's `node` is its stack number. */
+    ARRAY(uint32_t) node_of_stack;
+    size_t stack_count;
+
+    /* The rest is for profile_finish(), and is not in a log that comes from a cache. */
+    ARRAY(struct amounts) totals; /* before each chunk; without the lifetimes */
+    struct amounts final;
+    double magnitudes[SOURCE_COUNT]; /* see metric_check_magnitude() */
+    uint32_t peak_tick;              /* of the live samples */
+};
+
+/* Releases the store. NULL is ignored. */
+void log_free(struct block_log *log);
+
+/* Whether an index from a file is one that can be relied on. */
+bool log_is_sound(const struct block_log *log);
+
+static inline uint32_t log_first_tick(const struct block_log *log, size_t chunk)
+{
+    return chunk ? log->chunks.items[chunk - 1].end_tick : 0;
+}
+
+static inline uint32_t log_tick_count(const struct block_log *log)
+{
+    return log_first_tick(log, log->chunks.count);
+}
+
+/* The time of the tick before a chunk; 0 before the first. */
+static inline int64_t log_time_before(const struct block_log *log, size_t chunk)
+{
+    return chunk ? log->chunks.items[chunk - 1].last_time : 0;
+}
+
+static inline uint32_t log_node_of(const struct block_log *log, uint32_t stack)
+{
+    return log->node_of_stack.items ? log->node_of_stack.items[stack] : stack;
+}
+
+/* The chunk that has a tick: the first for -1, and their count for a tick past the last. */
+size_t log_chunk_of(const struct block_log *log, int64_t tick);
+
+/* Adds what one event does to each source but the lifetimes. */
+static inline void amounts_add(struct amounts *amounts, const struct block *block,
+                               enum block_event event)
+{
+    if (event == BLOCK_PROMOTED) {
+        amounts->of[SOURCE_PROMOTED] += block->samples;
+        return;
+    }
+    int64_t parts = block_weight(block, SOURCE_LIVE_BLOCKS);
+    if (event == BLOCK_COLLECTED) {
+        amounts->of[SOURCE_LIVE_SAMPLES] -= block->samples;
+        amounts->of[SOURCE_LIVE_BLOCKS] -= parts;
+        return;
+    }
+    amounts->of[SOURCE_LIVE_SAMPLES] += block->samples;
+    amounts->of[SOURCE_LIVE_BLOCKS] += parts;
+    amounts->of[SOURCE_ALLOCATED] += block->samples;
+    amounts->of[SOURCE_ALLOCATED_BLOCKS] += parts;
+}
+
+#endif
