@@ -8,10 +8,14 @@
 #include "cli/table.h"
 #include "export/csv.h"
 
+/* A table is aligned and printed in batches, each of which ends at one of these. */
+#define BATCH_ROWS 10000
+#define BATCH_BYTES (4 << 20)
+
 struct printer {
     struct table table;
     struct names keys; /* the columns' names; for JSON, made all different */
-    size_t rows;
+    size_t rows;       /* so far; for a table, in this batch */
 };
 
 static bool is_number(const struct sql_value *value)
@@ -41,6 +45,15 @@ static bool add_to_table(void *context, const struct sql_row *row, struct error 
             table->columns.items[i].right = true;
         table_cell(table, "%s", row->values[i].text ? row->values[i].text : "");
     }
+    printer->rows++;
+    if (printer->rows < BATCH_ROWS && table->cells.size < BATCH_BYTES)
+        return true;
+
+    printer->rows = 0;
+    if (!table_flush(table, err))
+        return false;
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return error_errno(err, "cannot write the result");
     return true;
 }
 
@@ -132,12 +145,9 @@ static bool run_sql(struct arguments *arguments, struct error *err)
     bool ok = sql_run(session->profile, arguments->operands[1], print, &printer, err);
     if (ok && print == print_json_row)
         puts(printer.rows ? "\n]" : "[]");
-    if (ok && print == add_to_table) {
-        ok = table_print(&printer.table, err);
-    } else {
-        array_free(&printer.table.columns);
-        buffer_free(&printer.table.cells);
-    }
+    if (ok && print == add_to_table)
+        ok = table_flush(&printer.table, err);
+    table_free(&printer.table);
     names_free(&printer.keys);
     session_close(session);
     return ok;

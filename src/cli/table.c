@@ -9,7 +9,7 @@
 
 void table_column(struct table *table, const char *title, bool right)
 {
-    if (!array_push(&table->columns, (struct table_column){title, right}))
+    if (!array_push(&table->columns, (struct table_column){.title = title, .right = right}))
         table->cells.failed = true;
 }
 
@@ -27,12 +27,12 @@ void table_cell(struct table *table, const char *format, ...)
 }
 
 /* Prints cells that each end in a NUL. Blanks are held back until text follows them. */
-static void print_cells(const struct table *table, const struct buffer *cells, const size_t *widths)
+static void print_cells(const struct table *table, const struct buffer *cells)
 {
     size_t column = 0, blanks = 0;
     for (size_t at = 0; at < cells->size; at += strlen(cells->data + at) + 1) {
         const char *cell = cells->data + at;
-        size_t spare = widths[column] - text_width(cell);
+        size_t spare = table->columns.items[column].width - text_width(cell);
         bool right = table->columns.items[column].right;
         blanks += right ? spare : 0;
         if (*cell) {
@@ -47,16 +47,17 @@ static void print_cells(const struct table *table, const struct buffer *cells, c
     }
 }
 
-static void measure_cells(const struct table *table, const struct buffer *cells, size_t *widths)
+static void measure_cells(struct table *table, const struct buffer *cells)
 {
     for (size_t at = 0, index = 0; at < cells->size; at += strlen(cells->data + at) + 1, index++) {
-        size_t width = text_width(cells->data + at),
-               *widest = &widths[index % table->columns.count];
-        *widest = width > *widest ? width : *widest;
+        struct table_column *column = &table->columns.items[index % table->columns.count];
+        size_t width = text_width(cells->data + at);
+        if (width > column->width)
+            column->width = width;
     }
 }
 
-bool table_print(struct table *table, struct error *err)
+static bool print_heading(struct table *table, struct error *err)
 {
     struct table heading = {0};
     bool titled = false;
@@ -65,20 +66,41 @@ bool table_print(struct table *table, struct error *err)
         table_cell(&heading, "%s", title ? title : "");
         titled = titled || title;
     }
-    size_t *widths = array_new(table->columns.count, sizeof *widths);
-    bool ok = widths && !table->cells.failed && !heading.cells.failed;
-    if (ok && table->columns.count) {
-        measure_cells(table, &heading.cells, widths);
-        measure_cells(table, &table->cells, widths);
-        if (titled)
-            print_cells(table, &heading.cells, widths);
-        print_cells(table, &table->cells, widths);
+    bool ok = !heading.cells.failed;
+    if (ok && titled) {
+        measure_cells(table, &heading.cells);
+        print_cells(table, &heading.cells);
     }
-    free(widths);
-    buffer_free(&heading.cells);
-    buffer_free(&table->cells);
-    array_free(&table->columns);
+    table_free(&heading);
     if (!ok)
         return error_memory(err);
     return true;
+}
+
+bool table_flush(struct table *table, struct error *err)
+{
+    if (table->cells.failed)
+        return error_memory(err);
+    if (table->columns.count == 0)
+        return true;
+    measure_cells(table, &table->cells);
+    if (!table->started && !print_heading(table, err))
+        return false;
+    table->started = true;
+    print_cells(table, &table->cells);
+    buffer_clear(&table->cells);
+    return true;
+}
+
+void table_free(struct table *table)
+{
+    buffer_free(&table->cells);
+    array_free(&table->columns);
+}
+
+bool table_print(struct table *table, struct error *err)
+{
+    bool ok = table_flush(table, err);
+    table_free(table);
+    return ok;
 }

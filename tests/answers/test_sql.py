@@ -5,11 +5,13 @@ import csv
 import io
 import json
 import re
+import signal
 import sqlite3
+import subprocess
 
 import pytest
 
-from harness import ROOT, corpus, refusal, report, run, standin
+from harness import PROFVIEW, ROOT, corpus, refusal, report, run, standin
 from memtrace.decoder import decode
 from memtrace.expected import readable
 
@@ -171,3 +173,25 @@ def test_mistakes_are_named():
     assert "no such table: heap" in refusal("sql", corpus(LEAK), "SELECT * FROM heap")
     assert "empty" in refusal("sql", corpus(LEAK), " ", status=2)
     assert "xml" in refusal("sql", corpus(LEAK), "SELECT 1", "--format", "xml", status=2)
+
+
+COUNTING = "WITH RECURSIVE counting(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM counting) "
+
+
+def test_a_table_is_aligned_in_batches_and_its_columns_only_widen():
+    query = "SELECT iif(n = 10002, 'wider', 'a') AS t, n FROM counting LIMIT 20001"
+    assert run("sql", corpus(LEAK), COUNTING + query).stdout.splitlines() == [
+        "t      n",
+        *(f"a  {n:5}" for n in range(1, 10001)),
+        *(f"{'wider' if n == 10002 else 'a':5}  {n:5}" for n in range(10001, 20002))]
+
+
+def test_a_table_without_end_is_printed_as_it_goes():
+    command = [PROFVIEW, "sql", corpus(LEAK), COUNTING + "SELECT n FROM counting"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        assert [process.stdout.readline() for _ in range(2)] == [b"    n\n", b"    1\n"]
+        process.stdout.close()
+        assert process.wait() == -signal.SIGPIPE
+    with open("/dev/full", "wb") as full:
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE)
+    assert done.returncode == 1 and b"cannot write the result" in done.stderr
