@@ -107,6 +107,10 @@ libprofview_a_SOURCES += \
 	src/answer/top.h src/answer/total.c src/answer/total.h
 
 libprofview_a_SOURCES += \
+	src/answer/stack_history.c src/answer/stack_history.h src/answer/stack_lister.c \
+	src/answer/stack_lister.h
+
+libprofview_a_SOURCES += \
 	src/analysis/budget.c src/analysis/budget.h src/analysis/compare.c src/analysis/compare.h \
 	src/analysis/evidence.c src/analysis/evidence.h src/analysis/leaks.c src/analysis/leaks.h \
 	src/analysis/undecided.h
@@ -147,6 +151,7 @@ libprofview_a_SOURCES += \
 	src/export/csv.c src/export/csv.h src/export/export.c src/export/export.h \
 	src/export/folded.c src/export/gzip.c src/export/gzip.h src/export/html.c \
 	src/export/merged.c src/export/merged.h src/export/perfetto.c src/export/perfetto.h \
+	src/export/perfetto_output.c src/export/perfetto_output.h \
 	src/export/perfetto_slices.c src/export/perfetto_stacks.c src/export/pprof.c \
 	src/export/request.c src/export/request.h src/export/stat.c
 

@@ -21,7 +21,7 @@ check-outside: check-pprof check-perfetto
 check-pprof: all
 	$(run_pytest) '$(srcdir)/tests/outside' -m 'not perfetto'
 
-check-perfetto: all
+check-perfetto: all bench/generate_memtrace
 	$(run_pytest) '$(srcdir)/tests/outside' -m perfetto
 
 # The large and the public inputs, which are not in the repository.

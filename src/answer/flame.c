@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "answer/flame_children.h"
+#include "base/cancel.h"
 
 struct candidate {
     struct bundle bundle;
@@ -153,6 +154,8 @@ static bool grow(struct growing *work, struct flame *flame, struct error *err)
     if (!add_box(work, &all, 0, err))
         return false;
     while (work->heap.count && (!plan->query.limit || work->boxes.count <= plan->query.limit)) {
+        if (!cancel_check(err))
+            return false;
         struct candidate next = pop_candidate(work);
         if (!add_box(work, &next.bundle, next.parent, err))
             return false;

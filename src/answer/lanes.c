@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/cancel.h"
 #include "query/plan.h"
 
 /* Times here are whole steps of the profile's clock, so that their sums are exact. */
@@ -139,6 +140,8 @@ static bool is_hidden(const struct measure *measure, const struct span *span)
 static bool add_up_spans(struct measure *measure, uint32_t *lanes, struct error *err)
 {
     for (size_t i = 0; i < measure->profile->spans.count; i++) {
+        if (!cancel_check_step(i, err))
+            return false;
         const struct span *span = &measure->profile->spans.items[i];
         lanes[i] = NO_LANE;
         if (!touches(measure->timeline, span) || is_hidden(measure, span))

@@ -1,6 +1,8 @@
 #include "answer/stacks.h"
 
+#include "answer/stack_lister.h"
 #include "answer/total.h"
+#include "base/cancel.h"
 #include "query/plan.h"
 #include "query/sums.h"
 
@@ -51,7 +53,6 @@ struct walk {
     size_t metric_count;
     struct weights *weights; /* for each metric */
     int64_t *values;         /* likewise, of the stack at hand */
-    entry_list entries;      /* of that stack */
     stack_visitor *visit;
     void *context;
 };
@@ -88,25 +89,32 @@ static bool weigh_stack(const struct walk *walk, size_t side, uint32_t node)
     return any;
 }
 
-static bool visit_side(struct walk *walk, size_t index, struct error *err)
+static bool visit_nodes(struct walk *walk, size_t index, struct stack_lister *lister,
+                        struct error *err)
 {
     const struct side *side = &walk->plan.sides[index];
     for (uint32_t node = 0; node < side->selection.node_count; node++) {
+        if (!cancel_check_step(node, err))
+            return false;
         if (!weigh_stack(walk, index, node) || !drilldown_selects(&side->drilldown, node))
             continue;
-        if (!list_entries(&walk->plan, &side->selection, node, &walk->entries, err))
+        struct stack stack;
+        if (!stack_lister_list(lister, node, &stack, err))
             return false;
-        struct stack stack = {
-            .profile = side->profile,
-            .node = node,
-            .entries = walk->entries.items,
-            .depth = walk->entries.count,
-            .values = walk->values,
-        };
+        stack.values = walk->values;
         if (!walk->visit(walk->context, &stack, err))
             return false;
     }
     return true;
+}
+
+static bool visit_side(struct walk *walk, size_t index, struct error *err)
+{
+    struct stack_lister lister = {.table = walk->plan.table,
+                                  .selection = &walk->plan.sides[index].selection};
+    bool ok = visit_nodes(walk, index, &lister, err);
+    stack_lister_free(&lister);
+    return ok;
 }
 
 static bool visit_sides(struct walk *walk, struct error *err)
@@ -140,7 +148,6 @@ bool query_stacks(struct engine *engine, const struct query *query, const char *
         free(walk.weights[i].of_node);
     free(walk.weights);
     free(walk.values);
-    array_free(&walk.entries);
     plan_close(&walk.plan);
     return ok;
 }

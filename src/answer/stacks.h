@@ -26,6 +26,7 @@ struct stack {
     uint32_t node;                     /* in the metrics' tree */
     const struct stack_entry *entries; /* innermost first, whatever the direction */
     size_t depth;
+    size_t shared; /* so many outermost entries are those of the stack that was visited before */
     const int64_t *values; /* one for each metric asked for; negated for the base */
 };
 

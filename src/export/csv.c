@@ -6,6 +6,7 @@
 
 #include "answer/chart.h"
 #include "answer/top.h"
+#include "base/cancel.h"
 #include "base/text.h"
 #include "export/export.h"
 
@@ -71,10 +72,13 @@ static bool write_table(const struct export_request *request, FILE *out, struct 
         return false;
     fprintf(out, "name,function,file,line,self,total,%sunit,key\n",
             top.summary.is_difference ? "old,new," : "");
-    for (size_t i = 0; i < top.count; i++)
+    bool ok = true;
+    for (size_t i = 0; ok && i < top.count; i++) {
         print_row(&top.rows[i], &top.summary, out);
+        ok = cancel_check(err);
+    }
     top_free(&top);
-    return true;
+    return ok;
 }
 
 static bool write_series(const struct export_request *request, FILE *out, struct error *err)
@@ -88,14 +92,16 @@ static bool write_series(const struct export_request *request, FILE *out, struct
         csv_text(out, chart.layers[layer].group->name);
     }
     putc('\n', out);
-    for (size_t i = 0; i < chart.count; i++) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < chart.count; i++) {
         fprintf(out, "%.15g,%" PRId64, chart.times[i], chart.totals[i]);
         for (size_t layer = 0; layer < chart.layer_count; layer++)
             fprintf(out, ",%" PRId64, chart.layers[layer].values[i]);
         putc('\n', out);
+        ok = cancel_check(err);
     }
     chart_free(&chart);
-    return true;
+    return ok;
 }
 
 static bool write_csv(const struct export_request *request, FILE *out, struct error *err)

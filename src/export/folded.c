@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "answer/stacks.h"
+#include "base/cancel.h"
 #include "export/export.h"
 #include "export/merged.h"
 
@@ -10,6 +11,8 @@
 struct folded {
     struct merged stacks;
     ARRAY(int64_t) values; /* by node of `stacks` */
+    struct buffer line;    /* the labels of the latest path, */
+    ARRAY(size_t) ends;    /* and where each ends in it */
 };
 
 static bool add_stack(void *context, const struct stack *stack, struct error *err)
@@ -25,20 +28,36 @@ static bool add_stack(void *context, const struct stack *stack, struct error *er
     return true;
 }
 
-static bool print_lines(struct folded *folded, FILE *out, struct error *err)
+/* Keeps what the line shares with the one before. */
+static bool make_line(struct folded *folded, uint32_t node, struct error *err)
 {
     struct merged *stacks = &folded->stacks;
-    for (uint32_t node = 0; node < folded->values.count && !ferror(out); node++) {
+    if (!merged_path(stacks, node, err))
+        return false;
+    size_t shared = stacks->path_shared;
+    folded->ends.count = shared;
+    folded->line.size = shared ? folded->ends.items[shared - 1] : 0;
+    for (size_t i = shared; i < stacks->path.count; i++) {
+        if (i)
+            buffer_putc(&folded->line, SEPARATOR);
+        buffer_puts(&folded->line, names_text(&stacks->labels, stacks->path.items[i]));
+        if (folded->line.failed || !array_push(&folded->ends, folded->line.size))
+            return error_memory(err);
+    }
+    return true;
+}
+
+static bool print_lines(struct folded *folded, FILE *out, struct error *err)
+{
+    for (uint32_t node = 0; node < folded->values.count; node++) {
         if (!folded->values.items[node])
             continue;
-        if (!merged_path(stacks, node, err))
+        if (!cancel_check(err) || !make_line(folded, node, err))
             return false;
-        for (size_t i = 0; i < stacks->path.count; i++) {
-            if (i)
-                putc(SEPARATOR, out);
-            fputs(names_text(&stacks->labels, stacks->path.items[i]), out);
-        }
+        fwrite(folded->line.data, 1, folded->line.size, out);
         fprintf(out, " %" PRId64 "\n", folded->values.items[node]);
+        if (ferror(out))
+            break;
     }
     return true;
 }
@@ -53,6 +72,8 @@ static bool write_folded(const struct export_request *request, FILE *out, struct
         print_lines(&folded, out, err);
     merged_free(&folded.stacks);
     array_free(&folded.values);
+    buffer_free(&folded.line);
+    array_free(&folded.ends);
     return ok;
 }
 

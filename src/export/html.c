@@ -4,6 +4,7 @@
 
 #include "answer/total.h"
 #include "assets/assets.h"
+#include "base/cancel.h"
 #include "export/export.h"
 #include "report/report.h"
 
@@ -32,6 +33,8 @@ struct baker {
 static bool bake(struct baker *baker, const char *key, report_builder *build,
                  const struct query *query, struct error *err)
 {
+    if (!cancel_check(err))
+        return false;
     json_t *answer = build(baker->session, query, err);
     if (!answer)
         return false;
@@ -90,13 +93,14 @@ static bool bake_metric(struct baker *baker, const struct metric *metric, struct
 }
 
 /* A metric that cannot take the query, such as one that the base lacks, is left out. */
-static bool takes_query(const struct baker *baker, const struct metric *metric)
+static bool bake_if_possible(struct baker *baker, const struct metric *metric, struct error *err)
 {
     struct query query = *baker->query;
     query.metric = metric->name;
     struct summary summary;
-    struct error ignored;
-    return query_summary(baker->session->engine, &query, &summary, &ignored);
+    if (!query_summary(baker->session->engine, &query, &summary, err))
+        return err->kind != ERROR_FAILURE;
+    return bake_metric(baker, metric, err);
 }
 
 static bool bake_answers(struct baker *baker, struct error *err)
@@ -110,8 +114,9 @@ static bool bake_answers(struct baker *baker, struct error *err)
         return false;
     for (size_t i = 0; i < profile->metric_count; i++) {
         const struct metric *metric = &profile->metrics[i];
-        if ((metric == baker->chosen || takes_query(baker, metric)) &&
-            !bake_metric(baker, metric, err))
+        bool ok = metric == baker->chosen ? bake_metric(baker, metric, err)
+                                          : bake_if_possible(baker, metric, err);
+        if (!ok)
             return false;
     }
     return true;

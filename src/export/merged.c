@@ -2,6 +2,7 @@
  * with the one before, and only the rest is looked up. */
 #include "export/merged.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -21,6 +22,7 @@ void merged_free(struct merged *merged)
     map_free(&merged->label_by_source);
     array_free(&merged->latest);
     array_free(&merged->path);
+    array_free(&merged->path_nodes);
     buffer_free(&merged->text);
 }
 
@@ -85,10 +87,20 @@ static name_id find_label(struct merged *merged, const struct profile *profile,
     return label;
 }
 
+/* Most nodes have one child, which was added right after them. Only the other children are in the
+ * tree's hash table, which would otherwise take most of the time and the memory. */
 static uint32_t labelled_child(struct merged *merged, uint32_t parent, name_id label,
                                struct error *err)
 {
-    return label ? tree_child(&merged->tree, parent, label, err) : NO_NODE;
+    if (!label)
+        return NO_NODE;
+    struct tree *tree = &merged->tree;
+    uint32_t next = parent + 1;
+    if (next == tree->nodes.count)
+        return tree_append(tree, parent, label, err);
+    if (tree->nodes.items[next].parent == parent && tree->nodes.items[next].frame == label)
+        return next;
+    return tree_child(tree, parent, label, err);
 }
 
 uint32_t merged_add(struct merged *merged, const struct stack *stack, struct error *err)
@@ -97,8 +109,9 @@ uint32_t merged_add(struct merged *merged, const struct stack *stack, struct err
         return labelled_child(merged, ROOT_NODE,
                               names_add_text(&merged->labels, NO_STACK_LABEL, err), err);
 
-    uint32_t node = ROOT_NODE;
-    for (size_t i = 0; i < stack->depth; i++) {
+    assert(stack->shared <= merged->latest.count);
+    uint32_t node = stack->shared ? merged->latest.items[stack->shared - 1].node : ROOT_NODE;
+    for (size_t i = stack->shared; i < stack->depth; i++) {
         const struct stack_entry *entry = &stack->entries[stack->depth - 1 - i];
         const void *source = label_source(merged, entry);
         if (i < merged->latest.count && merged->latest.items[i].source == source) {
@@ -119,17 +132,26 @@ uint32_t merged_add(struct merged *merged, const struct stack *stack, struct err
 
 bool merged_path(struct merged *merged, uint32_t node, struct error *err)
 {
+    /* Climb to where the path before is met. Along any path, the numbers of the nodes rise. */
     const struct node *nodes = merged->tree.nodes.items;
-    merged->path.count = 0;
-    for (; node != ROOT_NODE; node = nodes[node].parent)
-        if (!array_push(&merged->path, nodes[node].frame))
-            return error_memory(err);
+    size_t shared = merged->path.count;
+    size_t added = 0;
+    for (uint32_t above = node;; above = nodes[above].parent) {
+        while (shared > 0 && merged->path_nodes.items[shared - 1] > above)
+            shared--;
+        if (above == (shared > 0 ? merged->path_nodes.items[shared - 1] : ROOT_NODE))
+            break;
+        added++;
+    }
 
-    name_id *labels = merged->path.items;
-    for (size_t low = 0, high = merged->path.count; low + 1 < high; low++, high--) {
-        name_id inner = labels[low];
-        labels[low] = labels[high - 1];
-        labels[high - 1] = inner;
+    merged->path_shared = merged->path.count = merged->path_nodes.count = shared;
+    if (!array_reserve(&merged->path, added) || !array_reserve(&merged->path_nodes, added))
+        return error_memory(err);
+    merged->path.count = merged->path_nodes.count = shared + added;
+    for (size_t i = shared + added; i > shared; i--) {
+        merged->path.items[i - 1] = nodes[node].frame;
+        merged->path_nodes.items[i - 1] = node;
+        node = nodes[node].parent;
     }
     return true;
 }

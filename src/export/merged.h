@@ -19,6 +19,8 @@ struct merged {
     struct map label_by_source;
     ARRAY(struct merged_step) latest; /* the stack added last, outermost first */
     ARRAY(name_id) path;              /* see merged_path() */
+    ARRAY(uint32_t) path_nodes;       /* the node at each of its labels */
+    size_t path_shared;               /* so many of its labels are those of the path before */
     struct buffer text;
 };
 
@@ -26,7 +28,8 @@ struct merged {
 bool merged_init(struct merged *merged, enum grouping by, char separator, struct error *err);
 void merged_free(struct merged *merged);
 
-/* The node of a stack, never the root; NO_NODE on failure. */
+/* The node of a stack, never the root; NO_NODE on failure. It must get every stack that a query
+ * visits, since it relies on what each shares with the one before. */
 uint32_t merged_add(struct merged *merged, const struct stack *stack, struct error *err);
 
 /* Fills `path` with a node's labels, outermost first. */

@@ -2,6 +2,7 @@
  * samples and slices the profile has in the files beside this one. */
 #include "export/perfetto.h"
 
+#include <errno.h>
 #include <math.h>
 
 #include "answer/chart.h"
@@ -113,6 +114,31 @@ static bool add_process(struct perfetto *perfetto, const char *name, struct erro
     return ok;
 }
 
+static bool flush(struct perfetto *perfetto, struct error *err)
+{
+    if (pftrace_flush(perfetto->trace) != PFTRACE_OK)
+        return error_set(err, "%s", pftrace_error(perfetto->trace));
+    errno = perfetto_output_flush(&perfetto->output);
+    if (errno)
+        return error_errno(err, "cannot write the trace");
+    return true;
+}
+
+/* The format spells out every stack in full, which for a heap is many times the profile's size. The
+ * other packets stay plain, for scripts that read them without Perfetto. */
+static bool write_compressed_heap(struct perfetto *perfetto, struct error *err)
+{
+    if (!flush(perfetto, err))
+        return false;
+    perfetto->output.compressing = true;
+    if (!perfetto_write_heap(perfetto, err))
+        return false;
+    if (!flush(perfetto, err))
+        return false;
+    perfetto->output.compressing = false;
+    return true;
+}
+
 static bool write_trace(struct perfetto *perfetto, const char *name, struct error *err)
 {
     if (!find_stretch(perfetto, err))
@@ -123,15 +149,13 @@ static bool write_trace(struct perfetto *perfetto, const char *name, struct erro
         return false;
     if (!write_events(perfetto, err))
         return false;
-    if (!perfetto_write_heap(perfetto, err))
+    if (!write_compressed_heap(perfetto, err))
         return false;
     if (!perfetto_write_samples(perfetto, err))
         return false;
     if (!perfetto_write_slices(perfetto, err))
         return false;
-    if (pftrace_flush(perfetto->trace) != PFTRACE_OK)
-        return error_set(err, "%s", pftrace_error(perfetto->trace));
-    return true;
+    return flush(perfetto, err);
 }
 
 static bool write_perfetto(const struct export_request *request, FILE *out, struct error *err)
@@ -142,17 +166,19 @@ static bool write_perfetto(const struct export_request *request, FILE *out, stru
     if (!engine_metric(session->engine, request->query, err))
         return false;
     struct perfetto perfetto = {
-        .trace = pftrace_open_stream(out),
+        .output.stream = out,
         .engine = session->engine,
         .profile = session->profile,
         .query = export_query_by_function(request),
     };
+    perfetto.trace = pftrace_open_callback(perfetto_output_write, &perfetto.output);
     if (!perfetto.trace)
         return error_memory(err);
     perfetto.query.metric = NULL;
 
     bool ok = write_trace(&perfetto, session->name, err);
     pftrace_close(perfetto.trace);
+    perfetto_output_free(&perfetto.output);
     return ok;
 }
 

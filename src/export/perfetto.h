@@ -7,11 +7,13 @@
 
 #include "base/units.h"
 #include "export/export.h"
+#include "export/perfetto_output.h"
 #include "perfetto/pftrace.h"
 #include "query/summary.h"
 
 struct perfetto {
     struct pftrace *trace;
+    struct perfetto_output output; /* which the trace writes to */
     pftrace_track process;
     struct engine *engine;
     struct profile *profile;

@@ -4,6 +4,7 @@
 
 #include "answer/stacks.h"
 #include "answer/timeline.h"
+#include "base/cancel.h"
 #include "base/text.h"
 #include "export/merged.h"
 #include "export/perfetto.h"
@@ -141,15 +142,18 @@ static bool write_spans(struct slices *slices, struct error *err)
     if (!slices->tracks)
         return error_memory(err);
     bool ok = true;
-    for (size_t i = 0; ok && i < profile->spans.count; i++)
-        if (slices->selected[i] && !slices->hidden[profile->spans.items[i].node])
-            ok = write_span(slices, &profile->spans.items[i]);
+    for (size_t i = 0; ok && i < profile->spans.count; i++) {
+        const struct span *span = &profile->spans.items[i];
+        ok = cancel_check_step(i, err);
+        if (ok && slices->selected[i] && !slices->hidden[span->node] && !write_span(slices, span))
+            ok = error_memory(err);
+    }
     for (size_t i = 0; i < profile->tracks.count; i++)
         finish_threads(slices, &slices->tracks[i]);
     free(slices->tracks);
-    if (!ok || slices->text.failed)
+    if (ok && slices->text.failed)
         return error_memory(err);
-    return true;
+    return ok;
 }
 
 /* The engine leaves hidden frames out of the stacks that it gives. */

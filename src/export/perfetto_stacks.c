@@ -2,7 +2,8 @@
 #include <string.h>
 
 #include "answer/chart.h"
-#include "answer/stacks.h"
+#include "answer/stack_history.h"
+#include "base/cancel.h"
 #include "export/merged.h"
 #include "export/perfetto.h"
 
@@ -69,25 +70,38 @@ struct heap_stack {
 };
 
 struct heap_snapshots {
+    const struct perfetto *perfetto;
+    const double *times;
     struct stacks stacks;
+    ARRAY(pftrace_stack) handles;       /* of the history's stacks; several may read the same */
     ARRAY(struct heap_stack) by_handle; /* that of handle i at i - 1 */
     ARRAY(pftrace_stack) changed;       /* since the last snapshot */
 };
 
-static bool add_change(void *context, const struct stack *stack, struct error *err)
+/* In preorder each stack repeats most of the one before it, and so they compress well. */
+static bool add_heap_stack(void *context, const struct stack *stack, struct error *err)
 {
     struct heap_snapshots *heap = context;
     pftrace_stack handle = stack_handle(&heap->stacks, stack, err);
     if (!handle)
         return false;
+    if (!array_push(&heap->handles, handle))
+        return error_memory(err);
     if (handle > heap->by_handle.count && !array_push(&heap->by_handle, (struct heap_stack){0}))
         return error_memory(err);
+    return true;
+}
+
+static bool add_change(void *context, size_t stack, const int64_t *gains, struct error *err)
+{
+    struct heap_snapshots *heap = context;
+    pftrace_stack handle = heap->handles.items[stack];
     struct heap_stack *state = &heap->by_handle.items[handle - 1];
     if (!state->changed && !array_push(&heap->changed, handle))
         return error_memory(err);
     state->changed = true;
     for (size_t i = 0; i < HEAP_METRIC_COUNT; i++)
-        state->values[i] += stack->values[i];
+        state->values[i] += gains[i];
     return true;
 }
 
@@ -104,8 +118,11 @@ static void raise_totals(uint64_t *allocated, uint64_t *freed, int64_t live,
     *freed = *allocated - held;
 }
 
-static void write_changes(struct heap_snapshots *heap, const struct perfetto *perfetto, double time)
+static bool write_snapshot(void *context, size_t index, struct error *err)
 {
+    struct heap_snapshots *heap = context;
+    const struct perfetto *perfetto = heap->perfetto;
+    int64_t time = perfetto_time(perfetto, heap->times[index]);
     for (size_t i = 0; i < heap->changed.count; i++) {
         pftrace_stack handle = heap->changed.items[i];
         struct heap_stack *state = &heap->by_handle.items[handle - 1];
@@ -114,38 +131,37 @@ static void write_changes(struct heap_snapshots *heap, const struct perfetto *pe
                      state->values[ALLOCATED_BYTES]);
         raise_totals(&totals->allocated_blocks, &totals->freed_blocks, state->values[LIVE_BLOCKS],
                      0);
-        pftrace_heap(perfetto->trace, perfetto->process, handle, totals,
-                     perfetto_time(perfetto, time));
+        if (pftrace_heap(perfetto->trace, perfetto->process, handle, totals, time) != PFTRACE_OK)
+            return error_set(err, "%s", pftrace_error(perfetto->trace));
         state->changed = false;
     }
     heap->changed.count = 0;
+    return true;
 }
 
-static struct moment moment_of_tick(int64_t tick)
-{
-    return (struct moment){.kind = tick < 0 ? MOMENT_START : MOMENT_TICK, .index = tick};
-}
-
-/* Asks only for what changed since the snapshot before, which is little of a large heap. */
+/* A snapshot has only what changed since the one before, which is little of a large heap. */
 static bool write_snapshots(const struct perfetto *perfetto, const int64_t *ticks,
                             const double *times, size_t count, struct error *err)
 {
     const char *heap_metrics[HEAP_METRIC_COUNT];
     for (size_t i = 0; i < HEAP_METRIC_COUNT; i++)
         heap_metrics[i] = metric_roles[heap_roles[i]].name;
-    struct heap_snapshots heap = {0};
-    struct query query = perfetto->query;
-    query.at = (struct moment){0};
-    query.to = moment_of_tick(-1);
+    struct heap_snapshots heap = {.perfetto = perfetto, .times = times};
+    struct stack_history history = {
+        .metrics = heap_metrics,
+        .metric_count = HEAP_METRIC_COUNT,
+        .ticks = ticks,
+        .tick_count = count,
+        .introduce = add_heap_stack,
+        .change = add_change,
+        .end_stretch = write_snapshot,
+        .context = &heap,
+    };
     bool ok = stacks_init(&heap.stacks, perfetto, err);
-    for (size_t i = 0; ok && i < count; i++) {
-        query.from = query.to;
-        query.to = moment_of_tick(ticks[i]);
-        ok = query_stacks(perfetto->engine, &query, heap_metrics, HEAP_METRIC_COUNT, add_change,
-                          &heap, NULL, err);
-        write_changes(&heap, perfetto, times[i]);
-    }
+    if (ok)
+        ok = query_stack_history(perfetto->engine, &perfetto->query, &history, err);
     stacks_free(&heap.stacks);
+    array_free(&heap.handles);
     array_free(&heap.by_handle);
     array_free(&heap.changed);
     return ok;
@@ -218,13 +234,16 @@ static bool add_cores(struct samples *samples, const struct perfetto *perfetto, 
     return true;
 }
 
-static void write_series(const struct samples *samples, const struct perfetto *perfetto)
+static bool write_series(const struct samples *samples, const struct perfetto *perfetto,
+                         struct error *err)
 {
     const struct summary *summary = &perfetto->summary;
     const struct series *series = &summary->metric->series;
     size_t first = summary->is_range ? series_count_before(series, summary->from_tick + 1) : 0;
     size_t end = series_count_before(series, summary->tick + 1);
     for (size_t i = first; i < end; i++) {
+        if (!cancel_check_step(i, err))
+            return false;
         const struct change *change = &series->changes.items[i];
         pftrace_stack stack = map_get(&samples->handles, change->node);
         if (stack == MAP_NONE || change->node == ROOT_NODE)
@@ -235,6 +254,7 @@ static void write_series(const struct samples *samples, const struct perfetto *p
         pftrace_sample(perfetto->trace, core->thread, core->number, stack,
                        perfetto_time(perfetto, perfetto->profile->ticks.items[change->tick]));
     }
+    return true;
 }
 
 bool perfetto_write_samples(struct perfetto *perfetto, struct error *err)
@@ -249,7 +269,7 @@ bool perfetto_write_samples(struct perfetto *perfetto, struct error *err)
               query_stacks(perfetto->engine, &perfetto->query, NULL, 0, add_sampled_stack, &samples,
                            NULL, err);
     if (ok)
-        write_series(&samples, perfetto);
+        ok = write_series(&samples, perfetto, err);
     stacks_free(&samples.stacks);
     map_free(&samples.handles);
     array_free(&samples.cores);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "answer/timeline.h"
+#include "base/cancel.h"
 #include "report/report.h"
 
 /* A span, at its place in the log. */
@@ -98,9 +99,11 @@ static bool write_stat(const struct export_request *request, FILE *out, struct e
     bool ok = entries || error_memory(err);
     if (ok)
         put_in_log_order(profile, entries);
-    for (size_t i = 0; ok && i < profile->spans.count; i++)
-        if (selected[entries[i].span - profile->spans.items])
+    for (size_t i = 0; ok && i < profile->spans.count; i++) {
+        ok = cancel_check_step(i, err);
+        if (ok && selected[entries[i].span - profile->spans.items])
             ok = write_record(out, profile, entries[i].span, err);
+    }
     free(entries);
     free(selected);
     return ok;

@@ -49,6 +49,20 @@ static bool are_frames(const struct pftrace *trace, const pftrace_frame *frames,
     return true;
 }
 
+/* As wire_number() for each, but with one check for room: these are most of a heap profile. */
+static void add_frames(struct wire *wire, const pftrace_frame *frames, size_t count)
+{
+    const size_t longest = 6; /* a key, and 32 bits as a varint */
+    if (!wire_reserve(wire, count < SIZE_MAX / longest ? count * longest : SIZE_MAX))
+        return;
+    uint8_t *next = wire->data + wire->size;
+    for (size_t i = 0; i < count; i++) {
+        *next++ = STACK_FRAME << 3 | WIRE_VARINT;
+        next += wire_store_varint(next, frames[i]);
+    }
+    wire->size = (size_t)(next - wire->data);
+}
+
 pftrace_stack pftrace_add_stack(struct pftrace *trace, const pftrace_frame *frames, size_t count)
 {
     if (pft_settle(trace))
@@ -61,8 +75,7 @@ pftrace_stack pftrace_add_stack(struct pftrace *trace, const pftrace_frame *fram
     pftrace_stack stack = ++trace->stack_count;
     size_t start = wire_open(&trace->interned, INTERNED_STACK);
     wire_number(&trace->interned, ENTRY_ID, stack);
-    for (size_t i = 0; i < count; i++)
-        wire_number(&trace->interned, STACK_FRAME, frames[i]);
+    add_frames(&trace->interned, frames, count);
     wire_close(&trace->interned, start);
     return pft_settle(trace) ? 0 : stack;
 }

@@ -1,12 +1,14 @@
 """Perfetto's trace processor reads profview's exports."""
 
+import json
 import re
+import subprocess
 from collections import Counter
 
 import pytest
 
 from export.exported import expected, expected_folded, expected_table, export, function_log
-from harness import corpus
+from harness import BUILD, corpus
 from outside.validators import trace_rows
 
 pytestmark = pytest.mark.perfetto
@@ -67,6 +69,17 @@ def test_the_stacks_of_the_heap(options, rows):
         "select count(distinct ts) from heap_profile_allocation")
     assert dict(stacks) == wanted
     assert snapshots == 1 if options else 50 < snapshots <= 100
+
+
+def test_a_heap_of_many_compressed_packets(rows, tmp_path):
+    made = json.loads(subprocess.check_output(
+        [BUILD / "bench/generate_memtrace", "--allocations=30000", tmp_path / "made.ctf"]))
+    sample = round(8 / made["sample_rate"])
+    [heap] = rows(tmp_path / "made.ctf", [], HEAP_OVER_TIME)
+    _, live, _, allocated = heap[-1]
+    assert live == made["live_samples_at_end"] * sample
+    assert allocated == made["total_samples"] * sample
+    assert (tmp_path / "trace").stat().st_size < 2 * (tmp_path / "made.ctf").stat().st_size
 
 
 def test_a_capture_gives_samples(rows):

@@ -14,6 +14,7 @@ const RPC = { sequence: 1, method: 2, data: 101, query: 103, appendResult: 201, 
 const RESULT = { column: 1, error: 2, batch: 3 };
 const BATCH = { types: 1, integers: 2, reals: 3, texts: 5 };
 const CELL = { integer: 2, real: 3, text: 4 };
+const PIECE_SIZE = 1 << 24; // of a trace; a message of 100 MB is lost without an error
 
 function varint(number) {
   const bytes = [];
@@ -125,7 +126,10 @@ function rowsAsJson(call, sql) {
 
 const [directory, trace, ...queries] = process.argv.slice(2);
 const call = await startProcessor(directory);
-const [loaded] = call(METHOD.append, [RPC.data, readFileSync(trace)]);
-checked(values(loaded, RPC.appendResult)[0]);
+const content = readFileSync(trace);
+for (let start = 0; start < content.length; start += PIECE_SIZE) {
+  const [loaded] = call(METHOD.append, [RPC.data, content.subarray(start, start + PIECE_SIZE)]);
+  checked(values(loaded, RPC.appendResult)[0]);
+}
 call(METHOD.finalize);
 process.stdout.write(`[${queries.map((sql) => rowsAsJson(call, sql))}]\n`);
