@@ -128,6 +128,7 @@ libprofview_a_SOURCES += \
 	src/analysis/leaks/suspects.c src/analysis/leaks/suspects.h src/analysis/leaks/troughs.c
 
 libprofview_a_SOURCES += \
+	src/present/activities.c src/present/activities.h \
 	src/present/chart_rules.c src/present/chart_rules.h src/present/color.c \
 	src/present/color.h src/present/describe.c src/present/describe.h src/present/folding.c \
 	src/present/folding.h src/present/group_pattern.c src/present/group_pattern.h \

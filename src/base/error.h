@@ -19,6 +19,25 @@ struct error {
     char message[1024]; /* one line, no full stop; may hold a profile's text, so escape it */
 };
 
+/* What a thread is doing. A message that ends in OUT_OF_MEMORY is completed from it:
+ *
+ *     out of memory while reading the profile; free some memory, or record a shorter run
+ *
+ * A thread without one leaves the message short, for the next error_prefix() to complete. */
+struct activity {
+    const char *doing;
+    const char *advice; /* how to need less memory; may be NULL */
+};
+
+/* Every layer may read. The other activities are in present/activities.h. */
+extern const struct activity activity_reading;
+
+#define OUT_OF_MEMORY "out of memory"
+
+/* Returns the one before. The threads of parallel_run() inherit their caller's. */
+const struct activity *error_set_activity(const struct activity *activity);
+const struct activity *error_activity(void);
+
 void error_format(struct error *err, enum error_kind kind, const char *format, ...)
     PRINTF_LIKE(3, 4);
 void error_format_prefix(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -33,7 +52,7 @@ static inline bool error_false(void)
 #define error_set(err, ...) (error_format(err, ERROR_FAILURE, __VA_ARGS__), error_false())
 #define error_usage(err, ...) (error_format(err, ERROR_USAGE, __VA_ARGS__), error_false())
 #define error_request(err, ...) (error_format(err, ERROR_REQUEST, __VA_ARGS__), error_false())
-#define error_memory(err) error_set(err, "out of memory")
+#define error_memory(err) error_set(err, OUT_OF_MEMORY)
 /* The text, a colon, and what errno says. */
 #define error_errno(err, ...) (error_format_errno(err, __VA_ARGS__), error_false())
 /* Puts the text and a colon before the message that is there. */

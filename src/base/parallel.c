@@ -16,7 +16,8 @@ struct work {
     parallel_job *job;
     void *context;
     size_t count;
-    struct cancel *cancel; /* the caller's */
+    struct cancel *cancel;           /* the caller's, */
+    const struct activity *activity; /* and so is this */
     atomic_size_t next;
     pthread_mutex_t lock; /* guards the two below */
     size_t first_failed;  /* `count` while none has */
@@ -46,6 +47,7 @@ static void *take_jobs(void *argument)
 {
     struct work *work = argument;
     cancel_use(work->cancel);
+    error_set_activity(work->activity);
     for (size_t index; (index = work->next++) < work->count;) {
         struct error err;
         if (work->job(work->context, index, &err))
@@ -67,6 +69,7 @@ bool parallel_run(parallel_job *job, void *context, size_t count, struct error *
                         .context = context,
                         .count = count,
                         .cancel = cancel_current(),
+                        .activity = error_activity(),
                         .lock = PTHREAD_MUTEX_INITIALIZER,
                         .first_failed = count,
                         .err = err};

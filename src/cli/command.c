@@ -29,7 +29,9 @@ static void print_warnings(const char *path, const struct profile *profile)
 
 struct session *command_open(const struct arguments *arguments, struct error *err)
 {
+    const struct activity *before = error_set_activity(&activity_reading);
     struct session *session = session_open(&arguments->session, err);
+    error_set_activity(before);
     if (session) {
         print_warnings(session->options.main.path, session->profile);
         print_warnings(session->options.base.path, session->base);

@@ -62,6 +62,7 @@ static void add_sparkline(struct table *table, const int64_t *values, size_t cou
     struct buffer line = {0};
     text_append_sparkline(&line, highest, width, text_locale_is_utf8());
     table_cell(table, "%s", buffer_text(&line));
+    table->cells.failed |= line.failed;
     buffer_free(&line);
 }
 

@@ -9,6 +9,7 @@
 #include "cli/help.h"
 #include "cli/suggest.h"
 #include "config.h"
+#include "present/activities.h"
 
 #ifdef HAVE_MALLOPT
 #include <malloc.h>
@@ -37,6 +38,7 @@ static const struct command *find_command(const char *name, struct error *err)
 
 static bool run_command(const struct command *command, int count, char **words, struct error *err)
 {
+    error_set_activity(activity_named(command->name));
     struct arguments arguments;
     bool ok = arguments_parse(&arguments, command, count, words, err);
     if (!ok && err->kind == ERROR_USAGE && !text_ends_with(err->message, "?"))

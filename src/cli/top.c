@@ -73,6 +73,7 @@ static bool print_rows(const struct top *top, const struct query *query, bool ke
         if (layout.keys)
             table_cell(&table, "%s", row->group->key);
     }
+    table.cells.failed |= spark.failed;
     buffer_free(&spark);
     putchar('\n');
     return table_print(&table, err);
