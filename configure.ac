@@ -27,7 +27,7 @@ PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11], [], [MISSING([Jansson 2.11], [li
 PKG_CHECK_MODULES([PCRE2], [libpcre2-8 >= 10.32], [], [MISSING([PCRE2 10.32], [libpcre2-dev])])
 AC_SEARCH_LIBS([iconv_open], [iconv])
 AC_SEARCH_LIBS([pthread_create], [pthread])
-AC_CHECK_FUNCS([mallopt])
+AC_CHECK_FUNCS([mallopt malloc_trim])
 
 dnl Optional libraries: --with-NAME insists, --without-NAME refuses, and the default detects.
 AC_ARG_WITH([bfd], [AS_HELP_STRING([--without-bfd], [do not read symbols from executables])],

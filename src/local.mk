@@ -163,6 +163,8 @@ libprofview_a_SOURCES += \
 	src/export/picture/timeline.c
 
 libprofview_a_SOURCES += \
+	src/http/download.c src/http/download.h src/http/gate.c src/http/gate.h \
+	src/http/stream.c src/http/stream.h \
 	src/http/listener.c src/http/listener.h src/http/message.c src/http/message.h \
 	src/http/routes.c src/http/routes.h src/http/served.c src/http/served.h src/http/server.c \
 	src/http/server.h src/http/status.c src/http/status.h

@@ -6,6 +6,8 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "http/gate.h"
+#include "http/stream.h"
 
 enum http_status {
     HTTP_OK = 200,
@@ -22,9 +24,13 @@ struct parameter {
     const char *name, *value; /* decoded; the value is NULL without an "=" */
 };
 
+/* Its texts last until the response has been sent. */
 struct request {
     const char *path;
     ARRAY(struct parameter) parameters; /* in order */
+    /* The server's gates for heavy work. A download keeps its place while a slow client reads, so
+     * downloads have their own. */
+    struct gate *queries, *downloads;
 };
 
 struct response {
@@ -33,13 +39,21 @@ struct response {
     const char *file_name; /* for a download: a literal that needs no quoting. Otherwise NULL */
     char *body;            /* from malloc(); NULL if memory ran out */
     size_t size;
+    struct stream *rest; /* what follows `body`; NULL if that is all */
 };
 
 /* Drops the reference. NULL, from a builder that failed, gives false. */
 bool response_json(struct response *response, json_t *document, struct error *err);
 
+/* Waits for the start of what the source writes. False if it fails by then, which for most
+ * failures it does. The caller sets the media type. */
+bool response_stream(struct response *response, struct stream_source source, struct error *err);
+
 /* {"error": message} */
 void response_error(struct response *response, enum http_status status, const char *format, ...)
     PRINTF_LIKE(3, 4);
+
+/* Leaves it zeroed. */
+void response_free(struct response *response);
 
 #endif

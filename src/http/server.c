@@ -2,7 +2,18 @@
 #include "http/server.h"
 
 #include <microhttpd.h>
+#include <poll.h>
 #include <string.h>
+#include <sys/socket.h>
+#include <time.h>
+
+#include "base/cancel.h"
+#include "base/text.h"
+#include "config.h"
+
+#ifdef HAVE_MALLOC_TRIM
+#include <malloc.h>
+#endif
 
 #define REQUEST_LIMIT 65536 /* bytes in the request line and the headers */
 /* Room to take in a request that is past the limit, so that the refusal can name the limit. The
@@ -10,13 +21,83 @@
 #define CONNECTION_MEMORY (4 * REQUEST_LIMIT)
 #define CONNECTION_LIMIT 512
 #define IDLE_SECONDS 20
+#define QUERY_PLACES 4
+#define DOWNLOAD_PLACES 4
+#define PIECE_SIZE (1 << 16) /* bytes of a stream that are sent at once */
+#define HEAVY_SECONDS 0.2    /* a request that takes longer may have used much memory */
+#define GRACE_SECONDS 0.1    /* see client_has_gone() */
 
 struct server {
     struct MHD_Daemon *daemon;
     const struct listener *listener;
     request_handler *handle;
     void *context;
+    struct gate queries, downloads;
 };
+
+/* One request, from its headers until its response has been sent or given up. */
+struct exchange {
+    struct MHD_Connection *connection;
+    int socket;
+    double start;
+    struct cancel cancel;
+    struct response response;
+    uint64_t stream_size; /* with response.body; MHD_SIZE_UNKNOWN unless it was measured */
+};
+
+/* ---- Memory ---- */
+
+/* A large document is millions of small blocks. Once they are freed, glibc keeps them for the next
+ * one, and in its "fast bins" even malloc_trim() cannot give them back. */
+static void prepare_allocator(void)
+{
+#ifdef HAVE_MALLOC_TRIM
+    mallopt(M_MXFAST, 0);
+#endif
+}
+
+static void give_memory_back(void)
+{
+#ifdef HAVE_MALLOC_TRIM
+    malloc_trim(0);
+#endif
+}
+
+/* ---- The client ---- */
+
+static double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+/* A client that has only closed its sending side looks the same as one that has gone, and through
+ * a tunnel that is how one that has gone arrives. So it counts as gone, after a moment in which a
+ * quick question, as from `nc -N`, still gets its answer. */
+static bool client_has_gone(void *context)
+{
+    const struct exchange *exchange = context;
+    if (seconds_now() - exchange->start < GRACE_SECONDS)
+        return false;
+    struct pollfd watch = {.fd = exchange->socket, .events = POLLRDHUP};
+    return poll(&watch, 1, 0) > 0;
+}
+
+/* The library would count the time that the server works as the client's silence. */
+static void set_idle_limit(const struct exchange *exchange, unsigned seconds)
+{
+    MHD_set_connection_option(exchange->connection, MHD_CONNECTION_OPTION_TIMEOUT, seconds);
+}
+
+/* HTTP/1.0 has no chunks, so there an orderly close would say that the body is complete. */
+static void reset_connection(const struct exchange *exchange)
+{
+    struct sockaddr nowhere = {.sa_family = AF_UNSPEC};
+    (void)connect(exchange->socket, &nowhere, sizeof nowhere);
+}
+
+/* ---- Responses ---- */
 
 static const struct {
     const char *name, *value;
@@ -46,23 +127,79 @@ static bool add_headers(struct MHD_Response *reply, const struct response *respo
     return MHD_add_response_header(reply, "Content-Type", response->media_type);
 }
 
-/* Takes over the body. MHD_NO, for want of memory, closes the connection. */
-static enum MHD_Result send_response(struct MHD_Connection *connection, struct response *response)
+static ssize_t read_rest(struct exchange *exchange, char *bytes, size_t size)
 {
+    struct error err;
+    size_t got;
+    set_idle_limit(exchange, 0);
+    bool ok = stream_read(exchange->response.rest, bytes, size, &got, &err);
+    set_idle_limit(exchange, IDLE_SECONDS);
+    if (ok)
+        return got ? (ssize_t)got : MHD_CONTENT_READER_END_OF_STREAM;
+
+    /* The status has been sent, so this is the only place left to give the cause. */
+    if (!exchange->cancel.called_off) {
+        flockfile(stderr);
+        fputs("profview: warning: a download was broken off: ", stderr);
+        text_print(stderr, err.message);
+        fputc('\n', stderr);
+        funlockfile(stderr);
+    }
+    reset_connection(exchange);
+    return MHD_CONTENT_READER_END_WITH_ERROR;
+}
+
+static ssize_t read_body(void *context, uint64_t position, char *bytes, size_t size)
+{
+    struct exchange *exchange = context;
+    const struct response *response = &exchange->response;
+    if (position >= response->size)
+        return read_rest(exchange, bytes, size);
+    if (size > response->size - position)
+        size = response->size - position;
+    memcpy(bytes, response->body + position, size);
+    return (ssize_t)size;
+}
+
+/* HEAD asks for the length. Without one, libmicrohttpd 0.9.75 would also send a stray last chunk.
+ */
+static void measure_stream(struct exchange *exchange)
+{
+    struct response *response = &exchange->response;
+    exchange->stream_size = response->size;
+    for (size_t got = 1; got > 0; exchange->stream_size += got) {
+        struct error err;
+        if (!stream_read(response->rest, response->body, response->size, &got, &err)) {
+            response_free(response);
+            response_error(response, HTTP_FAILURE, "%s", err.message);
+            return;
+        }
+    }
+}
+
+/* MHD_NO, for want of memory, closes the connection. */
+static enum MHD_Result send_response(struct exchange *exchange)
+{
+    const struct response *response = &exchange->response;
     if (!response->body)
         return MHD_NO;
-    struct MHD_Response *reply =
-        MHD_create_response_from_buffer_with_free_callback(response->size, response->body, free);
-    if (!reply) {
-        free(response->body);
+    struct MHD_Response *reply;
+    if (response->rest)
+        reply = MHD_create_response_from_callback(exchange->stream_size, PIECE_SIZE, read_body,
+                                                  exchange, NULL);
+    else
+        reply =
+            MHD_create_response_from_buffer(response->size, response->body, MHD_RESPMEM_PERSISTENT);
+    if (!reply)
         return MHD_NO;
-    }
-    enum MHD_Result result = add_headers(reply, response)
-                                 ? MHD_queue_response(connection, response->status, reply)
-                                 : MHD_NO;
+    enum MHD_Result result = MHD_NO;
+    if (add_headers(reply, response))
+        result = MHD_queue_response(exchange->connection, response->status, reply);
     MHD_destroy_response(reply);
     return result;
 }
+
+/* ---- Requests ---- */
 
 static const char *header(struct MHD_Connection *connection, const char *name)
 {
@@ -110,8 +247,53 @@ static enum MHD_Result gather_parameter(void *context, enum MHD_ValueKind kind, 
         response_error(gathering->response, HTTP_BAD_REQUEST, "a parameter holds a NUL");
     else if (name_size &&
              !array_push(&gathering->request.parameters, (struct parameter){name, value}))
-        response_error(gathering->response, HTTP_FAILURE, "out of memory");
+        response_error(gathering->response, HTTP_FAILURE,
+                       OUT_OF_MEMORY " while reading the request; free some memory");
     return gathering->response->status ? MHD_NO : MHD_YES;
+}
+
+static void answer(struct server *server, struct exchange *exchange, const char *method,
+                   const char *path)
+{
+    struct response *response = &exchange->response;
+    struct gathering gathering = {
+        .request = {.path = path, .queries = &server->queries, .downloads = &server->downloads},
+        .response = response,
+    };
+    MHD_get_connection_values_n(exchange->connection, MHD_GET_ARGUMENT_KIND, gather_parameter,
+                                &gathering);
+    if (!response->status) {
+        set_idle_limit(exchange, 0);
+        cancel_use(&exchange->cancel);
+        server->handle(server->context, &gathering.request, response);
+        cancel_use(NULL);
+        if (response->rest && strcmp(method, "HEAD") == 0)
+            measure_stream(exchange);
+        set_idle_limit(exchange, IDLE_SECONDS);
+    }
+    array_free(&gathering.request.parameters);
+
+    if (exchange->cancel.called_off) {
+        response_free(response);
+        response_error(response, HTTP_BAD_REQUEST,
+                       "the query was stopped, since the client closed its side of the connection");
+    }
+}
+
+static struct exchange *exchange_new(struct MHD_Connection *connection)
+{
+    struct exchange *exchange = malloc(sizeof *exchange);
+    if (!exchange)
+        return NULL;
+    *exchange = (struct exchange){
+        .connection = connection,
+        .socket =
+            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
+        .start = seconds_now(),
+        .stream_size = MHD_SIZE_UNKNOWN,
+        .cancel = {.is_unwanted = client_has_gone, .context = exchange},
+    };
+    return exchange;
 }
 
 /* The library calls this once for the headers, and again when the request is complete. An answer to
@@ -121,19 +303,43 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
                                   const char *upload, size_t *upload_size, void **seen)
 {
     struct server *server = context;
-    struct response response = {0};
     (void)version, (void)upload, (void)upload_size;
-    if (!*seen) {
-        *seen = server;
-        return refuse(server, connection, method, &response) ? send_response(connection, &response)
-                                                             : MHD_YES;
+    if (*seen) {
+        answer(server, *seen, method, path);
+        return send_response(*seen);
     }
-    struct gathering gathering = {.request.path = path, .response = &response};
-    MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, gather_parameter, &gathering);
-    if (!response.status)
-        server->handle(server->context, &gathering.request, &response);
-    array_free(&gathering.request.parameters);
-    return send_response(connection, &response);
+    struct exchange *exchange = exchange_new(connection);
+    if (!exchange)
+        return MHD_NO;
+    *seen = exchange;
+    if (refuse(server, connection, method, &exchange->response))
+        return send_response(exchange);
+    return MHD_YES;
+}
+
+/* However the request ended. Its texts and its socket are still there, for a stream's writer. */
+static void on_completion(void *context, struct MHD_Connection *connection, void **seen,
+                          enum MHD_RequestTerminationCode how)
+{
+    (void)context, (void)connection, (void)how;
+    struct exchange *exchange = *seen;
+    if (!exchange)
+        return;
+    exchange->cancel.called_off = true;
+    response_free(&exchange->response);
+    if (seconds_now() - exchange->start > HEAVY_SECONDS)
+        give_memory_back();
+    free(exchange);
+    *seen = NULL;
+}
+
+/* ---- The server ---- */
+
+static void server_free(struct server *server)
+{
+    gate_free(&server->queries);
+    gate_free(&server->downloads);
+    free(server);
 }
 
 struct server *server_start(struct listener *listener, request_handler *handle, void *context,
@@ -145,6 +351,9 @@ struct server *server_start(struct listener *listener, request_handler *handle, 
         return NULL;
     }
     *server = (struct server){.listener = listener, .handle = handle, .context = context};
+    prepare_allocator();
+    gate_init(&server->queries, QUERY_PLACES);
+    gate_init(&server->downloads, DOWNLOAD_PLACES);
     struct MHD_OptionItem options[] = {
         {MHD_OPTION_LISTEN_SOCKET, listener->socket, NULL},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY, NULL},
@@ -152,12 +361,13 @@ struct server *server_start(struct listener *listener, request_handler *handle, 
         {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, NULL},
         {MHD_OPTION_END, 0, NULL},
     };
-    server->daemon = MHD_start_daemon(
-        MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL,
-        on_request, server, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+    server->daemon =
+        MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC,
+                         0, NULL, NULL, on_request, server, MHD_OPTION_NOTIFY_COMPLETED,
+                         on_completion, NULL, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
     if (!server->daemon) {
         error_errno(err, "cannot start the server");
-        free(server);
+        server_free(server);
         return NULL;
     }
     listener->socket = -1;
@@ -167,5 +377,5 @@ struct server *server_start(struct listener *listener, request_handler *handle, 
 void server_stop(struct server *server)
 {
     MHD_stop_daemon(server->daemon);
-    free(server);
+    server_free(server);
 }

@@ -25,7 +25,6 @@ static const struct {
     {"print", {"printing the profile", SHORTER_RUN}},
     {"process", {"writing the .p file", SHORTER_RUN}},
     {"record", {"recording", NULL}},
-    {"reload", {"reading the profile again", "restart the server, which drops the old one first"}},
     {"series", {"making the chart", "try a lower --limit or fewer points"}},
     {"serve", {"starting the server", NULL}},
     {"sql", {"running the SQL query", "sort, group or join fewer rows"}},

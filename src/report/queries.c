@@ -62,7 +62,7 @@ json_t *report_top(struct session *session, const struct query *query, struct er
     if (!query_top(session->engine, query, &top, err))
         return NULL;
     json_t *rows = json_array();
-    for (size_t i = 0; i < top.count; i++)
+    for (size_t i = 0; rows && i < top.count; i++)
         rows = report_append(rows, describe_row(&top, &top.rows[i]));
     json_t *document = describe_selection(session, query, &top.summary);
     document = report_set(add_integer(document, "available", (int64_t)top.available), "rows", rows);
@@ -119,7 +119,7 @@ json_t *report_flame(struct session *session, const struct query *query, struct 
     if (!query_flame(session->engine, query, &flame, err))
         return NULL;
     json_t *boxes = json_array();
-    for (size_t i = 0; i < flame.count; i++)
+    for (size_t i = 0; boxes && i < flame.count; i++)
         boxes = report_append(boxes, describe_box(&flame, &flame.boxes[i]));
     json_t *document =
         report_set(describe_selection(session, query, &flame.summary), "boxes", boxes);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/cancel.h"
+
 static const struct {
     const char *name;
     report_builder *build;
@@ -24,6 +26,9 @@ report_builder *report_find(const char *name)
 /* JSON lets DEL and the C1 controls stand, but a terminal would obey them. */
 static int append_piece(const char *piece, size_t size, void *context)
 {
+    struct error called_off;
+    if (!cancel_check(&called_off))
+        return -1;
     const uint8_t *bytes = (const uint8_t *)piece;
     size_t done = 0;
     for (size_t i = 0; i < size; i++) {
@@ -42,7 +47,9 @@ static int append_piece(const char *piece, size_t size, void *context)
 bool report_dump(const json_t *document, bool pretty, struct buffer *out, struct error *err)
 {
     size_t flags = JSON_ENCODE_ANY | (pretty ? JSON_INDENT(2) : JSON_COMPACT);
-    if (json_dump_callback(document, append_piece, out, flags) != 0 || out->failed)
-        return error_memory(err);
-    return true;
+    if (json_dump_callback(document, append_piece, out, flags) == 0 && !out->failed)
+        return true;
+    if (!cancel_check(err))
+        return false;
+    return error_memory(err);
 }

@@ -1,6 +1,7 @@
 #include "report/values.h"
 
 #include "base/buffer.h"
+#include "base/cancel.h"
 #include "base/text.h"
 
 json_t *report_text(const char *text)
@@ -27,6 +28,13 @@ json_t *report_integers(const int64_t *values, size_t count)
 
 json_t *report_append(json_t *array, json_t *item)
 {
+    /* Every long document grows here, so this is where one is given up. */
+    struct error called_off;
+    if (!cancel_check(&called_off)) {
+        json_decref(item);
+        json_decref(array);
+        return NULL;
+    }
     if (json_array_append_new(array, item) == 0)
         return array;
     json_decref(array);
@@ -53,7 +61,7 @@ json_t *report_merge(json_t *object, json_t *more)
 
 json_t *report_done(json_t *document, struct error *err)
 {
-    if (!document)
+    if (!document && cancel_check(err))
         error_memory(err);
     return document;
 }

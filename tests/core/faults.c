@@ -1,6 +1,7 @@
 /* Loaded with LD_PRELOAD, this makes things go wrong at exact moments, as the environment asks:
  *
  *   FAIL_ALLOCATION=N    the Nth allocation after main() has started fails
+ *   FAIL_ABOVE=N         every allocation of more than N bytes fails
  *   COUNT_ALLOCATIONS=1  their number is printed at exit
  *   KILL_AT_SYNC=1       SIGKILL comes when an output is written but not yet in place
  *   CHANGE=shrink|rewrite|grow, CHANGE_FILE=PATH    after the first read of a file
@@ -11,6 +12,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,6 +27,7 @@ void *__libc_realloc(void *old, size_t size);
 
 static atomic_long allocations;
 static long failing;
+static size_t largest = SIZE_MAX;
 static bool started;
 
 /* main() calls this first. Libraries that start before it may not survive a failure. */
@@ -34,13 +37,16 @@ char *setlocale(int category, const char *locale)
     char *result = real(category, locale);
     const char *setting = getenv("FAIL_ALLOCATION");
     failing = setting ? strtol(setting, NULL, 10) : 0;
+    setting = getenv("FAIL_ABOVE");
+    if (setting)
+        largest = strtoul(setting, NULL, 10);
     started = true;
     return result;
 }
 
-static bool fails(void)
+static bool fails(size_t size)
 {
-    if (!started || ++allocations != failing)
+    if (!started || (++allocations != failing && size <= largest))
         return false;
     errno = ENOMEM;
     return true;
@@ -48,17 +54,17 @@ static bool fails(void)
 
 void *malloc(size_t size)
 {
-    return fails() ? NULL : __libc_malloc(size);
+    return fails(size) ? NULL : __libc_malloc(size);
 }
 
 void *calloc(size_t count, size_t size)
 {
-    return fails() ? NULL : __libc_calloc(count, size);
+    return fails(count * size) ? NULL : __libc_calloc(count, size);
 }
 
 void *realloc(void *old, size_t size)
 {
-    return fails() ? NULL : __libc_realloc(old, size);
+    return fails(size) ? NULL : __libc_realloc(old, size);
 }
 
 __attribute__((destructor)) static void report(void)

@@ -1,5 +1,6 @@
 """Signals, full disks, changing files and lack of memory: nothing good is lost."""
 
+import http.client
 import json
 import os
 import resource
@@ -10,7 +11,9 @@ import subprocess
 import pytest
 
 from core.samples import SAMPLES, sample
-from harness import PROFVIEW, ROOT, corpus, refusal, report, run
+from export.exported import function_log
+from harness import PROFVIEW, ROOT, corpus, refusal, report, run, serving
+from server.client import fetch, send_raw
 
 SHOP = corpus("spacetime/shop-leak.spacetime")
 
@@ -132,7 +135,8 @@ def starved(shim, *arguments, steps=60):
         if done.returncode == 0:
             assert done.stdout == whole.stdout, number
         else:
-            assert done.returncode == 1 and b"memory" in done.stderr, (number, done.stderr)
+            assert done.returncode == 1, (number, done.stderr)
+            assert done.stderr.count(b" memory while ") == 1, (number, done.stderr)
             failures += 1
     assert failures > steps / 4
 
@@ -151,6 +155,46 @@ def test_memory_running_out_while_processing(shim, format):
 def test_memory_running_out_while_answering(shim, tmp_path, command):
     run("process", corpus("memtrace/leak.ctf"), "-o", tmp_path / "leak.p")
     starved(shim, *command.split(), tmp_path / "leak.p")
+
+
+@pytest.mark.unsanitized
+def test_a_lack_of_memory_names_the_work_and_the_limit():
+    def limit():
+        resource.setrlimit(resource.RLIMIT_AS, (500_000 * 1024, 500_000 * 1024))
+
+    assert refusal("sql", SHOP, "SELECT length(randomblob(900000000))", preexec_fn=limit,
+                   env={"PROFVIEW_THREADS": "1"}) == (
+        "profview: SQL: out of memory while running the SQL query; raise `ulimit -v` from 500000, "
+        "or sort, group or join fewer rows\n")
+
+
+@pytest.mark.unsanitized
+def test_a_lack_of_memory_while_reading(shim):
+    message = refusal("top", SHOP, "--no-cache", env={**shim, "FAIL_ABOVE": "50000"})
+    assert "out of memory while reading the profile; " in message and "shorter run" in message
+
+
+@pytest.mark.unsanitized
+def test_a_download_that_fails_does_not_look_complete(shim, tmp_path):
+    """The folded stacks are 3 MB of short lines, and then a line of 12 MB."""
+    name = "x" * 60_000
+    outer = [(name, depth, 30 - depth) for depth in range(10)]
+    function_log(tmp_path / "log", ("leaf", 10, 20), *[(name, 10, 20)] * 190, *reversed(outer))
+    run("process", tmp_path / "log")
+    env = {**os.environ, **shim, "FAIL_ABOVE": "8000000"}
+    with open(tmp_path / "errors", "w") as errors, \
+            serving(tmp_path / "log.p", env=env, stderr=errors) as server:
+        early = fetch(server, "/api/export?format=folded&focus=leaf")
+        assert early.status == 500
+        assert early.json()["error"].startswith("out of memory while writing the export; ")
+
+        with pytest.raises((http.client.IncompleteRead, ConnectionResetError)):
+            fetch(server, "/api/export?format=folded")
+        request = b"GET /api/export?format=folded HTTP/1.0\r\nHost: localhost\r\n\r\n"
+        with send_raw(server, request) as connection, pytest.raises(ConnectionResetError):
+            while connection.recv(1 << 20):
+                pass
+    assert (tmp_path / "errors").read_text().count("broken off: out of memory while writing") == 2
 
 
 @pytest.mark.parametrize("name", [

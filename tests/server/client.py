@@ -4,8 +4,10 @@ import collections
 import contextlib
 import http.client
 import json
+import re
 import socket
 import urllib.parse
+from pathlib import Path
 
 
 class Reply(collections.namedtuple("Reply", "status headers body")):
@@ -39,3 +41,16 @@ def send_raw(server, data):
     connection = socket.create_connection(address(server), timeout=120)
     connection.sendall(data)
     return connection
+
+
+def status_bytes(server, field):
+    status = Path(f"/proc/{server.process.pid}/status").read_text()
+    return 1024 * int(re.search(rf"{field}:\s*(\d+)", status)[1])
+
+
+def resident_bytes(server):
+    return status_bytes(server, "VmRSS")
+
+
+def peak_bytes(server):
+    return status_bytes(server, "VmHWM")

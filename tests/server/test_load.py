@@ -3,14 +3,12 @@
 import concurrent.futures
 import os
 import random
-import re
 import time
-from pathlib import Path
 
 import pytest
 
 from harness import corpus, serving
-from server.client import ask, connect, fetch, send_raw
+from server.client import ask, connect, fetch, resident_bytes, send_raw
 
 CLIENTS = 64
 SECONDS = 30
@@ -18,11 +16,6 @@ PATHS = ["/", "/api/info", "/api/leaks", "/api/series?by=file", "/api/top?by=lin
          "/api/top?metric=calls", "/api/top?focus=shop&at=3", "/api/flame?inverted=1",
          "/api/export?format=folded", "/api/top?limit=x", "/nothing"]
 REQUEST = b"GET /api/info HTTP/1.1\r\nHost: localhost\r\n\r\n"
-
-
-def resident_bytes(server):
-    status = Path(f"/proc/{server.process.pid}/status").read_text()
-    return 1024 * int(re.search(r"VmRSS:\s*(\d+)", status)[1])
 
 
 def behave(server, expected, rng, deadline):
