@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import growth
+import load
 import mame
 import perfetto
 import process
@@ -27,6 +28,7 @@ SECTIONS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "page": repaint.figures,
     "mame": mame.figures,
     "perfetto": perfetto.figures,
+    "load": load.figures,
     "growth": growth.figures,
     "huge": growth.huge_figures,
 }

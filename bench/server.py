@@ -20,6 +20,7 @@ Parameters = Mapping[str, str | Sequence[str]]
 @dataclass(frozen=True)
 class Server:
     url: str  # ends in a slash
+    pid: int
 
     def get(self, name: str, parameters: Parameters) -> tuple[float, bytes]:
         """The seconds that /api/NAME took to answer in full, and its answer."""
@@ -45,6 +46,6 @@ def serving(bench: Bench, *arguments: str | Path) -> Iterator[Server]:
             line = process.stdout.readline()
             if not line.startswith("Serving on "):
                 raise RuntimeError("the server did not start")
-            yield Server(line.split()[2])
+            yield Server(line.split()[2], process.pid)
         finally:
             process.send_signal(signal.SIGINT)
