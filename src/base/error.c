@@ -10,7 +10,7 @@
 
 const struct activity activity_reading = {"reading the profile", "record a shorter run"};
 
-static _Thread_local const struct activity *current_activity;
+static _Thread_local const struct activity *current_activity = &activity_reading;
 
 const struct activity *error_set_activity(const struct activity *activity)
 {
@@ -56,7 +56,7 @@ void error_format(struct error *err, enum error_kind kind, const char *format, .
     va_end(arguments);
     err->kind = kind;
     memcpy(err->message, message, strlen(message) + 1);
-    if (current_activity && kind == ERROR_FAILURE && is_lack_of_memory(message))
+    if (kind == ERROR_FAILURE && is_lack_of_memory(message))
         explain_lack_of_memory(err, current_activity);
 }
 

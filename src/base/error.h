@@ -22,14 +22,14 @@ struct error {
 /* What a thread is doing. A message that ends in OUT_OF_MEMORY is completed from it:
  *
  *     out of memory while reading the profile; free some memory, or record a shorter run
- *
- * A thread without one leaves the message short, for the next error_prefix() to complete. */
+ */
 struct activity {
     const char *doing;
     const char *advice; /* how to need less memory; may be NULL */
 };
 
-/* Every layer may read. The other activities are in present/activities.h. */
+/* A thread starts with this one, since those that work in the background read. The others are in
+ * present/activities.h. */
 extern const struct activity activity_reading;
 
 #define OUT_OF_MEMORY "out of memory"

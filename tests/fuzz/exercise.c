@@ -56,7 +56,7 @@ static void run_report(struct session *session, const struct query *query, repor
     struct error err = {0};
     json_t *document = build(session, query, &err);
     /* Memory does not run out here, so this would be a value that JSON cannot hold. */
-    if (!document && strcmp(err.message, "out of memory") == 0)
+    if (!document && strstr(err.message, OUT_OF_MEMORY " while") == err.message)
         abort();
     json_decref(document);
 }
