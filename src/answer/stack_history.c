@@ -135,7 +135,8 @@ static bool replay_stretch(struct replay *replay, size_t stretch, struct error *
     int64_t after = stretch > 0 ? history->ticks[stretch - 1] : -1;
     for (replay->metric = 0; replay->metric < history->metric_count; replay->metric++) {
         struct term term = term_between(replay, replay->metric, after, history->ticks[stretch]);
-        if (!add_changes(replay, term.changes, term.count, err))
+        struct pass pass = term_pass(&term);
+        if (!pass_run(&pass, add_changes, replay, err))
             return false;
     }
     if (!visit_marked(replay, report_gains, err))

@@ -62,6 +62,7 @@ static bool need_series(struct profile *profile, size_t index, struct error *err
 bool profile_need(struct profile *profile, enum profile_part part, size_t index, struct error *err)
 {
     bool ok = false;
+    const struct activity *activity = error_set_activity(&activity_reading);
     pthread_mutex_lock(&profile->lock);
     switch (part) {
     case PART_TREE:
@@ -78,6 +79,7 @@ bool profile_need(struct profile *profile, enum profile_part part, size_t index,
         break;
     }
     pthread_mutex_unlock(&profile->lock);
+    error_set_activity(activity);
     if (!ok && profile->loader.path)
         return error_prefix(err, "%s", profile->loader.path);
     return ok;
