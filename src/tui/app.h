@@ -34,6 +34,7 @@ struct updates {
     struct loader loader;
     double start;         /* of the latest load */
     bool was_asked;       /* that load was, so it counts even in a pause */
+    bool wants_rest;      /* asked for during that load, which may not have all of it */
     struct error failure; /* of the latest try to follow; the message is empty if it went well */
 };
 

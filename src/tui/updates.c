@@ -161,6 +161,9 @@ bool updates_check(struct app *app)
         else
             finish_new_run(app);
         look_at_file(app);
+        if (updates->wants_rest && updates->change == FILE_GROWN)
+            start_loading(app, LOAD_GROWTH, true);
+        updates->wants_rest = false;
         return true;
     }
     if (is_loading(updates) || following_clock() < updates->next_check)
@@ -187,8 +190,7 @@ static void load_now(struct app *app, bool compare)
 {
     struct updates *updates = &app->updates;
     if (is_loading(updates)) {
-        updates->was_asked = true;
-        app_say(app, "The file is being read");
+        updates->wants_rest = !compare;
         return;
     }
     look_at_file(app);
