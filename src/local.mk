@@ -4,13 +4,14 @@ noinst_LIBRARIES = libprofview.a
 libprofview_a_SOURCES =
 
 libprofview_a_SOURCES += \
-	src/base/array.c src/base/array.h src/base/blobs.c src/base/blobs.h src/base/buffer.c \
-	src/base/buffer.h src/base/cancel.c src/base/cancel.h src/base/error.c src/base/error.h \
-	src/base/in_order.c src/base/in_order.h src/base/map.c src/base/map.h src/base/names.c \
-	src/base/names.h src/base/output.c src/base/output.h src/base/parallel.c \
-	src/base/parallel.h src/base/pipeline.c src/base/pipeline.h src/base/progress.c \
-	src/base/progress.h src/base/text.c src/base/text.h src/base/units.c src/base/units.h \
-	src/base/varint.h
+	src/base/array.c src/base/array.h src/base/blob_saver.c src/base/blob_saver.h \
+	src/base/blobs.c src/base/blobs.h src/base/buffer.c src/base/buffer.h src/base/cancel.c \
+	src/base/cancel.h src/base/error.c src/base/error.h src/base/in_order.c \
+	src/base/in_order.h src/base/map.c src/base/map.h src/base/names.c src/base/names.h \
+	src/base/output.c src/base/output.h src/base/parallel.c src/base/parallel.h \
+	src/base/pipeline.c src/base/pipeline.h src/base/progress.c src/base/progress.h \
+	src/base/stages.c src/base/stages.h src/base/text.c src/base/text.h src/base/units.c \
+	src/base/units.h src/base/varint.h
 
 libprofview_a_SOURCES += \
 	src/lang/c.c src/lang/c.h src/lang/cpp.c src/lang/cpp.h src/lang/dune.c src/lang/dune.h \

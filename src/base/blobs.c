@@ -3,6 +3,9 @@
 #include <string.h>
 #include <zstd.h>
 
+#define USUAL_LEVEL 1
+#define HASTY_LEVEL (-5)
+
 struct blob_store *blob_store_hold(struct blob_store *store)
 {
     store->users++;
@@ -25,7 +28,8 @@ bool blob_compress(struct blob_coder *coder, const void *bytes, size_t size, siz
     if (!coder->compressor || !array_reserve(blob, ZSTD_compressBound(size) + least))
         return error_memory(err);
 
-    ZSTD_CCtx_setParameter(coder->compressor, ZSTD_c_compressionLevel, 1);
+    ZSTD_CCtx_setParameter(coder->compressor, ZSTD_c_compressionLevel,
+                           coder->is_hasty ? HASTY_LEVEL : USUAL_LEVEL);
     ZSTD_CCtx_setParameter(coder->compressor, ZSTD_c_checksumFlag, 1);
     size_t frame = ZSTD_compress2(coder->compressor, blob->items, blob->capacity, bytes, size);
     if (ZSTD_isError(frame))
@@ -56,14 +60,6 @@ bool blob_expand(struct blob_coder *coder, const void *blob, size_t size, size_t
     bytes->count = content;
     memset(bytes->items + content, 0, BLOB_SLACK);
     return true;
-}
-
-bool blob_save(struct blob_coder *coder, struct blob_store *store, const void *bytes, size_t size,
-               size_t least, uint32_t *number, struct error *err)
-{
-    if (!blob_compress(coder, bytes, size, least, err))
-        return false;
-    return store->put(store, &coder->blob, number, err);
 }
 
 bool blob_load(struct blob_coder *coder, struct blob_store *store, uint32_t number, size_t limit,

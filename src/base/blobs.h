@@ -14,11 +14,10 @@
 
 typedef ARRAY(uint8_t) byte_list;
 
-/* Blobs are numbered from 0 and never change. Any thread may get one while another puts more. The
- * errors of both functions name the file. */
+/* Blobs are numbered from 0 as they are put, and never change. Any thread may get one while another
+ * puts more. The errors of both functions name the file. */
 struct blob_store {
-    bool (*put)(struct blob_store *store, const byte_list *blob, uint32_t *number,
-                struct error *err);
+    bool (*put)(struct blob_store *store, const byte_list *blob, struct error *err);
     bool (*get)(struct blob_store *store, uint32_t number, byte_list *blob, struct error *err);
     void (*close)(struct blob_store *store);
     const char *name; /* for errors */
@@ -35,6 +34,7 @@ typedef struct blob_store *scratch_opener(struct error *err);
 
 /* What one thread reuses from blob to blob. It starts out zeroed. */
 struct blob_coder {
+    bool is_hasty; /* it compresses three times as fast, and a fifth less well */
     struct ZSTD_CCtx_s *compressor;
     struct ZSTD_DCtx_s *expander;
     byte_list blob;
@@ -49,9 +49,7 @@ bool blob_compress(struct blob_coder *coder, const void *bytes, size_t size, siz
 bool blob_expand(struct blob_coder *coder, const void *blob, size_t size, size_t limit,
                  struct error *err);
 
-/* The same two, to and from a store. */
-bool blob_save(struct blob_coder *coder, struct blob_store *store, const void *bytes, size_t size,
-               size_t least, uint32_t *number, struct error *err);
+/* The same for a blob in a store, which it leaves in `blob`. */
 bool blob_load(struct blob_coder *coder, struct blob_store *store, uint32_t number, size_t limit,
                struct error *err);
 

@@ -39,6 +39,13 @@ static inline uint32_t map_get(const struct map *map, uint64_t key)
     }
 }
 
+/* Starts to fetch the key's slot, for a look-up that will come soon. */
+__attribute__((always_inline)) static inline void map_prefetch(const struct map *map, uint64_t key)
+{
+    if (map->capacity)
+        __builtin_prefetch(&map->slots[hash_number(key) & (map->capacity - 1)]);
+}
+
 /* Adds or replaces. False when memory runs out. */
 bool map_put(struct map *map, uint64_t key, uint32_t value);
 void map_remove(struct map *map, uint64_t key);

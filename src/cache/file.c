@@ -50,14 +50,13 @@ static int insert_blob_row(struct cache_file *file, const byte_list *blob)
     return sqlite3_reset(file->insertion);
 }
 
-static bool put_blob(struct blob_store *store, const byte_list *blob, uint32_t *number,
-                     struct error *err)
+static bool put_blob(struct blob_store *store, const byte_list *blob, struct error *err)
 {
     struct cache_file *file = (struct cache_file *)store;
     pthread_mutex_lock(&file->lock);
     bool ok = schema_succeeded(insert_blob_row(file, blob), err);
     if (ok) {
-        *number = file->blob_count++;
+        file->blob_count++;
         store->size += (int64_t)blob->count;
     } else {
         cache_file_explain(file, err);

@@ -125,6 +125,7 @@ static bool write_event(struct upgrade *upgrade, uint32_t tick, struct error *er
         .first = upgrade->mentions[number].first,
         .latest = upgrade->mentions[number].latest,
     };
+    live.parts = block_weight(&live.block, SOURCE_LIVE_BLOCKS);
     if (old->promoted < tick)
         block_befall(&live.block, BLOCK_PROMOTED, old->promoted,
                      microseconds_at(upgrade, old->promoted));

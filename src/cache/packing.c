@@ -46,8 +46,9 @@ const struct layout fates_entry_layout = {
 };
 const struct layout stretch_entry_layout = {
     sizeof(struct stretch_entry),
-    2,
+    3,
     {COLUMN(struct stretch_entry, blob, CODING_STEPS),
+     COLUMN(struct stretch_entry, first_chunk, CODING_STEPS),
      COLUMN(struct stretch_entry, end_chunk, CODING_STEPS)},
 };
 const struct layout stack_layout = {sizeof(uint32_t), 1, {{0, sizeof(uint32_t), CODING_STEPS}}};

@@ -33,7 +33,11 @@ struct blob_store *cache_create(int fd, const char *name, struct error *err)
         blob_store_release(&file->store);
         return NULL;
     }
-    return start(file, descriptor_open_database(file->fd, true, &file->db), err);
+    /* Pages that are only written would push the reader's data out of the processor's cache. */
+    int status = descriptor_open_database(file->fd, true, &file->db);
+    if (status == SQLITE_OK)
+        status = sqlite3_exec(file->db, "PRAGMA cache_size = 32", NULL, NULL, NULL);
+    return start(file, status, err);
 }
 
 struct blob_store *cache_create_scratch(struct error *err)
@@ -83,10 +87,9 @@ static bool copy_blobs(struct cache_file *file, const struct block_log *log, str
     size_t count = log->chunks.count + log->fates.count + log->stretches.count;
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
-        uint32_t number;
         ok = log->store->get(log->store, i, &blob, err);
         if (ok)
-            ok = file->store.put(&file->store, &blob, &number, err);
+            ok = file->store.put(&file->store, &blob, err);
     }
     array_free(&blob);
     return ok;

@@ -127,32 +127,35 @@ const char *block_filter_in_use(const struct block_filter *filter);
 /* Whether the filter asks what became of a block after its allocation. */
 bool block_filter_needs_fates(const struct block_filter *filter);
 
+/* Blocks pass in no order that a branch could learn, so these two branch only on the filter. */
 static inline bool interval_has(const struct interval *interval, double value)
 {
-    return value >= interval->low && value <= interval->high;
+    bool is_above_low = value >= interval->low;
+    bool is_below_high = value <= interval->high;
+    return is_above_low & is_below_high;
 }
 
 static inline bool block_passes(const struct block *block, const struct block_filter *filter,
                                 int word_bytes)
 {
-    if (filter->allocated.given &&
-        !interval_has(&filter->allocated, seconds_of(block->allocated_at)))
-        return false;
-    if (filter->collected.given && block->collected == NO_TICK)
-        return false;
-    if (filter->collected.given &&
-        !interval_has(&filter->collected, seconds_of(block->collected_at)))
-        return false;
-    if (filter->lifetime.given &&
-        !interval_has(&filter->lifetime, seconds_of(block_lifetime(block))))
-        return false;
-    if (filter->size.given && !interval_has(&filter->size, (double)block_size(block, word_bytes)))
-        return false;
-    if (filter->promoted && block->promoted == NO_TICK)
-        return false;
-    if (filter->heaps && !(filter->heaps & (1u << block->heap)))
-        return false;
-    return !filter->has_domain || block->domain == filter->domain;
+    bool passes = true;
+    if (filter->allocated.given)
+        passes &= interval_has(&filter->allocated, seconds_of(block->allocated_at));
+    if (filter->collected.given) {
+        passes &= block->collected != NO_TICK;
+        passes &= interval_has(&filter->collected, seconds_of(block->collected_at));
+    }
+    if (filter->lifetime.given)
+        passes &= interval_has(&filter->lifetime, seconds_of(block_lifetime(block)));
+    if (filter->size.given)
+        passes &= interval_has(&filter->size, (double)block_size(block, word_bytes));
+    if (filter->promoted)
+        passes &= block->promoted != NO_TICK;
+    if (filter->heaps)
+        passes &= (filter->heaps >> block->heap) & 1;
+    if (filter->has_domain)
+        passes &= block->domain == filter->domain;
+    return passes;
 }
 
 #endif

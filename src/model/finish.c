@@ -112,12 +112,16 @@ static void add_up_series(struct metric *metric, const instant_list *axis)
 
 static void add_up_log(struct metric *metric, const struct block_log *log, const instant_list *axis)
 {
-    metric->final = metric_scale(metric, (int64_t)log->final.of[metric->source]);
-    for (size_t i = 0; i < axis->count; i++) {
-        int64_t sum = (int64_t)axis->items[i].totals.of[metric->source];
-        metric->totals[i] =
-            metric->kind == METRIC_WHOLE_RUN ? metric->final : metric_scale(metric, sum);
+    if (metric->source == SOURCE_SAMPLE_LIFETIMES) {
+        metric->final = metric_scale(metric, (int64_t)log->lifetimes);
+        for (size_t i = 0; i < axis->count; i++)
+            metric->totals[i] = metric->final;
+        return;
     }
+    metric->final = metric_scale(metric, amounts_sum(&log->final, metric->source));
+    for (size_t i = 0; i < axis->count; i++)
+        metric->totals[i] =
+            metric_scale(metric, amounts_sum(&axis->items[i].totals, metric->source));
 }
 
 static bool add_up(struct profile *profile, const instant_list *axis, struct error *err)
@@ -144,12 +148,11 @@ static bool finish_metric(const struct profile *profile, struct metric *metric, 
     return metric_check_series(metric, &metric->series, err);
 }
 
-bool profile_finish(struct profile *profile, struct error *err)
+bool profile_add_up(struct profile *profile, struct error *err)
 {
     assert(profile->metric_count > 0);
     assert(profile->traits.has_blocks == (profile->log != NULL));
-    profile->traits.has_spans = profile->spans.count > 0;
-    if (!finish_trees(profile, err) || !finish_times(profile, err))
+    if (!finish_times(profile, err))
         return false;
     for (size_t i = 0; i < profile->metric_count; i++)
         if (!finish_metric(profile, &profile->metrics[i], err))
@@ -160,4 +163,16 @@ bool profile_finish(struct profile *profile, struct error *err)
     bool ok = find_axis(profile, &axis, err) && add_up(profile, &axis, err);
     array_free(&axis);
     return ok;
+}
+
+bool profile_finish(struct profile *profile, struct error *err)
+{
+    assert(profile->metric_count > 0);
+    profile->traits.has_spans = profile->spans.count > 0;
+    if (!finish_trees(profile, err))
+        return false;
+    bool reader_added_up = profile->metrics[0].totals != NULL;
+    if (reader_added_up)
+        return true;
+    return profile_add_up(profile, err);
 }

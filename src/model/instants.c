@@ -104,7 +104,9 @@ static bool search_chunk(void *context, size_t piece, size_t slot, struct error 
                                        : (size_t)(instant->tick + 1 - chunk->first_tick);
         for (; log->totals.count && added < count; added++) {
             struct chunk_event event = chunk->events.items[added];
-            amounts_add(&reached.totals, &chunk->blocks.items[event.block], event.kind);
+            const struct block *block = &chunk->blocks.items[event.block];
+            amounts_add(&reached.totals, event.kind, block->samples,
+                        block_weight(block, SOURCE_LIVE_BLOCKS));
         }
         if (count > 0) {
             reached.tick = (int64_t)(chunk->first_tick + count - 1);

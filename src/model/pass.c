@@ -116,15 +116,15 @@ static bool has_border_within(const instant_list *borders, int64_t first, int64_
     return low < borders->count && borders->items[low].tick < last;
 }
 
-static bool can_use_stretch(const struct run *run, size_t first_chunk, size_t end_chunk)
+static bool can_use_stretch(const struct run *run, const struct stretch_entry *stretch)
 {
     const struct derivation *derivation = &run->derivation;
     if (run->pass->wants_every_change || derivation->filter)
         return false;
     if (derivation->source == SOURCE_SAMPLE_LIFETIMES)
         return false;
-    int64_t first = log_first_tick(derivation->log, first_chunk);
-    int64_t last = (int64_t)log_first_tick(derivation->log, end_chunk) - 1;
+    int64_t first = log_first_tick(derivation->log, stretch->first_chunk);
+    int64_t last = (int64_t)log_first_tick(derivation->log, stretch->end_chunk) - 1;
     if (first <= derivation->after || last > derivation->last)
         return false;
     return !has_border_within(run->pass->borders, first, last);
@@ -141,22 +141,19 @@ static bool list_pieces(struct run *run)
         return false;
 
     bool has_stretches = false;
-    size_t stretch = 0;
-    size_t start = 0; /* the first chunk of that stretch */
+    size_t next = 0; /* the first stretch that starts at the chunk or later */
+    const struct stretch_entry *stretches = log->stretches.items;
     while (chunk < end) {
-        while (stretch < log->stretches.count && start < chunk)
-            start = log->stretches.items[stretch++].end_chunk;
-        struct piece piece = {false, chunk};
-        chunk++;
-        if (stretch < log->stretches.count && start == piece.index) {
-            size_t end_chunk = log->stretches.items[stretch].end_chunk;
-            if (can_use_stretch(run, start, end_chunk)) {
-                piece = (struct piece){true, stretch};
-                chunk = end_chunk;
-                has_stretches = true;
-            }
+        while (next < log->stretches.count && stretches[next].first_chunk < chunk)
+            next++;
+        bool starts_stretch = next < log->stretches.count && stretches[next].first_chunk == chunk;
+        if (starts_stretch && can_use_stretch(run, &stretches[next])) {
+            run->pieces.items[run->pieces.count++] = (struct piece){true, next};
+            chunk = stretches[next].end_chunk;
+            has_stretches = true;
+        } else {
+            run->pieces.items[run->pieces.count++] = (struct piece){false, chunk++};
         }
-        run->pieces.items[run->pieces.count++] = piece;
     }
 
     bool is_level = block_event_sign(BLOCK_COLLECTED, derivation->source) < 0;
@@ -220,8 +217,8 @@ bool pass_run(const struct pass *pass, change_visitor *visit, void *context, str
     if (!profile_need(pass->profile, PART_SERIES, pass->metric - pass->profile->metrics, err))
         return false;
     struct run run = {.pass = pass, .visit = visit, .context = context};
-    bool ok = pass->metric->source == SOURCE_SERIES ? run_on_series(&run, err)
-                                                    : run_on_log(&run, err);
+    bool ok =
+        pass->metric->source == SOURCE_SERIES ? run_on_series(&run, err) : run_on_log(&run, err);
     for (size_t i = 0; i < IN_ORDER_SLOTS; i++) {
         array_free(&run.batches[i].series.changes);
         chunk_free(&run.batches[i].chunk);
@@ -240,8 +237,7 @@ size_t pass_size(const struct pass *pass)
     return pass->last - pass->after;
 }
 
-static bool add_to_sum(void *context, const struct change *changes, size_t count,
-                       struct error *err)
+static bool add_to_sum(void *context, const struct change *changes, size_t count, struct error *err)
 {
     (void)err;
     int64_t sum = 0;

@@ -208,8 +208,11 @@ static inline bool profile_is_time(double time)
     return time > -1e18 && time < 1e18;
 }
 
-/* Sorts the trees and the series, enforces the limits, and works out the time axis, the totals and
- * the peak. */
+/* Sorts the series, and works out the time axis, totals and peak. It needs no stacks, so a reader
+ * may call it while another thread completes those. */
+bool profile_add_up(struct profile *profile, struct error *err);
+
+/* Sorts the trees, enforces the limits, and adds up unless the reader has. */
 bool profile_finish(struct profile *profile, struct error *err);
 
 /* Makes a large part ready to read, if it is not yet. Safe from any thread. */

@@ -1,20 +1,27 @@
-/* An event is a code, then the step of its time, then what the code announces. All are varints. The
- * low two bits of the code are an enum block_event or CODE_OLDER, and the others are flags, or for
- * a promotion or a collection the step to its block. */
+/* An event is varints: a code, the step of its time, and what the code announces. The code has
+ *
+ *     bits 0 and 1   an enum block_event, or CODE_OLDER
+ *     bit 2          whether time has passed; without it there is no step
+ *     the rest       for an allocation, whether it has flags, then its length; for a promotion or a
+ *                    collection, the step to its block; for CODE_OLDER, flags
+ */
 #include "model/log/chunk.h"
 
 #include <assert.h>
 
 #include "base/varint.h"
 
-#define KIND_BITS 2
+#define KIND_MASK 3
 #define CODE_OLDER 3 /* the first event here of a block from an earlier chunk */
+
+#define TIME_PASSES 4
+#define REST_SHIFT 3
 
 #define HEAP_BITS 2
 #define EVENT_SIZE_LIMIT (11 * VARINT_LIMIT)
 static_assert(EVENT_SIZE_LIMIT <= BLOB_SLACK, "an event is read before its end is checked");
 
-/* What follows an allocation's stack and length. Most have none of these. */
+/* What follows an allocation's stack and flags. Most have none of these, and then no flags. */
 enum {
     HAS_SAMPLES = 1, /* other than 1 */
     HAS_PLACE = 2,   /* other than that of the allocation before */
@@ -53,8 +60,9 @@ static inline uint8_t *start_event(struct chunk_encoder *encoder, unsigned kind,
     encoder->context.time = time;
     encoder->event_count++;
     uint8_t *out = encoder->bytes.items + encoder->bytes.count;
-    out = varint_put(out, rest << KIND_BITS | kind);
-    return varint_put(out, step);
+    out = varint_put(out, rest << REST_SHIFT | (step ? TIME_PASSES : 0) | kind);
+    uint8_t *end = varint_put(out, step);
+    return step ? end : out;
 }
 
 static void end_event(struct chunk_encoder *encoder, const uint8_t *end)
@@ -74,9 +82,11 @@ uint32_t chunk_put_allocation(struct chunk_encoder *encoder, const struct block 
     if (block->number != before.next_number)
         flags |= HAS_NUMBER;
 
-    uint8_t *out = start_event(encoder, BLOCK_ALLOCATED, flags, block->allocated_at);
+    uint64_t rest = (uint64_t)block->length << 1 | (flags != 0);
+    uint8_t *out = start_event(encoder, BLOCK_ALLOCATED, rest, block->allocated_at);
     out = varint_put(out, zigzag((uint64_t)block->node - before.stack));
-    out = varint_put(out, block->length);
+    if (flags)
+        out = varint_put(out, flags);
     if (flags & HAS_SAMPLES)
         out = varint_put(out, block->samples);
     if (flags & HAS_PLACE)
@@ -156,12 +166,13 @@ static inline bool start_block(const struct decoding *decoding, uint64_t stack, 
     return true;
 }
 
-static inline bool take_allocation(struct decoding *decoding, uint64_t flags, uint32_t tick,
+static inline bool take_allocation(struct decoding *decoding, uint64_t rest, uint32_t tick,
                                    struct block *block)
 {
     struct chunk_context *context = &decoding->context;
     context->stack += unzigzag(varint_take(&decoding->in));
-    uint64_t length = varint_take(&decoding->in);
+    uint64_t length = rest >> 1;
+    uint64_t flags = rest & 1 ? varint_take(&decoding->in) : 0;
     uint64_t samples = 1;
     if (flags & HAS_SAMPLES)
         samples = varint_take(&decoding->in);
@@ -185,7 +196,8 @@ static inline bool take_older(struct decoding *decoding, uint64_t flags, struct 
     uint64_t age = varint_take(&decoding->in);
     if (!start_block(decoding, stack, length, samples, place, block))
         return false;
-    if (ticks_ago == 0 || ticks_ago > decoding->first_tick || age > (uint64_t)decoding->context.time)
+    if (ticks_ago == 0 || ticks_ago > decoding->first_tick ||
+        age > (uint64_t)decoding->context.time)
         return false;
     block->number = 0;
     block->allocated = decoding->first_tick - ticks_ago;
@@ -221,12 +233,12 @@ static bool decode(struct chunk *chunk, const struct block_log *log, size_t inde
         if (decoding.in >= end)
             return false;
         uint64_t code = varint_take(&decoding.in);
-        uint64_t step = varint_take(&decoding.in);
+        uint64_t step = code & TIME_PASSES ? varint_take(&decoding.in) : 0;
         if (step > (uint64_t)(entry.last_time - decoding.context.time))
             return false;
         decoding.context.time += (int64_t)step;
-        unsigned kind = code & ((1 << KIND_BITS) - 1);
-        uint64_t rest = code >> KIND_BITS;
+        unsigned kind = code & KIND_MASK;
+        uint64_t rest = code >> REST_SHIFT;
 
         if (kind == BLOCK_ALLOCATED) {
             if (!take_allocation(&decoding, rest, tick, &blocks[block_count]))

@@ -11,17 +11,16 @@
 /* ---- Writing ---- */
 
 static bool write_blob(const struct fate *fates, size_t count, struct block_log *log,
-                       struct blob_coder *coder, uint32_t *blob, struct error *err)
+                       struct blob_saver *saver, uint32_t *blob, struct error *err)
 {
-    byte_list *bytes = &coder->bytes;
-    bytes->count = 0;
-    if (!array_reserve(bytes, count * FATE_SIZE_LIMIT + 1))
+    uint8_t *bytes = malloc(count * FATE_SIZE_LIMIT + 1);
+    if (!bytes)
         return error_memory(err);
 
     const struct chunk_entry *chunk = &log->chunks.items[fates[0].chunk];
     uint32_t tick = chunk->end_tick - 1;
     int64_t time = chunk->last_time;
-    uint8_t *out = bytes->items;
+    uint8_t *out = bytes;
     for (const struct fate *fate = fates; fate < fates + count; fate++) {
         assert(fate->tick > tick && fate->time >= time);
         out = varint_put(out, fate->block << 1 | (fate->event == BLOCK_PROMOTED));
@@ -30,7 +29,9 @@ static bool write_blob(const struct fate *fates, size_t count, struct block_log 
         tick = fate->tick;
         time = fate->time;
     }
-    return blob_save(coder, log->store, bytes->items, out - bytes->items, 0, blob, err);
+    bool ok = blob_saver_add(saver, bytes, out - bytes, 0, blob, err);
+    free(bytes);
+    return ok;
 }
 
 /* A counting sort, which keeps the order within a chunk. NULL when memory runs out. */
@@ -78,14 +79,14 @@ static size_t entries_before(const struct block_log *log, size_t chunk)
 }
 
 static bool write_sorted(const struct fate *fates, size_t count, struct block_log *log,
-                         struct blob_coder *coder, struct error *err)
+                         struct blob_saver *saver, struct error *err)
 {
     size_t in_place = entries_before(log, fates[0].chunk);
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && fates[end].chunk == fates[first].chunk)
             end++;
         struct fates_entry entry = {.chunk = fates[first].chunk};
-        if (!write_blob(fates + first, end - first, log, coder, &entry.blob, err))
+        if (!write_blob(fates + first, end - first, log, saver, &entry.blob, err))
             return false;
         if (!array_push(&log->fates, entry))
             return error_memory(err);
@@ -96,14 +97,14 @@ static bool write_sorted(const struct fate *fates, size_t count, struct block_lo
 }
 
 bool fates_write(const struct fate *fates, size_t count, struct block_log *log,
-                 struct blob_coder *coder, struct error *err)
+                 struct blob_saver *saver, struct error *err)
 {
     if (count == 0)
         return true;
     struct fate *sorted = sort_by_chunk(fates, count, log->chunks.count);
     if (!sorted)
         return error_memory(err);
-    bool ok = write_sorted(sorted, count, log, coder, err);
+    bool ok = write_sorted(sorted, count, log, saver, err);
     free(sorted);
     return ok;
 }

@@ -2,6 +2,7 @@
 #ifndef MODEL_LOG_FATES_H
 #define MODEL_LOG_FATES_H
 
+#include "base/blob_saver.h"
 #include "model/log/chunk.h"
 
 /* A promotion or a collection, for an earlier chunk that has the block. */
@@ -16,7 +17,7 @@ struct fate {
 /* Writes a blob for each chunk that has some of the fates, which are in order of tick, and enters
  * the blobs in the log. */
 bool fates_write(const struct fate *fates, size_t count, struct block_log *log,
-                 struct blob_coder *coder, struct error *err);
+                 struct blob_saver *saver, struct error *err);
 
 /* Completes the blocks of a chunk that was just loaded. */
 bool fates_apply(struct chunk *chunk, const struct block_log *log, size_t index, struct error *err);

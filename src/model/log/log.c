@@ -1,5 +1,7 @@
 #include "model/log/log.h"
 
+#include <assert.h>
+
 #define TIME_LIMIT (INT64_C(1) << 53) /* microseconds, which a double holds exactly */
 
 void log_free(struct block_log *log)
@@ -47,14 +49,13 @@ static bool has_sound_fates(const struct block_log *log)
 
 static bool has_sound_stretches(const struct block_log *log)
 {
-    uint32_t first_chunk = 0;
     for (size_t i = 0; i < log->stretches.count; i++) {
         const struct stretch_entry *stretch = &log->stretches.items[i];
-        if (i > 0 && stretch->blob <= stretch[-1].blob)
+        if (i > 0 &&
+            (stretch->blob <= stretch[-1].blob || stretch->first_chunk < stretch[-1].end_chunk))
             return false;
-        if (stretch->end_chunk <= first_chunk || stretch->end_chunk > log->chunks.count)
+        if (stretch->end_chunk <= stretch->first_chunk || stretch->end_chunk > log->chunks.count)
             return false;
-        first_chunk = stretch->end_chunk;
     }
     return true;
 }
@@ -76,4 +77,16 @@ size_t log_chunk_of(const struct block_log *log, int64_t tick)
             high = middle;
     }
     return low;
+}
+
+int64_t amounts_sum(const struct amounts *amounts, enum metric_source source)
+{
+    assert(source != SOURCE_SERIES && source != SOURCE_SAMPLE_LIFETIMES);
+    bool is_of_blocks = source == SOURCE_LIVE_BLOCKS || source == SOURCE_ALLOCATED_BLOCKS;
+    uint64_t sum = 0;
+    for (enum block_event event = BLOCK_ALLOCATED; event <= BLOCK_COLLECTED; event++) {
+        uint64_t amount = is_of_blocks ? amounts->of[event].parts : amounts->of[event].samples;
+        sum += amount * block_event_sign(event, source);
+    }
+    return (int64_t)sum;
 }

@@ -43,15 +43,18 @@ struct fates_entry {
     uint32_t chunk;
 };
 
-/* It starts where the one before it ends. The last chunks of a log may be in none. */
+/* Some chunks are in no stretch. */
 struct stretch_entry {
     uint32_t blob;
-    uint32_t end_chunk; /* one past its last */
+    uint32_t first_chunk, end_chunk; /* the second is one past its last */
 };
 
-/* A raw sum for each source of a metric. Unsigned, so that it may wrap until it is checked. */
+/* The samples and the shares of blocks that each kind of event has had. They are unsigned, so that
+ * they may wrap until they are checked. */
 struct amounts {
-    uint64_t of[SOURCE_COUNT];
+    struct {
+        uint64_t samples, parts; /* see SOURCE_LIVE_BLOCKS */
+    } of[BLOCK_COLLECTED + 1];
 };
 
 struct block_log {
@@ -65,8 +68,9 @@ struct block_log {
     size_t stack_count;
 
     /* The rest is for profile_finish(), and is not in a log that comes from a cache. */
-    ARRAY(struct amounts) totals; /* before each chunk; without the lifetimes */
+    ARRAY(struct amounts) totals; /* before each chunk */
     struct amounts final;
+    uint64_t lifetimes;              /* the sum of SOURCE_SAMPLE_LIFETIMES */
     double magnitudes[SOURCE_COUNT]; /* see metric_check_magnitude() */
     uint32_t peak_tick;              /* of the live samples */
 };
@@ -101,24 +105,14 @@ static inline uint32_t log_node_of(const struct block_log *log, uint32_t stack)
 /* The chunk that has a tick: the first for -1, and their count for a tick past the last. */
 size_t log_chunk_of(const struct block_log *log, int64_t tick);
 
-/* Adds what one event does to each source but the lifetimes. */
-static inline void amounts_add(struct amounts *amounts, const struct block *block,
-                               enum block_event event)
+static inline void amounts_add(struct amounts *amounts, enum block_event event, int64_t samples,
+                               int64_t parts)
 {
-    if (event == BLOCK_PROMOTED) {
-        amounts->of[SOURCE_PROMOTED] += block->samples;
-        return;
-    }
-    int64_t parts = block_weight(block, SOURCE_LIVE_BLOCKS);
-    if (event == BLOCK_COLLECTED) {
-        amounts->of[SOURCE_LIVE_SAMPLES] -= block->samples;
-        amounts->of[SOURCE_LIVE_BLOCKS] -= parts;
-        return;
-    }
-    amounts->of[SOURCE_LIVE_SAMPLES] += block->samples;
-    amounts->of[SOURCE_LIVE_BLOCKS] += parts;
-    amounts->of[SOURCE_ALLOCATED] += block->samples;
-    amounts->of[SOURCE_ALLOCATED_BLOCKS] += parts;
+    amounts->of[event].samples += samples;
+    amounts->of[event].parts += parts;
 }
+
+/* The raw sum of a source other than the lifetimes. */
+int64_t amounts_sum(const struct amounts *amounts, enum metric_source source);
 
 #endif

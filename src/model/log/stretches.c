@@ -10,6 +10,12 @@ static const enum metric_source stored_sources[] = {
     SOURCE_PROMOTED,     SOURCE_ALLOCATED_BLOCKS,
 };
 
+/* These go by the size of a chunk, so that a test can make everything small. */
+#define LEAST_STRETCH 8 /* chunks */
+#define STACKS_PER_CHUNK 128
+
+#define EVENTS_PER_NEW_STACK 8
+
 #define STACK_SIZE_LIMIT ((1 + COUNT_OF(stored_sources)) * VARINT_LIMIT)
 
 struct amounts *stretch_sums_add_stack(struct stretch_sums *sums, uint32_t stack)
@@ -23,28 +29,54 @@ struct amounts *stretch_sums_add_stack(struct stretch_sums *sums, uint32_t stack
     return &sums->stacks.items[sums->stacks.count - 1].amounts;
 }
 
-bool stretch_write(struct stretch_sums *sums, struct block_log *log, struct blob_coder *coder,
-                   struct error *err)
+static bool write_stretch(const struct stretch_sums *sums, struct block_log *log,
+                          struct blob_saver *saver, struct error *err)
 {
-    byte_list *bytes = &coder->bytes;
-    bytes->count = 0;
-    if (!array_reserve(bytes, sums->stacks.count * STACK_SIZE_LIMIT + 1))
+    uint8_t *bytes = malloc(sums->stacks.count * STACK_SIZE_LIMIT + 1);
+    if (!bytes)
         return error_memory(err);
-    uint8_t *out = bytes->items;
+    uint8_t *out = bytes;
     for (size_t i = 0; i < sums->stacks.count; i++) {
         const struct stack_sums *stack = &sums->stacks.items[i];
         out = varint_put(out, stack->stack);
         for (size_t j = 0; j < COUNT_OF(stored_sources); j++)
-            out = varint_put(out, zigzag(stack->amounts.of[stored_sources[j]]));
-        sums->places.items[stack->stack] = 0;
+            out = varint_put(out, zigzag(amounts_sum(&stack->amounts, stored_sources[j])));
     }
-    sums->stacks.count = 0;
 
-    struct stretch_entry entry = {.end_chunk = log->chunks.count};
-    if (!blob_save(coder, log->store, bytes->items, out - bytes->items, 0, &entry.blob, err))
+    struct stretch_entry entry = {.first_chunk = sums->first_chunk, .end_chunk = log->chunks.count};
+    bool ok = blob_saver_add(saver, bytes, out - bytes, 0, &entry.blob, err);
+    free(bytes);
+    if (!ok)
         return false;
     if (!array_push(&log->stretches, entry))
         return error_memory(err);
+    return true;
+}
+
+static void start_stretch(struct stretch_sums *sums, const struct block_log *log)
+{
+    for (size_t i = 0; i < sums->stacks.count; i++)
+        sums->places.items[sums->stacks.items[i].stack] = 0;
+    sums->stacks.count = 0;
+    sums->first_chunk = log->chunks.count;
+    sums->stacks_before = log->stack_count;
+}
+
+/* A stretch must be much shorter to read than its chunks, so the more stacks it has, the longer it
+ * gets. While many of the stacks are new, it would never get there, and is given up. */
+bool stretch_end_chunk(struct stretch_sums *sums, struct block_log *log, size_t chunk_events,
+                       struct blob_saver *saver, struct error *err)
+{
+    size_t events = log_tick_count(log) - log_first_tick(log, sums->first_chunk);
+    size_t full_chunks = events / chunk_events;
+    if (full_chunks < LEAST_STRETCH)
+        return true;
+    bool has_many_new = (log->stack_count - sums->stacks_before) * EVENTS_PER_NEW_STACK > events;
+    if (!has_many_new && sums->stacks.count > full_chunks * STACKS_PER_CHUNK)
+        return true;
+    if (!has_many_new && !write_stretch(sums, log, saver, err))
+        return false;
+    start_stretch(sums, log);
     return true;
 }
 
@@ -59,7 +91,7 @@ bool stretch_read(const struct block_log *log, size_t index, enum metric_source 
 {
     assert(source != SOURCE_SERIES && source != SOURCE_SAMPLE_LIFETIMES);
     const struct stretch_entry *entry = &log->stretches.items[index];
-    uint32_t first_tick = log_first_tick(log, index ? entry[-1].end_chunk : 0);
+    uint32_t first_tick = log_first_tick(log, entry->first_chunk);
     uint32_t last_tick = log_first_tick(log, entry->end_chunk) - 1;
     size_t most = last_tick - first_tick + 1;
     if (most > log->stack_count)

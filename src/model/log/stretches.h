@@ -2,6 +2,7 @@
 #ifndef MODEL_LOG_STRETCHES_H
 #define MODEL_LOG_STRETCHES_H
 
+#include "base/blob_saver.h"
 #include "model/log/log.h"
 
 struct stack_sums {
@@ -11,6 +12,8 @@ struct stack_sums {
 
 /* The sums of the stretch that is being written. It starts out zeroed. */
 struct stretch_sums {
+    size_t first_chunk;
+    size_t stacks_before;            /* how many the log had by then */
     ARRAY(struct stack_sums) stacks; /* those that have had an event in it */
     ARRAY(uint32_t) places;          /* for each stack number: its index there plus 1, or 0 */
 };
@@ -25,9 +28,9 @@ static inline struct amounts *stretch_sums_of(struct stretch_sums *sums, uint32_
     return &sums->stacks.items[sums->places.items[stack] - 1].amounts;
 }
 
-/* Ends a stretch after the log's last chunk, and empties the sums. */
-bool stretch_write(struct stretch_sums *sums, struct block_log *log, struct blob_coder *coder,
-                   struct error *err);
+/* For the end of each chunk. If the stretch is long enough, this writes it and starts the next. */
+bool stretch_end_chunk(struct stretch_sums *sums, struct block_log *log, size_t chunk_events,
+                       struct blob_saver *saver, struct error *err);
 void stretch_sums_free(struct stretch_sums *sums);
 
 /* Appends a change at the stretch's last tick for each stack whose sum is not 0. Stretches have no

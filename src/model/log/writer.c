@@ -10,10 +10,8 @@
 /* Few enough that finding a moment is quick, and that a chunk stays in the processor's cache. */
 #define CHUNK_EVENTS 8192
 
-/* The other sizes follow from that of a chunk, so that a test can make them all small. */
-#define CHUNKS_OF_FATES 32 /* that are gathered before they are written */
-#define LEAST_STRETCH 8    /* chunks */
-#define STACKS_PER_CHUNK 128
+/* Fates are gathered until they are as many as the events of so many chunks. */
+#define CHUNKS_OF_FATES 32
 
 struct log_writer {
     struct block_log log; /* up to the chunk that is being filled */
@@ -23,10 +21,10 @@ struct log_writer {
     ARRAY(uint32_t) live_counts; /* for each chunk, that one too: its blocks that are live */
     ARRAY(struct fate) fates;    /* not yet written */
     struct stretch_sums sums;
-    struct blob_coder coder;
+    struct blob_saver saver;
 
     int64_t time;
-    uint64_t highest; /* of the live samples */
+    uint64_t live, highest; /* samples: now, and at the peak */
 };
 
 bool log_check_length(uint64_t events, struct error *err)
@@ -55,6 +53,7 @@ struct log_writer *log_writer_new(struct blob_store *store, struct error *err)
         return NULL;
     }
     writer->log.store = blob_store_hold(store);
+    writer->saver.store = store;
     const char *setting = getenv("PROFVIEW_CHUNK_EVENTS");
     int64_t events;
     if (!setting || !units_parse_integer(setting, 1, CHUNK_EVENT_LIMIT, &events))
@@ -71,6 +70,7 @@ void log_writer_free(struct log_writer *writer)
 {
     if (!writer)
         return;
+    blob_saver_free(&writer->saver);
     blob_store_release(writer->log.store);
     array_free(&writer->log.chunks);
     array_free(&writer->log.fates);
@@ -80,7 +80,6 @@ void log_writer_free(struct log_writer *writer)
     array_free(&writer->live_counts);
     array_free(&writer->fates);
     stretch_sums_free(&writer->sums);
-    blob_coder_free(&writer->coder);
     free(writer);
 }
 
@@ -88,20 +87,7 @@ static bool write_fates(struct log_writer *writer, struct error *err)
 {
     size_t count = writer->fates.count;
     writer->fates.count = 0;
-    return fates_write(writer->fates.items, count, &writer->log, &writer->coder, err);
-}
-
-/* A stretch must be much shorter to read than its chunks, so the more stacks it has, the longer it
- * gets. A trace in which most stacks are new has none. */
-static bool stretch_is_due(const struct log_writer *writer)
-{
-    const struct block_log *log = &writer->log;
-    size_t count = log->stretches.count;
-    size_t first_chunk = count ? log->stretches.items[count - 1].end_chunk : 0;
-    size_t events = log_tick_count(log) - log_first_tick(log, first_chunk);
-    size_t full_chunks = events / writer->chunk_events;
-    return full_chunks >= LEAST_STRETCH &&
-           full_chunks * STACKS_PER_CHUNK >= writer->sums.stacks.count;
+    return fates_write(writer->fates.items, count, &writer->log, &writer->saver, err);
 }
 
 static bool end_chunk(struct log_writer *writer, struct error *err)
@@ -114,8 +100,8 @@ static bool end_chunk(struct log_writer *writer, struct error *err)
     entry.last_fate = entry.end_tick - 1;
     if (entry.end_number == 0)
         entry.first_number = 0;
-    if (!blob_save(&writer->coder, log->store, encoder->bytes.items, encoder->bytes.count,
-                   encoder->event_count / EVENTS_PER_BYTE, &entry.blob, err))
+    if (!blob_saver_add(&writer->saver, encoder->bytes.items, encoder->bytes.count,
+                        encoder->event_count / EVENTS_PER_BYTE, &entry.blob, err))
         return false;
     if (!array_push(&log->chunks, entry))
         return error_memory(err);
@@ -123,7 +109,7 @@ static bool end_chunk(struct log_writer *writer, struct error *err)
     bool has_many_fates = writer->fates.count >= CHUNKS_OF_FATES * writer->chunk_events;
     if (has_many_fates && !write_fates(writer, err))
         return false;
-    if (stretch_is_due(writer) && !stretch_write(&writer->sums, log, &writer->coder, err))
+    if (!stretch_end_chunk(&writer->sums, log, writer->chunk_events, &writer->saver, err))
         return false;
     return begin_chunk(writer, err);
 }
@@ -136,9 +122,11 @@ static void write_allocation(struct log_writer *writer, struct live_block *live,
     block->allocated_at = time;
     block->promoted = NO_TICK;
     block->collected = NO_TICK;
+    live->parts = block_weight(block, SOURCE_LIVE_BLOCKS);
     uint32_t chunk = writer->log.chunks.count;
-    live->first = (struct mention){chunk, chunk_put_allocation(&writer->encoder, block)};
-    live->latest = live->first;
+    struct mention mention = {chunk, chunk_put_allocation(&writer->encoder, block)};
+    live->first = mention;
+    live->latest = mention;
     writer->live_counts.items[chunk]++;
 
     if (block->number < writer->entry.first_number)
@@ -186,23 +174,30 @@ static bool write_later_event(struct log_writer *writer, struct live_block *live
     return true;
 }
 
-static void add_to_totals(struct log_writer *writer, const struct block *block,
-                          enum block_event event, uint32_t tick, int64_t time)
+/* The lifetimes of all samples are the area under the live ones. */
+static void pass_time(struct log_writer *writer, int64_t time)
 {
     struct block_log *log = &writer->log;
-    /* The lifetimes of all samples are the area under the live ones. */
-    uint64_t live = log->final.of[SOURCE_LIVE_SAMPLES];
-    log->final.of[SOURCE_SAMPLE_LIFETIMES] += live * (time - writer->time);
-    log->magnitudes[SOURCE_SAMPLE_LIFETIMES] += (double)(int64_t)live * (double)(time - writer->time);
+    int64_t step = time - writer->time;
+    log->lifetimes += writer->live * step;
+    log->magnitudes[SOURCE_SAMPLE_LIFETIMES] += (double)(int64_t)writer->live * (double)step;
     writer->time = time;
+}
 
-    amounts_add(&log->final, block, event);
+static void add_to_totals(struct log_writer *writer, enum block_event event, int64_t samples,
+                          int64_t parts, uint32_t tick)
+{
+    struct block_log *log = &writer->log;
+    amounts_add(&log->final, event, samples, parts);
+    if (event == BLOCK_COLLECTED)
+        writer->live -= samples;
     if (event != BLOCK_ALLOCATED)
         return;
-    log->magnitudes[SOURCE_ALLOCATED] += (double)block->samples;
-    log->magnitudes[SOURCE_ALLOCATED_BLOCKS] += (double)block_weight(block, SOURCE_LIVE_BLOCKS);
-    if (log->final.of[SOURCE_LIVE_SAMPLES] > writer->highest) {
-        writer->highest = log->final.of[SOURCE_LIVE_SAMPLES];
+    log->magnitudes[SOURCE_ALLOCATED] += (double)samples;
+    log->magnitudes[SOURCE_ALLOCATED_BLOCKS] += (double)parts;
+    writer->live += samples;
+    if (writer->live > writer->highest) {
+        writer->highest = writer->live;
         log->peak_tick = tick;
     }
 }
@@ -214,16 +209,20 @@ bool log_write(struct log_writer *writer, struct live_block *live, enum block_ev
     uint32_t tick = writer->encoder.first_tick + writer->encoder.event_count;
     if (!log_check_length(tick, err))
         return false;
+    struct amounts *sums = stretch_sums_of(&writer->sums, live->block.node);
+    if (!sums)
+        return error_memory(err);
+    __builtin_prefetch(&sums->of[event], 1);
+    int64_t samples = live->block.samples;
     if (event == BLOCK_ALLOCATED)
         write_allocation(writer, live, tick, time);
     else if (!write_later_event(writer, live, event, tick, time))
         return error_memory(err);
 
-    struct amounts *sums = stretch_sums_of(&writer->sums, live->block.node);
-    if (!sums)
-        return error_memory(err);
-    amounts_add(sums, &live->block, event);
-    add_to_totals(writer, &live->block, event, tick, time);
+    amounts_add(sums, event, samples, live->parts);
+    if (time > writer->time)
+        pass_time(writer, time);
+    add_to_totals(writer, event, samples, live->parts, tick);
 
     if (writer->encoder.event_count == writer->chunk_events)
         return end_chunk(writer, err);
@@ -248,6 +247,7 @@ static bool copy_index(const struct log_writer *writer, struct block_log *copy)
 
     copy->stack_count = log->stack_count;
     copy->final = log->final;
+    copy->lifetimes = log->lifetimes;
     copy->peak_tick = log->peak_tick;
     double *magnitudes = memcpy(copy->magnitudes, log->magnitudes, sizeof copy->magnitudes);
     magnitudes[SOURCE_PROMOTED] = magnitudes[SOURCE_ALLOCATED];
@@ -260,7 +260,7 @@ struct block_log *log_publish(struct log_writer *writer, struct error *err)
 {
     if (writer->encoder.event_count > 0 && !end_chunk(writer, err))
         return NULL;
-    if (!write_fates(writer, err))
+    if (!write_fates(writer, err) || !blob_saver_flush(&writer->saver, err))
         return NULL;
     struct block_log *log = calloc(1, sizeof *log);
     if (!log || !copy_index(writer, log)) {

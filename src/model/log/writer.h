@@ -12,6 +12,7 @@ struct mention {
 
 struct live_block {
     struct block block; /* its `node` is a stack number */
+    int64_t parts;      /* its weight in SOURCE_LIVE_BLOCKS */
     /* The chunks of its allocation and of its promotion. They are the same until it has been
      * promoted in a later one. */
     struct mention first, latest;
@@ -19,7 +20,8 @@ struct live_block {
 
 struct log_writer;
 
-/* It holds the store. PROFVIEW_CHUNK_EVENTS sets the size of a chunk. NULL on failure. */
+/* It holds the store, which must be empty. PROFVIEW_CHUNK_EVENTS sets the size of a chunk. NULL on
+ * failure. */
 struct log_writer *log_writer_new(struct blob_store *store, struct error *err);
 void log_writer_free(struct log_writer *writer);
 

@@ -23,6 +23,12 @@ static enum outcome damaged(struct error *err, const char *cause)
     return OUTCOME_DAMAGED;
 }
 
+static enum outcome out_of_memory(struct error *err)
+{
+    error_memory(err);
+    return OUTCOME_FAILED;
+}
+
 static enum outcome overran(struct error *err)
 {
     return damaged(err, "an event runs past the end of its packet");
@@ -64,13 +70,19 @@ static enum outcome read_location(const struct event_reader *reader, struct erro
     return OUTCOME_SOUND;
 }
 
-static inline enum outcome add_event(struct decoder *decoder, struct raw_event event,
-                                     struct error *err)
+/* The caller fills in the rest. NULL when memory runs out. */
+static inline struct raw_event *add_event(const struct event_reader *reader, enum block_event kind,
+                                          uint64_t id)
 {
-    if (array_push(&decoder->batch.events, event))
-        return OUTCOME_SOUND;
-    error_memory(err);
-    return OUTCOME_FAILED;
+    struct event_batch *batch = &reader->decoder->batch;
+    if (!array_reserve(&batch->events, 1))
+        return NULL;
+    struct raw_event *event = &batch->events.items[batch->events.count++];
+    event->time = reader->domain->time;
+    event->id = id;
+    event->domain = reader->packet->domain;
+    event->kind = kind;
+    return event;
 }
 
 /* `small_length` is 0 for the long form of the event. */
@@ -97,16 +109,13 @@ static enum outcome read_alloc(const struct event_reader *reader, unsigned small
         return overran(err);
     if (decoder->deepest < domain->backtraces.depth)
         decoder->deepest = domain->backtraces.depth;
-    struct raw_event event = {
-        .time = domain->time,
-        .id = domain->next_id++,
-        .length = length,
-        .samples = samples,
-        .domain = reader->packet->domain,
-        .heap = heap,
-        .kind = BLOCK_ALLOCATED,
-    };
-    return add_event(decoder, event, err);
+    struct raw_event *event = add_event(reader, BLOCK_ALLOCATED, domain->next_id++);
+    if (!event)
+        return out_of_memory(err);
+    event->length = length;
+    event->samples = samples;
+    event->heap = heap;
+    return OUTCOME_SOUND;
 }
 
 /* A promotion or a collection. */
@@ -117,14 +126,12 @@ static enum outcome read_fate(const struct event_reader *reader, enum event_kind
     uint64_t id = reader->domain->next_id - 1 - (uint64_t)cursor_vint(cursor);
     if (cursor->overrun)
         return overran(err);
-    struct raw_event event = {
-        .time = reader->domain->time,
-        .id = id,
-        .offset = reader->offset,
-        .domain = reader->packet->domain,
-        .kind = kind == EVENT_PROMOTE ? BLOCK_PROMOTED : BLOCK_COLLECTED,
-    };
-    return add_event(reader->decoder, event, err);
+    struct raw_event *event =
+        add_event(reader, kind == EVENT_PROMOTE ? BLOCK_PROMOTED : BLOCK_COLLECTED, id);
+    if (!event)
+        return out_of_memory(err);
+    event->offset = reader->offset;
+    return OUTCOME_SOUND;
 }
 
 static enum outcome read_block_event(const struct event_reader *reader, unsigned kind,

@@ -2,6 +2,8 @@
 
 #include "model/log/scan.h"
 
+#define PREFETCH_DISTANCE 24 /* events */
+
 static struct log_writer *new_scratch_writer(const struct ledger *ledger, struct error *err)
 {
     struct blob_store *store = ledger->open_scratch(err);
@@ -101,6 +103,7 @@ static bool add_allocation(struct ledger *ledger, const struct raw_event *event,
     struct live_block *live = live_add(&ledger->live, event->id);
     if (!live)
         return error_memory(err);
+    ledger->latest_id = event->id;
     live->block.samples = event->samples;
     live->block.length = event->length;
     live->block.node = stack;
@@ -125,11 +128,25 @@ static bool add_fate(struct ledger *ledger, const struct raw_event *event, struc
     return true;
 }
 
+/* An allocation moves the block that had its place in the ring, and other events may be of blocks
+ * that were moved long ago. */
+__attribute__((always_inline)) static inline void
+prefetch(const struct live_blocks *live, const struct raw_event *ahead, uint64_t latest_id)
+{
+    const struct raw_event *far = &ahead[PREFETCH_DISTANCE];
+    live_prefetch_slot(live, far->kind == BLOCK_ALLOCATED ? far->id - RING_SIZE : far->id);
+    const struct raw_event *near = &ahead[PREFETCH_DISTANCE / 2];
+    if (near->id + RING_SIZE < latest_id)
+        live_prefetch_block(live, near->id);
+}
+
 bool ledger_add(struct ledger *ledger, const struct event_batch *batch, struct error *err)
 {
     size_t step = 0;
     for (size_t i = 0; i < batch->events.count; i++) {
         const struct raw_event *event = &batch->events.items[i];
+        if (i + PREFETCH_DISTANCE < batch->events.count)
+            prefetch(&ledger->live, event, ledger->latest_id);
         bool ok = event->kind == BLOCK_ALLOCATED
                       ? add_allocation(ledger, event, batch->steps.items[step++].stack, err)
                       : add_fate(ledger, event, err);

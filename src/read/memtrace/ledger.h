@@ -13,7 +13,8 @@ struct ledger {
      * do. From the first that does not, there is a sorter instead. */
     struct log_writer *writer;
     struct sorter *sorter;
-    int64_t time; /* of the latest event */
+    int64_t time;       /* of the latest event */
+    uint64_t latest_id; /* of an allocation */
     uint64_t counts[BLOCK_COLLECTED + 1];
     struct fault strays;
 };

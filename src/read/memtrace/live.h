@@ -29,6 +29,24 @@ struct live_blocks {
 struct live_block *live_add(struct live_blocks *blocks, uint64_t key);
 struct live_block *live_find(struct live_blocks *blocks, uint64_t key);
 
+/* The older blocks do not fit in the processor's cache. For a key that will soon be wanted, the
+ * first of these fetches its slot, and the second, some time later, its block. */
+__attribute__((always_inline)) static inline void
+live_prefetch_slot(const struct live_blocks *blocks, uint64_t key)
+{
+    map_prefetch(&blocks->places, key);
+}
+
+__attribute__((always_inline)) static inline void
+live_prefetch_block(const struct live_blocks *blocks, uint64_t key)
+{
+    uint32_t index = map_get(&blocks->places, key);
+    if (index == MAP_NONE)
+        return;
+    __builtin_prefetch(&blocks->older.items[index]);
+    __builtin_prefetch(&blocks->older.items[index].latest);
+}
+
 /* The key must be there. */
 void live_remove(struct live_blocks *blocks, uint64_t key);
 void live_free(struct live_blocks *blocks);

@@ -183,9 +183,9 @@ static bool read_more(struct bookmark *bookmark, struct input *input, struct pro
                       struct error *err)
 {
     struct trace *trace = (struct trace *)bookmark;
-    if (!trace_read_events(trace, input, err) || !trace_fill_profile(trace, profile, err))
+    if (!trace_read_events(trace, input, err) || !add_metrics(profile, &trace->info, err))
         return false;
-    if (!add_metrics(profile, &trace->info, err) || !describe_program(trace, profile, err))
+    if (!trace_fill_profile(trace, profile, err) || !describe_program(trace, profile, err))
         return false;
     if (!describe_events(trace, profile, err) || !warn_of_faults(trace, profile, err))
         return false;

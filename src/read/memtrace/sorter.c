@@ -2,6 +2,7 @@
 
 #include <assert.h>
 
+#include "base/blob_saver.h"
 #include "read/memtrace/live.h"
 
 #define RUN_LIMIT 4096 /* events */
@@ -26,7 +27,7 @@ struct run {
 };
 
 struct sorter {
-    struct blob_store *store;
+    struct blob_saver saver;
     struct blob_coder coder;
     ARRAY(event_list) filling; /* by domain: the run that it is adding to */
     ARRAY(struct run) runs;
@@ -39,7 +40,7 @@ struct sorter *sorter_new(struct blob_store *store, struct error *err)
         error_memory(err);
         return NULL;
     }
-    sorter->store = blob_store_hold(store);
+    sorter->saver.store = blob_store_hold(store);
     return sorter;
 }
 
@@ -52,7 +53,8 @@ void sorter_free(struct sorter *sorter)
     array_free(&sorter->filling);
     array_free(&sorter->runs);
     blob_coder_free(&sorter->coder);
-    blob_store_release(sorter->store);
+    blob_saver_free(&sorter->saver);
+    blob_store_release(sorter->saver.store);
     free(sorter);
 }
 
@@ -64,7 +66,7 @@ static bool end_run(struct sorter *sorter, event_list *events, struct error *err
         return true;
     struct run run = {.time = events->items[0].time, .order = events->items[0].order};
     size_t size = events->count * sizeof *events->items;
-    if (!blob_save(&sorter->coder, sorter->store, events->items, size, 0, &run.blob, err))
+    if (!blob_saver_add(&sorter->saver, events->items, size, 0, &run.blob, err))
         return false;
     if (!array_push(&sorter->runs, run))
         return error_memory(err);
@@ -160,7 +162,7 @@ static bool open_run(struct merge *merge, const struct run *run, struct error *e
 {
     struct blob_coder *coder = &merge->sorter->coder;
     const size_t event_size = sizeof(struct waiting_event);
-    if (!blob_load(coder, merge->sorter->store, run->blob, RUN_LIMIT * event_size, err))
+    if (!blob_load(coder, merge->sorter->saver.store, run->blob, RUN_LIMIT * event_size, err))
         return false;
     struct open_run opened = {0};
     if (!array_reserve(&merge->heap, 1))
@@ -243,6 +245,8 @@ bool sorter_write(struct sorter *sorter, struct log_writer *writer, struct error
     for (size_t i = 0; i < sorter->filling.count; i++)
         if (!end_run(sorter, &sorter->filling.items[i], err))
             return false;
+    if (!blob_saver_flush(&sorter->saver, err))
+        return false;
     assert(sorter->runs.count > 0);
     qsort(sorter->runs.items, sorter->runs.count, sizeof *sorter->runs.items, by_first_event);
 

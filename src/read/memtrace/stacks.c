@@ -58,11 +58,18 @@ static uint32_t find_child(struct stacks *stacks, uint32_t parent, uint32_t fram
         return append_cell(stacks, (union cell){.frame = frame});
     }
 
+    /* Each step of a search is a branch that cannot be predicted. */
+    uint64_t hash = hash_number((uint64_t)parent << 32 | frame);
+    struct recent_fork *recent = &stacks->recent[hash % RECENT_FORKS];
+    if (recent->parent == parent && recent->chain != NO_FORK && cells[recent->chain].frame == frame)
+        return recent->chain;
+
     uint32_t *link = find_fork(cells, parent, frame);
     if (*link == NO_FORK) {
         append_cell(stacks, (union cell){.more_forks = {NO_FORK, NO_FORK}});
         *link = append_cell(stacks, (union cell){.frame = frame});
     }
+    *recent = (struct recent_fork){parent, *link};
     return *link;
 }
 
@@ -83,11 +90,13 @@ static bool take_step(struct stacks *stacks, struct stack_step step, const uint3
         return false;
 
     uint32_t stack = step.kept ? latest->items[step.kept - 1] : EMPTY_STACK;
+    uint32_t *path = latest->items + step.kept;
     for (size_t i = 0; i < step.added; i++) {
         if (frames[i] != NO_FRAME)
             stack = find_child(stacks, stack, frames[i]);
-        latest->items[latest->count++] = stack;
+        path[i] = stack;
     }
+    latest->count += step.added;
     *innermost = stack;
     return true;
 }

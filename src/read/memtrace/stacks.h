@@ -23,6 +23,14 @@ union cell {
 /* Here a stack is known by the index of its innermost cell. */
 typedef ARRAY(uint32_t) stack_list;
 
+#define RECENT_FORKS 8192
+
+/* A fork that was found before. */
+struct recent_fork {
+    uint32_t parent;
+    uint32_t chain; /* its first cell, or 0 */
+};
+
 /* It starts out zeroed. */
 struct stacks {
     ARRAY(union cell) cells;
@@ -30,6 +38,7 @@ struct stacks {
     /* A stack gets a number when its first block is allocated. For each cell: that plus 1, or 0. */
     ARRAY(uint32_t) numbers;
     size_t numbered;
+    struct recent_fork recent[RECENT_FORKS]; /* by a hash of the parent and the frame */
 };
 
 /* Finds or adds the stack of each step, and gives the step its number. Call it at least once. */

@@ -1,5 +1,5 @@
-/* Reads the packets of a trace in three stages, which take about equally long: decoding events,
- * finding their stacks, and writing the log. Each runs some batches ahead of the next. */
+/* Reads the packets of a trace in three stages: decoding events, finding their stacks, and writing
+ * the log. */
 #include "read/memtrace/trace.h"
 
 #include <assert.h>
@@ -117,44 +117,34 @@ static bool decode_batch(struct trace *trace, struct error *err)
     return outcome != OUTCOME_FAILED;
 }
 
-/* Hands a batch on, and takes over the memory of one that has been used. */
-static void hand_on(struct event_batch *batch, struct event_batch *slot)
-{
-    struct event_batch used = *slot;
-    used.events.count = 0;
-    used.steps.count = 0;
-    used.frames.count = 0;
-    *slot = *batch;
-    *batch = used;
-}
-
-static bool decode_into(void *context, size_t slot, bool *last, struct error *err)
+/* The decoder takes over the slot's memory for its next batch. */
+static bool decode(void *context, size_t slot, bool *is_last, struct error *err)
 {
     struct trace *trace = context;
     if (!decode_batch(trace, err))
         return false;
-    hand_on(&trace->decoder.batch, &trace->decoded[slot]);
-    *last = trace->ended;
+    struct event_batch used = trace->batches[slot];
+    used.events.count = 0;
+    used.steps.count = 0;
+    used.frames.count = 0;
+    trace->batches[slot] = trace->decoder.batch;
+    trace->decoder.batch = used;
+    *is_last = trace->ended;
     return true;
 }
 
-/* The last batch that this gives is an empty one. */
-static bool find_stacks_into(void *context, size_t slot, bool *last, struct error *err)
+static bool find_stacks(void *context, size_t slot, bool *is_last, struct error *err)
 {
+    (void)is_last;
     struct trace *trace = context;
-    size_t decoded;
-    enum pipeline_result result = pipeline_take(&trace->decoding, &decoded, err);
-    if (result == PIPELINE_FAILED)
-        return false;
-    if (result == PIPELINE_END) {
-        trace->stacked[slot].events.count = 0;
-        *last = true;
-        return true;
-    }
-    if (!stacks_add(&trace->stacks, &trace->decoded[decoded], err))
-        return false;
-    hand_on(&trace->decoded[decoded], &trace->stacked[slot]);
-    return true;
+    return stacks_add(&trace->stacks, &trace->batches[slot], err);
+}
+
+static bool write_log(void *context, size_t slot, bool *is_last, struct error *err)
+{
+    (void)is_last;
+    struct trace *trace = context;
+    return ledger_add(&trace->ledger, &trace->batches[slot], err);
 }
 
 bool trace_read_events(struct trace *trace, struct input *input, struct error *err)
@@ -166,18 +156,10 @@ bool trace_read_events(struct trace *trace, struct input *input, struct error *e
     trace->ended = false;
     trace->damaged = false;
 
-    struct pipeline stacking;
-    pipeline_start(&trace->decoding, decode_into, trace);
-    pipeline_start(&stacking, find_stacks_into, trace);
-    size_t slot;
-    enum pipeline_result result;
-    do
-        result = pipeline_take(&stacking, &slot, err);
-    while (result == PIPELINE_SLOT && ledger_add(&trace->ledger, &trace->stacked[slot], err));
-    pipeline_stop(&stacking);
-    pipeline_stop(&trace->decoding);
+    static stage *const stages[] = {decode, find_stacks, write_log};
+    bool ok = stages_run(stages, COUNT_OF(stages), trace, err);
     trace->input = NULL;
-    return result == PIPELINE_END;
+    return ok;
 }
 
 /* ---- The profile ---- */
@@ -197,7 +179,9 @@ static bool fill_half(void *context, size_t half, struct error *err)
         return stacks_fill_tree(&trace->stacks, &profile->trees[MAIN_TREE], filling->node_of_stack,
                                 err);
     profile->log = ledger_publish(&trace->ledger, err);
-    return profile->log && profile_copy_frames(profile, trace->names, err);
+    if (!profile->log || !profile_copy_frames(profile, trace->names, err))
+        return false;
+    return profile_add_up(profile, err);
 }
 
 bool trace_fill_profile(struct trace *trace, struct profile *profile, struct error *err)
@@ -220,10 +204,8 @@ bool trace_fill_profile(struct trace *trace, struct profile *profile, struct err
 void trace_free(struct trace *trace)
 {
     decoder_free(&trace->decoder);
-    for (size_t i = 0; i < PIPELINE_SLOTS; i++) {
-        event_batch_free(&trace->decoded[i]);
-        event_batch_free(&trace->stacked[i]);
-    }
+    for (size_t i = 0; i < STAGE_SLOTS; i++)
+        event_batch_free(&trace->batches[i]);
     stacks_free(&trace->stacks);
     ledger_free(&trace->ledger);
     profile_free(trace->names);

@@ -2,7 +2,7 @@
 #ifndef READ_MEMTRACE_TRACE_H
 #define READ_MEMTRACE_TRACE_H
 
-#include "base/pipeline.h"
+#include "base/stages.h"
 #include "read/memtrace/events.h"
 #include "read/memtrace/ledger.h"
 #include "read/memtrace/stacks.h"
@@ -21,6 +21,7 @@ struct trace {
     struct bookmark bookmark;
     struct trace_info info;
     uint16_t version;
+    struct event_batch batches[STAGE_SLOTS];
 
     /* Decoding */
     struct input *input;
@@ -32,12 +33,9 @@ struct trace {
     bool damaged;        /* reading stopped early */
     bool is_lost;        /* and inside a packet, so that it can never go on */
     struct error damage; /* why; it also keeps the threads' data apart */
-    struct event_batch decoded[PIPELINE_SLOTS];
 
     /* Finding stacks */
-    struct pipeline decoding;
     struct stacks stacks;
-    struct event_batch stacked[PIPELINE_SLOTS];
 
     /* Writing the log */
     struct ledger ledger;
@@ -51,7 +49,8 @@ bool trace_start(struct trace *trace, struct input *input, const struct read_opt
  * early, and is not a failure. */
 bool trace_read_events(struct trace *trace, struct input *input, struct error *err);
 
-/* Gives an empty profile the frames, the tree and the log of all that has been read. */
+/* Gives a profile that has only its metrics the frames, the tree and the log of all that has been
+ * read. */
 bool trace_fill_profile(struct trace *trace, struct profile *profile, struct error *err);
 
 void trace_free(struct trace *trace);
