@@ -2,6 +2,7 @@
  * that is not about files, are left to SQLite's own. */
 #include "cache/descriptor.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,6 +15,7 @@
 struct descriptor_file {
     sqlite3_file base;
     int fd;
+    int write_errno; /* why a write failed, or 0 */
 };
 
 static int fd_of(sqlite3_file *file)
@@ -36,8 +38,10 @@ static int file_write(sqlite3_file *file, const void *data, int size, sqlite3_in
 {
     for (ssize_t done = 0; done < size;) {
         ssize_t put = pwrite(fd_of(file), (const char *)data + done, size - done, offset + done);
-        if (put <= 0)
+        if (put <= 0) {
+            ((struct descriptor_file *)file)->write_errno = errno;
             return SQLITE_IOERR_WRITE;
+        }
         done += put;
     }
     return SQLITE_OK;
@@ -78,8 +82,10 @@ static int file_is_reserved(sqlite3_file *file, int *answer)
 
 static int file_control(sqlite3_file *file, int operation, void *argument)
 {
-    (void)file, (void)operation, (void)argument;
-    return SQLITE_NOTFOUND;
+    if (operation != SQLITE_FCNTL_LAST_ERRNO)
+        return SQLITE_NOTFOUND;
+    *(int *)argument = ((struct descriptor_file *)file)->write_errno;
+    return SQLITE_OK;
 }
 
 static const sqlite3_io_methods methods = {
@@ -108,7 +114,8 @@ static int vfs_open(sqlite3_vfs *vfs, const char *name, sqlite3_file *file, int 
     }
     if (!(flags & SQLITE_OPEN_MAIN_DB))
         return SQLITE_CANTOPEN;
-    *(struct descriptor_file *)file = (struct descriptor_file){{&methods}, (int)strtol(name, NULL, 10)};
+    int fd = (int)strtol(name, NULL, 10);
+    *(struct descriptor_file *)file = (struct descriptor_file){.base = {&methods}, .fd = fd};
     if (out_flags)
         *out_flags = flags;
     return SQLITE_OK;

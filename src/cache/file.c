@@ -21,9 +21,13 @@ bool cache_file_check_unchanged(const struct cache_file *file, struct error *err
 
 bool cache_file_explain(const struct cache_file *file, struct error *err)
 {
-    int cause = sqlite3_system_errno(file->db);
+    int cause = 0;
     if (sqlite3_errcode(file->db) == SQLITE_FULL)
         cause = ENOSPC;
+    else if (sqlite3_errcode(file->db) == SQLITE_CANTOPEN)
+        cause = sqlite3_system_errno(file->db);
+    else
+        sqlite3_file_control(file->db, "main", SQLITE_FCNTL_LAST_ERRNO, &cause);
     if (cause == 0)
         return false;
     if (file->fd >= 0)

@@ -4,7 +4,7 @@
  *   FAIL_ABOVE=N         every allocation of more than N bytes fails
  *   COUNT_ALLOCATIONS=1  their number is printed at exit
  *   KILL_AT_SYNC=1       SIGKILL comes when an output is written but not yet in place
- *   CHANGE=shrink|rewrite|grow, CHANGE_FILE=PATH    after the first read of a file
+ *   CHANGE=shrink|rewrite|grow, CHANGE_FILE=PATH    after the first read of that file
  */
 #include <dlfcn.h>
 #include <errno.h>
@@ -16,6 +16,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -91,12 +92,19 @@ static void change_file(const char *change, const char *path)
     fclose(file);
 }
 
+static bool is_open_on(int fd, const char *path)
+{
+    struct stat opened, named;
+    return fstat(fd, &opened) == 0 && stat(path, &named) == 0 && opened.st_ino == named.st_ino;
+}
+
 ssize_t pread(int fd, void *out, size_t size, off_t offset)
 {
     static atomic_flag changed = ATOMIC_FLAG_INIT;
     ssize_t got = syscall(SYS_pread64, fd, out, size, offset);
     const char *change = getenv("CHANGE");
-    if (change && !atomic_flag_test_and_set(&changed))
-        change_file(change, getenv("CHANGE_FILE"));
+    const char *path = getenv("CHANGE_FILE");
+    if (change && path && is_open_on(fd, path) && !atomic_flag_test_and_set(&changed))
+        change_file(change, path);
     return got;
 }

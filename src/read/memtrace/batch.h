@@ -28,7 +28,7 @@ struct stack_step {
 struct event_batch {
     ARRAY(struct raw_event) events;
     ARRAY(struct stack_step) steps; /* one for each allocation */
-    ARRAY(uint32_t) frames;         /* those that the steps add; NO_FRAME for a code that has none */
+    ARRAY(uint32_t) frames; /* those that the steps add; NO_FRAME for a code that has none */
 };
 
 static inline void event_batch_free(struct event_batch *batch)
