@@ -15,6 +15,16 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: item.get_closest_marker("slow") is None)
 
 
+@pytest.fixture(scope="module", params=["usual chunks", "tiny chunks"])
+def chunk_sizes(request, tmp_path_factory):
+    """Runs a test twice, the second time with a border after every third event of a trace."""
+    with pytest.MonkeyPatch.context() as patch:
+        if request.param == "tiny chunks":
+            patch.setenv("PROFVIEW_CHUNK_EVENTS", "3")
+            patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture(autouse=True)
 def watchdog():
     """A test that waits for something that never comes fails, and lets the others run."""

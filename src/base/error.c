@@ -8,7 +8,7 @@
 
 #include "base/text.h"
 
-const struct activity activity_reading = {"reading the profile", "record a shorter run"};
+const struct activity activity_reading = {"reading the profile", ADVICE_SMALLER_PROFILE};
 
 static _Thread_local const struct activity *current_activity = &activity_reading;
 

@@ -21,7 +21,7 @@ struct error {
 
 /* What a thread is doing. A message that ends in OUT_OF_MEMORY is completed from it:
  *
- *     out of memory while reading the profile; free some memory, or record a shorter run
+ *     out of memory while reading the profile; free some memory, or record a shorter run ...
  */
 struct activity {
     const char *doing;
@@ -33,6 +33,7 @@ struct activity {
 extern const struct activity activity_reading;
 
 #define OUT_OF_MEMORY "out of memory"
+#define ADVICE_SMALLER_PROFILE "record a shorter run or fewer samples"
 
 /* Returns the one before. The threads of parallel_run() inherit their caller's. */
 const struct activity *error_set_activity(const struct activity *activity);

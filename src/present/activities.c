@@ -4,11 +4,10 @@
 
 #include "base/array.h"
 
-#define SHORTER_RUN "record a shorter run"
 #define FEWER_ROWS "try a lower --limit or a coarser --by"
 #define FEWER_STACKS "select fewer stacks with --focus"
 
-static const struct activity answering = {"answering the query", SHORTER_RUN};
+static const struct activity answering = {"answering the query", ADVICE_SMALLER_PROFILE};
 
 static const struct {
     const char *name;
@@ -19,17 +18,17 @@ static const struct {
     {"demo", {"starting the server", NULL}},
     {"export", {"writing the export", FEWER_STACKS}},
     {"flame", {"making the flame graph", FEWER_ROWS}},
-    {"histogram", {"making the histogram", SHORTER_RUN}},
-    {"info", {"summarising the profile", SHORTER_RUN}},
+    {"histogram", {"making the histogram", ADVICE_SMALLER_PROFILE}},
+    {"info", {"summarising the profile", ADVICE_SMALLER_PROFILE}},
     {"leaks", {"searching for leaks", FEWER_STACKS}},
-    {"print", {"printing the profile", SHORTER_RUN}},
-    {"process", {"writing the .p file", SHORTER_RUN}},
+    {"print", {"printing the profile", ADVICE_SMALLER_PROFILE}},
+    {"process", {"writing the .p file", ADVICE_SMALLER_PROFILE}},
     {"record", {"recording", NULL}},
     {"series", {"making the chart", "try a lower --limit or fewer points"}},
     {"serve", {"starting the server", NULL}},
     {"sql", {"running the SQL query", "sort, group or join fewer rows"}},
     {"timeline", {"making the timeline", "choose a shorter stretch with --from and --to"}},
-    {"timings", {"adding up the calls", SHORTER_RUN}},
+    {"timings", {"adding up the calls", ADVICE_SMALLER_PROFILE}},
     {"top", {"making the table", FEWER_ROWS}},
     {"view", {"updating the view", "try a coarser grouping"}},
 };

@@ -62,11 +62,18 @@ bool app_check(struct app *app, bool ok, const struct error *err)
     return ok;
 }
 
+void app_say_out_of_memory(struct app *app)
+{
+    struct error err;
+    error_memory(&err);
+    app_say(app, "%s", err.message);
+}
+
 void app_hotspot(struct app *app, const struct pen *pen, click_handler *handler, size_t argument)
 {
     struct hotspot hotspot = {pen->x, pen->y, pen->end, handler, argument};
     if (!array_push(&app->hotspots, hotspot))
-        app_say(app, "out of memory");
+        app_say_out_of_memory(app);
 }
 
 void app_click_request(struct app *app, size_t request, int x)

@@ -74,6 +74,7 @@ void app_say(struct app *app, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Shows the error unless `ok`, which it returns. */
 bool app_check(struct app *app, bool ok, const struct error *err);
+void app_say_out_of_memory(struct app *app);
 
 /* Makes the pen's room react to a click. The one added last wins. */
 void app_hotspot(struct app *app, const struct pen *pen, click_handler *handler, size_t argument);

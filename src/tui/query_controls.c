@@ -87,7 +87,7 @@ static void filter_by_selection(struct app *app, const char *name)
     if (!group || !group_pattern(group, &pattern))
         app_say(app, "This line has no function or file to %s", name);
     else if (pattern.failed)
-        app_say(app, "out of memory");
+        app_say_out_of_memory(app);
     else
         app_add_filter(app, name, buffer_text(&pattern));
     buffer_free(&pattern);

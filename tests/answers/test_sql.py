@@ -33,12 +33,38 @@ def test_totals_over_time():
                                      for each in shop_snapshots()]
 
 
+@pytest.mark.usefixtures("chunk_sizes")
 def test_lines_at_the_end():
     lines = collections.Counter()
     for block in decode(corpus(LEAK)).blocks:
         if block.collected is None:
             lines[block.stack[-1].file, block.stack[-1].line] += 16000 * block.samples
     assert {(file, line): size for file, line, size in rows(LEAK, BY_LINE) if size} == lines
+
+
+@pytest.mark.usefixtures("chunk_sizes")
+@pytest.mark.parametrize("name", [SHOP, LEAK, "memtrace/domains.ctf"])
+def test_finals_are_the_sums_of_the_series(name):
+    sums = collections.Counter()
+    for metric, stack, change in rows(name, "SELECT metric, stack, change FROM series"):
+        sums[metric, stack] += change
+    finals = {(metric, stack): value
+              for metric, stack, value in rows(name, "SELECT metric, stack, value FROM finals")}
+    assert finals and finals.keys() <= sums.keys()
+    for key, total in sums.items():
+        assert finals.get(key, 0) == pytest.approx(total, abs=1e-3), key
+
+
+@pytest.mark.usefixtures("chunk_sizes")
+def test_blocks_of_several_domains():
+    def seconds(time):
+        return None if time is None else time / 1e6
+
+    expected = [(number, block.samples, 8 * block.length, block.heap, block.domain,
+                 seconds(block.allocated), seconds(block.promoted), seconds(block.collected))
+                for number, block in enumerate(decode(corpus("memtrace/domains.ctf")).blocks)]
+    assert rows("memtrace/domains.ctf", "SELECT id, samples, size, heap, domain, allocated,"
+                " promoted, collected FROM blocks ORDER BY id") == expected
 
 
 def test_phases():
@@ -55,6 +81,7 @@ def test_the_main_stack():
     assert ("Shop.create", "shop.ml", 29) in rows(SHOP, MAIN_STACK, "-e", standin("shop-leak"))
 
 
+@pytest.mark.usefixtures("chunk_sizes")
 def test_blocks_that_die_in_the_major_heap():
     dying = collections.defaultdict(list)
     for block in decode(corpus(LEAK)).blocks:

@@ -1,5 +1,6 @@
 """`.p` files from other people and other versions, and the automatic cache."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -8,21 +9,38 @@ import subprocess
 
 import pytest
 
-from core.samples import SAMPLES, answers, sample
+from core.samples import SAMPLES, answers
 from harness import PROFVIEW, ROOT, corpus, refusal, report, run, serving, unpacked
 
 LEAK = corpus("memtrace/leak.ctf")
 EXPECTED = json.loads(corpus("memtrace/leak.expected.json").read_text())
 PEAK = round(EXPECTED["peak_live_samples"] * 8 / EXPECTED["sample_rate"])
+STORED = {**SAMPLES, "domains": "memtrace/domains.ctf"}
+
+
+def stored(version, name):
+    return unpacked(ROOT / f"tests/caches/{version}/{name}.p")
 
 
 @pytest.mark.smoke
-@pytest.mark.parametrize("format", SAMPLES)
-def test_stored_samples_of_format_1_still_open(format):
+@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("name", STORED)
+def test_stored_samples_still_open(version, name):
     """Never write these files again: they stand for those that users have kept."""
-    stored = unpacked(ROOT / f"tests/caches/1/{format}.p")
-    with serving(stored) as old, serving(sample(format)) as fresh:
+    with serving(stored(version, name)) as old, serving(corpus(STORED[name])) as fresh:
         assert answers(old) == answers(fresh)
+
+
+@pytest.mark.parametrize("name", ["spacetime", "memtrace", "domains"])
+def test_process_converts_format_1(tmp_path, name):
+    converted = tmp_path / "converted.p"
+    run("process", stored(1, name), "-o", converted)
+    with contextlib.closing(sqlite3.connect(converted)) as db:
+        assert db.execute("PRAGMA user_version").fetchone() == (2,)
+    with serving(converted) as old, serving(corpus(STORED[name])) as fresh:
+        assert answers(old) == answers(fresh)
+    query = "SELECT * FROM blocks ORDER BY id"
+    assert report("sql", converted, query) == report("sql", corpus(STORED[name]), query)
 
 
 def altered(tmp_path, sql, profile=LEAK):

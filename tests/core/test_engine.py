@@ -23,7 +23,7 @@ def stacks():
 
 
 @pytest.fixture(scope="module")
-def ask():
+def ask(chunk_sizes):
     with serving(corpus(f"memtrace/{NAME}.ctf")) as server:
         yield lambda name, **query: server.api(
             name, **{"metric": "allocated-bytes", "limit": 0, **query})

@@ -12,6 +12,8 @@ from memtrace.decoder import decode
 from memtrace.expected import readable
 from memtrace.writer import alloc, collect, miss, packet, preamble
 
+pytestmark = pytest.mark.usefixtures("chunk_sizes")
+
 METRICS = ["live-bytes", "live-blocks", "allocated-bytes", "allocated-blocks", "promoted-bytes",
            "byte-seconds"]
 

@@ -183,6 +183,11 @@ def test_a_replaced_cache(tmp_path, put, intact):
         put(other, served)
         status = server.api("status")
         assert (status["file"], status["grown"], status["intact"]) == ("replaced", False, intact)
+        if intact:
+            assert allocated(server) == allocated_in("phases")
+        else:
+            reply = fetch(server, "/api/top?metric=allocated-bytes")
+            assert reply.status >= 400 and "overwritten" in reply.json()["error"]
         compared = fetch(server, f"/api/replace?id={status['id']}&compare=1")
         if intact:
             assert allocated(server) == allocated_in("leak") - allocated_in("phases")

@@ -6,8 +6,10 @@
 
 #include <cmocka.h>
 
+#include "base/in_order.h"
 #include "base/names.h"
 #include "base/pipeline.h"
+#include "base/stages.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "lang/ocaml.h"
@@ -158,6 +160,101 @@ static void a_pipeline_keeps_its_order_to_the_end_or_the_failure(void **state)
     }
 }
 
+/* Numbers that are squared on any thread and taken in order. Making the bad one fails. */
+struct squares {
+    size_t bad, wanted, taken, slots[IN_ORDER_SLOTS];
+};
+
+static bool make_square(void *context, size_t piece, size_t slot, struct error *err)
+{
+    struct squares *squares = context;
+    if (piece >= squares->bad)
+        return error_set(err, "bad %zu", piece);
+    squares->slots[slot] = piece * piece;
+    return true;
+}
+
+static bool take_square(void *context, size_t piece, size_t slot, bool *done, struct error *err)
+{
+    struct squares *squares = context;
+    if (piece != squares->taken++ || squares->slots[slot] != piece * piece)
+        return error_set(err, "out of order");
+    *done = squares->taken == squares->wanted;
+    return true;
+}
+
+static void check_squares(struct squares squares, size_t taken, const char *message)
+{
+    struct error err = {0};
+    bool ok = in_order_run(&(struct in_order){999, make_square, take_square, &squares}, &err);
+    assert_int_equal(ok, message[0] == '\0');
+    assert_string_equal(ok ? "" : err.message, message);
+    assert_int_equal(squares.taken, taken);
+}
+
+static void pieces_are_taken_in_order_to_the_end_or_the_failure(void **state)
+{
+    (void)state;
+    for (int round = 0; round < 20; round++) {
+        setenv("PROFVIEW_THREADS", round ? "4" : "1", true);
+        check_squares((struct squares){.bad = 999}, 999, "");
+        check_squares((struct squares){.bad = 0}, 0, "bad 0");
+        check_squares((struct squares){.bad = 500}, 500, "bad 500");
+        check_squares((struct squares){.bad = 500, .wanted = 499}, 499, "");
+    }
+}
+
+/* Numbers that are counted, doubled and checked by three stages. Doubling the bad one fails. */
+struct doubles {
+    size_t count, bad, counted, checked, slots[STAGE_SLOTS];
+};
+
+static bool count_stage(void *context, size_t slot, bool *is_last, struct error *err)
+{
+    (void)err;
+    struct doubles *doubles = context;
+    doubles->slots[slot] = doubles->counted++;
+    *is_last = doubles->counted == doubles->count;
+    return true;
+}
+
+static bool double_stage(void *context, size_t slot, bool *is_last, struct error *err)
+{
+    (void)is_last;
+    struct doubles *doubles = context;
+    if (doubles->slots[slot] == doubles->bad)
+        return error_set(err, "bad");
+    doubles->slots[slot] *= 2;
+    return true;
+}
+
+static bool check_stage(void *context, size_t slot, bool *is_last, struct error *err)
+{
+    (void)is_last;
+    struct doubles *doubles = context;
+    if (doubles->slots[slot] != 2 * doubles->checked++)
+        return error_set(err, "out of order");
+    return true;
+}
+
+static void stages_keep_their_order_to_the_end_or_the_failure(void **state)
+{
+    (void)state;
+    stage *const stages[] = {count_stage, double_stage, check_stage};
+    for (int round = 0; round < 20; round++) {
+        setenv("PROFVIEW_THREADS", round ? "4" : "1", true);
+        struct error err;
+        struct doubles sound = {999, .bad = 999};
+        assert_true(stages_run(stages, COUNT_OF(stages), &sound, &err));
+        assert_int_equal(sound.checked, 999);
+
+        struct doubles endless = {SIZE_MAX, .bad = 50};
+        assert_false(stages_run(stages, COUNT_OF(stages), &endless, &err));
+        assert_string_equal(err.message, "bad");
+        assert_in_range(endless.checked, 0, 50);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -169,6 +266,8 @@ int main(void)
         cmocka_unit_test(only_valid_utf8_passes),
         cmocka_unit_test(ocaml_names_become_readable),
         cmocka_unit_test(a_pipeline_keeps_its_order_to_the_end_or_the_failure),
+        cmocka_unit_test(pieces_are_taken_in_order_to_the_end_or_the_failure),
+        cmocka_unit_test(stages_keep_their_order_to_the_end_or_the_failure),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
