@@ -64,7 +64,7 @@ def memtrace_figures(bench: Bench) -> Iterator[Figure]:
     yield size_figure("size of the trace", trace)
     cost, md5sum = beside_md5sum(bench, profiles.process_command(bench, trace), trace)
     cache = profiles.processed(bench, trace)
-    yield ratio("process: wall time", cost.seconds, md5sum, 9)
+    yield ratio("process: wall time", cost.seconds, md5sum, 7)
     yield Figure("process: peak memory", cost.megabytes, "MB")
     yield size_figure("size of the .p", cache)
     yield first_answer_figure(bench, cache, md5sum)

@@ -17,6 +17,7 @@ import perfetto
 import process
 import queries
 import repaint
+import steady
 from measure import memory_floor
 from suite import Bench, Figure
 
@@ -25,6 +26,8 @@ SECTIONS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "spacetime-queries": queries.spacetime_figures,
     "memtrace": process.memtrace_figures,
     "memtrace-queries": queries.memtrace_figures,
+    "steady": steady.figures,
+    "steady-long": steady.long_figures,
     "page": repaint.figures,
     "mame": mame.figures,
     "perfetto": perfetto.figures,

@@ -5,9 +5,11 @@ A section is a module with `def figures(bench: Bench) -> Iterator[Figure]`, and 
 
 from __future__ import annotations
 
+import json
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,11 @@ class Bench:
 
     def scaled(self, count: int) -> int:
         return max(1, round(count * self.scale))
+
+    def report(self, *arguments: str | Path) -> Any:
+        """What a command of profview prints under --json."""
+        done = subprocess.run([self.profview, *arguments, "--json"], capture_output=True, check=True)
+        return json.loads(done.stdout)
 
     def generate(self, kind: str, **sizes: int) -> Path:
         """A profile from bench/generate_KIND, which gets each size as an option. It is kept."""
