@@ -87,13 +87,22 @@ static size_t count_events_by(const struct chunk *chunk, double time)
     return low;
 }
 
+/* A time, in microseconds, after which the visit needs none of its chunk's events. */
+static int64_t latest_wanted(const struct search *search, struct visit visit)
+{
+    double time = search->instants[visit.end - 1].time;
+    if (!search->by_time || !(time >= 0))
+        return INT64_MAX;
+    return (int64_t)(time * 1e6) + 3; /* rounding loses less than that */
+}
+
 static bool search_chunk(void *context, size_t piece, size_t slot, struct error *err)
 {
     struct search *search = context;
     const struct block_log *log = search->log;
     struct visit visit = search->visits.items[piece];
     struct chunk *chunk = &search->chunks[slot];
-    if (!chunk_load(chunk, log, visit.chunk, err))
+    if (!chunk_load_until(chunk, log, visit.chunk, latest_wanted(search, visit), err))
         return false;
 
     struct instant reached = instant_before(log, visit.chunk);

@@ -214,7 +214,7 @@ static inline bool take_older(struct decoding *decoding, uint64_t flags, struct 
     return true;
 }
 
-static bool decode(struct chunk *chunk, const struct block_log *log, size_t index)
+static bool decode(struct chunk *chunk, const struct block_log *log, size_t index, int64_t until)
 {
     const struct chunk_entry entry = log->chunks.items[index];
     struct decoding decoding = {
@@ -234,8 +234,8 @@ static bool decode(struct chunk *chunk, const struct block_log *log, size_t inde
             return false;
         uint64_t code = varint_take(&decoding.in);
         uint64_t step = code & TIME_PASSES ? varint_take(&decoding.in) : 0;
-        if (step > (uint64_t)(entry.last_time - decoding.context.time))
-            return false;
+        if (step > (uint64_t)(until - decoding.context.time))
+            break;
         decoding.context.time += (int64_t)step;
         unsigned kind = code & KIND_MASK;
         uint64_t rest = code >> REST_SHIFT;
@@ -264,14 +264,19 @@ static bool decode(struct chunk *chunk, const struct block_log *log, size_t inde
         *event++ = (struct chunk_event){block, kind};
     }
     chunk->blocks.count = block_count;
-    chunk->events.count = entry.end_tick - decoding.first_tick;
-    return decoding.in == end && decoding.context.time == entry.last_time;
+    chunk->events.count = event - chunk->events.items;
+    bool is_whole = chunk->events.count == entry.end_tick - decoding.first_tick;
+    if (until < entry.last_time)
+        return !is_whole;
+    return is_whole && decoding.in == end && decoding.context.time == entry.last_time;
 }
 
-bool chunk_load(struct chunk *chunk, const struct block_log *log, size_t index, struct error *err)
+bool chunk_load_until(struct chunk *chunk, const struct block_log *log, size_t index, int64_t time,
+                      struct error *err)
 {
-    assert(index < log->chunks.count);
+    assert(index < log->chunks.count && time >= log_time_before(log, index));
     const struct chunk_entry *entry = &log->chunks.items[index];
+    int64_t until = time < entry->last_time ? time : entry->last_time;
     chunk->first_tick = log_first_tick(log, index);
     size_t count = entry->end_tick - chunk->first_tick;
     chunk->events.count = 0;
@@ -281,9 +286,14 @@ bool chunk_load(struct chunk *chunk, const struct block_log *log, size_t index, 
 
     if (!blob_load(&chunk->coder, log->store, entry->blob, count * EVENT_SIZE_LIMIT, err))
         return false;
-    if (chunk->coder.blob.count < count / EVENTS_PER_BYTE || !decode(chunk, log, index))
+    if (chunk->coder.blob.count < count / EVENTS_PER_BYTE || !decode(chunk, log, index, until))
         return blob_damaged(log->store, err, "chunk %zu of the events is unsound", index);
     return true;
+}
+
+bool chunk_load(struct chunk *chunk, const struct block_log *log, size_t index, struct error *err)
+{
+    return chunk_load_until(chunk, log, index, INT64_MAX, err);
 }
 
 void chunk_free(struct chunk *chunk)

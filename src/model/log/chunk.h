@@ -22,6 +22,10 @@ struct chunk {
 /* The blocks are as they were at the end of the chunk; fates_apply() tells them the rest. Only
  * those that were allocated in it have their `number`. */
 bool chunk_load(struct chunk *chunk, const struct block_log *log, size_t index, struct error *err);
+
+/* Loads only the events up to a time, in microseconds. */
+bool chunk_load_until(struct chunk *chunk, const struct block_log *log, size_t index, int64_t time,
+                      struct error *err);
 void chunk_free(struct chunk *chunk);
 
 /* The time of one of the chunk's events, in microseconds. */

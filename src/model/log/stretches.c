@@ -63,7 +63,8 @@ static void start_stretch(struct stretch_sums *sums, const struct block_log *log
 }
 
 /* A stretch must be much shorter to read than its chunks, so the more stacks it has, the longer it
- * gets. While many of the stacks are new, it would never get there, and is given up. */
+ * gets. While many of the stacks are new, it would never get there. It is then given up, and so is
+ * the next from its start, which saves adding it up. */
 bool stretch_end_chunk(struct stretch_sums *sums, struct block_log *log, size_t chunk_events,
                        struct blob_saver *saver, struct error *err)
 {
@@ -72,11 +73,14 @@ bool stretch_end_chunk(struct stretch_sums *sums, struct block_log *log, size_t 
     if (full_chunks < LEAST_STRETCH)
         return true;
     bool has_many_new = (log->stack_count - sums->stacks_before) * EVENTS_PER_NEW_STACK > events;
-    if (!has_many_new && sums->stacks.count > full_chunks * STACKS_PER_CHUNK)
-        return true;
-    if (!has_many_new && !write_stretch(sums, log, saver, err))
-        return false;
+    if (!has_many_new && !sums->is_given_up) {
+        if (sums->stacks.count > full_chunks * STACKS_PER_CHUNK)
+            return true;
+        if (!write_stretch(sums, log, saver, err))
+            return false;
+    }
     start_stretch(sums, log);
+    sums->is_given_up = has_many_new;
     return true;
 }
 

@@ -13,7 +13,9 @@ struct stack_sums {
 /* The sums of the stretch that is being written. It starts out zeroed. */
 struct stretch_sums {
     size_t first_chunk;
-    size_t stacks_before;            /* how many the log had by then */
+    size_t stacks_before; /* how many the log had by then */
+    bool is_given_up;     /* its events are added to `unwanted` */
+    struct amounts unwanted;
     ARRAY(struct stack_sums) stacks; /* those that have had an event in it */
     ARRAY(uint32_t) places;          /* for each stack number: its index there plus 1, or 0 */
 };
@@ -23,6 +25,8 @@ struct amounts *stretch_sums_add_stack(struct stretch_sums *sums, uint32_t stack
 
 static inline struct amounts *stretch_sums_of(struct stretch_sums *sums, uint32_t stack)
 {
+    if (sums->is_given_up)
+        return &sums->unwanted;
     if (stack >= sums->places.count || sums->places.items[stack] == 0)
         return stretch_sums_add_stack(sums, stack);
     return &sums->stacks.items[sums->places.items[stack] - 1].amounts;
