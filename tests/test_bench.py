@@ -18,5 +18,5 @@ def test_each_goal_is_judged():
                            *sections], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     goals = re.findall(r"(?:met|MISSED) <= (\S+)", done.stdout)
-    assert " ".join(goals) == "0.8 350 12 0.06 0.02 9 0.02 1.3 1.3 1.3 1.05 1.3 1,500"
+    assert " ".join(goals) == "0.8 350 12 0.06 0.02 7 0.02 1.3 1.3 1.3 1.05 1.3 1,500"
     assert "hotspots: wall time" in done.stdout
