@@ -1,10 +1,4 @@
-/* An event is varints: a code, the step of its time, and what the code announces. The code has
- *
- *     bits 0 and 1   an enum block_event, or CODE_OLDER
- *     bit 2          whether time has passed; without it there is no step
- *     the rest       for an allocation, whether it has flags, then its length; for a promotion or a
- *                    collection, the step to its block; for CODE_OLDER, flags
- */
+/* An event is varints: a code, the step of its time, and what the code announces. */
 #include "model/log/chunk.h"
 
 #include <assert.h>
