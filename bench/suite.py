@@ -42,7 +42,8 @@ class Bench:
 
     def report(self, *arguments: str | Path) -> Any:
         """What a command of profview prints under --json."""
-        done = subprocess.run([self.profview, *arguments, "--json"], capture_output=True, check=True)
+        done = subprocess.run([self.profview, *arguments, "--json"], capture_output=True,
+                              check=True)
         return json.loads(done.stdout)
 
     def generate(self, kind: str, **sizes: int) -> Path:

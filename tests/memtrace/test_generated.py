@@ -38,7 +38,8 @@ def test_a_steady_trace_is_steady(tmp_path):
     generate(tmp_path / "trace", steady=1, allocations=400_000)
     (counts,) = report("sql", tmp_path / "trace", """
         SELECT count(DISTINCT stack) AS stacks, sum(collected IS NULL) AS at_the_end,
-               sum(allocated < duration / 2 AND ifnull(collected, duration) > duration / 2) AS halfway
+               sum(allocated < duration / 2 AND ifnull(collected, duration) > duration / 2)
+                   AS halfway
         FROM blocks, profile""")
     assert counts == pytest.approx({"stacks": 2000, "at_the_end": 20_000, "halfway": 20_000}, 0.1)
 
