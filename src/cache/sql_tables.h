@@ -32,7 +32,7 @@ struct sql_table {
     const char *name;
     const char *columns;
     enum profile_part part; /* that it needs; in PART_SERIES each metric has a section */
-    size_t index;           /* of the one section of another */
+    unsigned index;         /* of the one section of another */
     bool reads_log;         /* in a trace */
 
     bool (*load)(struct sql_section section, size_t number, struct sql_page *page,

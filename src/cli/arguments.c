@@ -151,7 +151,8 @@ static bool describe_session(struct arguments *arguments, struct error *err)
     *session = (struct session_options){
         .main.path = arguments->operand_count ? arguments->operands[0] : NULL,
         .base.path = arguments_value(arguments, "base"),
-        .read = {arguments_value(arguments, FORMAT_OPTION), arguments_value(arguments, "cpu")},
+        .read.format = arguments_value(arguments, FORMAT_OPTION),
+        .read.cpu = arguments_value(arguments, "cpu"),
         .processed = arguments_value(arguments, "processed"),
         .no_cache = arguments_value(arguments, "no-cache"),
         .show_progress = true,

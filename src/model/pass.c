@@ -137,8 +137,6 @@ static bool list_pieces(struct run *run)
     const struct block_log *log = derivation->log;
     size_t chunk = log_chunk_of(log, derivation->after + 1);
     size_t end = log_chunk_of(log, derivation->last) + 1;
-    if (!array_reserve(&run->pieces, end - chunk))
-        return false;
 
     bool has_stretches = false;
     size_t next = 0; /* the first stretch that starts at the chunk or later */
@@ -148,11 +146,14 @@ static bool list_pieces(struct run *run)
             next++;
         bool starts_stretch = next < log->stretches.count && stretches[next].first_chunk == chunk;
         if (starts_stretch && can_use_stretch(run, &stretches[next])) {
-            run->pieces.items[run->pieces.count++] = (struct piece){true, next};
+            if (!array_push(&run->pieces, (struct piece){true, next}))
+                return false;
             chunk = stretches[next].end_chunk;
             has_stretches = true;
         } else {
-            run->pieces.items[run->pieces.count++] = (struct piece){false, chunk++};
+            if (!array_push(&run->pieces, (struct piece){false, chunk}))
+                return false;
+            chunk++;
         }
     }
 

@@ -87,7 +87,8 @@ static struct sums *add_up(const struct term *term, const struct sums *near, str
         return NULL;
     int64_t *before = sums->before;
     if (!move_values(term, near ? near->key.last : term->after, before, err)) {
-        sums_release(sums);
+        free(before);
+        free(sums);
         return NULL;
     }
 

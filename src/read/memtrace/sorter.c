@@ -233,6 +233,7 @@ static bool merge_runs(struct merge *merge, struct error *err)
                 return false;
             continue;
         }
+        assert(next);
         if (!write_event(merge, next, err))
             return false;
         drop_first_event(merge);
