@@ -10,13 +10,29 @@ import pytest
 from harness import BUILD, ROOT
 
 
+def run_bench(*arguments):
+    command = [sys.executable, "-B", ROOT / "bench/run.py", "--build", BUILD, "--runs=1",
+               "--scale=0.001", *arguments]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def goals(output):
+    return re.findall(r"(?:met|MISSED) <= (\S+)", output)
+
+
 @pytest.mark.slow
 def test_each_goal_is_judged():
     sections = ["spacetime", "spacetime-queries", "memtrace", "memtrace-queries", "growth", "huge"]
-    options = ["--runs=1", "--scale=0.001", f"--peer=hotspots={shutil.which('md5sum')}"]
-    done = subprocess.run([sys.executable, "-B", ROOT / "bench/run.py", "--build", BUILD, *options,
-                           *sections], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    goals = re.findall(r"(?:met|MISSED) <= (\S+)", done.stdout)
-    assert " ".join(goals) == "0.8 350 12 0.06 0.02 7 0.02 1.3 1.3 1.3 1.05 1.3 1,500"
-    assert "hotspots: wall time" in done.stdout
+    output = run_bench(f"--peer=hotspots={shutil.which('md5sum')}", *sections)
+    assert " ".join(goals(output)) == "0.8 350 12 0.06 0.02 7 0.02 1.3 1.3 1.3 1.05 1.3 1,500"
+    assert "hotspots: wall time" in output
+
+
+@pytest.mark.slow
+def test_each_goal_of_a_long_trace_is_judged():
+    steady = ["4", "300", "0.25", "1", "50"] + ["300"] * 11
+    ten_times = ["1.3", "1.5"] * 6 + ["50"]
+    load = ["300"]
+    assert goals(run_bench("steady", "steady-long", "load")) == steady + ten_times + load
