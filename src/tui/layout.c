@@ -270,11 +270,20 @@ static void draw_warning(struct app *app, struct area *area)
         if (count++ == 0)
             first = warning;
     }
+    const char *title = "Warning";
+    const struct profile *base = app->session->base;
+    if (base && base->warnings.count > 0) {
+        count += base->warnings.count;
+        if (!first) {
+            title = "Warning about the base";
+            first = base->warnings.items[0];
+        }
+    }
     if (!first)
         return;
 
     struct buffer text = {0};
-    buffer_printf(&text, "Warning: %s", first);
+    buffer_printf(&text, "%s: %s", title, first);
     if (count > 1)
         buffer_printf(&text, " (and %zu more, under Info)", count - 1);
     const char *rest = buffer_text(&text);

@@ -117,6 +117,14 @@ def test_a_rerun_is_offered_and_then_compared_or_shown(view, leak):
     screen.click_on("show the new run").wait(ALLOCATED, without="base")
 
 
+def test_a_comparison_with_a_run_that_was_cut_says_so(view, leak):
+    screen = view(leak.path)
+    screen.wait("Warning: ", "ends inside a packet")
+    shutil.copyfile(corpus("memtrace/phases.ctf"), leak.path)
+    screen.wait("The file was replaced.")
+    screen.press("d").wait("Warning about the base: ", "ends inside a packet")
+
+
 def test_an_overwritten_cache_is_offered_but_cannot_be_compared(view, tmp_path):
     shown, other = tmp_path / "shown.p", tmp_path / "other.p"
     run("process", corpus("memtrace/phases.ctf"), "-o", shown)
