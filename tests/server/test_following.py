@@ -153,6 +153,18 @@ def test_a_rerun_is_shown_or_compared_on_request(trace):
         assert len({first, second, third}) == 3
 
 
+def test_a_comparison_with_the_run_before_can_be_exported(trace):
+    trace.write_bytes(LEAK)
+    with serving(trace) as server:
+        first = server.api("status")["id"]
+        trace.write_bytes(content("phases"))
+        server.api("replace", id=first, compare=1)
+        replies = {name: fetch(server, f"/api/export?format={name}")
+                   for name in server.api("status")["exports"]}
+        assert [name for name, reply in replies.items() if reply.status != 200] == []
+        assert b"less the run before" in replies["svg"].body
+
+
 def test_reload_gives_a_longer_replacement_another_identity(trace):
     trace.write_bytes(content("phases")[:20_000])
     with serving(trace) as server:

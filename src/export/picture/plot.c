@@ -83,7 +83,7 @@ void plot_heading(struct scene *scene, const struct export_request *request,
     struct buffer text = {0};
     buffer_puts(&text, session->name);
     if (session->base)
-        buffer_printf(&text, " less %s", text_base_name(session->options.base.path));
+        buffer_printf(&text, " less %s", session->base_name);
     buffer_printf(&text, ": %s", buffer_text(subject));
     scene_text(scene, PLOT_MARGIN, PLOT_MARGIN + 4, title_style, buffer_text(&text));
 
