@@ -87,9 +87,8 @@ static struct sums *add_up(const struct term *term, const struct sums *near, str
         return NULL;
     int64_t *before = sums->before;
     if (!move_values(term, near ? near->key.last : term->after, before, err)) {
-        free(before);
-        free(sums);
-        return NULL;
+        sums_release(sums);
+        return NULL; /* NOLINT(clang-analyzer-unix.Malloc): it does not follow the count of users */
     }
 
     /* Each node's own value gives way to the sum of those before it. */

@@ -1,4 +1,5 @@
-/* An event is varints: a code, the step of its time, and what the code announces. */
+/* An event is varints: a code, the step of its time, and what the code announces. docs/cache.md has
+ * a table of the codes. */
 #include "model/log/chunk.h"
 
 #include <assert.h>

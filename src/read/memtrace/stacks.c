@@ -90,11 +90,10 @@ static bool take_step(struct stacks *stacks, struct stack_step step, const uint3
         return false;
 
     uint32_t stack = step.kept ? latest->items[step.kept - 1] : EMPTY_STACK;
-    uint32_t *path = latest->items;
     for (size_t i = 0; i < step.added; i++) {
         if (frames[i] != NO_FRAME)
             stack = find_child(stacks, stack, frames[i]);
-        path[step.kept + i] = stack;
+        latest->items[step.kept + i] = stack;
     }
     latest->count += step.added;
     *innermost = stack;
