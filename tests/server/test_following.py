@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import subprocess
 
 import pytest
 
@@ -161,8 +162,11 @@ def test_a_comparison_with_the_run_before_can_be_exported(trace):
         server.api("replace", id=first, compare=1)
         replies = {name: fetch(server, f"/api/export?format={name}")
                    for name in server.api("status")["exports"]}
+        refused = replies.pop("perfetto")
+        assert refused.status == 400 and "shows one profile" in refused.json()["error"]
         assert [name for name, reply in replies.items() if reply.status != 200] == []
-        assert b"less the run before" in replies["svg"].body
+        text = subprocess.check_output(["pdftotext", "-raw", "-", "-"], input=replies["pdf"].body)
+        assert b"less the run before" in text
 
 
 def test_reload_gives_a_longer_replacement_another_identity(trace):
