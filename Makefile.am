@@ -1,6 +1,7 @@
 ACLOCAL_AMFLAGS = -I build-aux
 
-AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPKGDATADIR='"$(pkgdatadir)"' -I$(srcdir)/src \
+AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPKGDATADIR='"$(pkgdatadir)"' \
+	-DPKGLIBDIR='"$(pkglibdir)"' -I$(srcdir)/src \
 	$(SQLITE_CFLAGS) $(HTTPD_CFLAGS) $(CURSES_CFLAGS) $(ZLIB_CFLAGS) $(ZSTD_CFLAGS) \
 	$(JANSSON_CFLAGS) $(PCRE2_CFLAGS) $(CAIRO_CFLAGS) $(CMOCKA_CFLAGS)
 AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
@@ -25,6 +26,7 @@ nobase_dist_doc_DATA = README.md CONTRIBUTING.md COPYING \
 	docs/terminal.png docs/web.md docs/your-code.md
 
 include src/local.mk
+include src/agent/local.mk
 include src/perfetto/local.mk
 include web/local.mk
 include data/local.mk

@@ -49,6 +49,18 @@ AS_IF([test "$with_cairo" != no],
 AS_IF([test $have_cairo = yes], [AC_DEFINE([HAVE_CAIRO], [1], [Define if cairo is used.])],
   [test "$with_cairo" = yes], [MISSING([cairo], [libcairo2-dev])])
 
+dnl The agent has a few instructions for each machine, and finds code with glibc's _dl_find_object.
+AC_ARG_WITH([recorder], [AS_HELP_STRING([--without-recorder], [do not record programs])],
+  [], [with_recorder=detect])
+have_recorder=no
+AS_IF([test "$with_recorder" != no],
+  [AS_CASE([$host], [x86_64-*-linux-gnu | aarch64-*-linux-gnu],
+    [AC_CHECK_FUNC([_dl_find_object], [have_recorder=yes])])])
+AS_IF([test $have_recorder = yes], [AC_DEFINE([HAVE_RECORDER], [1], [Define if programs can be recorded.])],
+  [test "$with_recorder" = yes],
+  [AC_MSG_ERROR([the recorder needs Linux on x86-64 or AArch64, with glibc 2.35 or later])])
+AM_CONDITIONAL([HAVE_RECORDER], [test $have_recorder = yes])
+
 dnl Only `make check` needs these, and it fails without them.
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [CMOCKA_LIBS=-lcmocka])
 AC_CHECK_PROGS([PYTEST], [pytest-3 pytest], [pytest])
@@ -64,4 +76,5 @@ AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 
 AC_MSG_NOTICE([symbols from executables (binutils-dev): $have_bfd])
+AC_MSG_NOTICE([recording programs (glibc 2.35):         $have_recorder])
 AC_MSG_NOTICE([SVG, PNG and PDF (libcairo2-dev):        $have_cairo])

@@ -32,9 +32,10 @@ libprofview_a_SOURCES += \
 
 libprofview_a_SOURCES += \
 	src/read/ahead.c src/read/ahead.h src/read/decompress.c src/read/decompress.h \
-	src/read/filter.h src/read/formats.c src/read/formats.h src/read/input.c src/read/input.h \
-	src/read/open.c src/read/open.h src/read/pico.c src/read/pico_record.c \
-	src/read/pico_record.h src/read/reader.h src/read/utf16.c src/read/utf16.h
+	src/read/filter.h src/read/formats.c src/read/formats.h src/read/input.c \
+	src/read/input.h src/read/open.c src/read/open.h src/read/pico.c src/read/pico_record.c \
+	src/read/pico_record.h src/read/reader.h src/read/sampled_metrics.c \
+	src/read/sampled_metrics.h src/read/utf16.c src/read/utf16.h
 
 libprofview_a_SOURCES += \
 	src/read/mame/buckets.c src/read/mame/buckets.h src/read/mame/cpu.c src/read/mame/cpu.h \
@@ -52,8 +53,8 @@ libprofview_a_SOURCES += \
 libprofview_a_SOURCES += \
 	src/read/memtrace/backtrace.c src/read/memtrace/backtrace.h src/read/memtrace/batch.h \
 	src/read/memtrace/cursor.h src/read/memtrace/events.c src/read/memtrace/events.h \
-	src/read/memtrace/ledger.c src/read/memtrace/ledger.h src/read/memtrace/live.c \
-	src/read/memtrace/live.h src/read/memtrace/locations.c src/read/memtrace/locations.h \
+	src/read/memtrace/ledger.c src/read/memtrace/ledger.h src/read/live_blocks.c \
+	src/read/live_blocks.h src/read/memtrace/locations.c src/read/memtrace/locations.h \
 	src/read/memtrace/memtrace.c src/read/memtrace/packet.c src/read/memtrace/packet.h \
 	src/read/memtrace/sorter.c src/read/memtrace/sorter.h src/read/memtrace/stacks.c \
 	src/read/memtrace/stacks.h src/read/memtrace/trace.c src/read/memtrace/trace.h
@@ -71,6 +72,12 @@ libprofview_a_SOURCES += \
 	src/read/stats_log/fields.c src/read/stats_log/fields.h src/read/stats_log/filtered.c \
 	src/read/stats_log/nesting.c src/read/stats_log/records.c src/read/stats_log/records.h \
 	src/read/stats_log/serial.c src/read/stats_log/stats_log.c src/read/stats_log/tracks.c
+
+libprofview_a_SOURCES += \
+	src/read/recording/contents.c src/read/recording/contents.h src/read/recording/format.h \
+	src/read/recording/playback.c src/read/recording/playback.h \
+	src/read/recording/readings.c src/read/recording/readings.h \
+	src/read/recording/recording.c
 
 libprofview_a_SOURCES += \
 	src/symbols/executable.c src/symbols/executable.h src/symbols/image.c src/symbols/image.h \
@@ -184,7 +191,21 @@ libprofview_a_SOURCES += \
 	src/tui/updates.c
 
 libprofview_a_SOURCES += \
-	src/probe/probe.c src/probe/probe.h src/probe/recording.c src/probe/recording.h
+	src/record/probe/probe.c src/record/probe/probe.h src/record/probe/recording.c \
+	src/record/probe/recording.h
+
+if HAVE_RECORDER
+libprofview_a_SOURCES += \
+	src/record/catalog.c src/record/catalog.h src/record/code_files.c \
+	src/record/code_files.h src/record/door.c src/record/door.h src/record/encoder.c \
+	src/record/encoder.h src/record/file_names.c src/record/file_names.h src/record/launch.c \
+	src/record/launch.h src/record/letter.h src/record/message.h src/record/packets.c \
+	src/record/packets.h src/record/recorder.c src/record/recorder.h src/record/relay.c \
+	src/record/relay.h src/record/scribe.c src/record/scribe.h src/record/shelf.c \
+	src/record/shelf.h src/record/statements.c src/record/statements.h src/record/status.c \
+	src/record/status.h src/record/transcript.c src/record/transcript.h src/record/watcher.c \
+	src/record/watcher.h
+endif
 
 bin_PROGRAMS = profview
 profview_LDADD = $(program_libs)
@@ -192,7 +213,8 @@ profview_SOURCES = \
 	src/cli/arguments.c src/cli/arguments.h src/cli/browser.c src/cli/browser.h \
 	src/cli/check.c src/cli/command.c src/cli/command.h src/cli/compare.c src/cli/demo.c \
 	src/cli/export.c src/cli/help.c src/cli/help.h src/cli/histogram.c src/cli/info.c \
-	src/cli/leaks.c src/cli/main.c src/cli/place.c src/cli/place.h src/cli/print.c \
-	src/cli/process.c src/cli/record.c src/cli/serve.c src/cli/serve.h src/cli/sql.c \
-	src/cli/suggest.c src/cli/suggest.h src/cli/table.c src/cli/table.h src/cli/timings.c \
-	src/cli/top.c src/cli/view.c
+	src/cli/installed.c src/cli/installed.h src/cli/leaks.c src/cli/main.c src/cli/place.c \
+	src/cli/place.h src/cli/print.c src/cli/process.c src/cli/record.c src/cli/record.h \
+	src/cli/record_probe.c src/cli/record_program.c src/cli/serve.c src/cli/serve.h \
+	src/cli/sql.c src/cli/suggest.c src/cli/suggest.h src/cli/table.c src/cli/table.h \
+	src/cli/timings.c src/cli/top.c src/cli/view.c

@@ -54,7 +54,7 @@ static bool has_sound_values(const struct old_block *block, size_t node_count)
 {
     if (block->samples < 0 || block->length < 0 || block->length >= BLOCK_LENGTH_LIMIT)
         return false;
-    if (block->node >= node_count || block->heap >= COUNT_OF(heap_names))
+    if (block->node >= node_count || block->heap > HEAP_EXTERNAL)
         return false;
     if (block->promoted != NO_TICK &&
         (block->promoted <= block->allocated || block->promoted >= block->collected))

@@ -53,6 +53,7 @@ static struct profile *read_small_parts(struct cache_file *file, struct blob_sto
         profile_free(profile);
         return NULL;
     }
+    profile_derive_traits(profile);
     return profile;
 }
 

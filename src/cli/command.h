@@ -26,7 +26,15 @@ struct given_option {
     const char *name, *value; /* the value of a switch is "" */
 };
 
+/* What passes between main() and a command that runs another program in profview's place. */
+struct process {
+    bool ignored_file_size_signal; /* before main() did */
+    int exit_status;               /* to end with; 0 leaves it to the error, if there is one */
+    int exit_signal;               /* to end by; or 0 */
+};
+
 struct arguments {
+    struct process *process;
     char **operands;
     size_t operand_count;
     ARRAY(struct given_option) given; /* every option, shared ones too, in order */

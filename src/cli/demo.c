@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/installed.h"
 #include "cli/serve.h"
 
 struct demo {
@@ -17,10 +18,6 @@ static const struct demo demos[] = {
     {"memtrace", "leak.ctf", NULL},
 };
 
-/* From the program's folder: in an installed tree, wherever it was moved, and in the build tree. */
-static const char *const relative_folders[] = {"../share/profview/demo", "data/demo",
-                                               "../data/demo"};
-
 static const struct demo *choose_demo(const struct arguments *arguments)
 {
     for (size_t i = 0; i < COUNT_OF(demos); i++)
@@ -29,29 +26,11 @@ static const struct demo *choose_demo(const struct arguments *arguments)
     return NULL;
 }
 
-static void drop_file_name(char *absolute_path)
-{
-    *strrchr(absolute_path, '/') = '\0';
-}
-
-/* Stores the real path of base/folder/file, if that exists. */
-static bool resolve(const char *base, const char *folder, const char *file, char found[PATH_MAX])
-{
-    char path[PATH_MAX];
-    return snprintf(path, sizeof path, "%s/%s/%s", base, folder, file) < PATH_MAX &&
-           realpath(path, found);
-}
-
 static bool find_file(const char *file, char found[PATH_MAX], struct error *err)
 {
-    char program[PATH_MAX];
-    if (realpath("/proc/self/exe", program)) {
-        drop_file_name(program);
-        for (size_t i = 0; i < COUNT_OF(relative_folders); i++)
-            if (resolve(program, relative_folders[i], file, found))
-                return true;
-    }
-    if (!resolve(PKGDATADIR, "demo", file, found))
+    static const char *const nearby[] = {"../share/profview/demo", "data/demo", "../data/demo",
+                                         NULL};
+    if (!installed_find(file, nearby, PKGDATADIR "/demo", found))
         return error_set(err, "the demo is not installed: %s is not in " PKGDATADIR "/demo", file);
     return true;
 }
@@ -67,7 +46,7 @@ static bool run_demo(struct arguments *arguments, struct error *err)
         (demo->symbols && !find_file(demo->symbols, symbols, err)))
         return false;
     memcpy(folder, profile, strlen(profile) + 1);
-    drop_file_name(folder);
+    *strrchr(folder, '/') = '\0';
 
     const char *executables[] = {symbols}, *source_dirs[] = {folder};
     struct arguments serving = *arguments;

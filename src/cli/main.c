@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #include "base/text.h"
 #include "cli/arguments.h"
@@ -36,11 +37,13 @@ static const struct command *find_command(const char *name, struct error *err)
     return NULL;
 }
 
-static bool run_command(const struct command *command, int count, char **words, struct error *err)
+static bool run_command(const struct command *command, int count, char **words,
+                        struct process *process, struct error *err)
 {
     error_set_activity(activity_named(command->name));
     struct arguments arguments;
     bool ok = arguments_parse(&arguments, command, count, words, err);
+    arguments.process = process;
     if (!ok && err->kind == ERROR_USAGE && !text_ends_with(err->message, "?"))
         error_usage(err, "%s (see `profview %s --help`)", err->message, command->name);
     else if (ok && arguments_value(&arguments, "help"))
@@ -51,7 +54,7 @@ static bool run_command(const struct command *command, int count, char **words, 
     return ok;
 }
 
-static bool run(int count, char **words, struct error *err)
+static bool run(int count, char **words, struct process *process, struct error *err)
 {
     if (count < 1) {
         help_print_overview(commands, COUNT_OF(commands));
@@ -66,7 +69,19 @@ static bool run(int count, char **words, struct error *err)
     const struct command *command = find_command(words[wants_help], err);
     if (command && wants_help)
         return help_print_command(command), true;
-    return command && run_command(command, count, words, err);
+    return command && run_command(command, count, words, process, err);
+}
+
+/* A core dump is the recorded program's to leave, and not profview's. */
+static void end_by_signal(int number)
+{
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    signal(number, SIG_DFL);
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, number);
+    sigprocmask(SIG_UNBLOCK, &signals, NULL);
+    raise(number);
 }
 
 int main(int argc, char **argv)
@@ -74,20 +89,23 @@ int main(int argc, char **argv)
     static const int statuses[] = {
         [ERROR_FAILURE] = 1, [ERROR_REQUEST] = 1, [ERROR_USAGE] = 2, [ERROR_BUDGET] = 3};
     setlocale(LC_CTYPE, "");
-    signal(SIGXFSZ, SIG_IGN); /* so that a write past `ulimit -f` fails as on a full disk */
+    /* This makes a write past `ulimit -f` fail as on a full disk. */
+    struct process process = {.ignored_file_size_signal = signal(SIGXFSZ, SIG_IGN) == SIG_IGN};
 #ifdef HAVE_MALLOPT
     /* Left alone, the threshold creeps up, and large arrays are then copied as they grow. */
     mallopt(M_MMAP_THRESHOLD, 1 << 20);
     mallopt(M_TRIM_THRESHOLD, 8 << 20); /* what a query frees, the next one needs */
 #endif
     struct error err = {0};
-    bool ok = run(argc - 1, argv + 1, &err);
+    bool ok = run(argc - 1, argv + 1, &process, &err);
     if ((fflush(stdout) != 0 || ferror(stdout)) && ok)
         ok = error_errno(&err, "cannot write standard output");
+    if (process.exit_signal)
+        end_by_signal(process.exit_signal);
     if (ok)
-        return 0;
+        return process.exit_status;
     fputs("profview: ", stderr);
     text_print(stderr, err.message);
     fputc('\n', stderr);
-    return statuses[err.kind];
+    return process.exit_status ? process.exit_status : statuses[err.kind];
 }

@@ -1,172 +1,74 @@
-/* profview record: captures samples from an RP2040 probe. */
-#include "cli/command.h"
+/* profview record: its options, and which kind of recording they ask for. */
+#include "cli/record.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-#include <string.h>
-#include <unistd.h>
-
-#include "base/text.h"
-#include "base/units.h"
 #include "cli/serve.h"
-#include "probe/recording.h"
-#include "read/pico_record.h"
-#include "symbols/symbols.h"
 
-#define DEFAULT_OUTPUT "capture.pico"
-#define DEFAULT_RATE "100"
+static const char *const program_options[] = {"sample-rate", "no-ocaml", NULL};
+static const char *const probe_options[] = {
+    "rate", "reset", "core0-only", "duration", "pico-reset", "pico-bootloader", NULL};
 
-static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
-static volatile sig_atomic_t interrupted;
-
-static void note_signal(int number)
+/* NULL if none of them was given. */
+static const char *first_given(const struct arguments *arguments, const char *const *names)
 {
-    (void)number;
-    interrupted = 1;
-}
-
-/* ---- Options ---- */
-
-static bool read_rate(const struct arguments *arguments, unsigned *interval, struct error *err)
-{
-    const char *given = arguments_value(arguments, "rate");
-    const char *text = given ? given : DEFAULT_RATE;
-    char *end;
-    double rate = strtod(text, &end);
-    if (*end || !(rate > 1000. / (PROBE_INTERVAL_LIMIT + 1) && rate <= 1000))
-        return error_usage(err, "--rate takes from 0.016 to 1000 samples a second, not \"%s\"",
-                           text);
-    *interval = (unsigned)(1000 / rate);
-    return true;
-}
-
-static bool read_options(const struct arguments *arguments, struct recording_options *options,
-                         struct error *err)
-{
-    const char *output = arguments_value(arguments, "output");
-    const char *duration = arguments_value(arguments, "duration");
-    options->device = arguments_value(arguments, "pico");
-    options->output = output ? output : DEFAULT_OUTPUT;
-    options->settings.core0_only = arguments_value(arguments, "core0-only");
-    options->settings.reset =
-        arguments_value(arguments, "reset") || arguments_value(arguments, "pico-reset");
-    if (!options->device)
-        return error_usage(err, "record needs the probe's port, such as --pico /dev/ttyACM0");
-    if (duration && !(units_parse_time(duration, &options->duration) && options->duration > 0))
-        return error_usage(err, "--duration takes a time such as 30 or 2min, not \"%s\"", duration);
-    if (arguments_value(arguments, "serve") && strcmp(options->output, "-") == 0)
-        return error_usage(err, "--serve needs the capture in a file, not on standard output");
-    return read_rate(arguments, &options->settings.interval, err);
-}
-
-/* Makes the session that of the capture, with the program and the boot ROM as its executables. */
-static bool plan_session(struct arguments *arguments, const char *capture, struct error *err)
-{
-    text_list *executables = &arguments->executables;
-    if (arguments->operand_count && !array_push(executables, arguments->operands[0]))
-        return error_memory(err);
-    for (size_t i = 0; i < arguments->given.count; i++) {
-        const struct given_option *option = &arguments->given.items[i];
-        if (strcmp(option->name, "pico-bootloader") == 0 && !array_push(executables, option->value))
-            return error_memory(err);
-    }
-    struct source *source = &arguments->session.main;
-    source->executables = (struct path_list){executables->items, executables->count};
-    if (!command_check_output(arguments, capture, err))
-        return false;
-    source->path = capture;
-    arguments->session.read.format = PICO_FORMAT;
-    return symbols_check(executables->items, executables->count, err);
-}
-
-/* ---- Recording ---- */
-
-static void show_count(const struct recording_status *status)
-{
-    fprintf(stderr, "\r%s samples in %.1f s; Ctrl-C stops\033[K",
-            units_amount((int64_t)status->count.records, "samples").text, status->seconds);
-}
-
-static bool record_until_signal(struct recording_options *options, struct recording_status *status,
-                                struct error *err)
-{
-    struct sigaction action = {.sa_handler = note_signal}, before[COUNT_OF(stop_signals)];
-    for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
-        sigaction(stop_signals[i], NULL, &before[i]);
-        if (stop_signals[i] != SIGHUP || before[i].sa_handler != SIG_IGN) /* nohup ignores it */
-            sigaction(stop_signals[i], &action, NULL);
-    }
-    options->interrupted = &interrupted;
-    options->show = isatty(STDERR_FILENO) ? show_count : NULL;
-    bool ok = recording_run(options, status, err);
-    if (options->show)
-        fputs("\r\033[K", stderr);
-    for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
-        sigaction(stop_signals[i], &before[i], NULL);
-    return ok;
-}
-
-static void print_outcome(const struct arguments *arguments,
-                          const struct recording_options *options,
-                          const struct recording_status *status)
-{
-    if (status->unplugged)
-        command_warn("%s was unplugged; all that it sent is kept", options->device);
-    if (status->count.skipped_bytes)
-        command_warn("%" PRIu64 " bytes belong to samples that were cut",
-                     status->count.skipped_bytes);
-    bool piped = strcmp(options->output, "-") == 0;
-    fprintf(stderr, "Recorded %s samples in %.1f s to ",
-            units_amount((int64_t)status->count.records, "samples").text, status->seconds);
-    text_print(stderr, piped ? "standard output" : options->output);
-    if (!piped && !arguments_value(arguments, "serve")) {
-        fputs("\nTo see them: profview serve ", stderr);
-        text_print(stderr, options->output);
-        for (size_t i = 0; i < arguments->executables.count; i++) {
-            fputs(" -e ", stderr);
-            text_print(stderr, arguments->executables.items[i]);
-        }
-    }
-    fputc('\n', stderr);
+    while (*names && !arguments_value(arguments, *names))
+        names++;
+    return *names;
 }
 
 static bool run_record(struct arguments *arguments, struct error *err)
 {
-    struct recording_options options = {0};
-    struct recording_status status;
-    if (!read_options(arguments, &options, err) || !plan_session(arguments, options.output, err) ||
-        !record_until_signal(&options, &status, err))
-        return false;
-    print_outcome(arguments, &options, &status);
-    return !arguments_value(arguments, "serve") || serve_profile(arguments, err);
+    if (arguments_value(arguments, "pico")) {
+        const char *misplaced = first_given(arguments, program_options);
+        if (misplaced)
+            return error_usage(err, "--%s is for a program, and not for --pico", misplaced);
+        if (arguments->operand_count > 1)
+            return error_usage(err, "'%s' is one argument too many", arguments->operands[1]);
+        return record_probe(arguments, err);
+    }
+
+    const char *misplaced = first_given(arguments, probe_options);
+    if (misplaced)
+        return error_usage(err, "--%s needs the probe's port, such as --pico /dev/ttyACM0%s",
+                           misplaced,
+                           misplaced == probe_options[0] ? "; a program takes --sample-rate" : "");
+    if (arguments->operand_count == 0)
+        return error_usage(err, "record needs a program, as in `profview record -- ./app`, or the "
+                                "probe's port, such as --pico /dev/ttyACM0");
+    return record_program(arguments, err);
 }
 
-static const struct command_option record_options[] = {
-    {"pico", 0, "DEVICE", "the first of the probe's three serial ports"},
-    {"rate", 0, "HZ", "samples a second on each core (default: " DEFAULT_RATE ")"},
-    {"reset", 0, NULL, "restart the target, to profile it from its start"},
-    {"core0-only", 0, NULL, "leave core 1 alone"},
-    {"duration", 0, "S", "stop after this many seconds (default: at Ctrl-C)"},
-    {"output", 'o', "FILE", "save the capture here (default: " DEFAULT_OUTPUT ")"},
-    {"pico-reset", 0, NULL, "the same as --reset"},
-    {"pico-bootloader", 0, "ELF", "the boot ROM's symbols"},
-    {"serve", 0, NULL, "then serve the capture"},
+static const struct command_option options[] = {
+    {"output", 'o', "FILE", "save it here (default: PROGRAM.PID.profview, or " DEFAULT_CAPTURE ")"},
+    {"sample-rate", 0, "R", "samples for each word allocated (default: " DEFAULT_SAMPLE_RATE ")"},
+    {"no-ocaml", 0, NULL, "leave OCaml's sampler off, and record malloc and the sizes"},
+    {"serve", 0, NULL, "show it on the page: a program while it runs, a capture afterwards"},
     SERVE_OPTIONS,
+    {"pico", 0, "DEVICE", "sample an RP2040, through the first of the probe's serial ports"},
+    {"rate", 0, "HZ", "probe: samples a second on each core (default: " DEFAULT_PROBE_RATE ")"},
+    {"reset", 0, NULL, "probe: restart the target, to profile it from its start"},
+    {"core0-only", 0, NULL, "probe: leave core 1 alone"},
+    {"duration", 0, "S", "probe: stop after this many seconds (default: at Ctrl-C)"},
+    {"pico-reset", 0, NULL, "probe: the same as --reset"},
+    {"pico-bootloader", 0, "ELF", "probe: the boot ROM's symbols"},
     {0},
 };
 
 const struct command record_command = {
     .name = "record",
-    .operands = "[PROGRAM.elf]",
-    .summary = "capture samples from an RP2040 probe",
+    .operands = "-- PROGRAM [ARGUMENT...]",
+    .summary = "run a program and record its memory, or sample an RP2040",
     .description =
-        "Samples both cores of an RP2040 through a probe that runs pico_debug's profiler. "
-        "Ctrl-C, the end of --duration or unplugging the probe ends the recording, and "
-        "keeps all that came. The capture holds only addresses: give the program with -e "
-        "to the commands that read it.",
-    .example = "profview record --pico /dev/ttyACM0 --duration 10 --serve firmware.elf",
-    .most_operands = 1,
+        "Runs a program as it is, and records its OCaml allocations, its malloc and its size. "
+        "Each child that it forks or executes gets a file of its own. The program keeps its "
+        "input, output and signals, and record exits with its status. With --pico, it samples "
+        "both cores of an RP2040 through a probe instead, until Ctrl-C, the end of --duration or "
+        "unplugging. That capture holds only addresses: give the firmware with -e to the commands "
+        "that read it.",
+    .example = "profview record -- ./app --port 9000\n"
+               "profview record --serve -- dune exec ./bin/main.exe\n"
+               "profview record --pico /dev/ttyACM0 --duration 10 --serve firmware.elf",
+    .most_operands = SIZE_MAX,
     .shared_options = OPTIONS_SOURCES,
-    .options = record_options,
+    .options = options,
     .run = run_record,
 };

@@ -1,8 +1,10 @@
 /* profview serve: the page and its API, until interrupted. */
 #include "cli/serve.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/units.h"
 #include "cli/browser.h"
@@ -38,6 +40,61 @@ static bool start_listening(const struct arguments *arguments, struct listener *
     return true;
 }
 
+bool serving_listen(struct serving *serving, const struct arguments *arguments, struct error *err)
+{
+    *serving = (struct serving){0};
+    return start_listening(arguments, &serving->listener, err);
+}
+
+static void stop_showing(struct serving *serving)
+{
+    if (serving->server)
+        server_stop(serving->server);
+    if (serving->served)
+        served_free(serving->served);
+    serving->server = NULL;
+    serving->served = NULL;
+}
+
+static void plan_session(struct arguments *arguments)
+{
+    const struct query *query = &arguments->query;
+    arguments->session.library = (struct path_list){query->library.items, query->library.count};
+    arguments->session.mine = (struct path_list){query->mine.items, query->mine.count};
+    arguments->session.follows = true;
+}
+
+/* Takes over the session. A server closes its socket, so it gets a copy. */
+static bool show_session(struct serving *serving, struct session *session, struct error *err)
+{
+    stop_showing(serving);
+    serving->served = served_new(session, err);
+    if (!serving->served)
+        return false;
+    int kept = fcntl(serving->listener.socket, F_DUPFD_CLOEXEC, 0);
+    if (kept < 0)
+        return error_errno(err, "cannot start the server");
+    serving->server = server_start(&serving->listener, routes_answer, serving->served, err);
+    if (serving->server)
+        serving->listener.socket = kept;
+    else
+        close(kept);
+    return serving->server != NULL;
+}
+
+bool serving_show(struct serving *serving, struct arguments *arguments, struct error *err)
+{
+    plan_session(arguments);
+    struct session *session = session_open(&arguments->session, err);
+    return session && show_session(serving, session, err);
+}
+
+void serving_end(struct serving *serving)
+{
+    stop_showing(serving);
+    listener_close(&serving->listener);
+}
+
 /* The signals must be blocked. */
 static void announce_and_wait(const char *url, bool open_browser, const sigset_t *signals)
 {
@@ -50,8 +107,9 @@ static void announce_and_wait(const char *url, bool open_browser, const sigset_t
             browser = 0;
 }
 
-static bool run_server(struct listener *listener, struct served *served, bool open_browser,
-                       struct error *err)
+/* Takes over the session. */
+static bool show_until_signal(struct serving *serving, struct session *session, bool open_browser,
+                              struct error *err)
 {
     /* The server's threads inherit the mask, which leaves these signals to sigwait(). */
     sigset_t signals, before;
@@ -61,33 +119,25 @@ static bool run_server(struct listener *listener, struct served *served, bool op
     sigaddset(&signals, SIGCHLD);
     pthread_sigmask(SIG_BLOCK, &signals, &before);
 
-    struct server *server = server_start(listener, routes_answer, served, err);
-    if (server)
-        announce_and_wait(listener->url, open_browser, &signals);
+    bool ok = show_session(serving, session, err);
+    if (ok)
+        announce_and_wait(serving->listener.url, open_browser, &signals);
     /* From here a second Ctrl-C ends the program without waiting for a slow query. */
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (!server)
-        return false;
-    server_stop(server);
-    return true;
+    return ok;
 }
 
 bool serve_profile(struct arguments *arguments, struct error *err)
 {
     /* A busy port is reported before a large profile is read, not after. */
-    struct listener listener;
-    if (!start_listening(arguments, &listener, err))
+    struct serving serving;
+    if (!serving_listen(&serving, arguments, err))
         return false;
-    const struct query *query = &arguments->query;
-    arguments->session.library = (struct path_list){query->library.items, query->library.count};
-    arguments->session.mine = (struct path_list){query->mine.items, query->mine.count};
-    arguments->session.follows = true;
+    plan_session(arguments);
     struct session *session = command_open(arguments, err);
-    struct served *served = session ? served_new(session, err) : NULL;
-    bool ok = served && run_server(&listener, served, arguments_value(arguments, "open"), err);
-    if (served)
-        served_free(served);
-    listener_close(&listener);
+    bool ok =
+        session && show_until_signal(&serving, session, arguments_value(arguments, "open"), err);
+    serving_end(&serving);
     return ok;
 }
 

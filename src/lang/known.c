@@ -3,6 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/array.h"
 #include "base/text.h"
 
 /* Lists of words, each between spaces. One that ends in * stands for all that start so. */
@@ -52,7 +53,9 @@ static const char runtime_files[] =
     " alloc.c array.c backtrace* bigarray.c callback.c compact.c compare.c custom.c extern.c fail*"
     " finalise.c floats.c freelist.c gc_ctrl.c hash.c intern.c ints.c io.c lexing.c main.c"
     " major_gc.c md5.c memory.c memprof.c minor_gc.c misc.c obj.c parsing.c roots* signals*"
-    " spacetime* st_stubs.c startup* str.c sys.c unix.c unixsupport.c weak.c amd64.S ";
+    " spacetime* st_stubs.c startup* str.c sys.c unix.c unixsupport.c weak.c amd64.S"
+    " arm64.S codefrag.c domain.c dynlink* fiber.c frame_descriptors.c globroots.c interp.c"
+    " lf_skiplist.c platform.c shared_heap.c skiplist.c st_posix.h st_pthreads.h sync* ";
 
 /* The directory that holds a file of the compiler's own. */
 static const char compiler_directories[] = " stdlib ocaml runtime asmrun byterun unix systhreads ";
@@ -111,4 +114,21 @@ bool known_function(const char *function, const char *file)
     if (text_starts_with(function, "caml_") || is_listed(plain_modules, function, size))
         return true;
     return is_listed(library_modules, function, size) && !is_bare_file_of(file, function, size);
+}
+
+bool known_native_code(const char *function, const char *file)
+{
+    static const char *const folders[] = {"/usr/include/", "/usr/lib/",     "/rustc/", "/.cargo/",
+                                          "/.rustup/",     "/include/c++/", "/.opam/", "_opam/"};
+    static const char *const prefixes[] = {
+        "std::",    "__gnu_cxx::", "operator new", "alloc::", "core::", "hashbrown::", "<std::",
+        "<alloc::", "<core::",     "<hashbrown::", "__rust",  "__rdl_", "lwt_unix_",
+    };
+    for (size_t i = 0; file && i < COUNT_OF(folders); i++)
+        if (strstr(file, folders[i]))
+            return true;
+    for (size_t i = 0; function && i < COUNT_OF(prefixes); i++)
+        if (text_starts_with(function, prefixes[i]))
+            return true;
+    return function && strcmp(function, "_start") == 0;
 }

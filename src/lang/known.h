@@ -10,4 +10,8 @@ bool known_function(const char *function, const char *file);
 /* By the file alone, for code that has no name or is written in C. */
 bool known_file(const char *file);
 
+/* Whether C, C++ or Rust code is that of a standard library or a package. Either argument may be
+ * NULL. */
+bool known_native_code(const char *function, const char *file);
+
 #endif

@@ -39,6 +39,11 @@ static bool is_library(struct judge *judge, const struct frame *frame, size_t pl
     name_id function = profile_function_at(judge->profile, frame, place);
     name_id file = position ? position->file : 0;
 
+    if (frame->flags & FRAME_SYSTEM)
+        return true;
+    if ((frame->flags & FRAME_FOREIGN) && (frame->flags & FRAME_RECORDED))
+        return known_native_code(profile_name(judge->profile, function),
+                                 profile_name(judge->profile, file));
     /* The user's C stubs are often named caml_something too, so C goes by its file. */
     if (frame->flags & FRAME_FOREIGN)
         return !file || is_known_file(judge, file);
@@ -62,7 +67,7 @@ static bool is_library(struct judge *judge, const struct frame *frame, size_t pl
 bool library_mark(const struct profile *profile, const struct user_code *user_code, uint8_t *flags,
                   struct error *err)
 {
-    if (!profile->traits.runs_ocaml)
+    if (!profile->traits.runs_ocaml && !profile->traits.watches_process)
         return true;
     size_t name_count = profile->names.texts.count + 1;
     struct judge judge = {

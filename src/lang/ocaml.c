@@ -4,6 +4,8 @@
  *     camlStdlib__hashtbl__replace_715    Stdlib.Hashtbl.replace
  *     camlStdlib__$5e_136                 Stdlib.(^)
  *     camlDune__exe__Main__fun_12         Main.(fun)
+ *
+ * From OCaml 5.1, a dot joins the function to its module instead: camlStdlib__List.map_334.
  */
 #include "lang/ocaml.h"
 
@@ -96,7 +98,12 @@ void ocaml_name_from_symbol(struct buffer *out, const char *symbol)
     }
     const char *start = symbol + strlen(SYMBOL_PREFIX);
     const char *end = without_number(start, start + strlen(start));
-    const char *function = append_modules(out, start, end);
+    const char *dot = memchr(start, '.', end - start);
+    const char *function = append_modules(out, start, dot ? dot : end);
+    if (dot) {
+        buffer_append(out, function, dot + 1 - function);
+        function = dot + 1;
+    }
     append_function(out, function, end);
 }
 
@@ -121,10 +128,23 @@ bool ocaml_is_compiled_symbol(const char *symbol)
     return ocaml_is_any_symbol(symbol) && is_upper(symbol[strlen(SYMBOL_PREFIX)]);
 }
 
+bool ocaml_is_heap_allocator(const char *symbol)
+{
+    return strcmp(symbol, "caml_alloc_for_heap") == 0 ||
+           strcmp(symbol, "caml_shared_try_alloc") == 0;
+}
+
+bool ocaml_is_bigarray_allocator(const char *symbol)
+{
+    return strcmp(symbol, "caml_ba_alloc") == 0 || strcmp(symbol, "caml_ba_deserialize") == 0;
+}
+
 bool ocaml_is_code_marker(const char *symbol)
 {
     if (!ocaml_is_any_symbol(symbol))
         return false;
+    if (text_ends_with(symbol, ".code_begin") || text_ends_with(symbol, ".code_end"))
+        return true;
     return text_ends_with(symbol, "_code_begin") || text_ends_with(symbol, "_code_end");
 }
 
@@ -135,7 +155,8 @@ bool ocaml_symbol_is_from_file(const char *symbol, const char *file)
     size_t size = strcspn(module, ".");
     const char *part = symbol + strlen(SYMBOL_PREFIX);
     for (;;) {
-        if (strncasecmp(part, module, size) == 0 && text_starts_with(part + size, "__"))
+        bool starts_alike = strncasecmp(part, module, size) == 0;
+        if (starts_alike && (part[size] == '.' || text_starts_with(part + size, "__")))
             return true;
         const char *joint = strstr(part, "__");
         if (!joint)

@@ -17,6 +17,12 @@ bool ocaml_is_compiled_symbol(const char *symbol);
 /* The same, but the runtime's symbols count too, such as "caml_alloc". */
 bool ocaml_is_any_symbol(const char *symbol);
 
+/* Whether it is the runtime's function that gets memory for the heap from malloc. */
+bool ocaml_is_heap_allocator(const char *symbol);
+
+/* Whether it is one of the runtime's functions that get a Bigarray's data from malloc. */
+bool ocaml_is_bigarray_allocator(const char *symbol);
+
 /* Whether the symbol only marks the start or the end of a module's code. Such a label has the
  * address of a real function, and must not name it. */
 bool ocaml_is_code_marker(const char *symbol);

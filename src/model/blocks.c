@@ -1,6 +1,6 @@
 #include "model/blocks.h"
 
-const char *const heap_names[3] = {"minor", "major", "external"};
+const char *const heap_names[4] = {"minor", "major", "external", "native"};
 
 const char *block_filter_in_use(const struct block_filter *filter)
 {
@@ -28,6 +28,8 @@ bool block_filter_needs_fates(const struct block_filter *filter)
 
 bool block_counts_at(const struct block *block, enum metric_source source, int64_t tick)
 {
+    if (!block_belongs_to(block, source))
+        return false;
     if (source == SOURCE_SAMPLE_LIFETIMES)
         return true;
     if (source == SOURCE_PROMOTED)

@@ -16,13 +16,14 @@ enum heap {
     HEAP_MINOR,
     HEAP_MAJOR,
     HEAP_EXTERNAL,
+    HEAP_NATIVE, /* from malloc: it counts in the native metrics, and in no other */
 };
 
-extern const char *const heap_names[3];
+extern const char *const heap_names[4];
 
 struct block {
     int64_t samples;
-    int64_t length; /* in words, without the header */
+    int64_t length; /* in words, without the header; of a native block, in bytes */
     /* The times of the three ticks below, in microseconds. For a block that was never collected,
      * `collected_at` is the end of the profile. */
     int64_t allocated_at, promoted_at, collected_at;
@@ -85,7 +86,7 @@ static inline bool block_befall(struct block *block, enum block_event event, uin
 /* In bytes, without the header word. */
 static inline int64_t block_size(const struct block *block, int word_bytes)
 {
-    return block->length * word_bytes;
+    return block->heap == HEAP_NATIVE ? block->length : block->length * word_bytes;
 }
 
 /* In whole microseconds, from allocation to collection or else to the end of the profile. */
@@ -94,9 +95,16 @@ static inline int64_t block_lifetime(const struct block *block)
     return block->collected_at - block->allocated_at;
 }
 
+static inline bool block_belongs_to(const struct block *block, enum metric_source source)
+{
+    return (block->heap == HEAP_NATIVE) == source_is_native(source);
+}
+
 /* What the block adds to a metric, before the scale; INT64_MAX if that is too much to count. */
 static inline int64_t block_weight(const struct block *block, enum metric_source source)
 {
+    if (!block_belongs_to(block, source))
+        return 0;
     if (source == SOURCE_SAMPLE_LIFETIMES) {
         int64_t product;
         bool overflows = __builtin_mul_overflow(block->samples, block_lifetime(block), &product);
@@ -115,7 +123,9 @@ static inline int block_event_sign(enum block_event event, enum metric_source so
         return source != SOURCE_PROMOTED;
     if (event == BLOCK_PROMOTED)
         return source == SOURCE_PROMOTED;
-    return source == SOURCE_LIVE_SAMPLES || source == SOURCE_LIVE_BLOCKS ? -1 : 0;
+    bool is_level = source == SOURCE_LIVE_SAMPLES || source == SOURCE_LIVE_BLOCKS ||
+                    source == SOURCE_NATIVE_LIVE;
+    return is_level ? -1 : 0;
 }
 
 /* Whether the block is part of a metric's value at a tick. */

@@ -63,8 +63,7 @@ static void find_peak(struct profile *profile)
     if (profile_tick_count(profile) == 0 || first->kind != METRIC_LEVEL)
         return;
     if (first->source != SOURCE_SERIES) {
-        assert(first->source == SOURCE_LIVE_SAMPLES);
-        profile->peak_tick = profile->log->peak_tick;
+        profile->peak_tick = log_peak_tick(profile->log, first->source);
         return;
     }
     struct peak_search search = peak_search_start(0, 0);
@@ -169,6 +168,7 @@ bool profile_finish(struct profile *profile, struct error *err)
 {
     assert(profile->metric_count > 0);
     profile->traits.has_spans = profile->spans.count > 0;
+    profile_derive_traits(profile);
     if (!finish_trees(profile, err))
         return false;
     bool reader_added_up = profile->metrics[0].totals != NULL;

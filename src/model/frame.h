@@ -23,7 +23,9 @@ enum frame_flag {
     FRAME_ADDRESS = 1, /* `address` is valid (0 is an address); without it, a frame goes by name */
     FRAME_RETURN = 2,  /* it is a return address: look up the byte before */
     FRAME_ENTRY = 4,   /* `entry` is valid */
-    FRAME_FOREIGN = 8, /* C code in an OCaml program */
+    FRAME_FOREIGN = 8, /* C code in an OCaml program, or any native code in a recording */
+    FRAME_RECORDED = 16, /* the recorder named it: without a line, it goes by its function */
+    FRAME_SYSTEM = 32,   /* it is in one of the system's libraries, or in OCaml's runtime */
 };
 
 struct frame {

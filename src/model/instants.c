@@ -114,7 +114,7 @@ static bool search_chunk(void *context, size_t piece, size_t slot, struct error 
         for (; log->totals.count && added < count; added++) {
             struct chunk_event event = chunk->events.items[added];
             const struct block *block = &chunk->blocks.items[event.block];
-            amounts_add(&reached.totals, event.kind, block->samples,
+            amounts_add(&reached.totals, event.kind, block,
                         block_weight(block, SOURCE_LIVE_BLOCKS));
         }
         if (count > 0) {

@@ -12,10 +12,18 @@ const struct role_facts metric_roles[ROLE_COUNT] = {
     [ROLE_INDIRECT_CALLS] = {"indirect-calls", "indirect-calls", "calls"},
     [ROLE_CPU_SAMPLES] = {"cpu-samples", "samples", "samples"},
     [ROLE_CALL_TIME] = {"call-time", "time", "microseconds"},
+    [ROLE_NATIVE_BYTES] = {"native-memory", "native-bytes", "bytes"},
+    [ROLE_NATIVE_ALLOCATED_BYTES] = {"native-allocated-memory", "native-allocated-bytes", "bytes"},
+    [ROLE_NATIVE_FINALISED_BYTES] = {"native-finalised-memory", "native-finalised-bytes", "bytes"},
 };
 
 const struct role_facts counter_roles[COUNTER_ROLE_COUNT] = {
     [COUNTER_HEAP_SIZE] = {"heap-size", "heap-bytes", "bytes"},
+    [COUNTER_HEAP_RESERVE] = {"heap-reserve", "heap-reserve-bytes", "bytes"},
+    [COUNTER_RESIDENT_SIZE] = {"resident-size", "rss-bytes", "bytes"},
+    [COUNTER_RESIDENT_PEAK] = {"resident-peak", "rss-peak-bytes", "bytes"},
+    [COUNTER_RESIDENT_FILES] = {"resident-files", "rss-file-bytes", "bytes"},
+    [COUNTER_MAJOR_CYCLES] = {NULL, "major-collections", "collections"},
 };
 
 static size_t find_role(const struct role_facts *roles, size_t count, const char *name)

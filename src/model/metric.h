@@ -22,8 +22,15 @@ enum metric_source {
     SOURCE_PROMOTED,         /* samples, at promotion */
     SOURCE_SAMPLE_LIFETIMES, /* samples times microseconds until collection or the end */
     SOURCE_ALLOCATED_BLOCKS, /* as SOURCE_LIVE_BLOCKS, at allocation */
+    SOURCE_NATIVE_LIVE,      /* samples of native blocks, from malloc to free */
+    SOURCE_NATIVE_ALLOCATED, /* the same, at malloc */
 };
-#define SOURCE_COUNT (SOURCE_ALLOCATED_BLOCKS + 1)
+#define SOURCE_COUNT (SOURCE_NATIVE_ALLOCATED + 1)
+
+static inline bool source_is_native(enum metric_source source)
+{
+    return source == SOURCE_NATIVE_LIVE || source == SOURCE_NATIVE_ALLOCATED;
+}
 
 /* What a metric means to the code that treats it specially: leaks are sought in ROLE_LIVE_BYTES,
  * for example. That code asks for the role, and never compares a name. */
@@ -37,12 +44,15 @@ enum metric_role {
     ROLE_INDIRECT_CALLS,
     ROLE_CPU_SAMPLES, /* each change is one sample, and its outermost frame is its core */
     ROLE_CALL_TIME,   /* the time spent in spans; one raw count is one step of their clock */
+    ROLE_NATIVE_BYTES,
+    ROLE_NATIVE_ALLOCATED_BYTES,
+    ROLE_NATIVE_FINALISED_BYTES, /* that OCaml's collector freed, and not the program */
     ROLE_COUNT,
 };
 
 /* A role has the same name and unit in every format, so that one command line suits them all. */
 struct role_facts {
-    const char *key; /* of the role itself, in JSON */
+    const char *key; /* of the role itself, in JSON; NULL if no front end needs it */
     const char *name, *unit;
 };
 
@@ -64,7 +74,12 @@ struct metric {
 
 enum counter_role {
     COUNTER_PLAIN,
-    COUNTER_HEAP_SIZE, /* of the heap that holds the live bytes, free space included */
+    COUNTER_HEAP_SIZE,    /* of the heap that holds the live bytes, free space included */
+    COUNTER_HEAP_RESERVE, /* what the runtime keeps beside that: minor heaps and empty pools */
+    COUNTER_RESIDENT_SIZE,
+    COUNTER_RESIDENT_PEAK,  /* the highest resident size so far, also between two snapshots */
+    COUNTER_RESIDENT_FILES, /* the part of the resident size that is code and mapped files */
+    COUNTER_MAJOR_CYCLES,   /* that have ended */
     COUNTER_ROLE_COUNT,
 };
 

@@ -244,6 +244,14 @@ bool profile_warn(struct profile *profile, struct error *err, const char *format
     return true;
 }
 
+void profile_derive_traits(struct profile *profile)
+{
+    if (profile->traits.watches_process)
+        profile->traits.runs_ocaml = profile_property(profile, "ocaml") != NULL;
+    if (profile->log)
+        profile->log->has_native = profile->traits.watches_process;
+}
+
 size_t profile_tick_count(const struct profile *profile)
 {
     return profile->log ? log_tick_count(profile->log) : profile->ticks.count;

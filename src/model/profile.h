@@ -36,6 +36,7 @@ struct traits {
     bool takes_snapshots; /* the program chose the times of the axis; otherwise profview did */
     bool has_blocks;      /* each sampled block's size and life are known */
     bool logs_calls;      /* the spans are the file's own records, one for each call */
+    bool watches_process; /* it has the process's size, and stacks of native code */
     bool has_spans;       /* depends on the file, so profile_finish() sets it */
 };
 
@@ -207,6 +208,9 @@ static inline bool profile_is_time(double time)
 {
     return time > -1e18 && time < 1e18;
 }
+
+/* Sets the traits that follow from what a profile holds. For profile_finish(), and for a cache. */
+void profile_derive_traits(struct profile *profile);
 
 /* Sorts the series, and works out the time axis, totals and peak. It needs no stacks, so a reader
  * may call it while another thread completes those. */

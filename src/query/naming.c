@@ -196,6 +196,8 @@ struct group namer_describe(struct namer *namer, const struct frame *frame, size
     case BY_LINE:
         if (place.facts.file)
             append_line(&namer->name, &place.facts);
+        else if (place.facts.function && (frame->flags & FRAME_RECORDED))
+            buffer_puts(&namer->name, place.facts.function);
         break;
     case BY_FUNCTION:
         describe_function(namer, &place);

@@ -17,6 +17,9 @@ static bool choose_metric(struct side *side, const char *name, const struct quer
     if (!side->metric)
         return error_request(err, "this %s profile has no metric '%s'", profile->format, name);
     const char *option = block_filter_in_use(&query->blocks);
+    if (option && side->metric->source == SOURCE_SERIES && profile->traits.watches_process)
+        return error_request(err, "the filter --%s needs single blocks, which %s does not have",
+                             option, name);
     if (option && side->metric->source == SOURCE_SERIES)
         return error_request(err,
                              "the filter --%s needs the history of single blocks, which only "
@@ -61,6 +64,9 @@ static bool find_peak(const struct side *side, int64_t *tick, struct error *err)
     const struct metric *level = side->metric;
     if (level->kind != METRIC_LEVEL)
         level = &profile->metrics[0];
+    const struct metric *native = profile_metric_in_role(profile, ROLE_NATIVE_BYTES);
+    if (native && source_is_native(side->metric->source))
+        level = native;
     if (level->kind != METRIC_LEVEL || level->tree != side->metric->tree ||
         profile_tick_count(profile) == 0) {
         *tick = last_tick(profile);

@@ -10,6 +10,7 @@
     ROW(spacetime_reader)                                                                          \
     ROW(prof_spacetime_reader)                                                                     \
     ROW(memtrace_reader)                                                                           \
+    ROW(recording_reader)                                                                          \
     ROW(stats_log_reader)                                                                          \
     ROW(mame_reader)                                                                               \
     ROW(pico_reader)

@@ -119,6 +119,7 @@ static json_t *list_traits(const struct traits *traits)
     object = report_set(object, "runs_ocaml", json_boolean(traits->runs_ocaml));
     object = report_set(object, "takes_snapshots", json_boolean(traits->takes_snapshots));
     object = report_set(object, "logs_calls", json_boolean(traits->logs_calls));
+    object = report_set(object, "watches_process", json_boolean(traits->watches_process));
     object = report_set(object, "has_blocks", json_boolean(traits->has_blocks));
     object = report_set(object, "has_spans", json_boolean(traits->has_spans));
     return object;

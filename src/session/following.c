@@ -10,7 +10,7 @@
 
 /* Spacetime's is not among them: it explains why a running program has no stacks. */
 static const char *const early_endings[] = {
-    "was cut or is still being written",        /* memtrace */
+    "was cut or is still being written",        /* memtrace, and a recording */
     "has only just started",                    /* memtrace */
     "the last line is cut short",               /* MAME */
     "is cut short; skipped 1 damaged record",   /* a function log */

@@ -117,7 +117,9 @@ static uint64_t plain_address(bfd *file, bfd_vma address)
     return bfd_get_arch_size(file) == 32 ? (uint32_t)address : address;
 }
 
-static bool add_symbols(struct image *image, asymbol **symbols, long count, struct error *err)
+/* Exports leave gaps, which a symbol without a size would seem to fill. */
+static bool add_symbols(struct image *image, asymbol **symbols, long count, bool are_exports,
+                        struct error *err)
 {
     bfd *file = image->executable->file;
     char *text = NULL;
@@ -129,9 +131,12 @@ static bool add_symbols(struct image *image, asymbol **symbols, long count, stru
     for (long i = 0; ok && i < count; i++) {
         asymbol *symbol = symbols[i];
         uint64_t size;
-        if (is_in_code(symbol))
-            ok = (read_size(file, symbol, scratch, &text, &size) || error_memory(err)) &&
-                 image_add_symbol(image, symbol->name, kind_of(symbol),
+        if (!is_in_code(symbol))
+            continue;
+        if (!read_size(file, symbol, scratch, &text, &size))
+            ok = error_memory(err);
+        else if (size > 0 || !are_exports)
+            ok = image_add_symbol(image, symbol->name, kind_of(symbol),
                                   plain_address(file, bfd_asymbol_value(symbol)), size, err);
     }
     fclose(scratch);
@@ -139,17 +144,19 @@ static bool add_symbols(struct image *image, asymbol **symbols, long count, stru
     return ok;
 }
 
-static bool read_symbols(struct image *image, struct error *err)
+static bool read_symbols(struct image *image, bool are_exports, struct error *err)
 {
     bfd *file = image->executable->file;
-    long size = bfd_get_symtab_upper_bound(file);
+    long size =
+        are_exports ? bfd_get_dynamic_symtab_upper_bound(file) : bfd_get_symtab_upper_bound(file);
     if (size < 0)
         return bfd_failure(err);
     asymbol **symbols = array_new((size_t)size, 1);
     if (!symbols)
         return error_memory(err);
-    long count = bfd_canonicalize_symtab(file, symbols);
-    bool ok = count < 0 ? bfd_failure(err) : add_symbols(image, symbols, count, err);
+    long count = are_exports ? bfd_canonicalize_dynamic_symtab(file, symbols)
+                             : bfd_canonicalize_symtab(file, symbols);
+    bool ok = count < 0 ? bfd_failure(err) : add_symbols(image, symbols, count, are_exports, err);
     free(symbols);
     return ok;
 }
@@ -184,7 +191,23 @@ bool executable_read(struct image *image, const char *path, const uint8_t *head,
         follow_debug_link(executable);
     image->linkage = flags & DYNAMIC ? LINKED_MOVABLE : LINKED_FIXED;
     image->has_thumb = is_arm(head);
-    return read_symbols(image, err) && add_section_ends(image, err);
+    return read_symbols(image, false, err) && add_section_ends(image, err);
+}
+
+bool executable_read_exports(struct image *image, struct error *err)
+{
+    if (!read_symbols(image, true, err))
+        return false;
+    image_finish(image);
+    return true;
+}
+
+bool executable_has_build_id(const struct executable *executable, const void *id, size_t size)
+{
+    const struct bfd_build_id *own = executable->file->build_id;
+    if (!own)
+        return size == 0;
+    return own->size == size && memcmp(own->data, id, size) == 0;
 }
 
 void executable_close(struct executable *executable)
@@ -219,6 +242,18 @@ bool executable_read(struct image *image, const char *path, const uint8_t *head,
     (void)image, (void)path, (void)head;
     return error_set(err, "this profview was built without libbfd, and cannot read executables: "
                           "give -e the output of \"nm -S\" instead");
+}
+
+bool executable_read_exports(struct image *image, struct error *err)
+{
+    (void)image, (void)err;
+    return true;
+}
+
+bool executable_has_build_id(const struct executable *executable, const void *id, size_t size)
+{
+    (void)executable, (void)id, (void)size;
+    return false;
 }
 
 void executable_close(struct executable *executable)

@@ -11,6 +11,13 @@ bool executable_probe(const uint8_t *head, size_t size);
 
 /* Adds the symbols to an empty image, and sets its `executable`. */
 bool executable_read(struct image *image, const char *path, const uint8_t *head, struct error *err);
+
+/* Gives an image that has no symbols those that its file exports, as a stripped file still does. */
+bool executable_read_exports(struct image *image, struct error *err);
+
+/* Whether the file's build ID is these bytes. An empty one stands for none. */
+bool executable_has_build_id(const struct executable *executable, const void *id, size_t size);
+
 void executable_close(struct executable *executable);
 
 /* The strings may be NULL, and last until the next call. */

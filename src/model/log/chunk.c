@@ -27,6 +27,7 @@ enum {
 enum {
     WAS_PROMOTED = 1,
     IS_PROMOTION = 2, /* and not a collection */
+    IS_PAUSE = 4,     /* there is no block, and nothing follows */
 };
 
 /* ---- Writing ---- */
@@ -121,6 +122,11 @@ uint32_t chunk_put_older(struct chunk_encoder *encoder, const struct block *bloc
     return encoder->block_count++;
 }
 
+void chunk_put_pause(struct chunk_encoder *encoder, int64_t time)
+{
+    end_event(encoder, start_event(encoder, CODE_OLDER, IS_PAUSE, time));
+}
+
 void chunk_put_event(struct chunk_encoder *encoder, uint32_t block, enum block_event event,
                      int64_t time)
 {
@@ -147,7 +153,7 @@ static inline bool start_block(const struct decoding *decoding, uint64_t stack, 
     uint64_t domain = place >> HEAP_BITS;
     if (stack >= decoding->log->stack_count || length >= BLOCK_LENGTH_LIMIT || samples > INT64_MAX)
         return false;
-    if (heap > HEAP_EXTERNAL || domain > UINT16_MAX)
+    if (domain > UINT16_MAX || (heap == HEAP_NATIVE && !decoding->log->has_native))
         return false;
     block->samples = (int64_t)samples;
     block->length = (int64_t)length;
@@ -223,6 +229,7 @@ static bool decode(struct chunk *chunk, const struct block_log *log, size_t inde
     struct block *blocks = chunk->blocks.items;
     struct chunk_event *event = chunk->events.items;
     uint32_t block_count = 0;
+    uint32_t first_pause = entry.end_tick - decoding.first_tick; /* they fill from the far end */
 
     for (uint32_t tick = decoding.first_tick; tick < entry.end_tick; tick++) {
         if (decoding.in >= end)
@@ -243,7 +250,11 @@ static bool decode(struct chunk *chunk, const struct block_log *log, size_t inde
         }
 
         uint32_t block;
-        if (kind == CODE_OLDER) {
+        if (kind == CODE_OLDER && rest == IS_PAUSE) {
+            block = --first_pause;
+            blocks[block] = (struct block){.promoted = NO_TICK, .collected = NO_TICK};
+            kind = BLOCK_COLLECTED;
+        } else if (kind == CODE_OLDER) {
             block = block_count++;
             if (!take_older(&decoding, rest, &blocks[block]))
                 return false;

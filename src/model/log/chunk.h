@@ -6,6 +6,8 @@
 
 /* ---- Reading ---- */
 
+/* A pause is read as the collection of a block without samples, which lies beyond the count of the
+ * chunk's blocks. */
 struct chunk_event {
     unsigned block : 30; /* an index into the chunk's blocks */
     unsigned kind : 2;   /* enum block_event */
@@ -65,6 +67,8 @@ bool chunk_begin(struct chunk_encoder *encoder, uint32_t first_tick, int64_t tim
 uint32_t chunk_put_allocation(struct chunk_encoder *encoder, const struct block *block);
 uint32_t chunk_put_older(struct chunk_encoder *encoder, const struct block *block,
                          enum block_event event, int64_t time);
+
+void chunk_put_pause(struct chunk_encoder *encoder, int64_t time);
 
 /* A further event of a block that is in the chunk. */
 void chunk_put_event(struct chunk_encoder *encoder, uint32_t block, enum block_event event,

@@ -45,7 +45,9 @@ static void weigh_blocks(const struct derivation *derivation, struct chunk *chun
             blocks[i].samples *= block_passes(&blocks[i], &filter, derivation->word_bytes);
     }
     enum metric_source source = derivation->source;
-    if (source == SOURCE_LIVE_SAMPLES || source == SOURCE_ALLOCATED || source == SOURCE_PROMOTED)
+    bool counts_samples =
+        source == SOURCE_LIVE_SAMPLES || source == SOURCE_ALLOCATED || source == SOURCE_PROMOTED;
+    if (counts_samples && !derivation->log->has_native)
         return;
     for (size_t i = 0; i < count; i++)
         blocks[i].samples = block_weight(&blocks[i], source);

@@ -79,9 +79,19 @@ size_t log_chunk_of(const struct block_log *log, int64_t tick)
     return low;
 }
 
+uint32_t log_peak_tick(const struct block_log *log, enum metric_source source)
+{
+    assert(source == SOURCE_LIVE_SAMPLES || source == SOURCE_NATIVE_LIVE);
+    return source == SOURCE_NATIVE_LIVE ? log->native_peak_tick : log->peak_tick;
+}
+
 int64_t amounts_sum(const struct amounts *amounts, enum metric_source source)
 {
     assert(source != SOURCE_SERIES && source != SOURCE_SAMPLE_LIFETIMES);
+    if (source == SOURCE_NATIVE_ALLOCATED)
+        return (int64_t)amounts->native_allocated;
+    if (source == SOURCE_NATIVE_LIVE)
+        return (int64_t)(amounts->native_allocated - amounts->native_freed);
     bool is_of_blocks = source == SOURCE_LIVE_BLOCKS || source == SOURCE_ALLOCATED_BLOCKS;
     uint64_t sum = 0;
     for (enum block_event event = BLOCK_ALLOCATED; event <= BLOCK_COLLECTED; event++) {

@@ -15,6 +15,8 @@
  * A stretch is a run of chunks, and its blob has what they add up to for each stack. A question
  * about a moment reads the stretches before it, and only the few chunks that are left.
  *
+ * A recording also has pauses: ticks at which no block changes, and its counters were read.
+ *
  * No blob ever changes. When a trace grows, its writer adds blobs and makes a new index, and the
  * old index still gives the old answers. */
 #ifndef MODEL_LOG_LOG_H
@@ -55,6 +57,7 @@ struct amounts {
     struct {
         uint64_t samples, parts; /* see SOURCE_LIVE_BLOCKS */
     } of[BLOCK_COLLECTED + 1];
+    uint64_t native_allocated, native_freed; /* the samples of native blocks are only in these */
 };
 
 struct block_log {
@@ -66,13 +69,14 @@ struct block_log {
      * empty, a block's `node` is its stack number. */
     ARRAY(uint32_t) node_of_stack;
     size_t stack_count;
+    bool has_native; /* it may have native blocks, and its stretches have their sums */
 
     /* The rest is for profile_finish(), and is not in a log that comes from a cache. */
     ARRAY(struct amounts) totals; /* before each chunk */
     struct amounts final;
-    uint64_t lifetimes;              /* the sum of SOURCE_SAMPLE_LIFETIMES */
-    double magnitudes[SOURCE_COUNT]; /* see metric_check_magnitude() */
-    uint32_t peak_tick;              /* of the live samples */
+    uint64_t lifetimes;                   /* the sum of SOURCE_SAMPLE_LIFETIMES */
+    double magnitudes[SOURCE_COUNT];      /* see metric_check_magnitude() */
+    uint32_t peak_tick, native_peak_tick; /* of the live samples */
 };
 
 /* Releases the store. NULL is ignored. */
@@ -105,11 +109,21 @@ static inline uint32_t log_node_of(const struct block_log *log, uint32_t stack)
 /* The chunk that has a tick: the first for -1, and their count for a tick past the last. */
 size_t log_chunk_of(const struct block_log *log, int64_t tick);
 
-static inline void amounts_add(struct amounts *amounts, enum block_event event, int64_t samples,
-                               int64_t parts)
+/* The first tick at which SOURCE_LIVE_SAMPLES or SOURCE_NATIVE_LIVE is highest. */
+uint32_t log_peak_tick(const struct block_log *log, enum metric_source source);
+
+/* `parts` is the block's weight in SOURCE_LIVE_BLOCKS. */
+static inline void amounts_add(struct amounts *amounts, enum block_event event,
+                               const struct block *block, int64_t parts)
 {
-    amounts->of[event].samples += samples;
-    amounts->of[event].parts += parts;
+    if (block->heap != HEAP_NATIVE) {
+        amounts->of[event].samples += block->samples;
+        amounts->of[event].parts += parts;
+    } else if (event == BLOCK_ALLOCATED) {
+        amounts->native_allocated += block->samples;
+    } else if (event == BLOCK_COLLECTED) {
+        amounts->native_freed += block->samples;
+    }
 }
 
 /* The raw sum of a source other than the lifetimes. */

@@ -1,4 +1,4 @@
-/* A stack is six varints: its number, and its zigzag sum for each of the stored sources. */
+/* A stack is its number, and its zigzag sum for each of the stored sources, all as varints. */
 #include "model/log/stretches.h"
 
 #include <assert.h>
@@ -6,9 +6,10 @@
 #include "base/varint.h"
 
 static const enum metric_source stored_sources[] = {
-    SOURCE_LIVE_SAMPLES, SOURCE_LIVE_BLOCKS,      SOURCE_ALLOCATED,
-    SOURCE_PROMOTED,     SOURCE_ALLOCATED_BLOCKS,
+    SOURCE_LIVE_SAMPLES,     SOURCE_LIVE_BLOCKS, SOURCE_ALLOCATED,        SOURCE_PROMOTED,
+    SOURCE_ALLOCATED_BLOCKS, SOURCE_NATIVE_LIVE, SOURCE_NATIVE_ALLOCATED,
 };
+#define NATIVE_SOURCES 2 /* the last of those, which only a log with native blocks stores */
 
 /* These go by the size of a chunk, so that a test can make everything small. */
 #define LEAST_STRETCH 8 /* chunks */
@@ -17,6 +18,11 @@ static const enum metric_source stored_sources[] = {
 #define EVENTS_PER_NEW_STACK 8
 
 #define STACK_SIZE_LIMIT ((1 + COUNT_OF(stored_sources)) * VARINT_LIMIT)
+
+static size_t count_stored_sources(const struct block_log *log)
+{
+    return COUNT_OF(stored_sources) - (log->has_native ? 0 : NATIVE_SOURCES);
+}
 
 struct amounts *stretch_sums_add_stack(struct stretch_sums *sums, uint32_t stack)
 {
@@ -39,7 +45,7 @@ static bool write_stretch(const struct stretch_sums *sums, struct block_log *log
     for (size_t i = 0; i < sums->stacks.count; i++) {
         const struct stack_sums *stack = &sums->stacks.items[i];
         out = varint_put(out, stack->stack);
-        for (size_t j = 0; j < COUNT_OF(stored_sources); j++)
+        for (size_t j = 0; j < count_stored_sources(log); j++)
             out = varint_put(out, zigzag(amounts_sum(&stack->amounts, stored_sources[j])));
     }
 
@@ -105,10 +111,11 @@ bool stretch_read(const struct block_log *log, size_t index, enum metric_source 
 
     const uint8_t *in = coder->bytes.items;
     const uint8_t *end = in + coder->bytes.count;
+    size_t source_count = count_stored_sources(log);
     while (in < end) {
         uint64_t stack = varint_take(&in);
         int64_t sum = 0;
-        for (size_t i = 0; i < COUNT_OF(stored_sources); i++) {
+        for (size_t i = 0; i < source_count; i++) {
             uint64_t code = varint_take(&in);
             if (stored_sources[i] == source)
                 sum = (int64_t)unzigzag(code);

@@ -25,6 +25,7 @@ struct log_writer {
 
     int64_t time;
     uint64_t live, highest; /* samples: now, and at the peak */
+    uint64_t native_highest;
 };
 
 bool log_check_length(uint64_t events, struct error *err)
@@ -184,17 +185,35 @@ static void pass_time(struct log_writer *writer, int64_t time)
     writer->time = time;
 }
 
-static void add_to_totals(struct log_writer *writer, enum block_event event, int64_t samples,
-                          int64_t parts, uint32_t tick)
+static void note_native_allocation(struct log_writer *writer, int64_t samples, uint32_t tick)
 {
     struct block_log *log = &writer->log;
-    amounts_add(&log->final, event, samples, parts);
+    assert(log->has_native);
+    log->magnitudes[SOURCE_NATIVE_ALLOCATED] += (double)samples;
+    uint64_t live = log->final.native_allocated - log->final.native_freed;
+    if (live > writer->native_highest) {
+        writer->native_highest = live;
+        log->native_peak_tick = tick;
+    }
+}
+
+static void add_to_totals(struct log_writer *writer, enum block_event event,
+                          const struct live_block *live, uint32_t tick)
+{
+    struct block_log *log = &writer->log;
+    int64_t samples = live->block.samples;
+    amounts_add(&log->final, event, &live->block, live->parts);
+    if (live->block.heap == HEAP_NATIVE) {
+        if (event == BLOCK_ALLOCATED)
+            note_native_allocation(writer, samples, tick);
+        return;
+    }
     if (event == BLOCK_COLLECTED)
         writer->live -= samples;
     if (event != BLOCK_ALLOCATED)
         return;
     log->magnitudes[SOURCE_ALLOCATED] += (double)samples;
-    log->magnitudes[SOURCE_ALLOCATED_BLOCKS] += (double)parts;
+    log->magnitudes[SOURCE_ALLOCATED_BLOCKS] += (double)live->parts;
     writer->live += samples;
     if (writer->live > writer->highest) {
         writer->highest = writer->live;
@@ -213,17 +232,35 @@ bool log_write(struct log_writer *writer, struct live_block *live, enum block_ev
     if (!sums)
         return error_memory(err);
     __builtin_prefetch(&sums->of[event], 1);
-    int64_t samples = live->block.samples;
     if (event == BLOCK_ALLOCATED)
         write_allocation(writer, live, tick, time);
     else if (!write_later_event(writer, live, event, tick, time))
         return error_memory(err);
 
-    amounts_add(sums, event, samples, live->parts);
+    amounts_add(sums, event, &live->block, live->parts);
     if (time > writer->time)
         pass_time(writer, time);
-    add_to_totals(writer, event, samples, live->parts, tick);
+    add_to_totals(writer, event, live, tick);
 
+    if (writer->encoder.event_count == writer->chunk_events)
+        return end_chunk(writer, err);
+    return true;
+}
+
+void log_allow_native(struct log_writer *writer)
+{
+    assert(writer->log.chunks.count == 0 && writer->encoder.event_count == 0);
+    writer->log.has_native = true;
+}
+
+bool log_write_pause(struct log_writer *writer, int64_t time, uint32_t *tick, struct error *err)
+{
+    assert(time >= writer->time);
+    *tick = writer->encoder.first_tick + writer->encoder.event_count;
+    if (!log_check_length(*tick, err))
+        return false;
+    chunk_put_pause(&writer->encoder, time);
+    pass_time(writer, time);
     if (writer->encoder.event_count == writer->chunk_events)
         return end_chunk(writer, err);
     return true;
@@ -248,11 +285,14 @@ static bool copy_index(const struct log_writer *writer, struct block_log *copy)
     copy->stack_count = log->stack_count;
     copy->final = log->final;
     copy->lifetimes = log->lifetimes;
+    copy->has_native = log->has_native;
     copy->peak_tick = log->peak_tick;
+    copy->native_peak_tick = log->native_peak_tick;
     double *magnitudes = memcpy(copy->magnitudes, log->magnitudes, sizeof copy->magnitudes);
     magnitudes[SOURCE_PROMOTED] = magnitudes[SOURCE_ALLOCATED];
     magnitudes[SOURCE_LIVE_SAMPLES] = 2 * magnitudes[SOURCE_ALLOCATED];
     magnitudes[SOURCE_LIVE_BLOCKS] = 2 * magnitudes[SOURCE_ALLOCATED_BLOCKS];
+    magnitudes[SOURCE_NATIVE_LIVE] = 2 * magnitudes[SOURCE_NATIVE_ALLOCATED];
     return true;
 }
 

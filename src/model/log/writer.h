@@ -25,6 +25,12 @@ struct log_writer;
 struct log_writer *log_writer_new(struct blob_store *store, struct error *err);
 void log_writer_free(struct log_writer *writer);
 
+/* Must come before the first event of a log that will have native blocks. */
+void log_allow_native(struct log_writer *writer);
+
+/* Adds a tick at which nothing happens, and gives its number. */
+bool log_write_pause(struct log_writer *writer, int64_t time, uint32_t *tick, struct error *err);
+
 /* Adds an event at the next tick, and records it in the block. For an allocation the caller fills
  * in all but the block's ticks and times. After a failure the writer can only be freed. */
 bool log_write(struct log_writer *writer, struct live_block *live, enum block_event event,

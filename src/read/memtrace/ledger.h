@@ -2,8 +2,8 @@
 #ifndef READ_MEMTRACE_LEDGER_H
 #define READ_MEMTRACE_LEDGER_H
 
+#include "read/live_blocks.h"
 #include "read/memtrace/batch.h"
-#include "read/memtrace/live.h"
 #include "read/memtrace/sorter.h"
 
 struct ledger {

@@ -5,6 +5,7 @@
 
 #include "base/units.h"
 #include "read/memtrace/trace.h"
+#include "read/sampled_metrics.h"
 
 extern const struct reader memtrace_reader;
 
@@ -13,40 +14,7 @@ static bool add_metrics(struct profile *profile, const struct trace_info *info, 
     profile->time_unit = "seconds";
     profile->sample_rate = info->sample_rate;
     profile->word_bytes = (int)info->word_bits / 8;
-    double bytes = profile->word_bytes / profile->sample_rate; /* that one sample stands for */
-    double blocks = 1 / profile->sample_rate / BLOCK_FRACTION;
-    const struct metric metrics[] = {
-        {.role = ROLE_LIVE_BYTES,
-         .kind = METRIC_LEVEL,
-         .source = SOURCE_LIVE_SAMPLES,
-         .scale = bytes},
-        {.role = ROLE_LIVE_BLOCKS,
-         .kind = METRIC_LEVEL,
-         .source = SOURCE_LIVE_BLOCKS,
-         .scale = blocks},
-        {.role = ROLE_ALLOCATED_BYTES,
-         .kind = METRIC_RUNNING_TOTAL,
-         .source = SOURCE_ALLOCATED,
-         .scale = bytes},
-        {.role = ROLE_ALLOCATED_BLOCKS,
-         .kind = METRIC_RUNNING_TOTAL,
-         .source = SOURCE_ALLOCATED_BLOCKS,
-         .scale = blocks},
-        {.name = "promoted-bytes",
-         .unit = "bytes",
-         .kind = METRIC_RUNNING_TOTAL,
-         .source = SOURCE_PROMOTED,
-         .scale = bytes},
-        {.name = "byte-seconds",
-         .unit = "byte-seconds",
-         .kind = METRIC_WHOLE_RUN,
-         .source = SOURCE_SAMPLE_LIFETIMES,
-         .scale = bytes / 1e6},
-    };
-    for (size_t i = 0; i < COUNT_OF(metrics); i++)
-        if (!profile_add_metric(profile, metrics[i], err))
-            return false;
-    return true;
+    return sampled_metrics_add(profile, err);
 }
 
 static bool add_text(struct profile *profile, const char *key, const char *text, struct error *err)

@@ -3,7 +3,7 @@
 #include <assert.h>
 
 #include "base/blob_saver.h"
-#include "read/memtrace/live.h"
+#include "read/live_blocks.h"
 
 #define RUN_LIMIT 4096 /* events */
 

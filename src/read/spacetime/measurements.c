@@ -19,7 +19,7 @@ static const struct {
     {"promoted-bytes", "bytes", 1, WORD_BYTES, COUNTER_PLAIN},
     {"major-bytes", "bytes", 2, WORD_BYTES, COUNTER_PLAIN},
     {"minor-collections", "collections", 3, 1, COUNTER_PLAIN},
-    {"major-collections", "collections", 4, 1, COUNTER_PLAIN},
+    {"major-collections", "collections", 4, 1, COUNTER_MAJOR_CYCLES},
     {"compactions", "compactions", 7, 1, COUNTER_PLAIN},
     {"scanned-bytes", "bytes", 9, WORD_BYTES, COUNTER_PLAIN},
     {"annotated-bytes", "bytes", 10, WORD_BYTES, COUNTER_PLAIN},

@@ -2,8 +2,8 @@
  *
  * Most blocks die young, so the latest are in a ring, where the low bits of the key are the place.
  * Only one that is still live when its place is wanted again moves to a hash table. */
-#ifndef READ_MEMTRACE_LIVE_H
-#define READ_MEMTRACE_LIVE_H
+#ifndef READ_LIVE_BLOCKS_H
+#define READ_LIVE_BLOCKS_H
 
 #include "base/map.h"
 #include "model/log/writer.h"

@@ -1,4 +1,4 @@
-#include "read/memtrace/live.h"
+#include "read/live_blocks.h"
 
 #include <assert.h>
 

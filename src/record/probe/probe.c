@@ -1,5 +1,5 @@
 /* Speaks to the probe through termios. */
-#include "probe/probe.h"
+#include "record/probe/probe.h"
 
 #include <errno.h>
 #include <fcntl.h>

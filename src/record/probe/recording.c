@@ -1,6 +1,6 @@
 /* Stops the probe, drops what an earlier recording left in it, starts it, saves its stream, stops
  * it again, and saves what was still on its way. */
-#include "probe/recording.h"
+#include "record/probe/recording.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -5,8 +5,8 @@
 
 #include <signal.h>
 
-#include "probe/probe.h"
 #include "read/pico_record.h"
+#include "record/probe/probe.h"
 
 struct recording_status {
     struct pico_count count;
