@@ -643,6 +643,8 @@ gives the names of functions."
                                             ("clean" 'success)
                                             (_ 'warning)))
               "\n")
+      (when .process.summary
+        (profview--insert-paragraph .process.summary))
       (when .summary
         (profview--insert-paragraph .summary))
       (insert "\n")

@@ -119,28 +119,31 @@ libprofview_a_SOURCES += \
 	src/answer/stack_lister.h
 
 libprofview_a_SOURCES += \
-	src/analysis/budget.c src/analysis/budget.h src/analysis/compare.c src/analysis/compare.h \
-	src/analysis/evidence.c src/analysis/evidence.h src/analysis/leaks.c src/analysis/leaks.h \
-	src/analysis/undecided.h
+	src/analysis/budget.c src/analysis/budget.h src/analysis/compare.c \
+	src/analysis/compare.h src/analysis/evidence.c src/analysis/evidence.h \
+	src/analysis/footprint.c src/analysis/footprint.h src/analysis/leaks.c \
+	src/analysis/leaks.h src/analysis/undecided.h
 
 libprofview_a_SOURCES += \
 	src/analysis/leaks/batches.c src/analysis/leaks/blame.c src/analysis/leaks/blame.h \
-	src/analysis/leaks/callers.c src/analysis/leaks/clock.c src/analysis/leaks/clock.h \
-	src/analysis/leaks/collections.c src/analysis/leaks/collections.h \
-	src/analysis/leaks/curve.c src/analysis/leaks/curve.h src/analysis/leaks/doubling.c \
+	src/analysis/leaks/callers.c src/analysis/leaks/cause.c src/analysis/leaks/cause.h \
+	src/analysis/leaks/clock.c src/analysis/leaks/clock.h src/analysis/leaks/collections.c \
+	src/analysis/leaks/collections.h src/analysis/leaks/curve.c src/analysis/leaks/curve.h \
+	src/analysis/leaks/cycles.c src/analysis/leaks/cycles.h src/analysis/leaks/doubling.c \
 	src/analysis/leaks/doubling.h src/analysis/leaks/finding.c src/analysis/leaks/finding.h \
 	src/analysis/leaks/history.c src/analysis/leaks/history.h src/analysis/leaks/meeting.c \
 	src/analysis/leaks/mortality.c src/analysis/leaks/mortality.h src/analysis/leaks/shape.c \
 	src/analysis/leaks/shape.h src/analysis/leaks/steady.c src/analysis/leaks/stretch.h \
 	src/analysis/leaks/survivors.c src/analysis/leaks/survivors.h \
-	src/analysis/leaks/suspects.c src/analysis/leaks/suspects.h src/analysis/leaks/troughs.c
+	src/analysis/leaks/suspects.c src/analysis/leaks/suspects.h src/analysis/leaks/troughs.c \
+	src/analysis/leaks/verdict.c src/analysis/leaks/verdict.h
 
 libprofview_a_SOURCES += \
-	src/present/activities.c src/present/activities.h \
-	src/present/chart_rules.c src/present/chart_rules.h src/present/color.c \
-	src/present/color.h src/present/describe.c src/present/describe.h src/present/folding.c \
-	src/present/folding.h src/present/group_pattern.c src/present/group_pattern.h \
-	src/present/leak_words.c src/present/leak_words.h
+	src/present/activities.c src/present/activities.h src/present/chart_rules.c \
+	src/present/chart_rules.h src/present/color.c src/present/color.h src/present/describe.c \
+	src/present/describe.h src/present/folding.c src/present/folding.h \
+	src/present/group_pattern.c src/present/group_pattern.h src/present/growth_words.c \
+	src/present/growth_words.h src/present/leak_words.c src/present/leak_words.h
 
 libprofview_a_SOURCES += \
 	src/session/following.c src/session/following.h \
@@ -181,14 +184,14 @@ libprofview_a_SOURCES += \
 	src/tui/app.c src/tui/app.h src/tui/blocks_view.c src/tui/calls_view.c src/tui/canvas.c \
 	src/tui/cells.c src/tui/cells.h src/tui/filters_view.c src/tui/flame_view.c \
 	src/tui/help_view.c src/tui/info_view.c src/tui/label_list.c src/tui/label_list.h \
-	src/tui/layout.c src/tui/leaks_view.c src/tui/pen.c src/tui/pen.h src/tui/plot.c \
-	src/tui/plot.h src/tui/prompt.c src/tui/prompt.h src/tui/query_controls.c \
+	src/tui/layout.c src/tui/leaks_view.c src/tui/loader.c src/tui/loader.h \
+	src/tui/memory_view.c src/tui/moments.c src/tui/moments.h src/tui/pen.c src/tui/pen.h \
+	src/tui/plot.c src/tui/plot.h src/tui/prompt.c src/tui/prompt.h src/tui/query_controls.c \
 	src/tui/request.c src/tui/request.h src/tui/screen.c src/tui/screen.h \
 	src/tui/selected_line.c src/tui/source_view.c src/tui/stack_view.c src/tui/state.c \
 	src/tui/state.h src/tui/subject.c src/tui/subject.h src/tui/table_view.c \
-	src/tui/time_controls.c src/tui/timeline_view.c src/tui/tui.c src/tui/tui.h src/tui/view.c \
-	src/tui/view.h src/tui/loader.c src/tui/loader.h src/tui/moments.c src/tui/moments.h \
-	src/tui/updates.c
+	src/tui/time_controls.c src/tui/timeline_view.c src/tui/tui.c src/tui/tui.h \
+	src/tui/updates.c src/tui/view.c src/tui/view.h
 
 libprofview_a_SOURCES += \
 	src/record/probe/probe.c src/record/probe/probe.h src/record/probe/recording.c \

@@ -6,6 +6,7 @@ import { startFollowing } from "./core/follow.js";
 import { isHeapProfile, loadProfile, profile, watchProfile } from "./core/profile.js";
 import { restoreTheme } from "./core/theme.js";
 import { createChart } from "./parts/chart.js";
+import { createFootprint } from "./parts/footprint.js";
 import { createHeader } from "./parts/header.js";
 import { createNotices } from "./parts/notices.js";
 import { createDetails, createEvents, createFigures } from "./parts/overview.js";
@@ -48,7 +49,7 @@ async function start(app) {
             "div.layout",
             { className: isHeapProfile() ? "with-sidebar" : "" },
             h("aside", { ariaLabel: "Summary" }, figures, createSuspects()),
-            h("main", {}, createToolbar(), createChart(), createTabs()),
+            h("main", {}, createFootprint(), createToolbar(), createChart(), createTabs()),
             footer,
         ),
     );

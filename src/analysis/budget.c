@@ -13,9 +13,8 @@
 #define NOISE_ERRORS 3 /* standard errors, which chance passes once in 740 times */
 
 const char *const budget_names[BUDGET_KINDS] = {
-    [BUDGET_PEAK] = "max-peak",
-    [BUDGET_ALLOCATED] = "max-allocated",
-    [BUDGET_LEAKS] = "no-leaks",
+    [BUDGET_PEAK] = "max-peak",         [BUDGET_ALLOCATED] = "max-allocated",
+    [BUDGET_RESIDENT] = "max-rss",      [BUDGET_LEAKS] = "no-leaks",
     [BUDGET_INCREASE] = "max-increase",
 };
 
@@ -25,6 +24,13 @@ static struct verdict *add_verdict(struct verdicts *verdicts, enum budget_kind k
     struct verdict *verdict = &verdicts->items[verdicts->count++];
     verdict->kind = kind;
     return verdict;
+}
+
+static void set_metric(struct verdict *verdict, const struct metric *metric)
+{
+    verdict->metric = metric;
+    verdict->name = metric->name;
+    verdict->unit = metric->unit;
 }
 
 static void blame(struct verdict *verdict, const struct group *group, int64_t value)
@@ -56,7 +62,7 @@ static bool measure_plan(const struct plan *plan, struct verdict *verdict, struc
     struct summary summary;
     if (!total_of_plan(plan, &summary, err))
         return false;
-    verdict->metric = summary.metric;
+    set_metric(verdict, summary.metric);
     verdict->value = summary.total;
     verdict->old = summary.old_total;
     verdict->moment = plan->query.at.kind;
@@ -128,6 +134,9 @@ static bool judge_amount(struct verdicts *verdicts, struct query query, enum bud
     if (limit == NO_BUDGET)
         return true;
     enum metric_role role = kind == BUDGET_PEAK ? ROLE_LIVE_BYTES : ROLE_ALLOCATED_BYTES;
+    const struct profile *profile = engine_profile(verdicts->alone);
+    if (profile->traits.watches_process && !profile->traits.runs_ocaml)
+        role = kind == BUDGET_PEAK ? ROLE_NATIVE_BYTES : ROLE_NATIVE_ALLOCATED_BYTES;
     query.metric = metric_roles[role].name;
     query.at = (struct moment){.kind = kind == BUDGET_PEAK ? MOMENT_PEAK : MOMENT_END};
     struct verdict *verdict = add_verdict(verdicts, kind);
@@ -135,7 +144,40 @@ static bool judge_amount(struct verdicts *verdicts, struct query query, enum bud
     if (!measure(verdicts->alone, &query, verdict, err))
         return false;
     decide(verdict);
+    bool is_partial = profile->traits.runs_ocaml && !footprint_live_metric(profile);
+    if (is_partial && !verdict->undecided && !verdict->is_exceeded)
+        verdict->undecided = UNDECIDED_CUT_SHORT;
     return find_blame(verdicts->alone, query, verdict, err);
+}
+
+/* The kernel keeps the peak, so none is missed between two readings. */
+static bool judge_resident(struct verdicts *verdicts, int64_t limit, struct error *err)
+{
+    if (limit == NO_BUDGET)
+        return true;
+    const struct profile *profile = engine_profile(verdicts->alone);
+    if (!profile->traits.watches_process)
+        return error_request(err,
+                             "--max-rss needs the size of the process, which a %s profile does not "
+                             "have: use `profview record`",
+                             profile->format);
+    struct verdict *verdict = add_verdict(verdicts, BUDGET_RESIDENT);
+    verdict->name = counter_roles[COUNTER_RESIDENT_SIZE].name;
+    verdict->unit = counter_roles[COUNTER_RESIDENT_SIZE].unit;
+    verdict->moment = MOMENT_PEAK;
+    verdict->limit = limit;
+    if (!footprint_is_known(profile)) {
+        verdict->undecided = UNDECIDED_NO_SNAPSHOTS;
+        return true;
+    }
+
+    if (!footprint_make(&verdict->footprint, profile, err))
+        return false;
+    verdict->value = verdict->footprint.peak_bytes;
+    verdict->is_exceeded = verdict->value > limit;
+    if (!verdict->is_exceeded && !profile->complete)
+        verdict->undecided = UNDECIDED_CUT_SHORT;
+    return true;
 }
 
 static bool judge_leaks(struct verdicts *verdicts, struct query query, struct error *err)
@@ -145,7 +187,7 @@ static bool judge_leaks(struct verdicts *verdicts, struct query query, struct er
     if (!query_leaks(verdicts->alone, &query, &leaks, err))
         return false;
     struct verdict *verdict = add_verdict(verdicts, BUDGET_LEAKS);
-    verdict->metric = leaks.metric;
+    set_metric(verdict, leaks.metric);
     verdict->undecided = leaks.undecided;
     verdict->is_exceeded = leaks.verdict == VERDICT_LEAK;
     verdict->value = leaks.explained_bytes;
@@ -200,6 +242,8 @@ static bool judge_all(struct engine *engine, const struct query *query,
         return false;
     if (!judge_amount(verdicts, *query, BUDGET_ALLOCATED, budgets->allocated, err))
         return false;
+    if (!judge_resident(verdicts, budgets->resident, err))
+        return false;
     if (budgets->no_leaks && !judge_leaks(verdicts, *query, err))
         return false;
     return judge_increase(engine, *query, budgets, verdicts, err);
@@ -229,6 +273,8 @@ bool verdicts_pass(const struct verdicts *verdicts)
 
 void verdicts_free(struct verdicts *verdicts)
 {
+    for (size_t i = 0; i < verdicts->count; i++)
+        footprint_free(&verdicts->items[i].footprint);
     engine_free(verdicts->alone);
     *verdicts = (struct verdicts){0};
 }

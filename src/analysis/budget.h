@@ -2,15 +2,16 @@
 #ifndef ANALYSIS_BUDGET_H
 #define ANALYSIS_BUDGET_H
 
+#include "analysis/footprint.h"
 #include "analysis/undecided.h"
 #include "query/engine.h"
 
 #define NO_BUDGET (-1)
 #define BLAME_LIMIT 5
-#define VERDICT_LIMIT 5
+#define VERDICT_LIMIT 6
 
 struct budgets {
-    int64_t peak, allocated; /* bytes, or NO_BUDGET */
+    int64_t peak, allocated, resident; /* bytes, or NO_BUDGET */
     bool no_leaks;
     /* How far the query's metric may rise above the base's. At most one is not NO_BUDGET. */
     double increase_percent;
@@ -20,6 +21,7 @@ struct budgets {
 enum budget_kind {
     BUDGET_PEAK,
     BUDGET_ALLOCATED,
+    BUDGET_RESIDENT,
     BUDGET_LEAKS,
     BUDGET_INCREASE,
     BUDGET_KINDS,
@@ -35,17 +37,20 @@ struct blame {
 
 struct verdict {
     enum budget_kind kind;
-    const struct metric *metric;
-    enum moment_kind moment; /* MOMENT_DEFAULT for leaks */
-    int64_t value, limit;    /* for leaks: their growth, and 0 */
-    int64_t old;             /* of an increase: the base's total */
+    const struct metric *metric; /* NULL for the resident size */
+    const char *name, *unit;     /* of that, or of the counter */
+    enum moment_kind moment;     /* MOMENT_DEFAULT for leaks */
+    int64_t value, limit;        /* for leaks: their growth, and 0 */
+    int64_t old;                 /* of an increase: the base's total */
     bool is_estimate;
     double error;  /* the standard error of `value`, if it is an estimate */
     int64_t noise; /* how far chance may take `value` from the truth */
     bool is_exceeded;
     enum undecided undecided;
-    bool concerns_base;               /* it is the base that lacks the evidence */
-    int64_t smallest_visible;         /* for leaks */
+    bool concerns_base;       /* it is the base that lacks the evidence */
+    int64_t smallest_visible; /* for leaks */
+    /* For the resident size, if that is known. */
+    struct footprint footprint;
     struct blame blamed[BLAME_LIMIT]; /* largest first; only when the budget is exceeded */
     size_t blame_count;
 };

@@ -25,30 +25,59 @@ struct suspect_frame {
 };
 
 struct suspect {
-    const struct group *group; /* a line of the user's code */
+    const struct metric *metric; /* live bytes, or native bytes */
+    const struct group *group;   /* a line of the user's code */
     /* Whether it is the innermost such line of all its stacks. Its key is then a path in a query by
      * line under --user-code. Otherwise it is a caller of the lines that allocate. */
     bool is_innermost;
+    bool is_bigarray;  /* its memory is their data */
+    bool is_finalised; /* it is native, and known to be freed by the collector */
     size_t line_count; /* of the user's lines that allocate its memory */
     enum leak_shape shape;
     int64_t growth_bytes;
     double bytes_per_second;   /* 0 if no time passed */
     double from_time, to_time; /* the stretch over which it grew */
-    int64_t *spark;            /* its live bytes over the whole run */
+    int64_t *spark;            /* its bytes over the whole run */
     size_t spark_count;
     struct suspect_frame *stack; /* the one that holds most: innermost first, nothing hidden */
     size_t depth;
 };
 
+/* What can make a process grow. */
+enum growth_cause {
+    CAUSE_LIVE_DATA,
+    CAUSE_GARBAGE,
+    CAUSE_UNJUDGED, /* one of those two */
+    CAUSE_FREE_HEAP,
+    CAUSE_UNSAMPLED_HEAP, /* any of the above */
+    CAUSE_NATIVE,
+    CAUSE_NATIVE_GARBAGE,  /* which finalisers will free */
+    CAUSE_NATIVE_UNJUDGED, /* one of those two */
+    CAUSE_FREED,           /* and not given back to the system */
+    CAUSE_UNACCOUNTED,
+    CAUSE_COUNT,
+};
+
+struct process_growth {
+    bool is_known;                /* only for a recording, and only without filters */
+    int64_t from_bytes, to_bytes; /* the resident size */
+    int64_t parts[CAUSE_COUNT];   /* they add up to its rise, if it rose */
+    bool is_notable[CAUSE_COUNT];
+    enum growth_cause cause;          /* the largest notable one, or else CAUSE_COUNT */
+    const struct group *garbage_line; /* that has most of the native garbage; or NULL */
+    int64_t major_cycles;             /* that ended meanwhile; -1 if that is not known */
+    bool grows_outside;               /* of the heap and malloc, and after the start-up */
+};
+
 struct leaks {
     enum leak_verdict verdict;
     enum undecided undecided;
-    const struct metric *metric;
-    struct suspect *suspects; /* worst first */
+    const struct metric *metric; /* the main one of those that were judged */
+    struct suspect *suspects;    /* worst first */
     size_t count;
     size_t available; /* suspects before the limit */
 
-    /* Garbage aside, the heap grew by `settled_bytes` and `growth_bytes` together. */
+    /* Garbage aside, the heap and malloc grew by `settled_bytes` and `growth_bytes` together. */
     bool is_measured;        /* false if there was too little to work any of these out */
     int64_t settled_bytes;   /* stopped growing while the work went on; negative if it shrank */
     int64_t growth_bytes;    /* the rest, which is made of the next two */
@@ -64,9 +93,14 @@ struct leaks {
     bool is_partly_inferred;
     double confirmed_time;     /* when that collection began */
     bool rests_on_presumption; /* of a collection that does not show in the trace */
+
+    struct process_growth process;
 };
 
-/* Takes the query's filters, range and limit. A profile without live bytes is refused. */
+/* Whether the profile is one of memory. Any other is refused. */
+bool leaks_can_judge(const struct profile *profile);
+
+/* Takes the query's filters, range and limit. */
 bool query_leaks(struct engine *engine, const struct query *query, struct leaks *leaks,
                  struct error *err);
 void leaks_free(struct leaks *leaks);

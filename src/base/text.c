@@ -109,9 +109,15 @@ bool text_locale_is_utf8(void)
 
 void text_append_sparkline(struct buffer *out, const int64_t *values, size_t count, bool utf8)
 {
+    text_append_sparkline_up_to(out, values, count, 0, utf8);
+}
+
+void text_append_sparkline_up_to(struct buffer *out, const int64_t *values, size_t count,
+                                 int64_t top, bool utf8)
+{
     static const char *const blocks[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     static const char *const ascii[] = {"_", ".", ":", "-", "=", "+", "*", "#"};
-    double low = 0, high = 0;
+    double low = 0, high = (double)top;
     for (size_t i = 0; i < count; i++) {
         low = (double)values[i] < low ? (double)values[i] : low;
         high = (double)values[i] > high ? (double)values[i] : high;

@@ -33,6 +33,10 @@ bool text_locale_is_utf8(void);
  * negative) and the greatest. */
 void text_append_sparkline(struct buffer *out, const int64_t *values, size_t count, bool utf8);
 
+/* The same, on a scale that reaches at least `top`. */
+void text_append_sparkline_up_to(struct buffer *out, const int64_t *values, size_t count,
+                                 int64_t top, bool utf8);
+
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 

@@ -8,7 +8,7 @@
 #include "base/units.h"
 #include "cli/command.h"
 #include "cli/place.h"
-#include "present/describe.h"
+#include "present/growth_words.h"
 
 static bool parse_size(const struct arguments *arguments, enum budget_kind kind, int64_t *bytes,
                        struct error *err)
@@ -39,29 +39,33 @@ static bool parse_percent(const char *text, double *percent)
 static bool parse_budgets(const struct arguments *arguments, struct budgets *budgets,
                           struct error *err)
 {
-    *budgets = (struct budgets){NO_BUDGET, NO_BUDGET, false, NO_BUDGET, NO_BUDGET};
+    *budgets = (struct budgets){NO_BUDGET, NO_BUDGET, NO_BUDGET, false, NO_BUDGET, NO_BUDGET};
     budgets->no_leaks = arguments_value(arguments, budget_names[BUDGET_LEAKS]);
     const char *increase = arguments_value(arguments, budget_names[BUDGET_INCREASE]);
     if (!increase != !arguments->session.base.path)
         return error_usage(err, "--base and --max-increase go together");
     if (!parse_size(arguments, BUDGET_PEAK, &budgets->peak, err) ||
-        !parse_size(arguments, BUDGET_ALLOCATED, &budgets->allocated, err))
+        !parse_size(arguments, BUDGET_ALLOCATED, &budgets->allocated, err) ||
+        !parse_size(arguments, BUDGET_RESIDENT, &budgets->resident, err))
         return false;
     if (increase)
         return parse_percent(increase, &budgets->increase_percent) ||
                parse_size(arguments, BUDGET_INCREASE, &budgets->increase, err);
     if (arguments->query.metric || arguments->query.at.kind != MOMENT_DEFAULT)
         return error_usage(err, "--metric, --at and --snapshot apply only to --max-increase");
-    if (!budgets->no_leaks && budgets->peak == NO_BUDGET && budgets->allocated == NO_BUDGET)
-        return error_usage(err, "give a budget: --max-peak, --max-allocated, --no-leaks, or --base "
-                                "with --max-increase");
+    bool has_size = budgets->peak != NO_BUDGET || budgets->allocated != NO_BUDGET ||
+                    budgets->resident != NO_BUDGET;
+    if (!budgets->no_leaks && !has_size)
+        return error_usage(err,
+                           "give a budget: --max-peak, --max-allocated, --max-rss, --no-leaks, "
+                           "or --base with --max-increase");
     return true;
 }
 
-static void print_measure(const struct verdict *verdict)
+static void print_measure(const struct profile *profile, const struct verdict *verdict)
 {
-    const char *unit = verdict->metric->unit;
-    text_print(stdout, verdict->metric->name);
+    const char *unit = verdict->unit;
+    text_print(stdout, verdict->name);
     const char *moment = describe_moment_kind(verdict->moment);
     if (moment)
         printf(" at the %s", moment);
@@ -89,17 +93,29 @@ static void print_measure(const struct verdict *verdict)
     printf(
         "      The budget is finer than this trace can resolve: chance can move the value by %s.\n",
         units_amount(verdict->noise, unit).text);
-    puts("      Only a larger excess fails. A higher MEMTRACE_RATE narrows the noise.");
+    printf("      Only a larger excess fails. A higher %s narrows the noise.\n",
+           describe_rate_option(profile));
 }
 
-static void print_leak_verdict(const struct verdict *verdict)
+static void print_leak_verdict(const struct profile *profile, const struct verdict *verdict)
 {
     if (verdict->is_exceeded)
         printf("%s leaked; `profview leaks` shows the stacks\n",
                units_amount(verdict->value, "bytes").text);
     else
-        printf("nothing keeps growing by %s or more; memory outside the OCaml heap is not seen\n",
-               units_amount(verdict->smallest_visible, "bytes").text);
+        printf("nothing keeps growing by %s or more%s\n",
+               units_amount(verdict->smallest_visible, "bytes").text,
+               profile->traits.watches_process ? ""
+                                               : "; memory outside the OCaml heap is not seen");
+}
+
+static void print_parts(const struct footprint *footprint)
+{
+    const struct footprint_point *largest = &footprint->points[footprint->largest];
+    for (enum footprint_part part = 0; part < FOOTPRINT_PARTS; part++)
+        if (footprint->knows[part])
+            printf("%16s  %s\n", units_amount(largest->parts[part], "bytes").text,
+                   describe_footprint_part(footprint, part));
 }
 
 static const char *whose(const struct verdict *verdict)
@@ -107,7 +123,7 @@ static const char *whose(const struct verdict *verdict)
     return verdict->concerns_base ? "in the base, " : "";
 }
 
-static void print_verdict(const struct verdict *verdict)
+static void print_verdict(const struct profile *profile, const struct verdict *verdict)
 {
     const char *mark = "ok";
     if (verdict->is_exceeded)
@@ -118,12 +134,14 @@ static void print_verdict(const struct verdict *verdict)
     if (verdict->undecided)
         printf("%s%s\n", whose(verdict), describe_undecided(verdict->undecided));
     else if (verdict->kind == BUDGET_LEAKS)
-        print_leak_verdict(verdict);
+        print_leak_verdict(profile, verdict);
     else
-        print_measure(verdict);
+        print_measure(profile, verdict);
+    if (verdict->kind == BUDGET_RESIDENT && verdict->is_exceeded)
+        print_parts(&verdict->footprint);
     for (size_t i = 0; i < verdict->blame_count; i++) {
         const struct blame *blame = &verdict->blamed[i];
-        printf("%16s  ", units_amount(blame->value, verdict->metric->unit).text);
+        printf("%16s  ", units_amount(blame->value, verdict->unit).text);
         place_print(blame->group, blame->group->function);
     }
 }
@@ -160,7 +178,7 @@ static bool check_session(struct session *session, const struct arguments *argum
         ok = command_print_json(report_check(&verdicts, err), err);
     else
         for (size_t i = 0; i < verdicts.count; i++)
-            print_verdict(&verdicts.items[i]);
+            print_verdict(session->profile, &verdicts.items[i]);
     if (ok)
         ok = conclude(&verdicts, err);
     verdicts_free(&verdicts);
@@ -184,6 +202,8 @@ static bool run_check(struct arguments *arguments, struct error *err)
 static const struct command_option options[] = {
     {"max-peak", 0, "SIZE", "the most live bytes at any moment, such as 200MB"},
     {"max-allocated", 0, "SIZE", "the most bytes allocated over the whole run"},
+    {"max-rss", 0, "SIZE",
+     "the most that a recorded process may have resident, whatever the filters"},
     {"no-leaks", 0, NULL, "the leak verdict must be clean"},
     {"max-increase", 0, "AMOUNT", "the most that the metric may rise above --base: 5% or 10MB"},
     {0},

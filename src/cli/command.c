@@ -8,6 +8,8 @@
 #include "base/text.h"
 #include "present/describe.h"
 
+#define PAGE_WIDTH 100
+
 void command_warn(const char *format, ...)
 {
     struct buffer text = {0};
@@ -65,6 +67,20 @@ void command_print_summary(const struct profile *profile, const struct summary *
 {
     text_print(stdout, describe_summary(profile, summary).text);
     putchar('\n');
+}
+
+void command_print_paragraph(const char *text)
+{
+    while (*text) {
+        struct sentence line = {""};
+        size_t size = text_line_size(text, PAGE_WIDTH);
+        if (size >= sizeof line.text)
+            size = sizeof line.text - 1;
+        sentence_append(&line, "%.*s", (int)size, text);
+        text_print(stdout, line.text);
+        putchar('\n');
+        text += size + strspn(text + size, " ");
+    }
 }
 
 static bool is_in_source(const char *path, const struct source *source)

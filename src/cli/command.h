@@ -78,6 +78,9 @@ bool command_print_json(json_t *document, struct error *err);
 /* Prints a line such as "live-bytes at 2.49 s: 23.3 MB", to head a table. */
 void command_print_summary(const struct profile *profile, const struct summary *summary);
 
+/* Prints text in lines that fit a page; nothing if it is empty. */
+void command_print_paragraph(const char *text);
+
 /* Refuses an output path that is the profile, the base or an executable. */
 bool command_check_output(const struct arguments *arguments, const char *path, struct error *err);
 

@@ -5,7 +5,7 @@
 #include "base/units.h"
 #include "cli/command.h"
 #include "cli/table.h"
-#include "present/describe.h"
+#include "present/growth_words.h"
 
 #define SPARK_WIDTH 40
 
@@ -44,6 +44,12 @@ static bool print_facts(const struct session *session, struct error *err)
         table_cell(&table, "%s live at %s", units_amount(peak, profile->metrics[0].unit).text,
                    units_time(peak_time, clock).text);
     }
+    const struct counter *size = profile_counter_in_role(profile, COUNTER_RESIDENT_PEAK);
+    if (size && size->values.count) {
+        add_fact(&table, "peak size");
+        table_cell(&table, "%s resident",
+                   units_amount(size->values.items[size->values.count - 1], size->unit).text);
+    }
     for (size_t i = 0; i < profile->properties.count; i++) {
         add_fact(&table, profile->properties.items[i].key);
         table_cell(&table, "%s", profile->properties.items[i].value);
@@ -51,8 +57,9 @@ static bool print_facts(const struct session *session, struct error *err)
     return table_print(&table, err);
 }
 
-/* Each character shows the highest of the values that it covers, so that no spike is lost. */
-static void add_sparkline(struct table *table, const int64_t *values, size_t count)
+/* Each character shows the highest of the values that it covers, so that no spike is lost. The
+ * scale reaches at least `top`. */
+static void add_sparkline(struct table *table, const int64_t *values, size_t count, int64_t top)
 {
     int64_t highest[SPARK_WIDTH] = {0};
     size_t width = count < SPARK_WIDTH ? count : SPARK_WIDTH;
@@ -60,7 +67,7 @@ static void add_sparkline(struct table *table, const int64_t *values, size_t cou
         if (values[i] > highest[i * width / count])
             highest[i * width / count] = values[i];
     struct buffer line = {0};
-    text_append_sparkline(&line, highest, width, text_locale_is_utf8());
+    text_append_sparkline_up_to(&line, highest, width, top, text_locale_is_utf8());
     table_cell(table, "%s", buffer_text(&line));
     table->cells.failed |= line.failed;
     buffer_free(&line);
@@ -77,17 +84,76 @@ static bool print_totals(const struct profile *profile, struct error *err)
         table_cell(&table, "%s", metric->name);
         table_cell(&table, "%s", units_amount(metric->final, metric->unit).text);
         add_sparkline(&table, metric->totals,
-                      metric->kind == METRIC_WHOLE_RUN ? 0 : profile->snapshots.count);
+                      metric->kind == METRIC_WHOLE_RUN ? 0 : profile->snapshots.count, 0);
     }
-    const struct counter *heap = profile_counter_in_role(profile, COUNTER_HEAP_SIZE);
-    if (heap && heap->values.count) {
-        table_cell(&table, "(heap size)");
+    for (size_t i = 0; i < profile->counters.count; i++) {
+        const struct counter *counter = &profile->counters.items[i];
+        bool is_heap = counter->role == COUNTER_HEAP_SIZE;
+        bool is_work = units_quantity(counter->unit) != QUANTITY_BYTES;
+        if (!counter->values.count || !(is_heap || (is_work && profile->traits.watches_process)))
+            continue;
+        const int64_t *values = counter->values.items;
+        table_cell(&table, "(%s)", is_heap ? "heap size" : counter->name);
         table_cell(&table, "%s",
-                   units_amount(heap->values.items[heap->values.count - 1], heap->unit).text);
-        add_sparkline(&table, heap->values.items, heap->values.count);
+                   units_amount(values[counter->values.count - 1], counter->unit).text);
+        add_sparkline(&table, values, counter->values.count, 0);
     }
     putchar('\n');
     return table_print(&table, err);
+}
+
+static void add_footprint_row(struct table *table, const struct footprint *footprint,
+                              const char *name, const int64_t *values, int64_t top)
+{
+    table_cell(table, "%s", name);
+    table_cell(table, "%s", units_amount(values[footprint->largest], "bytes").text);
+    table_cell(table, "%s", units_amount(values[footprint->count - 1], "bytes").text);
+    add_sparkline(table, values, footprint->count, top);
+}
+
+/* All its sparklines have one scale. */
+static bool print_footprint_table(const struct footprint *footprint, struct error *err)
+{
+    int64_t *values = array_new(footprint->count, sizeof *values);
+    if (!values)
+        return error_memory(err);
+    struct table table = {0};
+    table_column(&table, "where the memory is", false);
+    table_column(&table, "at its largest", true);
+    table_column(&table, "at the end", true);
+    table_column(&table, "over time", false);
+
+    int64_t top = footprint->points[footprint->largest].resident;
+    for (size_t i = 0; i < footprint->count; i++)
+        values[i] = footprint->points[i].resident;
+    add_footprint_row(&table, footprint, "resident size", values, top);
+    for (enum footprint_part part = 0; part < FOOTPRINT_PARTS; part++) {
+        if (!footprint->knows[part])
+            continue;
+        for (size_t i = 0; i < footprint->count; i++)
+            values[i] = footprint->points[i].parts[part];
+        struct sentence name = {""};
+        sentence_append(&name, "  %s", describe_footprint_part(footprint, part));
+        add_footprint_row(&table, footprint, name.text, values, top);
+    }
+    free(values);
+    putchar('\n');
+    return table_print(&table, err);
+}
+
+static bool print_footprint(const struct profile *profile, struct error *err)
+{
+    if (!footprint_is_known(profile))
+        return true;
+    struct footprint footprint;
+    if (!footprint_make(&footprint, profile, err))
+        return false;
+    bool ok = print_footprint_table(&footprint, err);
+    struct sentence caveat = describe_footprint_caveat(&footprint);
+    if (ok && caveat.text[0])
+        command_print_paragraph(caveat.text);
+    footprint_free(&footprint);
+    return ok;
 }
 
 static bool print_events(const struct profile *profile, struct error *err)
@@ -112,6 +178,8 @@ static bool print_info(struct session *session, const struct arguments *argument
     (void)arguments;
     if (!print_facts(session, err))
         return false;
+    if (!print_footprint(session->profile, err))
+        return false;
     if (!print_totals(session->profile, err))
         return false;
     return print_events(session->profile, err);
@@ -127,7 +195,9 @@ const struct command info_command = {
     .operands = "PROFILE",
     .summary = "say what a profile is: totals, peak, events",
     .description = "Prints a profile's format, duration and peak, what it says about the program, "
-                   "its metrics with their totals, and its events. The JSON also has the totals "
+                   "its metrics with their totals, and its events. For a recording it splits the "
+                   "size of the process into OCaml's heap, native memory and the rest. The JSON "
+                   "also has the totals "
                    "and the GC figures at each snapshot.",
     .example = "profview info spacetime-1234\nprofview info --json trace.ctf",
     .least_operands = 1,

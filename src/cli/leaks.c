@@ -10,7 +10,6 @@
 #include "present/folding.h"
 #include "present/leak_words.h"
 
-#define PAGE_WIDTH 100
 #define ROWS_SHOWN 10
 #define INDENT "   "
 
@@ -80,20 +79,6 @@ static bool print_suspects(const struct profile *profile, const struct leaks *le
     return true;
 }
 
-static void print_paragraph(const char *text)
-{
-    while (*text) {
-        struct sentence line = {""};
-        size_t size = text_line_size(text, PAGE_WIDTH);
-        if (size >= sizeof line.text)
-            size = sizeof line.text - 1;
-        sentence_append(&line, "%.*s", (int)size, text);
-        text_print(stdout, line.text);
-        putchar('\n');
-        text += size + strspn(text + size, " ");
-    }
-}
-
 static bool print_leaks(struct session *session, const struct arguments *arguments,
                         struct error *err)
 {
@@ -104,20 +89,21 @@ static bool print_leaks(struct session *session, const struct arguments *argumen
     struct leak_words words;
     describe_leaks(session->profile, &leaks, &words);
     printf("%s.\n", words.headline.text);
-    print_paragraph(words.summary.text);
+    command_print_paragraph(words.process.text);
+    command_print_paragraph(words.summary.text);
     bool ok = print_suspects(session->profile, &leaks, query->whole_stacks, err);
     leaks_free(&leaks);
     if (!ok)
         return false;
 
     for (size_t i = 0; i < words.note_count; i++)
-        print_paragraph(words.notes[i].text);
+        command_print_paragraph(words.notes[i].text);
     struct buffer rule = {0};
     project_describe(&session->project, query, &rule);
     if (rule.failed)
         ok = error_memory(err);
     else
-        print_paragraph(rule.data);
+        command_print_paragraph(rule.data);
     buffer_free(&rule);
     return ok;
 }
@@ -135,9 +121,11 @@ const struct command leaks_command = {
         "Gives a verdict: leak, clean or undecided. It says how much the live data grew, "
         "and lists the lines of your own code that keep growing, worst first, each with "
         "its growth, its shape and its main stack. Start-up data, full caches, sawteeth, "
-        "phases, garbage and sampling noise are not accused. --from and --to narrow the "
+        "phases, garbage and sampling noise are not accused. In a recording it judges native "
+        "memory too, and says what the growth of the process is made of. --from and --to narrow "
+        "the "
         "stretch of time that is judged.",
-    .example = "profview leaks app.ctf\n"
+    .example = "profview leaks app.4100.profview\n"
                "profview leaks -e foo.exe spacetime-1234",
     .least_operands = 1,
     .most_operands = 1,

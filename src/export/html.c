@@ -2,6 +2,7 @@
  * that it may ask. web/unpack.js starts the page from them. */
 #include <string.h>
 
+#include "analysis/leaks.h"
 #include "answer/total.h"
 #include "assets/assets.h"
 #include "base/cancel.h"
@@ -109,8 +110,7 @@ static bool bake_answers(struct baker *baker, struct error *err)
     struct query whole = over_whole_run(*baker->query);
     whole.limit = SUSPECTS;
     if (!bake(baker, "info", report_info, &whole, err) ||
-        (profile_metric_in_role(profile, ROLE_LIVE_BYTES) &&
-         !bake(baker, "leaks", report_leaks, &whole, err)))
+        (leaks_can_judge(profile) && !bake(baker, "leaks", report_leaks, &whole, err)))
         return false;
     for (size_t i = 0; i < profile->metric_count; i++) {
         const struct metric *metric = &profile->metrics[i];

@@ -1,10 +1,12 @@
 #include "present/chart_rules.h"
 
+#include "analysis/leaks.h"
+
 #define HEAP_RATIO_LIMIT 3 /* of the heap's peak to that of the live bytes */
 
 double chart_axis_start(const struct profile *profile)
 {
-    if (profile_metric_in_role(profile, ROLE_LIVE_BYTES) || profile->ticks.count == 0)
+    if (leaks_can_judge(profile) || profile->ticks.count == 0)
         return 0;
     double first = profile->ticks.items[0];
     return first < profile->duration ? first : 0;

@@ -95,6 +95,11 @@ const char *describe_moment_kind(enum moment_kind kind)
     return NULL;
 }
 
+const char *describe_rate_option(const struct profile *profile)
+{
+    return profile->traits.watches_process ? "--sample-rate" : "MEMTRACE_RATE";
+}
+
 const char *describe_undecided(enum undecided undecided)
 {
     switch (undecided) {
@@ -126,6 +131,12 @@ const char *describe_undecided(enum undecided undecided)
         return "that is allocated deep in libraries, and may belong to a suspect";
     case UNDECIDED_UNEXPLAINED:
         return "the heap keeps growing, but no line explains it";
+    case UNDECIDED_ONLY_SIZE:
+        return "only the size of the process was recorded";
+    case UNDECIDED_HEAP_NOT_SAMPLED:
+        return "no native memory was seen to leak, but OCaml's heap was not sampled";
+    case UNDECIDED_OUTSIDE:
+        return "the process keeps growing in memory that was not sampled";
     case DECIDED:
         break;
     }

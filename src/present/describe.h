@@ -28,6 +28,9 @@ struct label describe_bin(enum histogram_kind kind, const struct bin *bin);
 /* "peak" or "end"; NULL for any other. */
 const char *describe_moment_kind(enum moment_kind kind);
 
+/* How the user sets the sample rate of this kind of profile: "--sample-rate". */
+const char *describe_rate_option(const struct profile *profile);
+
 /* The reason, to go inside a sentence; NULL for DECIDED. */
 const char *describe_undecided(enum undecided undecided);
 

@@ -2,6 +2,10 @@
 
 #include <assert.h>
 #include <math.h>
+#include <string.h>
+
+#include "analysis/leaks/cycles.h"
+#include "present/growth_words.h"
 
 #define SHORT_TRACE 0.5 /* seconds */
 
@@ -24,10 +28,29 @@ static struct sentence *add_note(struct leak_words *words)
     return &words->notes[words->note_count++];
 }
 
-static void write_headline(const struct leaks *leaks, struct sentence *out)
+/* Whether the process grew mostly for a reason that no line of code is to blame for. */
+static bool grew_by_waste(const struct leaks *leaks)
 {
-    if (leaks->verdict == VERDICT_UNDECIDED)
+    enum growth_cause cause = leaks->process.cause;
+    if (!leaks->process.is_known)
+        return false;
+    return cause == CAUSE_GARBAGE || cause == CAUSE_FREE_HEAP || cause == CAUSE_NATIVE_GARBAGE ||
+           cause == CAUSE_FREED;
+}
+
+static void write_headline(const struct leaks *leaks, struct leak_words *words)
+{
+    struct sentence *out = &words->headline;
+    if (leaks->verdict != VERDICT_LEAK && grew_by_waste(leaks))
+        sentence_append(&words->cause, "the growth is mostly %s",
+                        describe_cause(leaks->process.cause));
+
+    if (leaks->verdict == VERDICT_UNDECIDED && grew_by_waste(leaks))
+        sentence_append(out, "Undecided about leaks, but %s", words->cause.text);
+    else if (leaks->verdict == VERDICT_UNDECIDED)
         sentence_append(out, "Undecided: %s", describe_undecided(leaks->undecided));
+    else if (leaks->verdict == VERDICT_CLEAN && grew_by_waste(leaks))
+        sentence_append(out, "No suspects: %s", words->cause.text);
     else if (leaks->verdict == VERDICT_CLEAN)
         sentence_append(out, "No suspects: nothing keeps growing");
     else if (leaks->available == 1)
@@ -36,13 +59,15 @@ static void write_headline(const struct leaks *leaks, struct sentence *out)
         sentence_append(out, "Leak: %zu lines keep growing", leaks->available);
 }
 
-static void write_summary(const struct leaks *leaks, struct sentence *out)
+static void write_summary(const struct profile *profile, const struct leaks *leaks,
+                          struct sentence *out)
 {
+    const char *subject = profile->traits.watches_process ? "The memory in use" : "Live data";
     int64_t whole = leaks->growth_bytes + leaks->settled_bytes;
     if (whole == 0)
-        sentence_append(out, "Live data did not grow");
+        sentence_append(out, "%s did not grow", subject);
     else
-        sentence_append(out, "Live data %s by %s", whole > 0 ? "grew" : "shrank",
+        sentence_append(out, "%s %s by %s", subject, whole > 0 ? "grew" : "shrank",
                         bytes(llabs(whole)).text);
 
     const char *joint = ": ";
@@ -69,16 +94,24 @@ static void write_summary(const struct leaks *leaks, struct sentence *out)
 static void write_next_step(const struct profile *profile, const struct leaks *leaks,
                             enum undecided why, struct sentence *out)
 {
+    bool is_recording = profile->traits.watches_process;
+    double higher_rate = profile->sample_rate < 1e-5 ? 1e-4 : fmin(1, 10 * profile->sample_rate);
     switch (why) {
     case UNDECIDED_NO_SNAPSHOTS:
     case UNDECIDED_FEW_SNAPSHOTS:
         sentence_append(out, "Record for longer, or with a smaller OCAML_SPACETIME_INTERVAL.");
         break;
     case UNDECIDED_NEARLY_EMPTY:
-        sentence_append(out, "%s If neither applies, raise MEMTRACE_RATE.", why_empty);
+        if (is_recording)
+            sentence_append(out, "Record for longer, or with --sample-rate %g.", higher_rate);
+        else
+            sentence_append(out, "%s If neither applies, raise MEMTRACE_RATE.", why_empty);
         break;
     case UNDECIDED_CUT_SHORT:
-        sentence_append(out, "Record again, and let the program exit by itself.");
+        if (is_recording)
+            sentence_append(out, "Look again when the program has ended. If it has, record again.");
+        else
+            sentence_append(out, "Record again, and let the program exit by itself.");
         break;
     case UNDECIDED_NO_STACKS:
         sentence_append(out, "Leave out the filter, or record again and let the program exit.");
@@ -87,10 +120,9 @@ static void write_next_step(const struct profile *profile, const struct leaks *l
         sentence_append(out, "Check the filter against the names that `profview top` shows.");
         break;
     case UNDECIDED_FEW_SAMPLES:
-        sentence_append(out,
-                        "One sample stands for %s. Record for longer, or with MEMTRACE_RATE=%g.",
-                        bytes(metric_scale(leaks->metric, 1)).text,
-                        profile->sample_rate < 1e-5 ? 1e-4 : fmin(1, 10 * profile->sample_rate));
+        sentence_append(out, "One sample stands for %s. Record for longer, or with %s%c%g.",
+                        bytes(metric_scale(leaks->metric, 1)).text, describe_rate_option(profile),
+                        is_recording ? ' ' : '=', higher_rate);
         break;
     case UNDECIDED_FEW_COLLECTIONS:
         sentence_append(out, "Record for longer, or have the program call Gc.full_major () now and "
@@ -109,10 +141,21 @@ static void write_next_step(const struct profile *profile, const struct leaks *l
         sentence_append(out, "Mend the suspects, and look again.");
         break;
     case UNDECIDED_UNEXPLAINED:
-        sentence_append(out,
-                        "To place the unexplained growth, record for longer%s. `profview top "
-                        "--user-code --by line --at end` shows where the memory is.",
-                        profile->traits.has_blocks ? " or at a higher MEMTRACE_RATE" : "");
+        sentence_append(out, "To place the unexplained growth, record for longer");
+        if (profile->traits.has_blocks)
+            sentence_append(out, " or at a higher %s", describe_rate_option(profile));
+        sentence_append(
+            out, ". `profview top --user-code --by line --at end` shows where the memory is.");
+        break;
+    case UNDECIDED_ONLY_SIZE:
+        sentence_append(out, "To see what allocates, link the program dynamically.");
+        break;
+    case UNDECIDED_HEAP_NOT_SAMPLED:
+        sentence_append(out, "To see inside the heap, record a native executable of OCaml 4.11 to "
+                             "4.14 or of 5.3, which leaves Gc.Memprof alone, without --no-ocaml.");
+        break;
+    case UNDECIDED_OUTSIDE:
+        sentence_append(out, "`profview info` shows the parts of its size over time.");
         break;
     case DECIDED:
         break;
@@ -148,20 +191,80 @@ static void write_limits(const struct profile *profile, const struct leaks *leak
         return;
     }
     sentence_append(note, " at this sample rate.");
+    if (profile->traits.watches_process)
+        return;
     sentence_append(
         add_note(words),
         "Memory outside the OCaml heap, such as C's malloc, is not in a memtrace trace. "
         "Nor is a forked child or, with the newest memtrace, any domain but the first.");
 }
 
+static void write_native_notes(const struct leaks *leaks, struct leak_words *words)
+{
+    bool has_bigarrays = false;
+    bool has_plain_malloc = false;
+    for (size_t i = 0; i < leaks->count; i++) {
+        const struct suspect *suspect = &leaks->suspects[i];
+        has_bigarrays |= suspect->is_bigarray;
+        has_plain_malloc |= suspect->metric->role == ROLE_NATIVE_BYTES && !suspect->is_finalised;
+    }
+    if (has_bigarrays)
+        sentence_append(
+            add_note(words),
+            "A Bigarray's data stays for as long as the array or any view of it is "
+            "kept. A small view, as from sub or slice, keeps all of it: copy it instead.");
+
+    int64_t cycles = leaks->process.is_known ? leaks->process.major_cycles : -1;
+    if (has_plain_malloc && cycles >= 0 && cycles < CYCLES_TO_FINALISE)
+        sentence_append(add_note(words),
+                        "The collector has hardly run. If a finaliser is meant to free the native "
+                        "memory, it may only be waiting: the C stub should then tell the collector "
+                        "its size, with caml_alloc_custom_mem.");
+}
+
+static void write_process_notes(const struct profile *profile, const struct leaks *leaks,
+                                struct leak_words *words)
+{
+    const struct process_growth *growth = &leaks->process;
+    for (enum growth_cause cause = 0; growth->is_known && cause < CAUSE_COUNT; cause++) {
+        bool is_wanted = growth->is_notable[cause];
+        is_wanted |= cause == CAUSE_UNACCOUNTED && growth->grows_outside;
+        struct sentence advice = advise_on_cause(profile, growth, cause);
+        bool is_repeat = words->note_count > 0 &&
+                         strcmp(words->notes[words->note_count - 1].text, advice.text) == 0;
+        if (is_wanted && advice.text[0] && !is_repeat)
+            *add_note(words) = advice;
+    }
+
+    write_native_notes(leaks, words);
+    if (leaks->verdict == VERDICT_UNDECIDED && grew_by_waste(leaks))
+        sentence_append(add_note(words), "A leak cannot be ruled out, since %s.",
+                        describe_undecided(leaks->undecided));
+    if (leaks->verdict == VERDICT_LEAK && profile->traits.runs_ocaml &&
+        !footprint_live_metric(profile))
+        sentence_append(add_note(words), "OCaml's heap was not sampled, and may leak too.");
+    const char *children = profile_property(profile, "children");
+    if (children && strcmp(children, "1") == 0)
+        sentence_append(add_note(words), "This is one process alone. It started a child, which has "
+                                         "a recording of its own.");
+    else if (children)
+        sentence_append(add_note(words),
+                        "This is one process alone. It started %.20s children, "
+                        "which have their own recordings.",
+                        children);
+}
+
 void describe_leaks(const struct profile *profile, const struct leaks *leaks,
                     struct leak_words *words)
 {
     *words = (struct leak_words){0};
-    write_headline(leaks, &words->headline);
+    write_headline(leaks, words);
     if (leaks->is_measured && leaks->undecided != UNDECIDED_NEARLY_EMPTY)
-        write_summary(leaks, &words->summary);
+        write_summary(profile, leaks, &words->summary);
+    if (leaks->process.is_known)
+        words->process = describe_process_growth(&leaks->process);
 
+    write_process_notes(profile, leaks, words);
     if (leaks->undecided && leaks->undecided != leaks->doubt)
         write_next_step(profile, leaks, leaks->undecided, add_note(words));
     if (leaks->doubted)
@@ -184,7 +287,8 @@ void describe_leaks(const struct profile *profile, const struct leaks *leaks,
             "that. A cache that only became full later would look the same.",
             describe_time(profile, leaks->confirmed_time).text);
 
-    bool is_short = profile->traits.has_blocks && profile->duration < SHORT_TRACE;
+    bool is_short = profile->traits.has_blocks && !profile->traits.watches_process &&
+                    profile->duration < SHORT_TRACE;
     bool finds_nothing =
         leaks->verdict == VERDICT_CLEAN || leaks->undecided == UNDECIDED_FEW_SAMPLES;
     if (is_short && finds_nothing)
@@ -203,6 +307,8 @@ struct sentence describe_suspect(const struct suspect *suspect)
         [SHAPE_RELEASED] = "freed only at shutdown",
     };
     struct sentence out = {""};
+    if (suspect->metric->role == ROLE_NATIVE_BYTES)
+        sentence_append(&out, "native memory%s, ", suspect->is_bigarray ? " of Bigarrays" : "");
     sentence_append(&out, "%s", shapes[suspect->shape]);
     if (suspect->line_count > 1)
         sentence_append(&out, ", spread over %zu lines", suspect->line_count);

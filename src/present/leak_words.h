@@ -5,14 +5,16 @@
 #include "analysis/leaks.h"
 #include "present/describe.h"
 
-#define MOST_LEAK_NOTES 6
+#define MOST_LEAK_NOTES 16
 
 extern const char *const verdict_names[3]; /* by enum leak_verdict: "clean" */
 extern const char *const shape_names[5];   /* by enum leak_shape: "late" */
 
 struct leak_words {
     struct sentence headline; /* without a full stop */
-    struct sentence summary;  /* how the growth divides; empty if there is too little to say */
+    struct sentence cause;   /* its end, if that names a cause other than a leak; otherwise empty */
+    struct sentence process; /* how a recorded process grew; otherwise empty */
+    struct sentence summary; /* how the growth divides; empty if there is too little to say */
     struct sentence notes[MOST_LEAK_NOTES]; /* what to do next, and what the verdict leaves open */
     size_t note_count;
 };

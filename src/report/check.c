@@ -23,8 +23,8 @@ static json_t *verdict_json(const struct verdict *verdict)
     json_t *object = json_object();
     object = report_set(object, "budget", json_string(budget_names[verdict->kind]));
     object = report_set(object, "exceeded", json_boolean(verdict->is_exceeded));
-    object = report_set(object, "metric", report_text(verdict->metric->name));
-    object = report_set(object, "unit", report_text(verdict->metric->unit));
+    object = report_set(object, "metric", report_text(verdict->name));
+    object = report_set(object, "unit", report_text(verdict->unit));
     object = report_set(object, "at", report_text(describe_moment_kind(verdict->moment)));
     object = report_set(object, "value", json_integer(verdict->value));
     object = report_set(object, "error",

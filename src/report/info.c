@@ -1,6 +1,7 @@
 /* What the file is. This needs none of a cache's large parts. */
 #include "base/units.h"
 #include "present/chart_rules.h"
+#include "present/growth_words.h"
 #include "report/report.h"
 
 static const char *const kind_names[] = {"level", "running-total", "whole-run"};
@@ -61,6 +62,37 @@ static json_t *describe_peak(const struct profile *profile)
         return json_null();
     return json_pack("{s:f, s:I, s:I}", "time", time, "value", (json_int_t)value, "tick",
                      (json_int_t)profile->peak_tick);
+}
+
+static json_t *describe_part(const struct footprint *footprint, enum footprint_part part)
+{
+    json_t *values = json_array();
+    for (size_t i = 0; i < footprint->count; i++)
+        values = report_append(values, json_integer(footprint->points[i].parts[part]));
+    return json_pack("{s:s, s:s, s:s, s:o}", "key", footprint_keys[part], "name",
+                     describe_footprint_part(footprint, part), "description",
+                     explain_footprint_part(footprint, part), "values", values);
+}
+
+static json_t *describe_footprint(const struct profile *profile, struct error *err)
+{
+    if (!footprint_is_known(profile))
+        return json_null();
+    struct footprint footprint;
+    if (!footprint_make(&footprint, profile, err))
+        return NULL;
+    json_t *parts = json_array();
+    for (enum footprint_part part = 0; part < FOOTPRINT_PARTS; part++)
+        if (footprint.knows[part])
+            parts = report_append(parts, describe_part(&footprint, part));
+
+    struct sentence caveat = describe_footprint_caveat(&footprint);
+    json_t *object = json_object();
+    object = report_set(object, "peak_bytes", json_integer(footprint.peak_bytes));
+    object = report_set(object, "largest", json_integer((json_int_t)footprint.largest));
+    object = report_set(object, "note", report_text(caveat.text[0] ? caveat.text : NULL));
+    footprint_free(&footprint);
+    return report_set(object, "parts", parts);
 }
 
 static json_t *list_events(const struct profile *profile)
@@ -145,6 +177,7 @@ json_t *report_info(struct session *session, const struct query *query, struct e
     info = report_set(info, "events", list_events(profile));
     info = report_set(info, "base", describe_base(session));
     info = report_set(info, "user_code", report_user_code(&session->project));
+    info = report_set(info, "footprint", describe_footprint(profile, err));
     info = report_set(info, "times", list_times(profile));
     info = report_set(info, "totals", list_totals(profile));
     return report_done(report_set(info, "counters", list_counters(profile)), err);

@@ -2,6 +2,7 @@
 #include "analysis/leaks.h"
 #include "present/folding.h"
 #include "present/group_pattern.h"
+#include "present/growth_words.h"
 #include "present/leak_words.h"
 #include "report/report.h"
 
@@ -59,11 +60,11 @@ static json_t *focus_json(const struct suspect *suspect)
     return text;
 }
 
-static json_t *suspect_json(const struct leaks *leaks, const struct suspect *suspect, bool whole)
+static json_t *suspect_json(const struct suspect *suspect, bool whole)
 {
     double rate = suspect->bytes_per_second;
     json_t *object = report_group(suspect->group);
-    object = report_set(object, "metric", report_text(leaks->metric->name));
+    object = report_set(object, "metric", report_text(suspect->metric->name));
     object = report_set(object, "shape", json_string(shape_names[suspect->shape]));
     object = report_set(object, "description", report_text(describe_suspect(suspect).text));
     object = report_set(object, "growth_bytes", json_integer(suspect->growth_bytes));
@@ -82,6 +83,25 @@ static json_t *suspect_json(const struct leaks *leaks, const struct suspect *sus
 static json_t *measured(const struct leaks *leaks, int64_t bytes)
 {
     return leaks->is_measured ? json_integer(bytes) : json_null();
+}
+
+static json_t *process_json(const struct process_growth *growth, const struct leak_words *words)
+{
+    if (!growth->is_known)
+        return json_null();
+    json_t *parts = json_object();
+    for (enum growth_cause cause = 0; cause < CAUSE_COUNT; cause++)
+        parts = report_set(parts, cause_keys[cause], json_integer(growth->parts[cause]));
+
+    const char *cause = growth->cause == CAUSE_COUNT ? NULL : cause_keys[growth->cause];
+    json_t *object = json_object();
+    object = report_set(object, "summary", report_text(words->process.text));
+    object = report_set(object, "from_bytes", json_integer(growth->from_bytes));
+    object = report_set(object, "to_bytes", json_integer(growth->to_bytes));
+    object = report_set(object, "cause", report_text(cause));
+    object = report_set(object, "cause_words",
+                        report_text(words->cause.text[0] ? words->cause.text : NULL));
+    return report_set(object, "parts", parts);
 }
 
 static json_t *notes_json(const struct session *session, const struct query *query,
@@ -106,8 +126,7 @@ json_t *report_leaks(struct session *session, const struct query *query, struct 
     describe_leaks(session->profile, &leaks, &words);
     json_t *suspects = json_array();
     for (size_t i = 0; i < leaks.count; i++)
-        suspects =
-            report_append(suspects, suspect_json(&leaks, &leaks.suspects[i], query->whole_stacks));
+        suspects = report_append(suspects, suspect_json(&leaks.suspects[i], query->whole_stacks));
 
     json_t *document = json_object();
     document = report_set(document, "verdict", json_string(verdict_names[leaks.verdict]));
@@ -115,6 +134,7 @@ json_t *report_leaks(struct session *session, const struct query *query, struct 
     document = report_set(document, "headline", report_text(words.headline.text));
     document = report_set(document, "summary",
                           report_text(words.summary.text[0] ? words.summary.text : NULL));
+    document = report_set(document, "process", process_json(&leaks.process, &words));
     document = report_set(document, "notes", notes_json(session, query, &words));
     document = report_set(document, "growth_bytes", measured(&leaks, leaks.growth_bytes));
     document = report_set(document, "unexplained_bytes", measured(&leaks, leaks.unexplained_bytes));

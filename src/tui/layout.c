@@ -28,7 +28,7 @@ static void draw_button(struct app *app, struct pen *pen, struct style style, co
 static bool has_tab(struct app *app, const struct view *view)
 {
     enum request request = view->type->request;
-    return view == app_view(app) || (request >= REQUEST_TABLE && request <= REQUEST_INFO &&
+    return view == app_view(app) || (request >= REQUEST_TABLE && request <= REQUEST_MEMORY &&
                                      request_is_offered(request, app->session->profile));
 }
 
@@ -300,7 +300,8 @@ static void draw_warning(struct app *app, struct area *area)
 static void draw_plot(struct app *app, struct area *area)
 {
     struct area plot = *area;
-    double share = app_view(app) == app_table(app) ? 0.48 : 0.33;
+    bool is_main = app_view(app) == app_table(app) || (app_view(app)->type->flags & VIEW_FOOTPRINT);
+    double share = is_main ? 0.48 : 0.33;
     plot.height = (int)fmin(area->height * share, MOST_PLOT_HEIGHT);
     if (app->hides_chart || !app->plot.chart.count || plot.height < CANVAS_LEAST_HEIGHT ||
         plot.width < CANVAS_LEAST_WIDTH)
@@ -319,6 +320,11 @@ static void draw_above_view(struct app *app, struct area *area)
         updates_draw(app, take_line(app, area, LEAST_VIEW_HEIGHT + 1));
     if (view == app_table(app))
         draw_warning(app, area);
+    if (view->type->flags & VIEW_FOOTPRINT) {
+        plot_refresh(app);
+        draw_plot(app, area);
+        return;
+    }
     if (view->type->flags & VIEW_TIMED) {
         plot_refresh(app);
         refresh_summary(app);

@@ -115,6 +115,8 @@ static bool add_lines(struct view *view, struct error *err)
         style.ink = leaks->verdict == VERDICT_LEAK ? INK_GREW : INK_WARNING;
     if (!add_text(list, words.headline.text, style, err))
         return false;
+    if (words.process.text[0] && !add_text(list, words.process.text, PLAIN, err))
+        return false;
     if (words.summary.text[0] && !add_text(list, words.summary.text, PLAIN, err))
         return false;
     if (leaks->count > 0 && view->selected < list->lines.count)

@@ -58,6 +58,63 @@ static void choose_inks(struct plot *plot, struct palette *palette)
     }
 }
 
+const struct group *plot_footprint_group(enum footprint_part part)
+{
+    static const struct group groups[FOOTPRINT_PARTS];
+    return &groups[part];
+}
+
+/* False when memory runs out. */
+static bool chart_footprint(struct plot *plot, const struct profile *profile,
+                            const struct footprint *footprint)
+{
+    static const struct metric size = {
+        .name = "resident size", .unit = "bytes", .kind = METRIC_LEVEL};
+    size_t count = footprint->count;
+    struct chart *chart = &plot->chart;
+    *chart = (struct chart){
+        .metric = &size,
+        .times = array_new(count, sizeof *chart->times),
+        .ticks = array_new(count, sizeof *chart->ticks),
+        .totals = array_new(count, sizeof *chart->totals),
+        .layers = array_new(FOOTPRINT_PARTS, sizeof *chart->layers),
+        .values = array_new(FOOTPRINT_PARTS * count, sizeof *chart->values),
+    };
+    if (!chart->times || !chart->ticks || !chart->totals || !chart->layers || !chart->values)
+        return false;
+
+    chart->count = count;
+    chart->peak = footprint->largest;
+    for (size_t i = 0; i < count; i++) {
+        chart->times[i] = profile->snapshots.items[i].time;
+        chart->ticks[i] = profile->snapshots.items[i].tick;
+        chart->totals[i] = footprint->points[i].resident;
+    }
+    chart->layer_count = FOOTPRINT_PARTS;
+    for (enum footprint_part part = 0; part < FOOTPRINT_PARTS; part++) {
+        int64_t *values = chart->values + part * count;
+        for (size_t i = 0; i < count; i++)
+            values[i] = footprint->points[i].parts[part];
+        chart->layers[part] = (struct layer){plot_footprint_group(part), values};
+        plot->inks[part] = part == FOOTPRINT_OTHER ? INK_OTHER : INK_LAYER + part;
+    }
+    return true;
+}
+
+static void load_footprint(struct app *app)
+{
+    const struct profile *profile = app->session->profile;
+    app->plot.is_plain = false;
+    struct footprint footprint;
+    struct error err;
+    if (!footprint_is_known(profile) ||
+        !app_check(app, footprint_make(&footprint, profile, &err), &err))
+        return;
+    if (!chart_footprint(&app->plot, profile, &footprint))
+        app_say_out_of_memory(app);
+    footprint_free(&footprint);
+}
+
 void plot_refresh(struct app *app)
 {
     struct plot *plot = &app->plot;
@@ -69,6 +126,10 @@ void plot_refresh(struct app *app)
     plot->is_plain = app_view(app) != app_table(app);
     plot->start = state->is_zoomed ? state->zoom_start : chart_axis_start(app->session->profile);
     plot->end = state->is_zoomed ? state->zoom_end : app->session->profile->duration;
+    if (app_view(app)->type->flags & VIEW_FOOTPRINT) {
+        load_footprint(app);
+        return;
+    }
 
     struct query query = view_query(app_view(app));
     state_use_zoom(state, &query);
@@ -83,6 +144,8 @@ void plot_refresh(struct app *app)
 
 struct overlay plot_overlay(struct app *app)
 {
+    if (app_view(app)->type->flags & VIEW_FOOTPRINT)
+        return (struct overlay){0};
     const struct profile *base = app->session->base;
     bool is_whole = !app->state.filters.count && !view_query(app_view(app)).path.count;
     if (base && is_whole) {

@@ -2,6 +2,7 @@
 #ifndef TUI_PLOT_H
 #define TUI_PLOT_H
 
+#include "analysis/footprint.h"
 #include "answer/chart.h"
 #include "present/chart_rules.h"
 #include "tui/pen.h"
@@ -38,6 +39,9 @@ struct overlay {
 /* Loads the current view's chart, unless it is fresh. */
 void plot_refresh(struct app *app);
 void plot_reset(struct plot *plot);
+
+/* What stands for a part of the process's size among the layers. */
+const struct group *plot_footprint_group(enum footprint_part part);
 
 /* The base's total while nothing is filtered, or else the heap's line if that is drawn. */
 struct overlay plot_overlay(struct app *app);

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "analysis/leaks.h"
+
 #define AS_INFO(name, section, keys, need, help) {section, keys, NEED_##need, help},
 const struct request_info requests[REQUEST_NONE] = {REQUESTS(AS_INFO)};
 
@@ -36,7 +38,9 @@ bool request_is_offered(enum request request, const struct profile *profile)
 {
     switch (requests[request].need) {
     case NEED_HEAP:
-        return profile_metric_in_role(profile, ROLE_LIVE_BYTES) != NULL;
+        return leaks_can_judge(profile);
+    case NEED_SIZES:
+        return profile->traits.watches_process;
     case NEED_BLOCKS:
         return profile->traits.has_blocks;
     case NEED_SPANS:

@@ -9,7 +9,8 @@
 /* What a profile must have for a request to be offered. */
 enum need {
     NEED_NOTHING,
-    NEED_HEAP, /* live bytes */
+    NEED_HEAP,  /* it is a profile of memory */
+    NEED_SIZES, /* of the process */
     NEED_BLOCKS,
     NEED_SPANS,
     NEED_EVENTS,
@@ -66,6 +67,7 @@ enum need {
     X(BLOCKS,         "Views",   "7",              BLOCKS,  "Sizes and lifetimes of blocks") \
     X(TIMELINE,       "Views",   "8",              SPANS,   "Each function's calls over time") \
     X(INFO,           "Views",   "9",              NOTHING, "What the file is, its events and warnings") \
+    X(MEMORY,         "Views",   "M",              SIZES,   "Where the memory is: the process's size, split over time") \
     X(CHART,          "Program", "c",              NOTHING, "Hide or show the chart") \
     X(PAUSE,          "Program", "P",              NOTHING, "Pause or resume following a file that grows") \
     X(RELOAD,         "Program", "r",              NOTHING, "Load the rest of the file now, or the run that has replaced it") \

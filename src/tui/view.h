@@ -18,10 +18,11 @@ struct hint {
 };
 
 enum view_flag {
-    VIEW_TIMED = 1 << 0,    /* it shows the moment, under the chart, and reloads when that moves */
-    VIEW_DRILLS = 1 << 1,   /* it has a path of its own, and a direction */
-    VIEW_INVERTED = 1 << 2, /* that starts from the outermost frame */
-    VIEW_FOLLOWS = 1 << 3,  /* it takes the table's path */
+    VIEW_TIMED = 1 << 0,     /* it shows the moment, under the chart, and reloads when that moves */
+    VIEW_DRILLS = 1 << 1,    /* it has a path of its own, and a direction */
+    VIEW_INVERTED = 1 << 2,  /* that starts from the outermost frame */
+    VIEW_FOLLOWS = 1 << 3,   /* it takes the table's path */
+    VIEW_FOOTPRINT = 1 << 4, /* its chart is of the process's size, and not of a query */
 };
 
 /* The callbacks that concern a line are called only for one that exists. */
@@ -74,7 +75,7 @@ struct view {
 };
 
 extern const struct view_type table_view, flame_view, source_view, stack_view, calls_view,
-    leaks_view, blocks_view, timeline_view, info_view, filters_view, help_view;
+    leaks_view, blocks_view, timeline_view, info_view, memory_view, filters_view, help_view;
 
 bool view_init(struct view *view, const struct view_type *type, struct app *app, struct error *err);
 void view_free(struct view *view);

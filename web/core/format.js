@@ -116,7 +116,9 @@ export const axisTime = (value, largest) =>
 
 /** "Live bytes" for "live-bytes". */
 export const title = (/** @type {string} */ name) =>
-    name.replace(/[-_]/g, " ").replace(/^(gc|cpu|pid)\b|^./, (letter) => letter.toUpperCase());
+    name
+        .replace(/[-_]/g, " ")
+        .replace(/^(gc|cpu|pid|rss)\b|^oc(?=aml)|^./, (start) => start.toUpperCase());
 
 export const timeTitle = () =>
     ({ wall: "Time", cpu: "CPU time", count: title(profile.time_unit) })[profile.clock];

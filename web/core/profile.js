@@ -64,7 +64,8 @@ export function metricInRole(role) {
     return profile.metrics.find((metric) => metric.role === role);
 }
 
-export const isHeapProfile = () => Boolean(metricInRole("live-memory"));
+export const isHeapProfile = () =>
+    profile.traits.watches_process || Boolean(metricInRole("live-memory"));
 /** A CPU profile has a site for each instruction, which is too fine to start with. */
 export const currentGrouping = () =>
     baked?.query.by ?? (state.by || (isHeapProfile() ? "site" : "function"));

@@ -11,6 +11,11 @@
 
 /** @typedef {{name: string, unit: string, role: string | null, kind: string, final: number}} Metric */
 /** @typedef {{name: string, unit: string, values: number[]}} Counter */
+/** @typedef {{key: string, name: string, description: string, values: number[]}} FootprintPart */
+/**
+ * @typedef {{parts: FootprintPart[], largest: number, peak_bytes: number, note: string | null}}
+ *     Footprint
+ */
 
 /**
  * @typedef {object} Info
@@ -28,7 +33,8 @@
  * @property {number | null} sample_rate
  * @property {"wall" | "cpu" | "count"} clock
  * @property {number} axis_start
- * @property {{has_blocks: boolean, has_spans: boolean}} traits
+ * @property {{has_blocks: boolean, has_spans: boolean, watches_process: boolean}} traits
+ * @property {Footprint | null} footprint
  * @property {{name: string, warnings: string[]} | null} base
  */
 
@@ -90,10 +96,11 @@
 
 /**
  * @typedef {Group & {growth_bytes: number, bytes_per_second: number | null, spark: number[],
- *     shape: string, description: string, focus: string | null}} Suspect
+ *     metric: string, shape: string, description: string, focus: string | null}} Suspect
  */
 /**
  * @typedef {{verdict: "leak" | "clean" | "undecided", undecided: string | null,
+ *     process: {summary: string, cause_words: string | null} | null,
  *     summary: string | null, notes: string[], suspects: Suspect[], available: number}} Leaks
  */
 

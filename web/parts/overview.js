@@ -28,6 +28,16 @@ function finalFigure(label, metric, note) {
     return element;
 }
 
+/** For a recording, in which the size of the process comes first. */
+function processFigures() {
+    const { footprint } = profile;
+    return [
+        footprint && figure("Peak size", amount(footprint.peak_bytes, "bytes"), "resident"),
+        finalFigure("OCaml data", metricInRole("live-memory"), "live at the end"),
+        finalFigure("Native memory", metricInRole("native-memory"), "held at the end"),
+    ];
+}
+
 /** @param {Metric} live */
 function heapFigures(live) {
     const { peak } = profile;
@@ -47,16 +57,19 @@ function durationFigure() {
     return figure("Duration", time(duration), clock === "cpu" ? "CPU time" : "wall clock");
 }
 
-export function createFigures() {
-    const { metrics, sample_rate: rate } = profile;
+function mainFigures() {
+    if (profile.traits.watches_process) return processFigures();
     const live = metricInRole("live-memory");
-    const figures = live
-        ? heapFigures(live)
-        : metrics.map((metric) => finalFigure(title(metric.name), metric, "in all"));
+    if (live) return heapFigures(live);
+    return profile.metrics.map((metric) => finalFigure(title(metric.name), metric, "in all"));
+}
+
+export function createFigures() {
+    const rate = profile.sample_rate;
     return h(
         "section.card.overview",
         { ariaLabel: "Figures" },
-        h("div.figures", {}, durationFigure(), ...figures),
+        h("div.figures", {}, durationFigure(), ...mainFigures()),
         rate !== null && h("p.note", {}, `Estimates, from sampling 1 word in ${count(1 / rate)}.`),
     );
 }
@@ -87,7 +100,7 @@ export function createEvents() {
 /** @type {(key: string, value: unknown) => string} */
 function propertyText(key, value) {
     const text = [value].flat().join(", ");
-    if (key === "start_time") return text.replace("T", " ").replace(/\.\d+Z$/, " UTC");
+    if (key === "start_time") return text.replace("T", " ").replace(/(\.\d+)?Z$/, " UTC");
     return key === "gc_parameters" ? text.replaceAll(",", ", ") : text;
 }
 

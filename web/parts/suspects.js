@@ -5,7 +5,7 @@ import { baked } from "../core/baked.js";
 import { fill, h, moveFocus, onKeys } from "../core/dom.js";
 import { amount, baseName, change, place, plural } from "../core/format.js";
 import { Panel } from "../core/panel.js";
-import { FILTERS, isHeapProfile } from "../core/profile.js";
+import { FILTERS, isHeapProfile, profile } from "../core/profile.js";
 import { cleared, state, watch } from "../core/state.js";
 import { sparkline } from "../draw/spark.js";
 import { foldedList, link } from "./controls.js";
@@ -27,7 +27,8 @@ const OWNER_FILTERS = ["mine", "library"];
 function evidence(suspect) {
     const filters = FILTERS.filter((name) => !OWNER_FILTERS.includes(name));
     return {
-        ...cleared([...filters, "metric", "inverted", "zoom", "from", "to"]),
+        ...cleared([...filters, "inverted", "zoom", "from", "to"]),
+        metric: suspect.metric === profile.metrics[0].name ? "" : suspect.metric,
         ...(suspect.file ? sourceOf(suspect) : { view: "" }),
         at: suspect.shape === "released" ? "peak" : "end",
         by: "line",
@@ -103,9 +104,11 @@ function suspectList({ suspects, available }) {
 /** @param {Leaks} leaks */
 function verdict(leaks) {
     const canClick = leaks.verdict === "leak" && !baked;
+    const reason = leaks.process?.cause_words ?? leaks.undecided;
     return [
         heading(leaks),
-        leaks.undecided && h("p.reason", {}, `${leaks.undecided}.`),
+        reason && h("p.reason", {}, `${reason}.`),
+        leaks.process && h("p.note", {}, leaks.process.summary),
         leaks.summary &&
             h("p.note", {}, leaks.summary, canClick && " Click a suspect for the evidence."),
         ...suspectList(leaks),

@@ -3,7 +3,7 @@
 import { barLength, fill, h } from "../core/dom.js";
 import { exact, valueIn } from "../core/format.js";
 import { Panel, nothingSelected } from "../core/panel.js";
-import { selectionQuery } from "../core/profile.js";
+import { profile, selectionQuery } from "../core/profile.js";
 import { state, update, watch } from "../core/state.js";
 import { checkbox, choice, labelled, link } from "../parts/controls.js";
 import { fewSamplesMark, swatch } from "../parts/frames.js";
@@ -34,7 +34,7 @@ function filterForm() {
                 ["", "Any"],
                 ["minor", "Minor"],
                 ["major", "Major"],
-                ["external", "External"],
+                profile.traits.watches_process ? ["native", "Native"] : ["external", "External"],
             ]),
         ),
         checkbox("promoted", "Promoted", "Only blocks that moved from the minor heap to the major"),

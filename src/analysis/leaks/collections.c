@@ -5,11 +5,13 @@
  *
  * A cycle that frees no sampled block leaves no mark, and a program that only leaks has just such
  * cycles. The collector is paced by what enters the major heap, so one is presumed when the heap
- * has more than doubled, and garbage has never had to wait nearly that long. */
+ * has more than doubled, and garbage has never had to wait nearly that long. A recording
+ * counts the cycles, so nothing is presumed of it. */
 #include "analysis/leaks/collections.h"
 
 #include <math.h>
 
+#include "analysis/leaks/cycles.h"
 #include "model/log/scan.h"
 
 /* Other threads may allocate in the middle of a burst. */
@@ -248,6 +250,10 @@ static bool take_readings(const struct search *search, int64_t until, struct rea
         if (reading.point == last_point(readings))
             readings->count--;
         readings->items[readings->count++] = reading;
+    }
+    if (cycles_are_counted(search->profile)) {
+        cycles_add_readings(readings, search->profile, clock, CYCLES_TO_JUDGE);
+        return true;
     }
     if (search->shows_no_cycle_ended)
         return true;

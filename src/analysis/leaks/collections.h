@@ -34,7 +34,7 @@ struct collections {
 bool collections_find(struct collections *collections, const struct selection *selection,
                       size_t line_count, const struct clock *clock, struct error *err);
 
-/* When a block entered the major heap; NO_TICK if it never did. */
+/* When a block entered the major heap; NO_TICK if it never did, as a native one does not. */
 static inline uint32_t block_entry(const struct block *block)
 {
     return block->heap == HEAP_MAJOR ? block->allocated : block->promoted;

@@ -116,7 +116,8 @@ static struct finding judge_curve(const struct history *history, struct stack_se
         .late_gain = curve->levels[last] - curve->levels[last / 3],
         .late_noise = shape_noise(curve, last / 3, last),
     };
-    if (rise.trend == TREND_THIN && history->is_trace)
+    bool has_garbage = history->is_trace && history->realm != REALM_MALLOC;
+    if (rise.trend == TREND_THIN && has_garbage)
         mortality_weigh_thin(curve, &finding);
     if (rise.trend == TREND_THIN || rise.trend == TREND_SETTLED)
         return finding;
@@ -128,7 +129,7 @@ static struct finding judge_curve(const struct history *history, struct stack_se
     if (rise.trend == TREND_UNCLEAR)
         finding.doubt = UNDECIDED_JUST_BEGUN;
     finding.standing = finding.doubt ? STANDING_DOUBTFUL : STANDING_LEAK;
-    if (history->is_trace && !doubles)
+    if (has_garbage && !doubles)
         mortality_weigh_rise(curve, &finding);
     finding.confirmed = doubles ? last : curve->judged;
     finding.rests_on_presumption = !doubles && readings->last_is_presumed && readings->count == 1;

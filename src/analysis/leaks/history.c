@@ -5,7 +5,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/leaks/cycles.h"
 #include "analysis/leaks/survivors.h"
+#include "lang/ocaml.h"
 
 #define LEAST_EXACT_BYTES 1000
 
@@ -113,22 +115,62 @@ static bool gather(struct gathering *gathering)
     return true;
 }
 
-bool history_make(struct history *history, const struct plan *plan, int64_t first, int64_t last,
-                  struct error *err)
+/* A stack counts as finalised if the collector ever freed one of its blocks, or if it makes
+ * Bigarrays. */
+static bool mark_finalised(struct history *history, struct error *err)
+{
+    struct profile *profile = history->selection->profile;
+    uint32_t node_count = history->selection->node_count;
+    history->is_finalised = array_new(node_count, sizeof *history->is_finalised);
+    history->waits_by_line = array_new(history->line_count, sizeof *history->waits_by_line);
+    if (!history->is_finalised || !history->waits_by_line)
+        return error_memory(err);
+    const struct metric *finalised = profile_metric_in_role(profile, ROLE_NATIVE_FINALISED_BYTES);
+    if (!finalised || finalised->tree != history->metric->tree)
+        return true;
+
+    if (!profile_need(profile, PART_SERIES, finalised - profile->metrics, err))
+        return false;
+    for (size_t i = 0; i < finalised->series.changes.count; i++)
+        history->is_finalised[finalised->series.changes.items[i].node] = true;
+    for (uint32_t node = ROOT_NODE + 1; node < node_count; node++) {
+        const struct frame *frame = &profile->frames.items[history->selection->nodes[node].frame];
+        const char *symbol =
+            frame->flags & FRAME_FOREIGN ? profile_name(profile, frame->symbol) : NULL;
+        if (symbol && ocaml_is_bigarray_allocator(symbol))
+            history->is_finalised[node] = true;
+    }
+    return true;
+}
+
+static bool find_readings(struct history *history, struct error *err)
+{
+    if (history->realm == REALM_HEAP)
+        return collections_find(&history->collections, history->selection, history->line_count,
+                                &history->clock, err);
+    if (history->realm == REALM_FINALISED)
+        cycles_read_finalisers(&history->collections, history->profile, &history->clock);
+    else
+        cycles_read_every_point(&history->collections, &history->clock);
+    return mark_finalised(history, err);
+}
+
+bool history_make(struct history *history, const struct plan *plan, enum realm realm, int64_t first,
+                  int64_t last, struct error *err)
 {
     const struct side *side = &plan->sides[SIDE_MAIN];
     *history = (struct history){
         .profile = side->profile,
         .selection = &side->selection,
         .metric = side->metric,
+        .realm = realm,
         .line_count = plan->table->groups.count,
         .is_trace = side->profile->traits.has_blocks,
     };
     history->least = history->is_trace ? FEW_SAMPLES : LEAST_EXACT_BYTES / side->metric->scale;
     if (!clock_make(&history->clock, history->selection, first, last, err))
         return false;
-    if (history->is_trace && !collections_find(&history->collections, history->selection,
-                                               history->line_count, &history->clock, err))
+    if (history->is_trace && !find_readings(history, err))
         return false;
 
     struct gathering gathering = {.history = history};
@@ -145,6 +187,8 @@ bool history_make(struct history *history, const struct plan *plan, int64_t firs
 
 void history_free(struct history *history)
 {
+    free(history->is_finalised);
+    free(history->waits_by_line);
     free(history->stacks);
     free(history->records);
     array_free(&history->lengths);

@@ -9,6 +9,14 @@
 #define SPARK_LIMIT 40
 #define NO_SPARK SPARK_LIMIT
 
+/* The kinds of memory, which are judged apart since each is freed in its own way. */
+enum realm {
+    REALM_HEAP,      /* OCaml's */
+    REALM_MALLOC,    /* native memory that the program frees */
+    REALM_FINALISED, /* native memory that is freed when the collector finalises its owner */
+    REALM_COUNT,
+};
+
 /* In a trace, some blocks of one stack that outlived the minor heap, and that came and went so
  * close together that no judgement can tell them apart. Otherwise a change in the live bytes. */
 struct record {
@@ -46,9 +54,11 @@ struct history {
     const struct profile *profile;
     const struct selection *selection;
     const struct metric *metric;
-    size_t line_count; /* of the groups by line */
-    bool is_trace;     /* made of sampled blocks, not of snapshots */
-    double least;      /* the least growth that can be a leak */
+    enum realm realm;
+    bool *is_finalised; /* of native memory: for each node, whether its realm is that */
+    size_t line_count;  /* of the groups by line */
+    bool is_trace;      /* made of sampled blocks, not of snapshots */
+    double least;       /* the least growth that can be a leak */
 
     struct clock clock;
     struct collections collections; /* of a trace */
@@ -59,12 +69,16 @@ struct history {
 
     /* Of a trace: what is still in the minor heap at the end, though born in the first half. */
     double lingering;
+
+    /* Of a recording: how all the blocks change up to each point, the garbage included. */
+    double raw_changes[MOST_POINTS];
+    double *waits_by_line; /* of REALM_FINALISED: the samples that were freed, times their lives */
 };
 
-/* The plan is for live bytes by line, under --user-code, and must outlive the history. The stretch
- * is as clock_make() takes it. Free the history even if this fails. */
-bool history_make(struct history *history, const struct plan *plan, int64_t first, int64_t last,
-                  struct error *err);
+/* The plan is for the realm's metric by line, under --user-code, and must outlive the history. The
+ * stretch is as clock_make() takes it. Free the history even if this fails. */
+bool history_make(struct history *history, const struct plan *plan, enum realm realm, int64_t first,
+                  int64_t last, struct error *err);
 void history_free(struct history *history);
 
 /* A raw amount in bytes, rounded to the nearest. */

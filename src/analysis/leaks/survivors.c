@@ -77,13 +77,24 @@ static int64_t last_tick_of(const struct history *history)
     return history->clock.ticks[history->clock.count - 1];
 }
 
+/* Memory that the program frees has no garbage. But a block that comes and goes between two points
+ * plays no more part than one that dies in the minor heap. */
 static bool is_young(const struct history *history, const struct block *block)
 {
+    if (history->realm == REALM_MALLOC) {
+        size_t point = clock_point_after(&history->clock, block->allocated);
+        return block->collected <= history->clock.ticks[point];
+    }
     return block->heap == HEAP_MINOR && block->promoted > last_tick_of(history);
 }
 
 static bool is_selected(const struct history *history, const struct block *block)
 {
+    if (!block_belongs_to(block, history->metric->source))
+        return false;
+    if (history->is_finalised &&
+        history->is_finalised[block->node] != (history->realm == REALM_FINALISED))
+        return false;
     const struct selection *selection = history->selection;
     return selection_keeps(selection, block->node) &&
            block_passes(block, &selection->query->blocks, history->profile->word_bytes);
@@ -129,10 +140,12 @@ static void merge_lengths(struct gathering *gathering)
 static bool add_length(struct gathering *gathering, const struct block *block)
 {
     struct history *history = gathering->history;
-    if (!doubling_needs_length(history->profile, block->length))
+    int word_bytes = history->profile->word_bytes;
+    int64_t words = block->heap == HEAP_NATIVE ? block->length / word_bytes : block->length;
+    if (!doubling_needs_length(history->profile, words))
         return true;
     struct block_length length = {
-        .length = block->length,
+        .length = words,
         .samples = block->samples,
         .node = block->node,
         .first_birth = block->allocated,
@@ -164,6 +177,8 @@ static bool add_record(struct gathering *gathering, const struct block *block)
         .entry = is_external ? NO_TICK : block_entry(block),
         .collected = block->collected,
     };
+    if (block->heap == HEAP_NATIVE)
+        record.entry = block->allocated;
     if (block->collected <= last_tick_of(history))
         record.spark_out = history_spark_at(history, seconds_of(block->collected_at));
 
@@ -189,10 +204,25 @@ static bool add_record(struct gathering *gathering, const struct block *block)
     return true;
 }
 
+static void follow_raw_level(struct history *history, const struct block *block)
+{
+    double samples = (double)block->samples;
+    history->raw_changes[clock_point_after(&history->clock, block->allocated)] += samples;
+    if (block->collected > last_tick_of(history))
+        return;
+    history->raw_changes[clock_point_after(&history->clock, block->collected)] -= samples;
+    if (history->realm != REALM_FINALISED)
+        return;
+    uint32_t line = selection_innermost_group(history->selection, block->node);
+    history->waits_by_line[line] += samples * (double)block_lifetime(block);
+}
+
 static bool take_block(void *context, const struct block *block)
 {
     struct gathering *gathering = context;
     struct history *history = gathering->history;
+    if (history->profile->traits.watches_process && is_selected(history, block))
+        follow_raw_level(history, block);
     if (is_young(history, block)) {
         bool lingers = block->collected > last_tick_of(history) &&
                        block->allocated <= history->clock.ticks[history->clock.count / 2];

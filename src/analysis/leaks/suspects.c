@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/leaks/survivors.h"
+#include "lang/ocaml.h"
 
 struct ranked {
     const struct group *group;
@@ -85,6 +86,7 @@ static bool describe(struct listing *listing, size_t index, struct suspect *susp
     const struct ranked *ranked = &listing->ranking.items[index];
     const struct finding *finding = &ranked->finding;
     *suspect = (struct suspect){
+        .metric = history->metric,
         .group = ranked->group,
         .is_innermost = true,
         .shape = finding->shape,
@@ -120,6 +122,10 @@ static bool describe(struct listing *listing, size_t index, struct suspect *susp
     history_spark(history, ranked->stacks, suspect->spark);
     if (!list_frames(listing, largest->node, suspect))
         return error_memory(err);
+    suspect->is_finalised = history->realm == REALM_FINALISED;
+    const char *allocator = suspect->depth > 0 ? suspect->stack[0].entry.function : NULL;
+    suspect->is_bigarray =
+        suspect->is_finalised && allocator && ocaml_is_bigarray_allocator(allocator);
     return true;
 }
 
