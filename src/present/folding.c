@@ -7,13 +7,29 @@
 #define MOST_NAMED 3
 #define NAME_SIZE 60
 
+static bool is_start_up(const struct suspect_frame *frame)
+{
+    unsigned flags = frame->entry.frame->flags;
+    if (flags & FRAME_RECORDED)
+        return (flags & FRAME_FOREIGN) && frame->is_library;
+    return flags & FRAME_FOREIGN;
+}
+
+/* In a recording, a function of the user's is worth showing even without its line. */
+static bool says_where(const struct suspect_frame *frame)
+{
+    if (frame->entry.position)
+        return true;
+    return (frame->entry.frame->flags & FRAME_RECORDED) && !frame->is_library;
+}
+
 /* The depth without the C frames at the outer end: the runtime's start-up, the same in all. */
 static size_t depth_to_show(const struct suspect *suspect)
 {
     size_t depth = suspect->depth;
-    while (depth && suspect->stack[depth - 1].entry.frame->flags & FRAME_FOREIGN)
+    while (depth && is_start_up(&suspect->stack[depth - 1]))
         depth--;
-    while (depth && !suspect->stack[depth - 1].entry.position)
+    while (depth && !says_where(&suspect->stack[depth - 1]))
         depth--;
     return depth ? depth : suspect->depth;
 }
@@ -25,6 +41,11 @@ bool folding_next(const struct suspect *suspect, bool whole, struct stack_row *r
     if (row->first >= depth)
         return false;
     if (whole || !suspect->stack[row->first].is_library)
+        return true;
+
+    /* A stack that is all the system's has nothing else to show. */
+    if (is_start_up(&suspect->stack[depth - 1]) &&
+        (suspect->stack[0].entry.frame->flags & FRAME_RECORDED))
         return true;
 
     /* The first frame that has a position says what kind of thing is allocated, so it stays. */

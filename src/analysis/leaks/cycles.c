@@ -16,8 +16,8 @@ void cycles_add_readings(struct readings *readings, const struct profile *profil
     size_t given = readings->count;
     size_t start = 0; /* the first snapshot at or after the point */
     size_t end = 0;   /* the first by which the cycles had ended */
-    for (size_t point = given ? readings->items[given - 1].point + 1 : 1; point < clock->count;
-         point++) {
+    size_t first_point = given ? clock_point_after(clock, readings->items[given - 1].end + 1) : 1;
+    for (size_t point = first_point; point < clock->count; point++) {
         while (start < count && snapshots[start].tick < clock->ticks[point])
             start++;
         while (start < count && end < count &&
@@ -27,13 +27,9 @@ void cycles_add_readings(struct readings *readings, const struct profile *profil
             return;
 
         struct reading reading = {point, clock->ticks[point], snapshots[end].tick};
-        struct reading *before = readings->count ? &readings->items[readings->count - 1] : NULL;
-        if (before && reading.end < before->end)
-            reading.end = before->end;
-        if (readings->count > given && reading.end == before->end)
-            *before = reading;
-        else
-            readings->items[readings->count++] = reading;
+        if (readings->count > given && reading.end == readings->items[readings->count - 1].end)
+            readings->count--;
+        readings->items[readings->count++] = reading;
     }
 }
 

@@ -11,8 +11,9 @@
 
 bool cycles_are_counted(const struct profile *profile);
 
-/* Appends a reading for each later point of the clock after which so many cycles ended by the
- * readings' last tick. Of the points in one cycle, only the last gets one. */
+/* Appends a reading for each point of the clock after which so many cycles ended by the readings'
+ * last tick. Of the points in one cycle, only the last gets one. A point before the end of a
+ * reading that is there gets none, since that would read the same collection twice. */
 void cycles_add_readings(struct readings *readings, const struct profile *profile,
                          const struct clock *clock, int64_t cycles);
 
