@@ -10,6 +10,8 @@ bench_generate_spacetime_SOURCES = bench/generate_spacetime.c bench/generator.c 
 bench_programs += bench/trace_events
 bench_trace_events_SOURCES = bench/trace_events.c $(pftrace_sources)
 
+bench_programs += bench/malloc_loop
+
 check_PROGRAMS += $(bench_programs)
 
 bench: all $(bench_programs)

@@ -16,6 +16,7 @@ import mame
 import perfetto
 import process
 import queries
+import record
 import repaint
 import steady
 from measure import memory_floor
@@ -31,12 +32,13 @@ SECTIONS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "page": repaint.figures,
     "mame": mame.figures,
     "perfetto": perfetto.figures,
+    "record": record.figures,
     "load": load.figures,
     "growth": growth.figures,
     "huge": growth.huge_figures,
 }
 KINDS = {"spacetime", "memtrace", "mame"}
-PEERS = {"prof_spacetime", "hotspots", "flamegraph"}
+PEERS = {"prof_spacetime", "hotspots", "flamegraph", "memtrace", "heaptrack"}
 
 
 def named_path(text: str) -> tuple[str, Path]:
@@ -56,7 +58,8 @@ def parse_arguments() -> argparse.Namespace:
                         help="measure this uncompressed spacetime, memtrace or mame file, "
                         "instead of a generated one")
     parser.add_argument("--peer", type=named_path, action="append", default=[], metavar="NAME=PATH",
-                        help="also measure prof_spacetime, or memtrace's hotspots or flamegraph")
+                        help="also measure prof_spacetime, memtrace's hotspots or flamegraph, "
+                        "memtrace itself (its .cmxa file), or heaptrack")
     parser.add_argument("--runs", type=int, default=5, metavar="N",
                         help="take the median of this many runs (5)")
     parser.add_argument("--scale", type=float, default=1, metavar="X",

@@ -13,6 +13,7 @@
 
 #include "agent/allocator.h"
 #include "agent/events.h"
+#include "agent/frame_rules.h"
 #include "agent/gauges.h"
 #include "agent/memprof.h"
 #include "agent/native.h"
@@ -156,6 +157,7 @@ EXPORTED int dlclose(void *library)
 {
     int (*next_dlclose)(void *) = dlsym(RTLD_NEXT, "dlclose");
     int failure = next_dlclose(library);
+    frame_rules_forget();
     if (outlet_lock()) {
         events_forget_frames();
         outlet_unlock();

@@ -12,6 +12,9 @@
 
 #define CALLER __builtin_return_address(0)
 #define OUT_OF_LINE __attribute__((noinline, cold))
+#define IN_ONE_CACHE_LINE __attribute__((aligned(64)))
+
+static void free_before_start(void *block);
 
 static struct {
     void *(*malloc)(size_t size);
@@ -23,7 +26,7 @@ static struct {
     void *(*memalign)(size_t alignment, size_t size);
     void *(*valloc)(size_t size);
     void *(*pvalloc)(size_t size);
-} next;
+} next = {.free = free_before_start};
 
 /* The loader allocates before any constructor runs, so this cannot wait for one. A thread's first
  * allocation never takes the short path, which can therefore do without it. */
@@ -40,6 +43,12 @@ static void find_next(void)
     next.valloc = dlsym(RTLD_NEXT, "valloc");
     next.pvalloc = dlsym(RTLD_NEXT, "pvalloc");
     next.malloc = dlsym(RTLD_NEXT, "malloc");
+}
+
+static void free_before_start(void *block)
+{
+    find_next();
+    next.free(block);
 }
 
 bool allocator_is_in_use(void)
@@ -74,7 +83,7 @@ OUT_OF_LINE static void *malloc_slowly(size_t size, const void *caller)
     return native_allocated(next.malloc(size), size, caller);
 }
 
-EXPORTED void *malloc(size_t size)
+EXPORTED IN_ONE_CACHE_LINE void *malloc(size_t size)
 {
     if (native_passes_over(size))
         return next.malloc(size);
@@ -87,10 +96,8 @@ OUT_OF_LINE static void free_slowly(void *block)
     next.free(block);
 }
 
-EXPORTED void free(void *block)
+EXPORTED IN_ONE_CACHE_LINE void free(void *block)
 {
-    if (!block)
-        return;
     if (native_may_be_sampled(block))
         free_slowly(block);
     else

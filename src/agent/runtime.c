@@ -111,14 +111,13 @@ static bool is_among(uintptr_t function, const void *const *functions, size_t co
     return false;
 }
 
-bool runtime_manages_memory_in(uintptr_t function)
+enum function_role runtime_role_of(uintptr_t function)
 {
-    return is_among(function, memory_managers, COUNT_OF(memory_managers));
-}
-
-bool runtime_changes_language_in(uintptr_t function)
-{
-    return is_among(function, language_borders, COUNT_OF(language_borders));
+    if (is_among(function, memory_managers, COUNT_OF(memory_managers)))
+        return FUNCTION_MANAGES_MEMORY;
+    if (is_among(function, language_borders, COUNT_OF(language_borders)))
+        return FUNCTION_CHANGES_LANGUAGE;
+    return FUNCTION_PLAIN;
 }
 
 /* ---- Frames ---- */

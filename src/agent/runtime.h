@@ -31,12 +31,16 @@ bool runtime_is_native(void);
 /* To be called once the runtime has set itself up. */
 void runtime_note_start(void);
 
-/* Whether a function is one under which the runtime calls malloc and free for itself: for its heap,
- * for the collector's tables, or for the sampler's. */
-bool runtime_manages_memory_in(uintptr_t function);
+enum function_role {
+    FUNCTION_PLAIN,
+    /* Under it, the runtime calls malloc and free for itself: for its heap, for the collector's
+     * tables, or for the sampler's. */
+    FUNCTION_MANAGES_MEMORY,
+    FUNCTION_CHANGES_LANGUAGE, /* through it, OCaml code calls C, or C calls OCaml code */
+};
 
-/* Whether a function is one through which OCaml code calls C, or C calls OCaml code. */
-bool runtime_changes_language_in(uintptr_t function);
+/* Of the function that starts at an address. */
+enum function_role runtime_role_of(uintptr_t function);
 
 struct ocaml_position {
     const char *function, *file;

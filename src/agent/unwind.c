@@ -7,8 +7,8 @@
 #include <unistd.h>
 #include <unwind.h>
 
+#include "agent/frame_rules.h"
 #include "agent/outlet.h"
-#include "agent/runtime.h"
 
 #define ROOM_NEEDED ((uintptr_t)12 << 10)
 #define PROBE_STEP ((uintptr_t)4 << 10) /* no guard page is smaller */
@@ -66,7 +66,34 @@ const void *__wrap__Unwind_Find_FDE(void *address, void *bases)
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 
-/* ---- Walks ---- */
+/* ---- The slow way up, which knows every kind of frame ---- */
+
+struct visit {
+    frame_visitor *visitor;
+    void *context;
+};
+
+static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *frame, void *argument)
+{
+    const struct visit *visit = argument;
+    uintptr_t address = _Unwind_GetIP(frame);
+    uintptr_t function = _Unwind_GetRegionStart(frame);
+    if (address == 0)
+        return _URC_END_OF_STACK;
+    if (function == (uintptr_t)unknown_code) {
+        visit->visitor(visit->context, KEY_UNKNOWN_CODE, FUNCTION_PLAIN);
+        return _URC_END_OF_STACK;
+    }
+    bool goes_on = visit->visitor(visit->context, address, runtime_role_of(function));
+    return goes_on ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+static void walk_slowly(frame_visitor *visitor, void *context)
+{
+    _Unwind_Backtrace(visit_frame, &(struct visit){visitor, context});
+}
+
+/* ---- The stack of an allocation ---- */
 
 struct walk {
     uintptr_t caller;
@@ -74,63 +101,63 @@ struct walk {
     bool may_be_runtime, is_runtime;
 };
 
-static _Unwind_Reason_Code take_frame(struct _Unwind_Context *context, void *argument)
+static struct walk start_walk(uintptr_t caller, struct native_stack *stack)
 {
-    struct walk *walk = argument;
+    stack->depth = 0;
+    stack->is_cut = false;
+    return (struct walk){caller, stack, .may_be_runtime = true};
+}
+
+static bool take_frame(void *context, uintptr_t address, enum function_role role)
+{
+    struct walk *walk = context;
     struct native_stack *stack = walk->stack;
-    uintptr_t address = _Unwind_GetIP(context);
-    uintptr_t function = _Unwind_GetRegionStart(context);
     if (stack->depth == 0 && address != walk->caller)
-        return _URC_NO_REASON; /* the agent's own */
-    if (address == 0)
-        return _URC_END_OF_STACK;
-    if (stack->depth == NATIVE_DEPTH_LIMIT) {
-        stack->is_cut = true;
-        return _URC_END_OF_STACK;
-    }
-    if (function == (uintptr_t)unknown_code) {
-        stack->frames[stack->depth++] = KEY_UNKNOWN_CODE;
-        return _URC_END_OF_STACK;
-    }
+        return true; /* the agent's own */
+    stack->is_cut = stack->depth == NATIVE_DEPTH_LIMIT;
+    if (stack->is_cut)
+        return false;
     stack->frames[stack->depth++] = address;
 
-    if (!walk->may_be_runtime)
-        return _URC_NO_REASON;
-    walk->is_runtime = runtime_manages_memory_in(function);
-    if (stack->depth == MANAGER_REACH || runtime_changes_language_in(function))
+    walk->is_runtime = walk->may_be_runtime && role == FUNCTION_MANAGES_MEMORY;
+    if (stack->depth == MANAGER_REACH || role == FUNCTION_CHANGES_LANGUAGE)
         walk->may_be_runtime = false;
-    return walk->is_runtime ? _URC_END_OF_STACK : _URC_NO_REASON;
+    return !walk->is_runtime;
 }
 
 bool unwind_allocation(uintptr_t caller, struct native_stack *stack)
 {
-    stack->depth = 0;
-    stack->is_cut = false;
-    struct walk walk = {caller, stack, .may_be_runtime = runtime != NULL};
-    _Unwind_Backtrace(take_frame, &walk);
+    struct walk walk = start_walk(caller, stack);
+    if (!frame_rules_walk(take_frame, &walk)) {
+        walk = start_walk(caller, stack);
+        walk_slowly(take_frame, &walk);
+    }
     if (stack->depth == 0)
         stack->frames[stack->depth++] = caller;
     return !walk.is_runtime;
 }
+
+/* ---- Who frees ---- */
 
 struct search {
     size_t depth;
     bool is_found;
 };
 
-static _Unwind_Reason_Code look_at_frame(struct _Unwind_Context *context, void *argument)
+static bool look_at_frame(void *context, uintptr_t address, enum function_role role)
 {
-    struct search *search = argument;
-    uintptr_t function = _Unwind_GetRegionStart(context);
-    search->is_found = runtime_manages_memory_in(function);
-    if (search->is_found || function == (uintptr_t)unknown_code)
-        return _URC_END_OF_STACK;
-    return ++search->depth < COLLECTOR_REACH ? _URC_NO_REASON : _URC_END_OF_STACK;
+    (void)address;
+    struct search *search = context;
+    search->is_found = role == FUNCTION_MANAGES_MEMORY;
+    return !search->is_found && ++search->depth < COLLECTOR_REACH;
 }
 
 bool unwind_finds_collector(void)
 {
     struct search search = {0};
-    _Unwind_Backtrace(look_at_frame, &search);
+    if (!frame_rules_walk(look_at_frame, &search)) {
+        search = (struct search){0};
+        walk_slowly(look_at_frame, &search);
+    }
     return search.is_found;
 }

@@ -96,8 +96,11 @@ static bool handle(struct view *view, enum request request)
 }
 
 static const struct hint hints[] = {
-    {REQUEST_ENTER, "its stacks"}, {REQUEST_BACK, "back"},   {REQUEST_EARLIER, "earlier"},
-    {REQUEST_LATER, "later"},      {REQUEST_LEAKS, "leaks"}, {0},
+    {REQUEST_ENTER, "its stacks"},
+    {REQUEST_BACK, "back"},
+    {REQUEST_LATER, "time"},
+    {REQUEST_LEAKS, "leaks"},
+    {0},
 };
 
 const struct view_type memory_view = {
