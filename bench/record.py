@@ -15,7 +15,7 @@ RATE = "1e-4"
 # Large modules of the standard library, whose sources come with the compiler.
 MODULES = ["camlinternalFormat", "camlinternalFormatBasics", "format", "scanf", "ephemeron",
            "hashtbl", "map", "set", "list", "bytes", "arg"]
-DRIVER = "let () = exit (Maindriver.main Sys.argv Format.err_formatter)\n"
+DRIVER = "let () = exit (Optmaindriver.main Sys.argv Format.err_formatter)\n"
 
 
 def slowdowns(plain: Command, others: Sequence[Command], runs: int) -> list[tuple[float, str]]:
@@ -32,10 +32,10 @@ def recorded(bench: Bench, command: Command) -> Command:
 
 
 def build_compiler(folder: Path, name: str, memtrace: Path | None) -> Path:
-    """The bytecode compiler as a native program, from the libraries that come with OCaml."""
+    """The native-code compiler, from the libraries that come with OCaml."""
     start = "let () = Memtrace.trace_if_requested ()\n" if memtrace else ""
     (folder / f"{name}.ml").write_text(start + DRIVER)
-    libraries: list[str | Path] = ["ocamlcommon.cmxa", "ocamlbytecomp.cmxa"]
+    libraries: list[str | Path] = ["ocamlcommon.cmxa", "ocamloptcomp.cmxa"]
     if memtrace:
         libraries += ["-I", "+threads", "unix.cmxa", "threads.cmxa", "-I", memtrace.parent,
                       memtrace]
@@ -48,7 +48,7 @@ def copy_sources(bench: Bench, folder: Path) -> list[Path]:
     where = subprocess.run(["ocamlopt", "-where"], check=True, capture_output=True, text=True)
     library = Path(where.stdout.strip())
     copies = []
-    for number in range(bench.scaled(6 * len(MODULES))):
+    for number in range(bench.scaled(4 * len(MODULES))):
         source = library / f"{MODULES[number % len(MODULES)]}.ml"
         copies.append(Path(shutil.copy(source, folder / f"copy{number}.ml")))
     return copies
@@ -57,7 +57,8 @@ def copy_sources(bench: Bench, folder: Path) -> list[Path]:
 def compiler_figures(bench: Bench) -> Iterator[Figure]:
     folder = bench.scratch / "compiler"
     folder.mkdir()
-    work: Command = ["-c", "-w", "-a", *copy_sources(bench, folder)]
+    # Without the assembler, whose time would hide the cost.
+    work: Command = ["-c", "-stop-after", "scheduling", "-w", "-a", *copy_sources(bench, folder)]
     plain = [build_compiler(folder, "plain", None), *work]
     others = [recorded(bench, plain)]
     if memtrace := bench.peers.get("memtrace"):

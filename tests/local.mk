@@ -24,6 +24,11 @@ check-pprof: all
 check-perfetto: all bench/generate_memtrace
 	$(run_pytest) '$(srcdir)/tests/outside' -m perfetto
 
+# The recorder, with the ocamlopt that is on the PATH. It must be of OCAML_VERSION, if that is given.
+check-ocaml:
+	ocamlopt -version | grep '^$(OCAML_VERSION)'
+	$(run_pytest) '$(srcdir)/tests/record/test_ocaml.py'
+
 # The large and the public inputs, which are not in the repository.
 check-corpus: all
 	@test -d '$(CORPUS)' || { echo 'usage: make check-corpus CORPUS=DIR' >&2; exit 2; }
@@ -42,4 +47,4 @@ tests_fuzz_targets_LDFLAGS = -fsanitize=fuzzer
 fuzz: all tests/fuzz/targets
 	$(test_environment) python3 '$(srcdir)/tests/fuzz/run.py' $(FUZZ_FLAGS)
 
-.PHONY: check-outside check-pprof check-perfetto check-corpus check-install fuzz
+.PHONY: check-outside check-pprof check-perfetto check-ocaml check-corpus check-install fuzz

@@ -36,3 +36,8 @@ def test_each_goal_of_a_long_trace_is_judged():
     ten_times = ["1.3", "1.5"] * 6 + ["50"]
     load = ["300"]
     assert goals(run_bench("steady", "steady-long", "load")) == steady + ten_times + load
+
+
+@pytest.mark.slow
+def test_each_goal_of_the_recorder_is_judged():
+    assert goals(run_bench("record")) == ["1.03", "1.2"]

@@ -39,8 +39,12 @@ uint64_t events_allocate(const struct sample *sample)
     size_t shared = 0;
     while (shared < depth && shared < previous_depth && previous[shared] == key_at(sample, shared))
         shared++;
+    /* The program has had the processor's cache to itself since the last sample. */
     for (size_t level = shared; level < depth; level++) {
         previous[level] = key_at(sample, level);
+        address_table_prefetch(&described, previous[level]);
+    }
+    for (size_t level = shared; level < depth; level++) {
         if (!describe(previous[level], sample->origin)) {
             outlet_abandon();
             return 0;

@@ -33,6 +33,7 @@ static THREAD_LOCAL volatile bool has_lock;
 /* Of the message that is being written. */
 static struct channel *target;
 static uint64_t position;
+static uint64_t known_read; /* the channel's own count is on a line that the recorder writes */
 
 uint64_t outlet_clock(void)
 {
@@ -72,6 +73,7 @@ static bool attach(int segment)
     link_page->segment = segment;
     link_page->channel = channel;
     position = 0;
+    known_read = 0;
     fork_count = 0;
     return true;
 }
@@ -164,8 +166,9 @@ void outlet_unlock(void)
 
 static bool has_room(const struct channel *channel, size_t words)
 {
-    uint64_t read = atomic_load_explicit(&channel->read, memory_order_acquire);
-    return position + words - read <= RING_WORDS;
+    if (position + words - known_read > RING_WORDS)
+        known_read = atomic_load_explicit(&channel->read, memory_order_acquire);
+    return position + words - known_read <= RING_WORDS;
 }
 
 static bool recorder_is_alive(void)

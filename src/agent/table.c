@@ -29,6 +29,12 @@ uint64_t address_table_get(const struct address_table *table, uintptr_t address)
     return table->count ? table->slots[find(table, address)].number : 0;
 }
 
+void address_table_prefetch(const struct address_table *table, uintptr_t address)
+{
+    if (table->count)
+        __builtin_prefetch(&table->slots[home_of(table, address)]);
+}
+
 static bool grow(struct address_table *table)
 {
     struct address_table larger = {

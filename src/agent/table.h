@@ -15,6 +15,9 @@ struct address_table {
 /* 0 if the address is not there. */
 uint64_t address_table_get(const struct address_table *table, uintptr_t address);
 
+/* Starts to fetch the place of an address, for a look-up that will come soon. */
+void address_table_prefetch(const struct address_table *table, uintptr_t address);
+
 /* Adds or replaces. False when memory runs out. */
 bool address_table_put(struct address_table *table, uintptr_t address, uint64_t number);
 

@@ -22,7 +22,8 @@ enum letter_kind {
 #define COMMAND_LIMIT 1024
 
 struct opening {
-    pid_t pid, parent_pid;
+    pid_t pid;
+    struct process_status status;
     bool is_root;   /* the process that the recorder started */
     bool has_agent; /* otherwise only its size is known */
     bool follows_exec;

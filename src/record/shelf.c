@@ -1,5 +1,6 @@
-/* A file is not made at once, since two kinds of subject are mostly of no interest. One is a forked
- * child on its way to an exec. The other stands in for a program until its agent is heard from. */
+/* A file is not made at once, since a subject that soon makes way for another is of no interest.
+ * That is a forked child on its way to an exec, a launcher such as `env` or `sh -c`, or what stands
+ * in for a program until its agent is heard from. */
 #include "record/shelf.h"
 
 #include <unistd.h>
@@ -11,6 +12,7 @@
 #define STAND_IN_WAIT 800000000
 
 #define FLUSH_SIZE (1 << 20)
+#define LAUNCHER_SIZE (8 << 20) /* resident, at the most */
 
 struct draft {
     struct transcript transcript;
@@ -93,15 +95,14 @@ static void free_draft(struct draft *draft)
     free(draft);
 }
 
+/* A parent counts its forks by itself. This is for a child of posix_spawn() or vfork(). */
 static void count_child(struct shelf *shelf, const struct opening *child)
 {
-    if (child->follows_exec)
+    if (child->follows_exec || child->forked_from)
         return;
     for (size_t i = 0; i < shelf->drafts.count; i++) {
         struct transcript *parent = &shelf->drafts.items[i]->transcript;
-        bool is_parent = child->forked_from ? parent->serial == child->forked_from
-                                            : parent->opening.pid == child->parent_pid;
-        if (is_parent)
+        if (parent->opening.pid == child->status.parent_pid)
             parent->child_count++;
     }
 }
@@ -127,9 +128,14 @@ static bool is_worth_a_file(const struct draft *draft, enum ending ending)
     const struct opening *opening = &draft->transcript.opening;
     if (draft->fd >= 0)
         return true;
-    if (opening->has_agent)
-        return !opening->forked_from || ending != ENDING_EXEC;
-    return opening->is_root && ending != ENDING_AGENT_CAME;
+    if (!opening->has_agent)
+        return opening->is_root && ending != ENDING_AGENT_CAME;
+    if (ending != ENDING_EXEC)
+        return true;
+    if (opening->forked_from)
+        return false;
+    return (draft->transcript.abilities & RUNS_OCAML) ||
+           draft->transcript.peak_bytes > LAUNCHER_SIZE;
 }
 
 static bool close_draft(struct shelf *shelf, size_t index, enum ending ending, struct error *err)

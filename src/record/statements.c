@@ -38,7 +38,7 @@ void statements_write_facts(struct encoder *encoder, const struct opening *openi
     encoder_fact(encoder, "host", host);
     encoder_number_fact(encoder, "pid", opening->pid);
     if (!opening->is_root)
-        encoder_number_fact(encoder, "parent_pid", opening->parent_pid);
+        encoder_number_fact(encoder, "parent_pid", opening->status.parent_pid);
     write_start_time(encoder, start_time);
     if (abilities & RUNS_OCAML) {
         char text[128];
@@ -52,8 +52,8 @@ const char *statements_find_lack(const struct opening *opening, unsigned abiliti
 {
     if (!opening->has_agent)
         return "only the size of the process is recorded, since the recorder's library could not "
-               "be loaded into it: it is statically linked or setuid, or was started without "
-               "LD_PRELOAD";
+               "be loaded into it: it is statically linked or setuid, lost LD_PRELOAD, or failed "
+               "to start";
     if (!(abilities & SAMPLES_MALLOC))
         return "malloc is not sampled, since the executable has an allocator of its own: link that "
                "as a shared library, or leave it out";

@@ -29,6 +29,29 @@ static bool warn(struct transcript *transcript, const char *text, struct error *
     return names_add_text(&transcript->warnings, text, err) != 0;
 }
 
+static void write_reading(struct transcript *transcript, uint64_t time,
+                          struct process_status status, const uint64_t *gauges)
+{
+    int64_t values[READING_VALUES];
+    values[READING_RESIDENT_BYTES] = status.resident;
+    values[READING_PEAK_BYTES] = status.peak;
+    values[READING_FILE_BYTES] = status.files;
+    values[READING_HEAP_BYTES] = (int64_t)gauges[GAUGE_HEAP_BYTES];
+    values[READING_RESERVE_BYTES] = (int64_t)gauges[GAUGE_RESERVE_BYTES];
+    values[READING_MAJOR_COLLECTIONS] = (int64_t)gauges[GAUGE_MAJOR_COLLECTIONS];
+    values[READING_MINOR_COLLECTIONS] = (int64_t)gauges[GAUGE_MINOR_COLLECTIONS];
+    values[READING_GC_MICROSECONDS] = (int64_t)(gauges[GAUGE_GC_NANOSECONDS] / 1000);
+    values[READING_COMPACTIONS] = (int64_t)gauges[GAUGE_COMPACTIONS];
+    values[READING_SPACE_OVERHEAD] = (int64_t)gauges[GAUGE_SPACE_OVERHEAD];
+    values[READING_MAX_OVERHEAD] = (int64_t)gauges[GAUGE_MAX_OVERHEAD];
+    for (size_t i = 0; i < READING_VALUES; i++)
+        if ((uint64_t)values[i] > SIZE_LIMIT)
+            values[i] = (int64_t)SIZE_LIMIT;
+    encoder_reading(&transcript->encoder, time_of(transcript, time), values);
+    if (status.peak > transcript->peak_bytes)
+        transcript->peak_bytes = status.peak;
+}
+
 /* ---- Live blocks ---- */
 
 static bool add_block(struct transcript *transcript, int64_t time, struct sampled_block block,
@@ -68,6 +91,7 @@ static bool take_fork(struct transcript *transcript, struct message *message, ui
         if (office->bequests.items[i].time + BEQUEST_LIFE < now)
             drop_bequest(office, i);
 
+    transcript->child_count++;
     if (!array_reserve(&office->bequests, 1))
         return error_memory(err);
     struct bequest *bequest = &office->bequests.items[office->bequests.count++];
@@ -140,6 +164,11 @@ static bool start(struct transcript *transcript, unsigned abilities, const char 
     encoder_start(&transcript->encoder, parts, transcript->office->rate);
     statements_write_facts(&transcript->encoder, &transcript->opening, transcript->start_time,
                            abilities, version);
+    /* A new program's collector has done nothing yet. That is not so of a forked child's. */
+    const struct opening *opening = &transcript->opening;
+    if (opening->status.has_size && !opening->forked_from)
+        write_reading(transcript, transcript->start_time, opening->status,
+                      (uint64_t[GAUGE_COUNT]){0});
     return warn(transcript, statements_find_lack(&transcript->opening, abilities), err);
 }
 
@@ -252,29 +281,6 @@ static bool take_fate(struct transcript *transcript, enum record_kind kind, stru
         return remove_block(transcript, place, err);
     block->is_promoted = true;
     return true;
-}
-
-static void write_reading(struct transcript *transcript, uint64_t time,
-                          struct process_status status, const uint64_t *gauges)
-{
-    int64_t values[READING_VALUES];
-    values[READING_RESIDENT_BYTES] = status.resident;
-    values[READING_PEAK_BYTES] = status.peak;
-    values[READING_FILE_BYTES] = status.files;
-    values[READING_HEAP_BYTES] = (int64_t)gauges[GAUGE_HEAP_BYTES];
-    values[READING_RESERVE_BYTES] = (int64_t)gauges[GAUGE_RESERVE_BYTES];
-    values[READING_MAJOR_COLLECTIONS] = (int64_t)gauges[GAUGE_MAJOR_COLLECTIONS];
-    values[READING_MINOR_COLLECTIONS] = (int64_t)gauges[GAUGE_MINOR_COLLECTIONS];
-    values[READING_GC_MICROSECONDS] = (int64_t)(gauges[GAUGE_GC_NANOSECONDS] / 1000);
-    values[READING_COMPACTIONS] = (int64_t)gauges[GAUGE_COMPACTIONS];
-    values[READING_SPACE_OVERHEAD] = (int64_t)gauges[GAUGE_SPACE_OVERHEAD];
-    values[READING_MAX_OVERHEAD] = (int64_t)gauges[GAUGE_MAX_OVERHEAD];
-    for (size_t i = 0; i < READING_VALUES; i++)
-        if ((uint64_t)values[i] > SIZE_LIMIT)
-            values[i] = (int64_t)SIZE_LIMIT;
-    encoder_reading(&transcript->encoder, time_of(transcript, time), values);
-    if (status.peak > transcript->peak_bytes)
-        transcript->peak_bytes = status.peak;
 }
 
 static void take_exit(struct transcript *transcript, struct message *message)

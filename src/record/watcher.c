@@ -115,7 +115,7 @@ static void begin_subject(struct watcher *watcher, struct subject subject, struc
     subject.start_time = watcher_clock();
     opening->is_root = opening->pid == watcher->root_pid;
     opening->has_agent = subject.channel != NULL;
-    opening->parent_pid = status_read(subject.status_fd).parent_pid;
+    opening->status = status_read(subject.status_fd);
     status_identify(opening);
     if (subject.channel)
         subject.channel->serial = subject.serial;
@@ -230,7 +230,7 @@ static void take_reading(struct watcher *watcher, struct subject *subject)
         return;
     }
     if (is_detached(subject)) {
-        if (status_read(subject->status_fd).is_gone)
+        if (!status_read(subject->status_fd).has_size) /* it is on its way out */
             return;
         end_subject(watcher, subject, (struct closing){ENDING_EXEC, 0});
         begin_without_agent(watcher, pid, true);

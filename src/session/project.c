@@ -295,6 +295,7 @@ static bool find_folders(struct project *project, const struct session_options *
 bool project_find(struct project *project, const struct session_options *options,
                   struct profile *profile, struct profile *base, struct error *err)
 {
+    project->is_native = profile->traits.watches_process && !profile->traits.runs_ocaml;
     if (!origins_add(&project->origins, profile, err))
         return false;
     if (base && !origins_add(&project->origins, base, err))
@@ -333,7 +334,9 @@ void project_describe(const struct project *project, const struct query *query, 
     bool has_options = project->user_code.rules.count > from_file || query->library.count > 0 ||
                        query->mine.count > 0;
 
-    if (!project->roots.count)
+    if (project->is_native && !project->roots.count)
+        buffer_puts(out, "Your code is all but the system's libraries and the standard ones");
+    else if (!project->roots.count)
         buffer_puts(out, "Your code is all but OCaml's own and the well-known libraries");
     for (size_t i = 0; i < project->roots.count; i++)
         buffer_printf(out, i ? " and in %s" : "Your code is the dune project in %s",
@@ -343,6 +346,6 @@ void project_describe(const struct project *project, const struct query *query, 
     if (has_options)
         buffer_printf(out, "%s --mine or --library", from_file ? " and by" : ", as changed by");
     buffer_putc(out, '.');
-    if (!project->roots.count)
+    if (!project->roots.count && !project->is_native)
         buffer_puts(out, " No dune project of this program was found; --source-dir can name it.");
 }

@@ -15,13 +15,17 @@ EXPECTED = {
                  [*HEAP_ROLES, "allocated-objects", None, None]),
     "mame": ("count", {"has_spans"}, [None, None, "calls"]),
     "pico": ("wall", set(), ["cpu-samples"]),
+    "recording": ("wall", {"runs_ocaml", "has_blocks", "watches_process"},
+                  ["live-memory", "live-objects", "allocated-memory", "allocated-objects", None, None,
+                   "native-memory", "native-allocated-memory", "native-finalised-memory"]),
     "stats-log": ("wall", {"has_spans", "logs_calls"}, ["call-time", "calls"]),
 }
 
 
 @pytest.mark.parametrize("format", SAMPLES)
 def test_traits_and_roles_of_a_profile_and_of_its_stored_cache(format):
-    for path in sample(format), unpacked(ROOT / f"tests/caches/1/{format}.p"):
+    oldest = 2 if format == "recording" else 1
+    for path in sample(format), unpacked(ROOT / f"tests/caches/{oldest}/{format}.p"):
         info = report("info", "--no-cache", path)
         traits = {name for name, holds in info["traits"].items() if holds}
         roles = [metric["role"] for metric in info["metrics"]]

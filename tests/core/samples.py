@@ -5,6 +5,7 @@ from harness import corpus
 SAMPLES = {
     "spacetime": "spacetime/zoo.spacetime",
     "memtrace": "memtrace/phases.ctf",
+    "recording": "recording/svc.profview",
     "mame": "mame/md_tricks.regs.tr",
     "pico": "pico/damaged.bin",
     "stats-log": "stats-log/raw.log",

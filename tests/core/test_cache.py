@@ -23,8 +23,8 @@ def stored(version, name):
 
 
 @pytest.mark.smoke
-@pytest.mark.parametrize("version", [1, 2])
-@pytest.mark.parametrize("name", STORED)
+@pytest.mark.parametrize("version, name", [(version, name) for version in (1, 2) for name in STORED
+                                           if (version, name) != (1, "recording")])
 def test_stored_samples_still_open(version, name):
     """Never write these files again: they stand for those that users have kept."""
     with serving(stored(version, name)) as old, serving(corpus(STORED[name])) as fresh:

@@ -16,6 +16,7 @@ static const char *const requests[] = {
     "top&metric=live-blocks&size=16..&lifetime=..1",
     "top&metric=calls&by=file",
     "top&metric=byte-seconds&by=line",
+    "top&metric=native-bytes&by=line&user-code=1",
     "series&limit=3",
     "series&points=7&from=@1",
     "flame&limit=50&inverted=1",

@@ -6,6 +6,7 @@ import subprocess
 
 from harness import corpus, run
 from memtrace import writer
+from record import coding
 from spacetime import made
 from spacetime.made import Address, Block, allocation, call, linked, node
 
@@ -79,7 +80,12 @@ def unpacked_rows(index, cache):
 
 def make_seeds(folder):
     """{target: [bytes]}. The sample caches that some targets start from go in the folder."""
+    records = [coding.preamble() + coding.every_kind() + coding.record(ending, 1)
+               for ending in (coding.END, coding.HANDOVER)]
+    records += [coding.preamble(0) + coding.reading(5, 100) * 9]
     seeds = {
+        "records": records,
+        "recording": [coding.HEAD + coding.packet(content) for content in records],
         "spacetime": [spacetime(False), spacetime(True)],
         "prof_spacetime": [prof_spacetime()],
         "memtrace": [memtrace(), *heads("memtrace/typecheck-v1.ctf", "memtrace/deep.ctf")],
@@ -90,7 +96,8 @@ def make_seeds(folder):
         "symbols": heads("spacetime/zoo.symbols", "mame/md_calls.sym"),
         "query": [bytes([profile]) + text.encode() for profile in range(8) for text in REQUESTS],
     }
-    caches = [folder / f"{name}.p" for name in ("spacetime", "memtrace", "stats-log", "mame")]
+    caches = [folder / f"{name}.p"
+              for name in ("spacetime", "memtrace", "stats-log", "mame", "recording")]
     for cache in caches:
         run("process", "-", "-o", cache, stdin=seeds[cache.stem][0],
             env={"PROFVIEW_CHUNK_EVENTS": "4"})
@@ -99,7 +106,7 @@ def make_seeds(folder):
     seeds["log"] = [number.to_bytes(2, "little") + filtered("zstd", "-dc", data=data)
                     for number, data in sqlite3.connect(caches[1]).execute("SELECT * FROM blobs")]
     log = seeds["stats-log"][0][:900]
-    binary = ("spacetime", "memtrace", "pico")
+    binary = ("spacetime", "memtrace", "pico", "recording")
     seeds["detection"] = [seeds[name][0][:600] for name in (*binary, "mame")]
     seeds["detection"] += [log, filtered("zstd", "-c", data=log), gzip.compress(log),
                            log.decode().encode("utf-16")]

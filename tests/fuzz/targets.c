@@ -1,9 +1,11 @@
 /* The libFuzzer targets, in one program: FUZZ_TARGET names one, and FUZZ_CACHES is a folder of
  * sample caches. The name of an input format is a target too. run.py sets both, and makes seeds. */
+#include <endian.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#include <zlib.h>
 #include <zstd.h>
 
 #include "cache/cache.h"
@@ -12,6 +14,7 @@
 #include "lang/ocaml.h"
 #include "read/formats.h"
 #include "read/open.h"
+#include "read/recording/format.h"
 #include "symbols/listing.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -56,6 +59,20 @@ static void fuzz_format(const char *format, const uint8_t *data, size_t size)
     uint64_t choice = hash_bytes(data, size);
     struct profile *profile = read_bytes(format, data, size);
     exercise_profile(profile && choice % 8 == 0 ? through_cache(profile) : profile, choice / 8);
+}
+
+/* A mutated packet fails its checksum, so this makes a recording of the records that it is given.
+ */
+static void fuzz_records(const uint8_t *data, size_t size)
+{
+    const uint32_t numbers[] = {htole32(RECORDING_VERSION), htole32(size),
+                                htole32(crc32(0, data, size))};
+    struct buffer file = {0};
+    buffer_append(&file, RECORDING_MAGIC, RECORDING_MAGIC_SIZE);
+    buffer_append(&file, numbers, sizeof numbers);
+    buffer_append(&file, data, size);
+    fuzz_format("recording", (const uint8_t *)file.data, file.size);
+    buffer_free(&file);
 }
 
 /* Decompression, UTF-16 and every probe. */
@@ -172,6 +189,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         {"detection", fuzz_detection}, {"cache", fuzz_cache},
         {"columns", fuzz_columns},     {"log", fuzz_log},
         {"query", fuzz_query},         {"symbols", fuzz_symbols},
+        {"records", fuzz_records},
     };
     const char *name = getenv("FUZZ_TARGET");
     if (!name)

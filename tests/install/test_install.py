@@ -14,7 +14,7 @@ INSTALLED = [
     "share/bash-completion/completions/profview", "share/zsh/site-functions/_profview",
     "share/emacs/site-lisp/profview.el", "share/doc/profview/docs/finding-a-leak.md",
     "include/pftrace.h", "include/profview_profile.h", "lib/libpftrace.so",
-    "lib/pkgconfig/pftrace.pc",
+    "lib/pkgconfig/pftrace.pc", "lib/profview/libprofview-agent.so",
 ]
 
 
@@ -58,6 +58,9 @@ def test_install_and_uninstall(obtain, tmp_path):
         suspect = server.api("leaks")["suspects"][0]
         assert (suspect["function"], suspect["line"]) == ("Shop.create", 29)
         assert "Bytes.make 200" in server.api("source", file="shop.ml")["text"]
+    recording = tmp_path / "true.profview"
+    subprocess.run([program, "record", "-o", recording, "--", "true"], check=True)
+    assert b"only malloc" in subprocess.check_output([program, "info", recording])
     shop = corpus("spacetime/shop-leak.spacetime")
     for library, words in [("libbfd", ["top", "-e", standin("shop-leak")]),
                            ("cairo", ["export", "-o", tmp_path / "chart.png"])]:

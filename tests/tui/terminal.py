@@ -23,7 +23,7 @@ def amount(size):
             return f"{size:#.3g}".rstrip(".") + " " + unit
 
 
-def eventually(condition, explain):
+def eventually(condition, explain=lambda: "it never came true"):
     deadline = time.monotonic() + PATIENCE
     while not (result := condition()):
         assert time.monotonic() < deadline, explain()

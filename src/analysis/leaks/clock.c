@@ -93,6 +93,9 @@ static bool add_block(void *context, const struct block *block)
     double samples = (double)block->samples;
     if (samples > filling->most_samples)
         samples = filling->most_samples;
+    /* A buffer that realloc keeps enlarging would make later calls count for ever more work. */
+    if (block->heap == HEAP_NATIVE)
+        samples = 1;
     add_work(filling->cells, filling->cell, block->node, is_work ? samples : KEPT_WEIGHT * samples);
     return true;
 }

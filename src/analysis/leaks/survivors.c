@@ -236,12 +236,24 @@ static bool take_block(void *context, const struct block *block)
     return !gathering->is_out_of_memory;
 }
 
+/* realloc is the end of one block and, at the next tick, the start of another. No point may see the
+ * gap between them, so each native block is taken to last a tick longer. */
+static bool take_native_block(void *context, const struct block *block)
+{
+    const struct gathering *gathering = context;
+    struct block longer = *block;
+    if (longer.collected < last_tick_of(gathering->history))
+        longer.collected++;
+    return take_block(context, &longer);
+}
+
 bool survivors_gather(struct history *history, record_list *records, struct error *err)
 {
     struct gathering gathering = {.history = history, .records = records};
     list_borders(&gathering);
     struct block_range range = {-1, last_tick_of(history), history->clock.ticks[0]};
-    bool ok = scan_blocks(history->selection->profile, range, take_block, &gathering, err);
+    block_visitor *take = history->realm == REALM_MALLOC ? take_native_block : take_block;
+    bool ok = scan_blocks(history->selection->profile, range, take, &gathering, err);
     map_free(&gathering.by_key);
     if (gathering.is_out_of_memory)
         return error_memory(err);
