@@ -49,16 +49,16 @@ AS_IF([test "$with_cairo" != no],
 AS_IF([test $have_cairo = yes], [AC_DEFINE([HAVE_CAIRO], [1], [Define if cairo is used.])],
   [test "$with_cairo" = yes], [MISSING([cairo], [libcairo2-dev])])
 
-dnl The agent has a few instructions for each machine, and finds code with glibc's _dl_find_object.
+dnl The agent has a few instructions of x86-64, and finds code with glibc's _dl_find_object.
 AC_ARG_WITH([recorder], [AS_HELP_STRING([--without-recorder], [do not record programs])],
   [], [with_recorder=detect])
 have_recorder=no
 AS_IF([test "$with_recorder" != no],
-  [AS_CASE([$host], [x86_64-*-linux-gnu | aarch64-*-linux-gnu],
+  [AS_CASE([$host], [x86_64-*-linux-gnu],
     [AC_CHECK_FUNC([_dl_find_object], [have_recorder=yes])])])
 AS_IF([test $have_recorder = yes], [AC_DEFINE([HAVE_RECORDER], [1], [Define if programs can be recorded.])],
   [test "$with_recorder" = yes],
-  [AC_MSG_ERROR([the recorder needs Linux on x86-64 or AArch64, with glibc 2.35 or later])])
+  [AC_MSG_ERROR([the recorder needs Linux on x86-64, with glibc 2.35 or later])])
 AM_CONDITIONAL([HAVE_RECORDER], [test $have_recorder = yes])
 
 dnl Only `make check` needs these, and it fails without them.

@@ -1,7 +1,5 @@
 #include "agent/frame_rules.h"
 
-#ifdef __x86_64__
-
 #include <assert.h>
 #include <dlfcn.h>
 #include <stdatomic.h>
@@ -141,17 +139,3 @@ void frame_rules_forget(void)
     for (size_t i = 0; i < 1 << INDEX_BITS; i++)
         atomic_store_explicit(&rules[i], 0, memory_order_relaxed);
 }
-
-#else
-
-bool frame_rules_walk(frame_visitor *visit, void *context)
-{
-    (void)visit, (void)context;
-    return false;
-}
-
-void frame_rules_forget(void)
-{
-}
-
-#endif

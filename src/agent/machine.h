@@ -10,7 +10,9 @@
  *
  * machine_jump() gives the bytes of a jump to any address, as the first thing in a function. */
 
-#if defined(__x86_64__)
+#ifndef __x86_64__
+#error "the agent needs x86-64"
+#endif
 
 #define CLOSURE_CODE(code, function)                                                               \
     ".pushsection .text\n" #code ":\n"                                                             \
@@ -30,32 +32,5 @@ static inline void machine_jump(uint8_t code[JUMP_SIZE], uint64_t address)
     memcpy(code + 2, &address, 8);
     memcpy(code + 10, jump_to_rax, 2);
 }
-
-#elif defined(__aarch64__)
-
-/* caml_c_call takes the function in x8, or before OCaml 4.12 in x15. */
-#define CLOSURE_CODE(code, function)                                                               \
-    ".pushsection .text\n"                                                                         \
-    ".balign 4\n" #code ":\n"                                                                      \
-    "    adr x8, " #function "\n"                                                                  \
-    "    mov x15, x8\n"                                                                            \
-    "    adrp x16, :got:caml_c_call\n"                                                             \
-    "    ldr x16, [x16, :got_lo12:caml_c_call]\n"                                                  \
-    "    br x16\n"                                                                                 \
-    ".weak caml_c_call\n"                                                                          \
-    ".popsection\n"
-
-#define JUMP_SIZE 16
-
-static inline void machine_jump(uint8_t code[JUMP_SIZE], uint64_t address)
-{
-    static const uint32_t load_and_jump[] = {0x58000050, 0xD61F0200}; /* ldr x16, .+8; br x16 */
-    memcpy(code, load_and_jump, 8);
-    memcpy(code + 8, &address, 8);
-}
-
-#else
-#error "the agent needs x86-64 or AArch64"
-#endif
 
 #endif

@@ -137,6 +137,10 @@ static bool judge_amount(struct verdicts *verdicts, struct query query, enum bud
     const struct profile *profile = engine_profile(verdicts->alone);
     if (profile->traits.watches_process && !profile->traits.runs_ocaml)
         role = kind == BUDGET_PEAK ? ROLE_NATIVE_BYTES : ROLE_NATIVE_ALLOCATED_BYTES;
+    if (profile->traits.watches_process && !profile_metric_in_role(profile, role))
+        return error_request(err, "%s needs %s, which this recording did not sample: use --max-rss",
+                             kind == BUDGET_PEAK ? "--max-peak" : "--max-allocated",
+                             metric_roles[role].name);
     query.metric = metric_roles[role].name;
     query.at = (struct moment){.kind = kind == BUDGET_PEAK ? MOMENT_PEAK : MOMENT_END};
     struct verdict *verdict = add_verdict(verdicts, kind);

@@ -172,11 +172,14 @@ bool query_histograms(struct engine *engine, const struct query *query,
                       struct histograms *histograms, struct error *err)
 {
     struct profile *profile = engine_profile(engine);
+    if (!profile->traits.has_blocks && profile->traits.watches_process)
+        return error_request(err, "histograms need single blocks, and this recording has only the "
+                                  "size of the process");
     if (!profile->traits.has_blocks)
         return error_request(
             err,
-            "histograms need the size and lifetime of each block, which a memtrace "
-            "trace has and a %s profile does not",
+            "histograms need the size and lifetime of each block, which recordings and memtrace "
+            "traces have and a %s profile does not",
             profile->format);
     if (engine_base(engine))
         return error_request(err, "histograms are of one trace, not of a comparison");

@@ -222,7 +222,7 @@ static uint32_t *measure(struct engine *engine, const struct query *query,
     struct profile *profile = engine_profile(engine);
     *timeline = (struct timeline){0};
     if (!profile->traits.has_spans) {
-        error_request(err, "a %s profile does not record when calls start and end",
+        error_request(err, "the %s format does not record when calls start and end",
                       profile->format);
         return NULL;
     }

@@ -39,7 +39,8 @@ static bool print_facts(const struct session *session, struct error *err)
     }
     int64_t peak;
     double peak_time;
-    if (profile_peak(profile, &peak, &peak_time)) {
+    bool has_only_size = profile->traits.watches_process && !profile->traits.has_blocks;
+    if (!has_only_size && profile_peak(profile, &peak, &peak_time)) {
         add_fact(&table, "peak");
         table_cell(&table, "%s live at %s", units_amount(peak, profile->metrics[0].unit).text,
                    units_time(peak_time, clock).text);

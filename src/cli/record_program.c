@@ -242,7 +242,7 @@ bool record_program(struct arguments *arguments, struct error *err)
 {
     (void)arguments;
     return error_set(err, "this profview was built without the recorder, which needs Linux on "
-                          "x86-64 or AArch64, with glibc 2.35 or later");
+                          "x86-64, with glibc 2.35 or later");
 }
 
 #endif

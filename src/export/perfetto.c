@@ -163,12 +163,16 @@ static bool write_perfetto(const struct export_request *request, FILE *out, stru
     struct session *session = request->session;
     if (session->base)
         return error_usage(err, "a Perfetto trace shows one profile: leave out --base");
-    if (!engine_metric(session->engine, request->query, err))
+    const struct metric *metric = engine_metric(session->engine, request->query, err);
+    if (!metric)
         return false;
     struct perfetto perfetto = {
         .output.stream = out,
         .engine = session->engine,
         .profile = session->profile,
+        .shows_native_heap = metric->role == ROLE_NATIVE_BYTES ||
+                             metric->role == ROLE_NATIVE_ALLOCATED_BYTES ||
+                             metric->role == ROLE_NATIVE_FINALISED_BYTES,
         .query = export_query_by_function(request),
     };
     perfetto.trace = pftrace_open_callback(perfetto_output_write, &perfetto.output);

@@ -17,6 +17,7 @@ struct perfetto {
     pftrace_track process;
     struct engine *engine;
     struct profile *profile;
+    bool shows_native_heap; /* and not OCaml's */
     struct query query;     /* for the profile's first metric */
     struct summary summary; /* of that query */
     double start, end;      /* the stretch of time to write; infinite where it is open */

@@ -56,12 +56,24 @@ static pftrace_stack stack_handle(struct stacks *stacks, const struct stack *sta
 
 enum {
     LIVE_BYTES,
-    LIVE_BLOCKS,
     ALLOCATED_BYTES,
+    LIVE_BLOCKS,
     HEAP_METRIC_COUNT
 };
-static const enum metric_role heap_roles[HEAP_METRIC_COUNT] = {ROLE_LIVE_BYTES, ROLE_LIVE_BLOCKS,
-                                                               ROLE_ALLOCATED_BYTES};
+
+struct heap_kind {
+    enum metric_role roles[HEAP_METRIC_COUNT];
+    size_t role_count;
+};
+
+static const struct heap_kind ocaml_heap = {
+    {ROLE_LIVE_BYTES, ROLE_ALLOCATED_BYTES, ROLE_LIVE_BLOCKS}, 3};
+static const struct heap_kind native_heap = {{ROLE_NATIVE_BYTES, ROLE_NATIVE_ALLOCATED_BYTES}, 2};
+
+static const struct heap_kind *heap_kind_of(const struct perfetto *perfetto)
+{
+    return perfetto->shows_native_heap ? &native_heap : &ocaml_heap;
+}
 
 struct heap_stack {
     int64_t values[HEAP_METRIC_COUNT];
@@ -100,7 +112,7 @@ static bool add_change(void *context, size_t stack, const int64_t *gains, struct
     if (!state->changed && !array_push(&heap->changed, handle))
         return error_memory(err);
     state->changed = true;
-    for (size_t i = 0; i < HEAP_METRIC_COUNT; i++)
+    for (size_t i = 0; i < heap_kind_of(heap->perfetto)->role_count; i++)
         state->values[i] += gains[i];
     return true;
 }
@@ -143,13 +155,14 @@ static bool write_snapshot(void *context, size_t index, struct error *err)
 static bool write_snapshots(const struct perfetto *perfetto, const int64_t *ticks,
                             const double *times, size_t count, struct error *err)
 {
+    const struct heap_kind *kind = heap_kind_of(perfetto);
     const char *heap_metrics[HEAP_METRIC_COUNT];
-    for (size_t i = 0; i < HEAP_METRIC_COUNT; i++)
-        heap_metrics[i] = metric_roles[heap_roles[i]].name;
+    for (size_t i = 0; i < kind->role_count; i++)
+        heap_metrics[i] = metric_roles[kind->roles[i]].name;
     struct heap_snapshots heap = {.perfetto = perfetto, .times = times};
     struct stack_history history = {
         .metrics = heap_metrics,
-        .metric_count = HEAP_METRIC_COUNT,
+        .metric_count = kind->role_count,
         .ticks = ticks,
         .tick_count = count,
         .introduce = add_heap_stack,
@@ -169,13 +182,15 @@ static bool write_snapshots(const struct perfetto *perfetto, const int64_t *tick
 
 bool perfetto_write_heap(struct perfetto *perfetto, struct error *err)
 {
-    for (size_t i = 0; i < HEAP_METRIC_COUNT; i++)
-        if (!profile_metric_in_role(perfetto->profile, heap_roles[i]))
+    const struct heap_kind *kind = heap_kind_of(perfetto);
+    for (size_t i = 0; i < kind->role_count; i++)
+        if (!profile_metric_in_role(perfetto->profile, kind->roles[i]))
             return true;
     if (perfetto->query.at.kind != MOMENT_DEFAULT)
         return write_snapshots(perfetto, &perfetto->summary.tick, &perfetto->summary.time, 1, err);
 
     struct query query = perfetto->query;
+    query.metric = metric_roles[kind->roles[LIVE_BYTES]].name;
     query.limit = 1;
     query.points = perfetto->profile->sample_rate > 0 ? SAMPLED_SNAPSHOTS : 0;
     struct chart chart;

@@ -23,7 +23,7 @@ static bool choose_metric(struct side *side, const char *name, const struct quer
     if (option && side->metric->source == SOURCE_SERIES)
         return error_request(err,
                              "the filter --%s needs the history of single blocks, which only "
-                             "memtrace records; this is a %s profile",
+                             "recordings and memtrace traces have; this is a %s profile",
                              option, profile->format);
     return profile_need(profile, PART_SERIES, side->metric - profile->metrics, err);
 }

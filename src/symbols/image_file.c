@@ -20,7 +20,7 @@ bool image_open(struct image *image, const char *path, struct error *err)
 {
     struct input *input = input_open(path, NULL, err);
     if (!input)
-        return false;
+        return error_prefix(err, "%s", path);
     bool ok = read_image(image, input, path, err);
     input_close(input);
     if (!ok)

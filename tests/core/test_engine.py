@@ -173,7 +173,7 @@ def test_modules_with_and_without_names():
     ("--metric", "cycles", 1, "no metric 'cycles'; it has live-bytes"),
     ("--path", "nothing", 1, "no row has the key 'nothing'"),
     ("--snapshot", "40", 1, "snapshot 40 is out of range"),
-    ("--size", "1..2", 1, "only memtrace"),
+    ("--size", "1..2", 1, "only recordings and memtrace"),
     ("--by", "colour", 2, "--by: 'colour' is not site, line"),
     ("--at", "soon", 2, "--at: 'soon'"),
     ("--limit", "-1", 2, "--limit"),

@@ -10,6 +10,7 @@ import pytest
 from export.exported import expected, expected_folded, expected_table, export, function_log
 from harness import BUILD, corpus
 from outside.validators import trace_rows
+from record.test_format import SAMPLE, SVC, expected as recorded
 
 pytestmark = pytest.mark.perfetto
 
@@ -141,3 +142,9 @@ def test_a_trace_gives_a_slice_for_each_call(rows):
               for row in expected_table("mame/md_calls.funcs")}
     for name in ("main", "fib", "hot_loop", "vblank"):
         assert found[name] == wanted[name]
+
+
+@pytest.mark.parametrize("metric", ["live-bytes", "native-bytes"])
+def test_the_metric_chooses_the_heap_of_a_recording(metric, rows):
+    [heap] = rows(SAMPLE, ["--metric", metric], HEAP_OVER_TIME)
+    assert heap[-1][1] == recorded(SVC, metric, SVC.time).total()

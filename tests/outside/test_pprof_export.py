@@ -39,6 +39,8 @@ def named(counter):
     ("memtrace/leak.ctf", []),
     ("memtrace/leak.ctf", ["--user-code", "--at", "1.5", "--by", "line"]),
     ("memtrace/deep.ctf", ["--metric", "allocated-bytes"]),
+    ("recording/svc.profview", []),
+    ("recording/svc.profview", ["--metric", "native-bytes"]),
     ("memtrace/typecheck-v1.ctf", ["--metric", "promoted-bytes", "--hide", "List"]),
     ("memtrace/phases.ctf", ["--metric", "allocated-bytes", "--by", "file"]),
     ("mame/md_calls.regs.tr", ["-e", corpus("mame/md_calls.elf"), "--metric", "cycles"]),

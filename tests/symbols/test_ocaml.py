@@ -158,7 +158,7 @@ def test_unreadable_files(tmp_path, content, cause):
 
 
 def test_missing_file_and_directory(tmp_path):
-    assert "No such file" in refusal("top", profile("zoo"), "-e", tmp_path / "none")
+    assert "none: No such file" in refusal("top", profile("zoo"), "-e", tmp_path / "none")
     assert "directory" in refusal("top", profile("zoo"), "-e", tmp_path)
 
 
