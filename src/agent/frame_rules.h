@@ -1,4 +1,4 @@
-/* A quick way up a native stack, on x86-64.
+/* A quick way up a native stack.
  *
  * libgcc interprets a function's unwind table anew for each frame, which takes far longer than
  * malloc does. But nearly every frame follows a simple rule: the caller's stack pointer lies a

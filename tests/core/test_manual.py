@@ -143,6 +143,7 @@ def test_every_command_that_the_docs_show(doc, tmp_path):
         "data": ROOT / "data", "tests": ROOT / "tests", "foo.exe": standin("shop-leak"),
         "spacetime-1234": corpus("spacetime/shop-leak.spacetime"),
         "app.ctf": corpus("memtrace/leak.ctf"), "trace.ctf": corpus("memtrace/leak.ctf"),
+        "app.profview": corpus("recording/svc.profview"),
         "game.tr": corpus("mame/md_calls.regs.tr"), "game.elf": corpus("mame/md_calls.elf"),
     }.items():
         (tmp_path / name).symlink_to(target)
