@@ -45,6 +45,7 @@ enum gauge {
     GAUGE_COUNT,
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps cache lines apart */
 struct channel {
     /* Set by the recorder before it answers. */
     char secret[CHANNEL_NAME_SIZE];

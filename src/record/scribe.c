@@ -6,7 +6,8 @@
 
 void scribe_init(struct scribe *scribe, const char *output, const char *directory, double rate)
 {
-    *scribe = (struct scribe){.shelf = {.office = {rate, directory}, .output = output}};
+    struct office office = {.rate = rate, .directory = directory};
+    *scribe = (struct scribe){.shelf = {.office = office, .output = output}};
     pthread_mutex_init(&scribe->lock, NULL);
     pthread_cond_init(&scribe->has_news, NULL);
 }

@@ -77,10 +77,11 @@ static bool remove_block(struct transcript *transcript, uint32_t place, struct e
 
 static void drop_bequest(struct office *office, size_t index)
 {
-    struct bequest *bequest = &office->bequests.items[index];
-    catalog_release(bequest->catalog);
-    array_free(&bequest->blocks);
-    *bequest = office->bequests.items[--office->bequests.count];
+    struct bequest *bequests = office->bequests.items;
+    catalog_release(bequests[index].catalog);
+    array_free(&bequests[index].blocks);
+    size_t later_count = --office->bequests.count - index;
+    memmove(&bequests[index], &bequests[index + 1], later_count * sizeof *bequests);
 }
 
 static bool take_fork(struct transcript *transcript, struct message *message, uint64_t now,

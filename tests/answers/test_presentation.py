@@ -16,8 +16,8 @@ EXPECTED = {
     "mame": ("count", {"has_spans"}, [None, None, "calls"]),
     "pico": ("wall", set(), ["cpu-samples"]),
     "recording": ("wall", {"runs_ocaml", "has_blocks", "watches_process"},
-                  ["live-memory", "live-objects", "allocated-memory", "allocated-objects", None, None,
-                   "native-memory", "native-allocated-memory", "native-finalised-memory"]),
+                  ["live-memory", "live-objects", "allocated-memory", "allocated-objects", None,
+                   None, "native-memory", "native-allocated-memory", "native-finalised-memory"]),
     "stats-log": ("wall", {"has_spans", "logs_calls"}, ["call-time", "calls"]),
 }
 

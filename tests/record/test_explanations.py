@@ -132,6 +132,7 @@ def test_stripped_menhir_has_readable_names(tmp_path):
     path = record(tmp_path, menhir, "--canonical", "--table", grammar).path
     functions = by("function", path, "allocated-bytes")
     assert any(name.startswith("Lr1") or name.startswith("LR1") for name in functions)
-    unreadable = [name for name in functions if not re.match(r"[A-Z]|caml_curry", name) or "__" in name]
+    unreadable = [name for name in functions
+                  if not re.match(r"[A-Z]|caml_curry", name) or "__" in name]
     assert sum(functions[name] for name in unreadable) <= sum(functions.values()) / 100
     assert "caml_stat_alloc" in run("top", path, "--metric", "native-bytes").stdout

@@ -35,7 +35,8 @@ static int look_around(int first_errno)
     errno = EDOM;
     churn(200000);
     printf("errno after malloc: %d\n", errno);
-    void *block = malloc(10000000);
+    static void *block;
+    block = malloc(10000000);
     sink = realloc(block, too_much);
     printf("realloc failed: %d, errno %d\n", !sink, errno);
 
