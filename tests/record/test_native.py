@@ -113,7 +113,7 @@ def test_a_static_program_gets_its_size_alone(tmp_path):
     assert "only the size of the process is recorded" in errors
     assert report("leaks", path)["undecided"] == "only the size of the process was recorded"
     run("check", path, "--max-rss", "40MB", status=3)
-    assert "use --max-rss" in refusal("check", path, "--max-peak", "40MB")
+    assert "use --max-rss" in run("check", path, "--max-peak", "40MB", status=1).stderr
 
 
 def test_an_executables_own_allocator_is_told_of(tmp_path):
