@@ -20,6 +20,8 @@ WORK = BUILD / "fuzzing"
 CACHES = WORK / "caches"
 FOUND = ROOT / "tests/fuzz/found"
 REPLAY = ["-runs=2000", "-seed=1"]
+# A zstd frame may ask for a window of 2 GiB, of which only what is used takes memory.
+LARGEST_ALLOCATION = "-malloc_limit_mb=2100"
 
 
 def fuzz(target, seeds, limits):
@@ -29,8 +31,8 @@ def fuzz(target, seeds, limits):
         (folder / f"seed-{number}").write_bytes(seed)
     found = [FOUND / target] if (FOUND / target).is_dir() else []
     done = subprocess.run(
-        [BUILD / "tests/fuzz/targets", *limits, "-timeout=60", "-print_final_stats=1",
-         f"-artifact_prefix={WORK}/{target}-", folder, *found],
+        [BUILD / "tests/fuzz/targets", *limits, LARGEST_ALLOCATION, "-timeout=60",
+         "-print_final_stats=1", f"-artifact_prefix={WORK}/{target}-", folder, *found],
         env={**os.environ, "FUZZ_TARGET": target, "FUZZ_CACHES": str(CACHES),
              "PROFVIEW_THREADS": "1"},
         stderr=subprocess.PIPE, text=True, errors="replace")
