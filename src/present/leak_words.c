@@ -222,18 +222,27 @@ static void write_native_notes(const struct leaks *leaks, struct leak_words *wor
                         "its size, with caml_alloc_custom_mem.");
 }
 
+/* Two causes may have the same advice. */
+static void add_advice(struct leak_words *words, struct sentence advice)
+{
+    for (size_t i = 0; i < words->note_count; i++)
+        if (strcmp(words->notes[i].text, advice.text) == 0)
+            return;
+    if (advice.text[0])
+        *add_note(words) = advice;
+}
+
 static void write_process_notes(const struct profile *profile, const struct leaks *leaks,
                                 struct leak_words *words)
 {
     const struct process_growth *growth = &leaks->process;
+    if (growth->is_known && growth->cause != CAUSE_COUNT)
+        add_advice(words, advise_on_cause(profile, growth, growth->cause));
     for (enum growth_cause cause = 0; growth->is_known && cause < CAUSE_COUNT; cause++) {
         bool is_wanted = growth->is_notable[cause];
         is_wanted |= cause == CAUSE_UNACCOUNTED && growth->grows_outside;
-        struct sentence advice = advise_on_cause(profile, growth, cause);
-        bool is_repeat = words->note_count > 0 &&
-                         strcmp(words->notes[words->note_count - 1].text, advice.text) == 0;
-        if (is_wanted && advice.text[0] && !is_repeat)
-            *add_note(words) = advice;
+        if (is_wanted)
+            add_advice(words, advise_on_cause(profile, growth, cause));
     }
 
     write_native_notes(leaks, words);

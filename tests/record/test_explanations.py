@@ -60,7 +60,7 @@ def test_growth_that_is_no_leak(cases, case, cause, words, tmp_path):
     leaks = explain(cases, tmp_path, *case)
     assert (suspects(leaks), leaks["process"]["cause"]) == ([], cause)
     assert "the growth is mostly" in leaks["headline"]
-    assert [word for word in words if word not in " ".join(leaks["notes"])] == []
+    assert [word for word in words if word not in leaks["notes"][0]] == []
     process = leaks["process"]
     assert sum(process["parts"].values()) == process["to_bytes"] - process["from_bytes"]
 
