@@ -13,7 +13,12 @@
 
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <time.h>
 
 /* Its value is the name of an abstract socket, followed by a secret of the same length. Anyone can
  * see the name, but only the program's own user can see its environment. */
@@ -22,8 +27,8 @@
 
 #define CHANNEL_VERSION 1
 #define RING_WORDS ((size_t)1 << 17)
-#define MESSAGE_WORD_LIMIT (RING_WORDS / 2)
 #define STACK_DEPTH_LIMIT 50000 /* frames, which must fit in a message */
+#define INLINED_LIMIT 64        /* source positions in one frame */
 
 struct greeting {
     uint64_t version;
@@ -64,8 +69,7 @@ struct channel {
 };
 
 /* A message is a word with its kind and with the number of words that follow, and then those. A
- * text is its size, and then its bytes padded to whole words. A time is nanoseconds on the
- * monotonic clock. */
+ * text is its size, and then its bytes padded to whole words. A time is from channel_clock(). */
 enum message_kind {
     /* The first message: enum ability, and the name of OCaml's version as a text. */
     MESSAGE_START = 1,
@@ -109,6 +113,22 @@ enum block_origin {
     ORIGIN_MAJOR,
     ORIGIN_MALLOC, /* its size is in bytes, and that of the others in words */
 };
+
+/* Nanoseconds on the monotonic clock. */
+static inline uint64_t channel_clock(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+/* Fills in the address of the abstract socket that has this name, and returns its size. */
+static inline socklen_t channel_socket_address(struct sockaddr_un *address, const char *name)
+{
+    *address = (struct sockaddr_un){.sun_family = AF_UNIX};
+    memcpy(address->sun_path + 1, name, CHANNEL_NAME_SIZE);
+    return offsetof(struct sockaddr_un, sun_path) + 1 + CHANNEL_NAME_SIZE;
+}
 
 static inline uint64_t text_words(uint64_t size)
 {

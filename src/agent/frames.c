@@ -13,7 +13,6 @@
 #include "agent/outlet.h"
 #include "agent/runtime.h"
 
-#define POSITION_LIMIT 64 /* of inlined functions in one frame */
 #define TEXT_LIMIT 2048
 
 struct bytes {
@@ -31,8 +30,8 @@ static size_t text_size(const char *text)
 /* False if the entry has none. */
 static bool send_positions(uintptr_t key, uintptr_t entry)
 {
-    static struct ocaml_position positions[POSITION_LIMIT]; /* the stack may be nearly full */
-    size_t count = runtime_find_positions(entry, positions, POSITION_LIMIT);
+    static struct ocaml_position positions[INLINED_LIMIT]; /* the stack may be nearly full */
+    size_t count = runtime_find_positions(entry, positions, INLINED_LIMIT);
     if (count == 0)
         return false;
 

@@ -115,14 +115,14 @@ void gauges_update(void)
 static void begin_collecting(void)
 {
     if (nesting++ == 0)
-        start_time = outlet_clock();
+        start_time = channel_clock();
 }
 
 static void end_collecting(void)
 {
     if (nesting == 0 || --nesting > 0 || !outlet_channel())
         return;
-    gauges[GAUGE_GC_NANOSECONDS] += outlet_clock() - start_time;
+    gauges[GAUGE_GC_NANOSECONDS] += channel_clock() - start_time;
     gauges_update();
 }
 

@@ -44,7 +44,7 @@ static size_t draw_gap(void)
 
 void native_reseed(void)
 {
-    random_state = outlet_clock() ^ (uintptr_t)&random_state << 20;
+    random_state = channel_clock() ^ (uintptr_t)&random_state << 20;
     native_countdown = mean_gap ? draw_gap() : 0;
 }
 

@@ -35,13 +35,6 @@ static struct channel *target;
 static uint64_t position;
 static uint64_t known_read; /* the channel's own count is on a line that the recorder writes */
 
-uint64_t outlet_clock(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
 /* ---- Connecting ---- */
 
 static bool greet(int fd, int *segment)
@@ -49,9 +42,8 @@ static bool greet(int fd, int *segment)
     struct timeval patience = {.tv_sec = PATIENCE_SECONDS};
     setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
     setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    memcpy(address.sun_path + 1, socket_name, sizeof socket_name);
-    socklen_t size = offsetof(struct sockaddr_un, sun_path) + 1 + sizeof socket_name;
+    struct sockaddr_un address;
+    socklen_t size = channel_socket_address(&address, socket_name);
     if (TEMP_FAILURE_RETRY(connect(fd, (struct sockaddr *)&address, size)) != 0)
         return false;
     if (TEMP_FAILURE_RETRY(send(fd, &greeting, sizeof greeting, MSG_NOSIGNAL)) < 0)
@@ -214,7 +206,7 @@ void outlet_put(uint64_t word)
 
 void outlet_put_time(void)
 {
-    outlet_put(outlet_clock());
+    outlet_put(channel_clock());
 }
 
 void outlet_put_text(const char *text, size_t size)

@@ -38,7 +38,4 @@ void outlet_abandon(void);
 void outlet_announce_fork(void);
 bool outlet_open_in_child(void);
 
-/* Nanoseconds on the monotonic clock. */
-uint64_t outlet_clock(void);
-
 #endif

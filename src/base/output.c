@@ -162,6 +162,18 @@ static bool stat_path(const char *path, int standard_fd, struct stat *status)
     return (strcmp(path, "-") == 0 ? fstat(standard_fd, status) : stat(path, status)) == 0;
 }
 
+bool output_write_all(int fd, const void *data, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t written = write(fd, (const char *)data + done, size - done);
+        if (written < 0 && errno != EINTR)
+            return false;
+        if (written > 0)
+            done += (size_t)written;
+    }
+    return true;
+}
+
 bool output_is_input(const char *output_path, const char *input_path)
 {
     struct stat out, in;

@@ -36,6 +36,9 @@ static inline bool output_is_seekable(const struct output *output)
 /* Such a file in TMPDIR, which vanishes when it is closed. NULL on failure. */
 FILE *output_open_scratch(struct error *err);
 
+/* For a file that is written as its data comes. On failure, errno has the cause. */
+bool output_write_all(int fd, const void *data, size_t size);
+
 /* Whether both paths lead to one existing regular file. "-" is standard input. */
 bool output_is_input(const char *output_path, const char *input_path);
 

@@ -198,8 +198,7 @@ const struct command info_command = {
     .description = "Prints a profile's format, duration and peak, what it says about the program, "
                    "its metrics with their totals, and its events. For a recording it splits the "
                    "size of the process into OCaml's heap, native memory and the rest. The JSON "
-                   "also has the totals "
-                   "and the GC figures at each snapshot.",
+                   "also has the totals and the GC figures at each snapshot.",
     .example = "profview info spacetime-1234\nprofview info --json trace.ctf",
     .least_operands = 1,
     .most_operands = 1,

@@ -123,8 +123,7 @@ const struct command leaks_command = {
         "its growth, its shape and its main stack. Start-up data, full caches, sawteeth, "
         "phases, garbage and sampling noise are not accused. In a recording it judges native "
         "memory too, and says what the growth of the process is made of. --from and --to narrow "
-        "the "
-        "stretch of time that is judged.",
+        "the stretch of time that is judged.",
     .example = "profview leaks app.4100.profview\n"
                "profview leaks -e foo.exe spacetime-1234",
     .least_operands = 1,

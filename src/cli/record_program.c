@@ -18,7 +18,6 @@
 #include "record/recorder.h"
 
 #define AGENT "libprofview-agent.so"
-#define LEAST_RATE 1e-9
 #define LISTED_FILES 20
 
 /* ---- Options ---- */
@@ -45,7 +44,7 @@ static bool read_options(const struct arguments *arguments, struct recorder_opti
     const char *rate = given ? given : DEFAULT_SAMPLE_RATE;
     char *end;
     options->rate = strtod(rate, &end);
-    if (*end || !(options->rate >= LEAST_RATE && options->rate <= 1))
+    if (*end || !(options->rate >= RECORDING_LEAST_RATE && options->rate <= 1))
         return error_usage(err, "--sample-rate takes a number from 1e-9 to 1, not \"%s\"", rate);
 
     if (!options->output)

@@ -10,7 +10,6 @@
 #include "lang/ocaml.h"
 #include "symbols/executable.h"
 
-#define POSITION_LIMIT 64
 #define DUNE_BUILD_FOLDER "/_build/"
 #define DUNE_MAPPED_ROOT "/workspace_root/"
 
@@ -117,7 +116,7 @@ static bool find_lines(struct catalog *catalog, struct executable *executable, u
 {
     struct source_line line;
     bool is_found = executable_find_line(executable, address, &line);
-    while (is_found && line.file && catalog->positions.count < POSITION_LIMIT) {
+    while (is_found && line.file && catalog->positions.count < INLINED_LIMIT) {
         *is_runtime = known_file(line.file) || strstr(line.file, "/otherlibs/");
         if (!push_line(catalog, line, err))
             return false;
@@ -232,7 +231,7 @@ uint32_t catalog_add_frame(struct catalog *catalog, pid_t pid, struct message *m
 
     catalog->positions.count = 0;
     uint64_t count = message_take(message);
-    if (count > POSITION_LIMIT) {
+    if (count > INLINED_LIMIT) {
         message->is_unsound = true;
         return FRAME_OF_UNKNOWN_CODE;
     }

@@ -17,9 +17,8 @@ bool door_open(struct door *door, struct error *err)
     for (size_t i = 0; i < sizeof random; i++)
         snprintf(door->address + 2 * i, 3, "%02x", random[i]);
 
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    memcpy(address.sun_path + 1, door->address, CHANNEL_NAME_SIZE);
-    socklen_t size = offsetof(struct sockaddr_un, sun_path) + 1 + CHANNEL_NAME_SIZE;
+    struct sockaddr_un address;
+    socklen_t size = channel_socket_address(&address, door->address);
     door->socket = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (door->socket < 0 || bind(door->socket, (struct sockaddr *)&address, size) != 0 ||
         listen(door->socket, SOMAXCONN) != 0)
@@ -68,7 +67,7 @@ static bool hear(const struct door *door, struct caller *caller, struct watcher 
     struct greeting greeting;
     ssize_t size = recv(caller->fd, &greeting, sizeof greeting, 0);
     if (size < 0 && errno == EAGAIN)
-        return watcher_clock() - caller->time < PATIENCE;
+        return channel_clock() - caller->time < PATIENCE;
     if (size != sizeof greeting || caller->segment >= 0)
         return false;
     return admit(door, caller, &greeting, watcher);
@@ -80,7 +79,7 @@ void door_answer(struct door *door, struct watcher *watcher)
         int fd = accept4(door->socket, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
         if (fd < 0)
             break;
-        door->callers[door->caller_count++] = (struct caller){fd, -1, watcher_clock()};
+        door->callers[door->caller_count++] = (struct caller){fd, -1, channel_clock()};
     }
     for (size_t i = door->caller_count; i-- > 0;) {
         struct caller *caller = &door->callers[i];

@@ -2,12 +2,11 @@
 
 #include <assert.h>
 #include <endian.h>
-#include <errno.h>
 #include <string.h>
-#include <unistd.h>
 #include <zlib.h>
 
 #include "base/names.h"
+#include "base/output.h"
 #include "base/varint.h"
 
 #define USUAL_PACKET_SIZE (64 << 10) /* what a cut or a damaged byte can cost */
@@ -70,13 +69,8 @@ bool packets_flush(struct packets *packets, int fd, struct error *err)
     close_packet(packets);
     if (packets->bytes.failed)
         return error_memory(err);
-    for (size_t done = 0; done < packets->bytes.size;) {
-        ssize_t size = write(fd, packets->bytes.data + done, packets->bytes.size - done);
-        if (size < 0 && errno != EINTR)
-            return error_errno(err, "cannot write");
-        if (size > 0)
-            done += size;
-    }
+    if (!output_write_all(fd, packets->bytes.data, packets->bytes.size))
+        return error_errno(err, "cannot write");
     buffer_clear(&packets->bytes);
     return true;
 }

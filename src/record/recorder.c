@@ -126,7 +126,7 @@ static void reap(struct recorder *recorder)
             continue;
         recorder->program = 0;
         recorder->status = status;
-        recorder->end_time = watcher_clock();
+        recorder->end_time = channel_clock();
         relay_end(&recorder->relay);
     }
     recorder->has_children = pid == 0 || errno != ECHILD;
@@ -157,7 +157,7 @@ static bool is_over(struct recorder *recorder)
         return true;
     if (!recorder->has_children && recorder->watcher.subjects.count == 0)
         return true;
-    return watcher_clock() - recorder->end_time > GRACE;
+    return channel_clock() - recorder->end_time > GRACE;
 }
 
 enum recorder_event recorder_wait(struct recorder *recorder)
@@ -222,11 +222,11 @@ static void record_in_background(struct recorder *recorder)
 
     /* A daemon may fork and exit once more, and its child takes a moment to greet. */
     recorder->relay.was_told_to_end = false;
-    uint64_t last_seen = watcher_clock();
-    while (!recorder->relay.was_told_to_end && watcher_clock() - last_seen < GRACE) {
+    uint64_t last_seen = channel_clock();
+    while (!recorder->relay.was_told_to_end && channel_clock() - last_seen < GRACE) {
         take_step(recorder);
         if (recorder->watcher.subjects.count > 0)
-            last_seen = watcher_clock();
+            last_seen = channel_clock();
     }
 }
 

@@ -7,7 +7,6 @@
 
 #define BEQUEST_LIFE (UINT64_C(30) * 1000000000) /* after that, its fork must have failed */
 #define WARNING_LIMIT 50
-#define SIZE_LIMIT (UINT64_C(1) << 56)
 
 /* In microseconds. Time 0 is kept for the blocks that a forked child inherits. */
 static int64_t time_of(const struct transcript *transcript, uint64_t nanoseconds)
@@ -45,8 +44,8 @@ static void write_reading(struct transcript *transcript, uint64_t time,
     values[READING_SPACE_OVERHEAD] = (int64_t)gauges[GAUGE_SPACE_OVERHEAD];
     values[READING_MAX_OVERHEAD] = (int64_t)gauges[GAUGE_MAX_OVERHEAD];
     for (size_t i = 0; i < READING_VALUES; i++)
-        if ((uint64_t)values[i] > SIZE_LIMIT)
-            values[i] = (int64_t)SIZE_LIMIT;
+        if ((uint64_t)values[i] > RECORDING_AMOUNT_LIMIT)
+            values[i] = RECORDING_AMOUNT_LIMIT;
     encoder_reading(&transcript->encoder, time_of(transcript, time), values);
     if (status.peak > transcript->peak_bytes)
         transcript->peak_bytes = status.peak;
@@ -257,7 +256,8 @@ static bool take_allocation(struct transcript *transcript, struct message *messa
     block.node = take_stack(transcript, message, err);
     if (block.node == NO_NODE)
         return false;
-    if (origin >= COUNT_OF(heaps) || block.size > SIZE_LIMIT || block.samples > block.size + 1)
+    if (origin >= COUNT_OF(heaps) || block.size > RECORDING_AMOUNT_LIMIT ||
+        block.samples > block.size + 1)
         message->is_unsound = true;
     if (message->is_unsound)
         return true;

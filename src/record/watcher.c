@@ -1,7 +1,6 @@
 #include "record/watcher.h"
 
 #include <sys/shm.h>
-#include <time.h>
 #include <unistd.h>
 
 #define MILLISECOND UINT64_C(1000000)
@@ -28,13 +27,6 @@ struct subject {
     bool is_attaching;
 };
 
-uint64_t watcher_clock(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
 /* ---- Letters ---- */
 
 static struct letter *new_letter(struct watcher *watcher, const struct subject *subject,
@@ -45,7 +37,7 @@ static struct letter *new_letter(struct watcher *watcher, const struct subject *
         return NULL;
     letter->kind = kind;
     letter->serial = subject->serial;
-    letter->time = watcher_clock();
+    letter->time = channel_clock();
     return letter;
 }
 
@@ -112,7 +104,7 @@ static void begin_subject(struct watcher *watcher, struct subject subject, struc
     subject.serial = ++watcher->last_serial;
     subject.pid = opening->pid;
     subject.status_fd = status_open(opening->pid);
-    subject.start_time = watcher_clock();
+    subject.start_time = channel_clock();
     opening->is_root = opening->pid == watcher->root_pid;
     opening->has_agent = subject.channel != NULL;
     opening->status = status_read(subject.status_fd);
@@ -273,7 +265,7 @@ int watcher_visit(struct watcher *watcher)
             continue;
         }
 
-        uint64_t now = watcher_clock();
+        uint64_t now = channel_clock();
         bool is_due = now >= subject->reading_time;
         if (is_due)
             subject->reading_time = now + period_of(subject, now);

@@ -17,9 +17,6 @@ struct watcher {
     ARRAY(struct subject) subjects;
 };
 
-/* Nanoseconds on the monotonic clock. */
-uint64_t watcher_clock(void);
-
 /* Starts on the process that the recorder has started, whose agent may never be heard from. */
 void watcher_add_root(struct watcher *watcher, pid_t pid);
 

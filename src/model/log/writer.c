@@ -67,6 +67,19 @@ struct log_writer *log_writer_new(struct blob_store *store, struct error *err)
     return writer;
 }
 
+struct log_writer *log_writer_open(struct blob_store *destination, scratch_opener *open_scratch,
+                                   struct error *err)
+{
+    if (destination)
+        return log_writer_new(destination, err);
+    struct blob_store *store = open_scratch(err);
+    if (!store)
+        return NULL;
+    struct log_writer *writer = log_writer_new(store, err);
+    blob_store_release(store);
+    return writer;
+}
+
 void log_writer_free(struct log_writer *writer)
 {
     if (!writer)

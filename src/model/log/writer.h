@@ -23,6 +23,10 @@ struct log_writer;
 /* It holds the store, which must be empty. PROFVIEW_CHUNK_EVENTS sets the size of a chunk. NULL on
  * failure. */
 struct log_writer *log_writer_new(struct blob_store *store, struct error *err);
+
+/* The same, or in a new scratch store if `destination` is NULL. */
+struct log_writer *log_writer_open(struct blob_store *destination, scratch_opener *open_scratch,
+                                   struct error *err);
 void log_writer_free(struct log_writer *writer);
 
 /* Must come before the first event of a log that will have native blocks. */

@@ -4,22 +4,11 @@
 
 #define PREFETCH_DISTANCE 24 /* events */
 
-static struct log_writer *new_scratch_writer(const struct ledger *ledger, struct error *err)
-{
-    struct blob_store *store = ledger->open_scratch(err);
-    if (!store)
-        return NULL;
-    struct log_writer *writer = log_writer_new(store, err);
-    blob_store_release(store);
-    return writer;
-}
-
 bool ledger_start(struct ledger *ledger, struct blob_store *destination,
                   scratch_opener *open_scratch, struct error *err)
 {
     ledger->open_scratch = open_scratch;
-    ledger->writer =
-        destination ? log_writer_new(destination, err) : new_scratch_writer(ledger, err);
+    ledger->writer = log_writer_open(destination, open_scratch, err);
     return ledger->writer != NULL;
 }
 
@@ -160,7 +149,7 @@ struct block_log *ledger_publish(struct ledger *ledger, struct error *err)
 {
     if (!ledger->sorter)
         return log_publish(ledger->writer, err);
-    struct log_writer *writer = new_scratch_writer(ledger, err);
+    struct log_writer *writer = log_writer_open(NULL, ledger->open_scratch, err);
     if (!writer)
         return NULL;
     struct block_log *log = NULL;

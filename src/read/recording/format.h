@@ -5,6 +5,8 @@
 #ifndef READ_RECORDING_FORMAT_H
 #define READ_RECORDING_FORMAT_H
 
+#include <stdint.h>
+
 #define RECORDING_MAGIC "PROFVIEW\r\n\032\n"
 #define RECORDING_MAGIC_SIZE 12
 #define RECORDING_HEAD_SIZE 16 /* with the version */
@@ -12,6 +14,9 @@
 
 #define PACKET_HEAD_SIZE 8 /* the size of its records, and their CRC-32 */
 #define PACKET_SIZE_LIMIT (16 << 20)
+
+#define RECORDING_LEAST_RATE 1e-9
+#define RECORDING_AMOUNT_LIMIT (INT64_C(1) << 56) /* of a size, or of a value in a reading */
 
 enum record_kind {
     RECORD_START = 1,

@@ -7,11 +7,9 @@
 #include "base/varint.h"
 
 #define TIME_LIMIT (INT64_C(1) << 52) /* microseconds */
-#define AMOUNT_LIMIT (INT64_C(1) << 56)
 #define POSITION_LIMIT 256
 #define KEY_LIMIT 40
 #define FACT_LIMIT 100 /* and as many warnings */
-#define LEAST_RATE 1e-9
 
 struct parser {
     struct playback *playback;
@@ -76,12 +74,8 @@ static int32_t take_column(struct parser *parser)
 
 static bool open_log(struct playback *playback, struct error *err)
 {
-    struct blob_store *store = playback->options->destination;
-    store = store ? blob_store_hold(store) : playback->options->open_scratch(err);
-    if (!store)
-        return false;
-    playback->writer = log_writer_new(store, err);
-    blob_store_release(store);
+    const struct read_options *options = playback->options;
+    playback->writer = log_writer_open(options->destination, options->open_scratch, err);
     if (!playback->writer)
         return false;
     log_allow_native(playback->writer);
@@ -96,7 +90,7 @@ static bool read_start(struct parser *parser)
     uint64_t bits = take_number(parser, UINT64_MAX, NULL);
     double rate;
     memcpy(&rate, &bits, sizeof rate);
-    if (!(rate >= LEAST_RATE && rate <= 1))
+    if (!(rate >= RECORDING_LEAST_RATE && rate <= 1))
         fail(parser, "the sample rate is impossible");
     if (parser->fault)
         return false;
@@ -226,7 +220,8 @@ static bool read_allocation(struct parser *parser)
     struct block block = {.number = playback->block_count};
     block.heap = heaps[take_number(parser, RECORDED_MALLOC, "a block is in an unknown heap")];
     block.node = take_stack(parser);
-    block.length = (int64_t)take_number(parser, AMOUNT_LIMIT, "a block is impossibly large");
+    block.length =
+        (int64_t)take_number(parser, RECORDING_AMOUNT_LIMIT, "a block is impossibly large");
     block.samples = (int64_t)take_number(parser, block.length + 1, "a block has too many samples");
     block.domain = take_number(parser, UINT16_MAX, "a domain is impossible");
     if (!(playback->parts & (block.heap == HEAP_NATIVE ? RECORDS_MALLOC : RECORDS_OCAML)))
@@ -292,7 +287,7 @@ static bool read_reading(struct parser *parser)
     for (size_t i = 0; i < READING_VALUES; i++) {
         uint64_t step = unzigzag(take_number(parser, UINT64_MAX, NULL));
         uint64_t value = (uint64_t)playback->readings.latest.values[i] + step;
-        if (value > AMOUNT_LIMIT)
+        if (value > RECORDING_AMOUNT_LIMIT)
             return fail(parser, "a reading is impossible");
         reading.values[i] = (int64_t)value;
     }

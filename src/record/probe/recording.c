@@ -10,6 +10,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/output.h"
+
 /* In seconds. The probe looks for commands once in each interval, or every 0.1 s after power-up. */
 #define QUIET_TIME 0.25  /* without bytes, beyond the interval: the probe has stopped */
 #define STOP_PATIENCE 3. /* with bytes, beyond that: it is not going to */
@@ -72,15 +74,8 @@ static bool save(struct recording *recording, const uint8_t *bytes, size_t size,
     if (!recording->file_has_data && !empty_file(recording))
         return error_errno(err, "%s", recording->options->output);
     recording->file_has_data = true;
-    while (size) {
-        ssize_t written = write(recording->file, bytes, size);
-        if (written < 0 && errno == EINTR)
-            continue;
-        if (written < 0)
-            return error_errno(err, "%s", recording->options->output);
-        bytes += written;
-        size -= (size_t)written;
-    }
+    if (!output_write_all(recording->file, bytes, size))
+        return error_errno(err, "%s", recording->options->output);
     return true;
 }
 
