@@ -19,10 +19,9 @@
 #include "model/instants.h"
 
 struct trial {
-    struct engine *engine;
-    struct query query;
+    struct plan plan; /* for the main metric, by line and under --user-code */
     struct profile *profile;
-    int64_t first, last; /* the stretch is after the one tick, up to the other */
+    int64_t first; /* the stretch is after this tick, up to the plan's */
     struct hearing hearings[REALM_COUNT];
 };
 
@@ -94,22 +93,11 @@ static void conclude(struct leaks *leaks)
 
 /* ---- Hearings ---- */
 
-static bool open_plan(struct plan *plan, struct trial *trial, const struct metric *metric,
-                      struct error *err)
+static bool find_first_tick(struct trial *trial, struct error *err)
 {
-    trial->query.metric = metric->name;
-    return plan_open(plan, trial->engine, &trial->query, PLAN_NO_BASE, err);
-}
-
-static bool find_stretch(struct trial *trial, const struct metric *metric, struct error *err)
-{
-    struct plan plan;
-    bool ok = open_plan(&plan, trial, metric, err);
-    trial->first = plan.sides[SIDE_MAIN].from_tick;
-    trial->last = plan.sides[SIDE_MAIN].tick;
-    plan_close(&plan);
-    if (!ok || trial->first >= 0)
-        return ok;
+    trial->first = trial->plan.sides[SIDE_MAIN].from_tick;
+    if (trial->first >= 0)
+        return true;
 
     /* A trace starts from nothing, but before the first snapshot nothing is known. */
     if (!trial->profile->traits.has_blocks)
@@ -120,19 +108,15 @@ static bool find_stretch(struct trial *trial, const struct metric *metric, struc
     return true;
 }
 
-static bool hear(struct trial *trial, enum realm realm, const struct metric *metric,
+static bool hear(struct trial *trial, const struct plan *plan, enum realm realm,
                  struct leaks *leaks, struct error *err)
 {
     struct hearing *hearing = &trial->hearings[realm];
     hearing->realm = realm;
-    hearing->is_main = metric == leaks->metric && realm != REALM_FINALISED;
-    struct leaks part = {.metric = metric};
-    struct plan plan;
-    bool ok = open_plan(&plan, trial, metric, err);
-    if (ok)
-        ok = verdict_give(&plan, trial->first, hearing, hearing->is_main ? leaks : &part, err);
-    plan_close(&plan);
-    if (ok && !merge_suspects(leaks, &part, &trial->query))
+    hearing->is_main = plan == &trial->plan && realm != REALM_FINALISED;
+    struct leaks part = {.metric = plan->sides[SIDE_MAIN].metric};
+    bool ok = verdict_give(plan, trial->first, hearing, hearing->is_main ? leaks : &part, err);
+    if (ok && !merge_suspects(leaks, &part, &plan->query))
         ok = error_memory(err);
     if (ok)
         merge_accounts(leaks, &part);
@@ -140,18 +124,35 @@ static bool hear(struct trial *trial, enum realm realm, const struct metric *met
     return ok;
 }
 
+static bool hear_native(struct trial *trial, const struct plan *plan, struct leaks *leaks,
+                        struct error *err)
+{
+    if (!hear(trial, plan, REALM_MALLOC, leaks, err))
+        return false;
+    if (!trial->profile->traits.runs_ocaml)
+        return true;
+    return hear(trial, plan, REALM_FINALISED, leaks, err);
+}
+
 static bool hear_all(struct trial *trial, struct leaks *leaks, struct error *err)
 {
     const struct profile *profile = trial->profile;
-    const struct metric *live = footprint_live_metric(profile);
+    if (footprint_live_metric(profile) && !hear(trial, &trial->plan, REALM_HEAP, leaks, err))
+        return false;
     const struct metric *native = profile_metric_in_role(profile, ROLE_NATIVE_BYTES);
-    if (live && !hear(trial, REALM_HEAP, live, leaks, err))
-        return false;
-    if (native && !hear(trial, REALM_MALLOC, native, leaks, err))
-        return false;
-    if (native && profile->traits.runs_ocaml)
-        return hear(trial, REALM_FINALISED, native, leaks, err);
-    return true;
+    if (!native)
+        return true;
+    if (native == leaks->metric)
+        return hear_native(trial, &trial->plan, leaks, err);
+
+    struct query query = trial->plan.query;
+    query.metric = native->name;
+    struct plan plan;
+    bool ok = plan_open(&plan, trial->plan.engine, &query, PLAN_NO_BASE, err);
+    if (ok)
+        ok = hear_native(trial, &plan, leaks, err);
+    plan_close(&plan);
+    return ok;
 }
 
 /* ---- A recorded process ---- */
@@ -180,11 +181,12 @@ static bool judge_process(struct trial *trial, struct leaks *leaks, struct error
     struct footprint footprint;
     if (!footprint_make(&footprint, profile, err))
         return false;
-    struct growth_span span = cause_choose_span(profile, &footprint, trial->first, trial->last);
+    int64_t last = trial->plan.sides[SIDE_MAIN].tick;
+    struct growth_span span = cause_choose_span(profile, &footprint, trial->first, last);
     for (size_t i = 0; i < REALM_COUNT; i++)
         trial->hearings[i].tick = profile->snapshots.items[span.moment].tick;
     bool ok = hear_all(trial, leaks, err);
-    if (ok && is_unfiltered(&trial->query))
+    if (ok && is_unfiltered(&trial->plan.query))
         leaks->process = cause_divide_growth(profile, &footprint, span, trial->hearings);
     footprint_free(&footprint);
     return ok;
@@ -208,17 +210,22 @@ bool query_leaks(struct engine *engine, const struct query *query, struct leaks 
     if (!leaks->metric)
         leaks->metric = &profile->metrics[0];
 
-    struct trial trial = {.engine = engine, .query = *query, .profile = profile};
-    trial.query.at = (struct moment){.kind = MOMENT_END};
-    trial.query.by = BY_LINE;
-    trial.query.user_code = true;
-    trial.query.inverted = false;
-    trial.query.path = (text_list){0};
-    bool ok = find_stretch(&trial, leaks->metric, err);
+    struct query by_own_line = *query;
+    by_own_line.metric = leaks->metric->name;
+    by_own_line.at = (struct moment){.kind = MOMENT_END};
+    by_own_line.by = BY_LINE;
+    by_own_line.user_code = true;
+    by_own_line.inverted = false;
+    by_own_line.path = (text_list){0};
+    struct trial trial = {.profile = profile};
+    bool ok = plan_open(&trial.plan, engine, &by_own_line, PLAN_NO_BASE, err);
+    if (ok)
+        ok = find_first_tick(&trial, err);
     if (ok && footprint_is_known(profile))
         ok = judge_process(&trial, leaks, err);
     else if (ok)
         ok = hear_all(&trial, leaks, err);
+    plan_close(&trial.plan);
     if (!ok) {
         leaks_free(leaks);
         return false;
