@@ -108,11 +108,7 @@ static void print_sorted(const struct volume **volumes, size_t count)
 {
     size_t listed = count < LISTED_FILES ? count : LISTED_FILES;
     for (size_t i = 0; i < listed; i++) {
-        /* The list itself tells of an exec, which is a recording's last warning. */
-        size_t warning_count = volumes[i]->warnings.texts.count;
-        if (volumes[i]->ended_in_exec && warning_count > 0)
-            warning_count--;
-        for (size_t j = 0; j < warning_count; j++)
+        for (size_t j = 0; j < volumes[i]->warnings.texts.count; j++)
             command_warn("%s: %s", volumes[i]->path, volumes[i]->warnings.texts.items[j]);
     }
 

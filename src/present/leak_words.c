@@ -148,7 +148,8 @@ static void write_next_step(const struct profile *profile, const struct leaks *l
             out, ". `profview top --user-code --by line --at end` shows where the memory is.");
         break;
     case UNDECIDED_ONLY_SIZE:
-        sentence_append(out, "To see what allocates, link the program dynamically.");
+        sentence_append(out,
+                        "To see what allocates, link the program and its allocator dynamically.");
         break;
     case UNDECIDED_HEAP_NOT_SAMPLED:
         sentence_append(out, "To see inside the heap, record a native executable of OCaml 4.11 to "

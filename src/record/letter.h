@@ -47,6 +47,11 @@ enum ending {
     ENDING_LEFT,       /* by the recorder, while it still ran */
 };
 
+static inline bool ending_is_exec(enum ending ending)
+{
+    return ending == ENDING_EXEC || ending == ENDING_AGENT_CAME;
+}
+
 struct closing {
     enum ending ending;
     int status; /* as waitpid() gives it */

@@ -147,7 +147,7 @@ static bool close_draft(struct shelf *shelf, size_t index, enum ending ending, s
     if (draft->fd >= 0) {
         struct volume *volume = &shelf->volumes.items[draft->volume];
         volume->is_open = false;
-        volume->ended_in_exec = ending == ENDING_EXEC || ending == ENDING_AGENT_CAME;
+        volume->ended_in_exec = ending_is_exec(ending);
     }
     free_draft(draft);
     shelf->drafts.items[index] = shelf->drafts.items[--shelf->drafts.count];

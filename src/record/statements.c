@@ -93,7 +93,7 @@ void statements_describe_ending(struct buffer *out, const struct closing *closin
 
 const char *statements_warn_of_ending(enum ending ending)
 {
-    if (ending == ENDING_EXEC || ending == ENDING_AGENT_CAME)
+    if (ending_is_exec(ending))
         return "the process went on to execute another program, which has a recording of its own";
     if (ending == ENDING_ABANDONED)
         return "the recording ends early: profview was stopped or could not keep up, or the "

@@ -362,7 +362,11 @@ static bool take_closing(struct transcript *transcript, const struct letter *let
     struct closing closing = letter_closing(letter);
     if (transcript->child_count > 0)
         encoder_number_fact(&transcript->encoder, "children", transcript->child_count);
-    if (!warn(transcript, statements_warn_of_ending(closing.ending), err))
+    /* An exec is a warning only to the file's reader. The recorder's list of files tells of it. */
+    const char *warning = statements_warn_of_ending(closing.ending);
+    if (ending_is_exec(closing.ending))
+        encoder_warning(&transcript->encoder, warning);
+    else if (!warn(transcript, warning, err))
         return false;
 
     struct buffer ending = {0};

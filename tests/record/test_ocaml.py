@@ -165,6 +165,13 @@ def test_a_program_may_use_the_sampler_itself(rounds, options, metrics, tmp_path
     assert "not sampled" in report("leaks", done.path)["undecided"]
 
 
+def test_an_exec_hides_no_other_warning(tmp_path):
+    done = record(tmp_path, ocaml("sampler"), 0, "true")
+    assert "uses Gc.Memprof itself" in done.stderr
+    assert "until an exec" in done.stderr and "went on to execute" not in done.stderr
+    assert "went on to execute" in " ".join(report("info", done.path)["warnings"])
+
+
 def test_bytecode_gets_the_native_part_and_says_so(tmp_path):
     done = record(tmp_path, ocaml("amounts.byte", "amounts.ml", compiler="ocamlc"))
     assert "not sampled in bytecode" in done.stderr
