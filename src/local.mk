@@ -32,10 +32,10 @@ libprofview_a_SOURCES += \
 
 libprofview_a_SOURCES += \
 	src/read/ahead.c src/read/ahead.h src/read/decompress.c src/read/decompress.h \
-	src/read/filter.h src/read/formats.c src/read/formats.h src/read/input.c \
-	src/read/input.h src/read/open.c src/read/open.h src/read/pico.c src/read/pico_record.c \
-	src/read/pico_record.h src/read/reader.h src/read/sampled_metrics.c \
-	src/read/sampled_metrics.h src/read/utf16.c src/read/utf16.h
+	src/read/filter.h src/read/formats.c src/read/formats.h src/read/held.c src/read/held.h \
+	src/read/input.c src/read/input.h src/read/open.c src/read/open.h src/read/pico.c \
+	src/read/pico_record.c src/read/pico_record.h src/read/reader.h \
+	src/read/sampled_metrics.c src/read/sampled_metrics.h src/read/utf16.c src/read/utf16.h
 
 libprofview_a_SOURCES += \
 	src/read/mame/buckets.c src/read/mame/buckets.h src/read/mame/cpu.c src/read/mame/cpu.h \
@@ -107,12 +107,14 @@ libprofview_a_SOURCES += \
 
 libprofview_a_SOURCES += \
 	src/answer/chart.c src/answer/chart.h src/answer/flame.c src/answer/flame.h \
-	src/answer/flame_children.c src/answer/flame_children.h src/answer/histogram.c \
-	src/answer/histogram.h src/answer/inclusive.c src/answer/inclusive.h src/answer/lanes.c \
+	src/answer/flame_children.c src/answer/flame_children.h src/answer/heap_snapshots.c \
+	src/answer/heap_snapshots.h src/answer/histogram.c src/answer/histogram.h \
+	src/answer/holder_origins.c src/answer/holder_origins.h src/answer/holders.c \
+	src/answer/holders.h src/answer/inclusive.c src/answer/inclusive.h src/answer/lanes.c \
 	src/answer/lanes.h src/answer/lines.c src/answer/lines.h src/answer/neighbours.c \
-	src/answer/neighbours.h src/answer/over_time.c src/answer/over_time.h src/answer/stacks.c \
-	src/answer/stacks.h src/answer/timeline.c src/answer/timeline.h src/answer/top.c \
-	src/answer/top.h src/answer/total.c src/answer/total.h
+	src/answer/neighbours.h src/answer/over_time.c src/answer/over_time.h \
+	src/answer/stacks.c src/answer/stacks.h src/answer/timeline.c src/answer/timeline.h \
+	src/answer/top.c src/answer/top.h src/answer/total.c src/answer/total.h
 
 libprofview_a_SOURCES += \
 	src/answer/stack_history.c src/answer/stack_history.h src/answer/stack_lister.c \
@@ -143,7 +145,8 @@ libprofview_a_SOURCES += \
 	src/present/chart_rules.h src/present/color.c src/present/color.h src/present/describe.c \
 	src/present/describe.h src/present/folding.c src/present/folding.h \
 	src/present/group_pattern.c src/present/group_pattern.h src/present/growth_words.c \
-	src/present/growth_words.h src/present/leak_words.c src/present/leak_words.h
+	src/present/growth_words.h src/present/holder_words.c src/present/holder_words.h \
+	src/present/leak_words.c src/present/leak_words.h
 
 libprofview_a_SOURCES += \
 	src/session/following.c src/session/following.h \
@@ -152,9 +155,10 @@ libprofview_a_SOURCES += \
 	src/session/stamp.c src/session/stamp.h src/session/store.c src/session/store.h
 
 libprofview_a_SOURCES += \
-	src/report/check.c src/report/compare.c src/report/histogram.c src/report/info.c \
-	src/report/leaks.c src/report/queries.c src/report/report.c src/report/report.h \
-	src/report/timeline.c src/report/user_code.c src/report/values.c src/report/values.h
+	src/report/check.c src/report/compare.c src/report/histogram.c src/report/holders.c \
+	src/report/info.c src/report/leaks.c src/report/queries.c src/report/report.c \
+	src/report/report.h src/report/timeline.c src/report/user_code.c src/report/values.c \
+	src/report/values.h
 
 libprofview_a_SOURCES += \
 	src/assets/assets.c src/assets/assets.h
@@ -197,7 +201,42 @@ libprofview_a_SOURCES += \
 	src/record/probe/probe.c src/record/probe/probe.h src/record/probe/recording.c \
 	src/record/probe/recording.h
 
+libprofview_a_SOURCES += \
+	src/heap/holdings.h src/heap/moment.c src/heap/moment.h src/heap/snapshot.c src/heap/snapshot.h
+
+libprofview_a_SOURCES += \
+	src/heap/memory/binary.c src/heap/memory/binary.h src/heap/memory/core.c \
+	src/heap/memory/core.h src/heap/memory/dump.c src/heap/memory/dump.h \
+	src/heap/memory/x86.c src/heap/memory/x86.h
+
+libprofview_a_SOURCES += \
+	src/heap/runtime/block.h src/heap/runtime/collector.c src/heap/runtime/collector.h \
+	src/heap/runtime/frame_table.c src/heap/runtime/frame_table.h src/heap/runtime/heap.c \
+	src/heap/runtime/heap.h src/heap/runtime/program.c src/heap/runtime/program.h \
+	src/heap/runtime/roots.c src/heap/runtime/roots.h src/heap/runtime/stacks.c \
+	src/heap/runtime/stacks.h src/heap/runtime/versions.c src/heap/runtime/versions.h
+
+libprofview_a_SOURCES += \
+	src/heap/graph/bigarray.c src/heap/graph/bigarray.h src/heap/graph/dominators.c \
+	src/heap/graph/dominators.h src/heap/graph/graph.c src/heap/graph/graph.h \
+	src/heap/graph/owners.c src/heap/graph/owners.h src/heap/graph/paths.c \
+	src/heap/graph/paths.h src/heap/graph/search.c src/heap/graph/search.h \
+	src/heap/graph/shapes.c src/heap/graph/shapes.h
+
+libprofview_a_SOURCES += \
+	src/heap/names/build_files.c src/heap/names/build_files.h src/heap/names/definitions.h \
+	src/heap/names/digests.c src/heap/names/digests.h src/heap/names/entry_code.c \
+	src/heap/names/entry_code.h src/heap/names/functions.c src/heap/names/functions.h \
+	src/heap/names/glossary.c src/heap/names/glossary.h src/heap/names/labels.c \
+	src/heap/names/labels.h src/heap/names/typed_files.c src/heap/names/typed_files.h \
+	src/heap/names/unmarshal.c src/heap/names/unmarshal.h
+
 if HAVE_RECORDER
+libprofview_a_SOURCES += \
+	src/heap/capture.c src/heap/capture.h src/heap/memory/freezer.c \
+	src/heap/memory/freezer.h src/heap/memory/mappings.c src/heap/memory/mappings.h \
+	src/heap/memory/proc.c src/heap/memory/proc.h
+
 libprofview_a_SOURCES += \
 	src/record/catalog.c src/record/catalog.h src/record/code_files.c \
 	src/record/code_files.h src/record/door.c src/record/door.h src/record/encoder.c \
@@ -215,9 +254,9 @@ profview_LDADD = $(program_libs)
 profview_SOURCES = \
 	src/cli/arguments.c src/cli/arguments.h src/cli/browser.c src/cli/browser.h \
 	src/cli/check.c src/cli/command.c src/cli/command.h src/cli/compare.c src/cli/demo.c \
-	src/cli/export.c src/cli/help.c src/cli/help.h src/cli/histogram.c src/cli/info.c \
-	src/cli/installed.c src/cli/installed.h src/cli/leaks.c src/cli/main.c src/cli/place.c \
-	src/cli/place.h src/cli/print.c src/cli/process.c src/cli/record.c src/cli/record.h \
-	src/cli/record_probe.c src/cli/record_program.c src/cli/serve.c src/cli/serve.h \
-	src/cli/sql.c src/cli/suggest.c src/cli/suggest.h src/cli/table.c src/cli/table.h \
-	src/cli/timings.c src/cli/top.c src/cli/view.c
+	src/cli/export.c src/cli/help.c src/cli/help.h src/cli/histogram.c src/cli/holders.c \
+	src/cli/info.c src/cli/installed.c src/cli/installed.h src/cli/leaks.c src/cli/main.c \
+	src/cli/place.c src/cli/place.h src/cli/print.c src/cli/process.c src/cli/record.c \
+	src/cli/record.h src/cli/record_probe.c src/cli/record_program.c src/cli/serve.c \
+	src/cli/serve.h src/cli/sql.c src/cli/suggest.c src/cli/suggest.h src/cli/table.c \
+	src/cli/table.h src/cli/timings.c src/cli/top.c src/cli/view.c

@@ -83,6 +83,15 @@ void command_print_paragraph(const char *text)
     }
 }
 
+bool command_parse_pid(const char *text, pid_t *pid, struct error *err)
+{
+    int64_t number;
+    if (!units_parse_integer(text, 1, INT32_MAX, &number))
+        return error_usage(err, "--pid takes the id of one process, not \"%s\"", text);
+    *pid = (pid_t)number;
+    return true;
+}
+
 static bool is_in_source(const char *path, const struct source *source)
 {
     for (size_t i = 0; i < source->executables.count; i++)

@@ -57,8 +57,8 @@ struct command {
 };
 
 extern const struct command serve_command, view_command, demo_command, process_command,
-    info_command, top_command, leaks_command, compare_command, check_command, histogram_command,
-    print_command, export_command, sql_command, record_command, timings_command;
+    info_command, top_command, leaks_command, holders_command, compare_command, check_command,
+    histogram_command, print_command, export_command, sql_command, record_command, timings_command;
 
 /* The last value given for an option, by its long name; NULL if it was not given. */
 const char *arguments_value(const struct arguments *arguments, const char *name);
@@ -80,6 +80,9 @@ void command_print_summary(const struct profile *profile, const struct summary *
 
 /* Prints text in lines that fit a page; nothing if it is empty. */
 void command_print_paragraph(const char *text);
+
+/* The value of --pid. */
+bool command_parse_pid(const char *text, pid_t *pid, struct error *err);
 
 /* Refuses an output path that is the profile, the base or an executable. */
 bool command_check_output(const struct arguments *arguments, const char *path, struct error *err);

@@ -50,7 +50,7 @@ static bool run_demo(struct arguments *arguments, struct error *err)
 
     const char *executables[] = {symbols}, *source_dirs[] = {folder};
     struct arguments serving = *arguments;
-    serving.session.main = (struct source){profile, {executables, demo->symbols ? 1 : 0}};
+    serving.session.main = (struct source){profile, {executables, demo->symbols ? 1 : 0}, 0};
     serving.session.source_dirs = (struct path_list){source_dirs, 1};
     serving.session.no_cache = true;
     return serve_profile(&serving, err);

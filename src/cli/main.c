@@ -17,9 +17,10 @@
 #endif
 
 static const struct command *const commands[] = {
-    &demo_command,    &serve_command,   &view_command,   &info_command,      &top_command,
-    &leaks_command,   &compare_command, &check_command,  &histogram_command, &timings_command,
-    &process_command, &print_command,   &export_command, &sql_command,       &record_command,
+    &demo_command,  &serve_command,     &view_command,    &info_command,
+    &top_command,   &leaks_command,     &holders_command, &compare_command,
+    &check_command, &histogram_command, &timings_command, &process_command,
+    &print_command, &export_command,    &sql_command,     &record_command,
 };
 
 static const struct command *find_command(const char *name, struct error *err)

@@ -39,6 +39,9 @@ static bool is_library(struct judge *judge, const struct frame *frame, size_t pl
     name_id function = profile_function_at(judge->profile, frame, place);
     name_id file = position ? position->file : 0;
 
+    /* A root is the answer even if it is a library's, and the steps below it are no code. */
+    if (frame->flags & FRAME_HOLDER)
+        return !(frame->flags & FRAME_ROOT);
     if (frame->flags & FRAME_SYSTEM)
         return true;
     if ((frame->flags & FRAME_FOREIGN) && (frame->flags & FRAME_RECORDED))

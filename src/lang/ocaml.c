@@ -128,6 +128,16 @@ bool ocaml_is_compiled_symbol(const char *symbol)
     return ocaml_is_any_symbol(symbol) && is_upper(symbol[strlen(SYMBOL_PREFIX)]);
 }
 
+bool ocaml_is_generated_symbol(const char *symbol)
+{
+    static const char *const prefixes[] = {"caml_apply", "caml_curry", "caml_send", "caml_tuplify"};
+    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++) {
+        if (text_starts_with(symbol, prefixes[i]))
+            return isdigit((unsigned char)symbol[strlen(prefixes[i])]);
+    }
+    return strcmp(symbol, "caml_program") == 0;
+}
+
 bool ocaml_is_heap_allocator(const char *symbol)
 {
     return strcmp(symbol, "caml_alloc_for_heap") == 0 ||

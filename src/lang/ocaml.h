@@ -14,7 +14,10 @@ void ocaml_name_from_path(struct buffer *out, const char *path);
 /* Whether the symbol was compiled from OCaml source, as "camlShop__create_81" was. */
 bool ocaml_is_compiled_symbol(const char *symbol);
 
-/* The same, but the runtime's symbols count too, such as "caml_alloc". */
+/* Whether the linker made it for applying or currying functions, as it did "caml_curry2". */
+bool ocaml_is_generated_symbol(const char *symbol);
+
+/* The same as the first, but the runtime's symbols count too, such as "caml_alloc". */
 bool ocaml_is_any_symbol(const char *symbol);
 
 /* Whether it is the runtime's function that gets memory for the heap from malloc. */

@@ -8,6 +8,7 @@
 
 #define NO_FRAME UINT32_MAX
 #define NO_COLUMN (-1)
+#define HOLDER_DEPTH_LIMIT 64 /* frames in the path of a holder */
 
 /* A place in the source. Unknown names and lines are 0. */
 struct position {
@@ -24,8 +25,11 @@ enum frame_flag {
     FRAME_RETURN = 2,  /* it is a return address: look up the byte before */
     FRAME_ENTRY = 4,   /* `entry` is valid */
     FRAME_FOREIGN = 8, /* C code in an OCaml program, or any native code in a recording */
-    FRAME_RECORDED = 16, /* the recorder named it: without a line, it goes by its function */
-    FRAME_SYSTEM = 32,   /* it is in one of the system's libraries, or in OCaml's runtime */
+    FRAME_RECORDED = 16,     /* the recorder named it: without a line, it goes by its function */
+    FRAME_SYSTEM = 32,       /* it is in one of the system's libraries, or in OCaml's runtime */
+    FRAME_HOLDER = 64,       /* it is no code, but a step in the path of a holder */
+    FRAME_ROOT = 128,        /* the first step */
+    FRAME_UNREACHABLE = 256, /* the root that stands for none */
 };
 
 struct frame {

@@ -15,6 +15,10 @@ const struct role_facts metric_roles[ROLE_COUNT] = {
     [ROLE_NATIVE_BYTES] = {"native-memory", "native-bytes", "bytes"},
     [ROLE_NATIVE_ALLOCATED_BYTES] = {"native-allocated-memory", "native-allocated-bytes", "bytes"},
     [ROLE_NATIVE_FINALISED_BYTES] = {"native-finalised-memory", "native-finalised-bytes", "bytes"},
+    [ROLE_HELD_BYTES] = {"held-memory", "held-bytes", "bytes"},
+    [ROLE_HELD_BLOCKS] = {"held-objects", "held-blocks", "blocks"},
+    [ROLE_HELD_ELEMENTS] = {"held-elements", "held-elements", "elements"},
+    [ROLE_HELD_SAMPLES] = {"held-sampled-memory", "held-sampled-bytes", "bytes"},
 };
 
 const struct role_facts counter_roles[COUNTER_ROLE_COUNT] = {
@@ -24,6 +28,11 @@ const struct role_facts counter_roles[COUNTER_ROLE_COUNT] = {
     [COUNTER_RESIDENT_PEAK] = {"resident-peak", "rss-peak-bytes", "bytes"},
     [COUNTER_RESIDENT_FILES] = {"resident-files", "rss-file-bytes", "bytes"},
     [COUNTER_MAJOR_CYCLES] = {NULL, "major-collections", "collections"},
+    [COUNTER_HEAP_SNAPSHOTS] = {NULL, "heap-snapshots", "snapshots"},
+    [COUNTER_REACHABLE] = {NULL, "heap-reachable-bytes", "bytes"},
+    [COUNTER_UNREACHABLE] = {NULL, "heap-unreachable-bytes", "bytes"},
+    [COUNTER_CPU_TIME] = {NULL, "cpu-time", "microseconds"},
+    [COUNTER_PAUSES] = {NULL, "heap-snapshot-time", "microseconds"},
 };
 
 static size_t find_role(const struct role_facts *roles, size_t count, const char *name)

@@ -47,6 +47,10 @@ enum metric_role {
     ROLE_NATIVE_BYTES,
     ROLE_NATIVE_ALLOCATED_BYTES,
     ROLE_NATIVE_FINALISED_BYTES, /* that OCaml's collector freed, and not the program */
+    ROLE_HELD_BYTES,             /* these three have a tree of holder paths */
+    ROLE_HELD_BLOCKS,
+    ROLE_HELD_ELEMENTS,
+    ROLE_HELD_SAMPLES, /* its stacks go on with the paths of their blocks' holders */
     ROLE_COUNT,
 };
 
@@ -80,6 +84,12 @@ enum counter_role {
     COUNTER_RESIDENT_PEAK,  /* the highest resident size so far, also between two snapshots */
     COUNTER_RESIDENT_FILES, /* the part of the resident size that is code and mapped files */
     COUNTER_MAJOR_CYCLES,   /* that have ended */
+    COUNTER_HEAP_SNAPSHOTS, /* so far; the next three are as of the latest, and 0 before the first
+                             */
+    COUNTER_REACHABLE,
+    COUNTER_UNREACHABLE,
+    COUNTER_CPU_TIME,
+    COUNTER_PAUSES, /* the time for which those snapshots have stopped the process */
     COUNTER_ROLE_COUNT,
 };
 

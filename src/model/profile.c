@@ -248,6 +248,9 @@ void profile_derive_traits(struct profile *profile)
 {
     if (profile->traits.watches_process)
         profile->traits.runs_ocaml = profile_property(profile, "ocaml") != NULL;
+    profile->traits.has_holders = profile_metric_in_role(profile, ROLE_HELD_BYTES) &&
+                                  profile_counter_in_role(profile, COUNTER_HEAP_SNAPSHOTS);
+    profile->traits.runs_ocaml |= profile->traits.has_holders;
     if (profile->log)
         profile->log->has_native = profile->traits.watches_process;
 }

@@ -37,7 +37,8 @@ struct traits {
     bool has_blocks;      /* each sampled block's size and life are known */
     bool logs_calls;      /* the spans are the file's own records, one for each call */
     bool watches_process; /* it has the process's size, and stacks of native code */
-    bool has_spans;       /* depends on the file, so profile_finish() sets it */
+    bool has_spans;       /* these two depend on the file, so profile_finish() sets them */
+    bool has_holders;
 };
 
 /* A snapshot. */
@@ -59,6 +60,10 @@ struct span {
     uint16_t track; /* index into profile.tracks */
     uint16_t color; /* index into profile.colors plus 1, or 0 for none */
 };
+
+/* The key of a property that is there if the last heap snapshot was taken as the program exited.
+ * Its functions had returned by then. */
+#define PROPERTY_EXIT_SNAPSHOT "last_heap_snapshot"
 
 /* A fact for `info`. The key is a JSON key: "executable", "sample_rate". */
 struct property {

@@ -76,15 +76,17 @@ enum option_group {
     OPTIONS_MOMENT = 1 << 1, /* at, snapshot */
     OPTIONS_RANGE = 1 << 2,  /* from, to */
     OPTIONS_BY = 1 << 3,
-    OPTIONS_PATH = 1 << 4,   /* inverted, path */
-    OPTIONS_FRAMES = 1 << 5, /* focus, ignore, hide, user-code */
-    OPTIONS_OWNER = 1 << 6,  /* library, mine */
-    OPTIONS_BLOCKS = 1 << 7, /* those of a block filter */
-    OPTIONS_LIMIT = 1 << 8,
-    OPTIONS_ROWS = 1 << 9, /* sort, search */
-    OPTIONS_SPARK = 1 << 10,
-    OPTIONS_FOLD = 1 << 11,
-    OPTIONS_STACKS = 1 << 12, /* whole-stacks */
+    OPTIONS_PATH = 1 << 4,     /* inverted, path */
+    OPTIONS_PATTERNS = 1 << 5, /* focus, ignore */
+    OPTIONS_HIDING = 1 << 6,   /* hide, user-code */
+    OPTIONS_OWNER = 1 << 7,    /* library, mine */
+    OPTIONS_BLOCKS = 1 << 8,   /* those of a block filter */
+    OPTIONS_LIMIT = 1 << 9,
+    OPTIONS_ROWS = 1 << 10, /* sort, search */
+    OPTIONS_SPARK = 1 << 11,
+    OPTIONS_FOLD = 1 << 12,
+    OPTIONS_STACKS = 1 << 13, /* whole-stacks */
+    OPTIONS_FRAMES = OPTIONS_PATTERNS | OPTIONS_HIDING,
     OPTIONS_FILTER = OPTIONS_FRAMES | OPTIONS_OWNER | OPTIONS_BLOCKS,
     OPTIONS_QUERY = 2 * OPTIONS_LIMIT - 1, /* from metric to limit */
 };

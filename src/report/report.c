@@ -12,7 +12,7 @@ static const struct {
     {"series", report_series},   {"flame", report_flame},         {"neighbours", report_neighbours},
     {"source", report_source},   {"stack", report_stack},         {"leaks", report_leaks},
     {"compare", report_compare}, {"histogram", report_histogram}, {"timeline", report_timeline},
-    {"timings", report_timings}, {"pattern", report_pattern},
+    {"timings", report_timings}, {"holders", report_holders},     {"pattern", report_pattern},
 };
 
 report_builder *report_find(const char *name)

@@ -6,6 +6,8 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "cache/cache.h"
+#include "heap/memory/core.h"
+#include "heap/moment.h"
 #include "read/formats.h"
 #include "read/open.h"
 #include "session/store.h"
@@ -100,19 +102,27 @@ static struct profile *read_file(const char *path, const struct stat *before, st
     return profile;
 }
 
-static struct profile *open_profile(const char *path, const struct session_options *options,
+static struct profile *open_profile(const struct source *source,
+                                    const struct session_options *options,
                                     struct progress *progress, struct error *err)
 {
+    struct moment_options moment = {source->executables.items, source->executables.count,
+                                    options->source_dirs.items, options->source_dirs.count};
+    if (source->pid)
+        return moment_read_process(source->pid, &moment, err);
+    const char *path = source->path;
     struct stat file;
     bool is_file = stat_regular(path, &file);
     struct input *input = input_open(path, progress, err);
     if (!input)
         return NULL;
     size_t available;
-    const uint8_t *head = input_peek(input, 16, &available);
+    const uint8_t *head = input_peek(input, CORE_HEAD_SIZE, &available);
     struct profile *profile = NULL;
     if (cache_probe(head, available)) {
         profile = open_cache(path, input, err);
+    } else if (core_probe(head, available) && !options->read.format) {
+        profile = moment_read_core(input, &moment, err);
     } else if (!options->processed || check_processed(input, &options->read, err)) {
         if (is_file && !options->no_cache)
             profile = store_find(&file, &options->read);
@@ -132,12 +142,14 @@ static bool open_source(const struct source *source, struct session_options opti
     options.read.bookmark = bookmark;
     struct progress bar, *progress = options.show_progress ? &bar : NULL;
     progress_start(progress, "Reading");
-    *profile = open_profile(source->path, &options, progress, err);
+    *profile = open_profile(source, &options, progress, err);
     progress_end(progress);
     if (!*profile)
         return error_prefix(err, "%s", session_path_name(source->path));
-    return !source->executables.count ||
-           symbols_apply(*profile, source->executables.items, source->executables.count, err);
+    /* A profile with holders has its names already. A core's -e has served for reading it. */
+    if (!source->executables.count || (*profile)->traits.has_holders)
+        return true;
+    return symbols_apply(*profile, source->executables.items, source->executables.count, err);
 }
 
 /* The base is a copy of `base`, or else what the options name. */

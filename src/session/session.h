@@ -17,6 +17,7 @@ struct path_list {
 struct source {
     const char *path;
     struct path_list executables;
+    pid_t pid; /* of a running process to read, which the path then only names; otherwise 0 */
 };
 
 struct session_options {

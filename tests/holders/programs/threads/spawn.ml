@@ -1,0 +1,1 @@
+let start work = ignore (Thread.create work ())
