@@ -133,12 +133,13 @@ libprofview_a_SOURCES += \
 	src/analysis/leaks/collections.h src/analysis/leaks/curve.c src/analysis/leaks/curve.h \
 	src/analysis/leaks/cycles.c src/analysis/leaks/cycles.h src/analysis/leaks/doubling.c \
 	src/analysis/leaks/doubling.h src/analysis/leaks/finding.c src/analysis/leaks/finding.h \
-	src/analysis/leaks/history.c src/analysis/leaks/history.h src/analysis/leaks/meeting.c \
-	src/analysis/leaks/mortality.c src/analysis/leaks/mortality.h src/analysis/leaks/shape.c \
-	src/analysis/leaks/shape.h src/analysis/leaks/steady.c src/analysis/leaks/stretch.h \
-	src/analysis/leaks/survivors.c src/analysis/leaks/survivors.h \
-	src/analysis/leaks/suspects.c src/analysis/leaks/suspects.h src/analysis/leaks/troughs.c \
-	src/analysis/leaks/verdict.c src/analysis/leaks/verdict.h
+	src/analysis/leaks/history.c src/analysis/leaks/history.h src/analysis/leaks/keepers.c \
+	src/analysis/leaks/keepers.h src/analysis/leaks/meeting.c src/analysis/leaks/mortality.c \
+	src/analysis/leaks/mortality.h src/analysis/leaks/shape.c src/analysis/leaks/shape.h \
+	src/analysis/leaks/steady.c src/analysis/leaks/stretch.h src/analysis/leaks/survivors.c \
+	src/analysis/leaks/survivors.h src/analysis/leaks/suspects.c \
+	src/analysis/leaks/suspects.h src/analysis/leaks/troughs.c src/analysis/leaks/verdict.c \
+	src/analysis/leaks/verdict.h
 
 libprofview_a_SOURCES += \
 	src/present/activities.c src/present/activities.h src/present/chart_rules.c \
@@ -240,13 +241,15 @@ libprofview_a_SOURCES += \
 libprofview_a_SOURCES += \
 	src/record/catalog.c src/record/catalog.h src/record/code_files.c \
 	src/record/code_files.h src/record/door.c src/record/door.h src/record/encoder.c \
-	src/record/encoder.h src/record/file_names.c src/record/file_names.h src/record/launch.c \
-	src/record/launch.h src/record/letter.h src/record/message.h src/record/packets.c \
-	src/record/packets.h src/record/recorder.c src/record/recorder.h src/record/relay.c \
-	src/record/relay.h src/record/scribe.c src/record/scribe.h src/record/shelf.c \
-	src/record/shelf.h src/record/statements.c src/record/statements.h src/record/status.c \
-	src/record/status.h src/record/transcript.c src/record/transcript.h src/record/watcher.c \
-	src/record/watcher.h
+	src/record/encoder.h src/record/file_names.c src/record/file_names.h \
+	src/record/heap_records.c src/record/heap_records.h src/record/joining.c \
+	src/record/joining.h src/record/launch.c src/record/launch.h src/record/letter.h \
+	src/record/message.h src/record/packets.c src/record/packets.h src/record/recorder.c \
+	src/record/recorder.h src/record/relay.c src/record/relay.h src/record/scribe.c \
+	src/record/scribe.h src/record/shelf.c src/record/shelf.h src/record/snapshots.c \
+	src/record/snapshots.h src/record/statements.c src/record/statements.h \
+	src/record/status.c src/record/status.h src/record/transcript.c src/record/transcript.h \
+	src/record/watcher.c src/record/watcher.h
 endif
 
 bin_PROGRAMS = profview

@@ -3,7 +3,8 @@
  * recorder, native.h how it samples malloc, and memprof.c how it samples OCaml's heap.
  *
  * The program must not notice any of it. So the agent prints nothing, keeps no descriptor, starts
- * no thread, handles no signal and leaves errno alone. Whatever fails only ends the recording. */
+ * no thread and leaves errno alone. Its only signal handler is hidden (farewell.c). Whatever fails
+ * only ends the recording. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -13,6 +14,7 @@
 
 #include "agent/allocator.h"
 #include "agent/events.h"
+#include "agent/farewell.h"
 #include "agent/frame_rules.h"
 #include "agent/gauges.h"
 #include "agent/memprof.h"
@@ -53,9 +55,13 @@ static void after_fork_in_parent(void)
 
 static void after_fork_in_child(void)
 {
+    farewell_after_fork();
     if (!locked_for_fork)
         return;
-    if (outlet_open_in_child()) {
+    struct channel *channel = outlet_open_in_child() ? outlet_channel() : NULL;
+    if (channel) {
+        channel->has_heap = runtime_has_started();
+        channel->samples_ocaml = abilities & SAMPLES_OCAML;
         events_forget_frames();
         native_reseed();
         gauges_publish();
@@ -88,6 +94,8 @@ static void start_in_ocaml(const struct channel *channel)
     }
     if (runtime->has_sampler && !channel->leaves_ocaml_alone)
         abilities |= SAMPLES_OCAML;
+    if (channel->takes_snapshots)
+        farewell_start();
     memprof_await_runtime(abilities & SAMPLES_OCAML ? channel->rate : 0);
 }
 
@@ -142,6 +150,7 @@ static void send_exit(void)
 
 __attribute__((destructor)) static void finish(void)
 {
+    farewell_at_exit();
     if (!outlet_lock())
         return;
     int saved_errno = errno;

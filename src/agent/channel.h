@@ -25,7 +25,7 @@
 #define CHANNEL_VARIABLE "PROFVIEW_RECORDER"
 #define CHANNEL_NAME_SIZE ((size_t)32)
 
-#define CHANNEL_VERSION 1
+#define CHANNEL_VERSION 2
 #define RING_WORDS ((size_t)1 << 17)
 #define STACK_DEPTH_LIMIT 50000 /* frames, which must fit in a message */
 #define INLINED_LIMIT 64        /* source positions in one frame */
@@ -50,6 +50,18 @@ enum gauge {
     GAUGE_COUNT,
 };
 
+/* The agent asks for a last snapshot of the heap by setting one of the three wishes, and waits. The
+ * recorder replaces it by an answer, which the agent clears. */
+enum wish {
+    WISH_NONE,
+    WISH_BEING_MADE,
+    WISH_AT_EXIT,
+    WISH_BEFORE_SIGNAL,
+    WISH_IN_SYSTEM_CALL, /* the same, but the signal cannot be put off */
+    WISH_GRANTED,
+    WISH_PUT_OFF, /* the recorder will send the signal again */
+};
+
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps cache lines apart */
 struct channel {
     /* Set by the recorder before it answers. */
@@ -57,6 +69,14 @@ struct channel {
     uint64_t serial; /* of the process, from 1 */
     double rate;     /* samples a word */
     bool leaves_ocaml_alone;
+    bool takes_snapshots;
+
+    atomic_bool has_heap, samples_ocaml; /* by the agent, once OCaml's runtime has started */
+    atomic_bool wants_last_snapshot, lets_signal_pass; /* by the recorder */
+    atomic_uint wish;
+    atomic_int signal_number;
+    _Atomic uint64_t signal_context; /* the address of the handler's ucontext_t */
+    _Atomic uint64_t heartbeat;      /* it rises for as long as the recorder is at work */
 
     atomic_bool is_closed;    /* by the recorder, which wants no more */
     atomic_bool is_abandoned; /* by the agent, which waited too long for room */
@@ -78,7 +98,8 @@ enum message_kind {
      * file, its line and two columns. With none: the offset of the code in its file, the file's
      * path ("" for the executable), and its build ID as a text. */
     MESSAGE_FRAME,
-    /* The time, the block's id, enum block_origin, the size, the samples and the domain. Then the
+    /* The time, the block's id, enum block_origin, the size, the samples, the domain and the
+     * address of a native block. Then the
      * stack: how many outer frames it shares with the one before, and the keys of the rest, going
      * in. */
     MESSAGE_ALLOCATION,

@@ -3,7 +3,7 @@
 #include "agent/frames.h"
 #include "agent/table.h"
 
-#define ALLOCATION_WORDS 7 /* before the keys of the frames */
+#define ALLOCATION_WORDS 8 /* before the keys of the frames */
 
 static uint64_t last_id;
 static struct address_table described; /* the keys that the recorder knows */
@@ -60,6 +60,7 @@ uint64_t events_allocate(const struct sample *sample)
     outlet_put(sample->size);
     outlet_put(sample->samples);
     outlet_put(sample->domain);
+    outlet_put(sample->address);
     outlet_put(shared);
     for (size_t level = shared; level < depth; level++)
         outlet_put(previous[level]);

@@ -7,6 +7,7 @@
 struct sample {
     enum block_origin origin;
     uint64_t size, samples, domain;
+    uintptr_t address; /* of a native block */
     /* Innermost first. They are return addresses for a native block, and otherwise the entries of
      * OCaml's own backtrace. */
     const uintptr_t *frames;

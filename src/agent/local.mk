@@ -2,12 +2,14 @@
 # file beside the program in the build tree, and must never be built with a sanitizer.
 
 agent_sources = \
-	src/agent/agent.c src/agent/allocator.c src/agent/events.c src/agent/frame_rules.c \
+	src/agent/agent.c src/agent/allocator.c src/agent/events.c src/agent/farewell.c \
+	src/agent/frame_rules.c \
 	src/agent/frames.c src/agent/gauges.c src/agent/handover.c src/agent/memprof.c \
 	src/agent/native.c src/agent/outlet.c src/agent/runtime.c src/agent/table.c \
 	src/agent/unwind.c
 agent_headers = \
-	src/agent/allocator.h src/agent/channel.h src/agent/events.h src/agent/frame_rules.h \
+	src/agent/allocator.h src/agent/channel.h src/agent/events.h src/agent/farewell.h \
+	src/agent/frame_rules.h \
 	src/agent/frames.h src/agent/gauges.h src/agent/handover.h src/agent/machine.h \
 	src/agent/memprof.h src/agent/native.h src/agent/outlet.h src/agent/runtime.h \
 	src/agent/table.h src/agent/unwind.h

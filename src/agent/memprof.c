@@ -161,6 +161,11 @@ static void on_runtime_ready(void)
     runtime_hook();
     runtime_note_start();
     gauges_update();
+    struct channel *channel = outlet_channel();
+    if (channel) {
+        channel->samples_ocaml = boxed_rate.number > 0;
+        channel->has_heap = true;
+    }
     if (boxed_rate.number == 0)
         return;
 

@@ -131,6 +131,7 @@ void *native_allocated(void *block, size_t size, const void *caller)
     int saved_errno = errno;
     uintptr_t address = (uintptr_t)caller;
     struct sample sample = {.origin = ORIGIN_MALLOC, .size = size, .samples = count_samples(size)};
+    sample.address = (uintptr_t)block;
     if (sample.samples > 0 && unwind_has_room()) {
         send_with_stack(block, sample, address);
     } else if (sample.samples > 0 && !runtime) {

@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <sys/shm.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/un.h>
 #include <time.h>
 #include <unistd.h>
@@ -181,6 +182,23 @@ static void wait_for_room(const struct channel *channel, size_t words)
         nanosleep(&(struct timespec){.tv_nsec = 1000000000 / NAPS_PER_SECOND}, NULL);
     }
     pthread_setcancelstate(cancel_state, NULL);
+    errno = saved_errno;
+}
+
+void outlet_await_answer(void)
+{
+    int saved_errno = errno;
+    uint64_t heartbeat = 0;
+    for (int naps = 0; naps < PATIENCE_SECONDS * NAPS_PER_SECOND; naps++) {
+        const struct channel *channel = outlet_channel();
+        if (!channel || channel->wish >= WISH_GRANTED || !recorder_is_alive())
+            break;
+        if (channel->heartbeat != heartbeat)
+            naps = 0;
+        heartbeat = channel->heartbeat;
+        /* Unlike nanosleep(), this is no point at which the thread can be cancelled. */
+        syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 1000000000 / NAPS_PER_SECOND}, NULL);
+    }
     errno = saved_errno;
 }
 

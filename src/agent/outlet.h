@@ -22,6 +22,10 @@ struct channel *outlet_channel(void);
 bool outlet_lock(void);
 void outlet_unlock(void);
 
+/* Waits until the recorder has answered the channel's wish, or is given up. This is safe in a
+ * signal handler. */
+void outlet_await_answer(void);
+
 /* The rest needs the lock. */
 
 /* Starts a message of so many words. False if the recording has ended: put nothing then. */

@@ -45,6 +45,11 @@ void runtime_note_start(void)
     has_started = true;
 }
 
+bool runtime_has_started(void)
+{
+    return has_started;
+}
+
 /* ---- What its functions do ---- */
 
 /* Several are here since the function that really asks for memory is static, or a tail call. */

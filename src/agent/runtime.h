@@ -30,6 +30,7 @@ bool runtime_is_native(void);
 
 /* To be called once the runtime has set itself up. */
 void runtime_note_start(void);
+bool runtime_has_started(void);
 
 enum function_role {
     FUNCTION_PLAIN,

@@ -137,6 +137,10 @@ static bool judge_amount(struct verdicts *verdicts, struct query query, enum bud
     const struct profile *profile = engine_profile(verdicts->alone);
     if (profile->traits.watches_process && !profile->traits.runs_ocaml)
         role = kind == BUDGET_PEAK ? ROLE_NATIVE_BYTES : ROLE_NATIVE_ALLOCATED_BYTES;
+    bool asks_for_holders = query.metric && metric_role_named(query.metric) == ROLE_HELD_BYTES;
+    if (kind == BUDGET_PEAK && profile->traits.has_holders &&
+        (asks_for_holders || !profile_metric_in_role(profile, role)))
+        role = ROLE_HELD_BYTES;
     if (profile->traits.watches_process && !profile_metric_in_role(profile, role))
         return error_request(err, "%s needs %s, which this recording did not sample: use --max-rss",
                              kind == BUDGET_PEAK ? "--max-peak" : "--max-allocated",
@@ -148,7 +152,8 @@ static bool judge_amount(struct verdicts *verdicts, struct query query, enum bud
     if (!measure(verdicts->alone, &query, verdict, err))
         return false;
     decide(verdict);
-    bool is_partial = profile->traits.runs_ocaml && !footprint_live_metric(profile);
+    bool is_partial =
+        profile->traits.runs_ocaml && !footprint_live_metric(profile) && role != ROLE_HELD_BYTES;
     if (is_partial && !verdict->undecided && !verdict->is_exceeded)
         verdict->undecided = UNDECIDED_CUT_SHORT;
     return find_blame(verdicts->alone, query, verdict, err);

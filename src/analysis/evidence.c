@@ -26,7 +26,7 @@ static bool look_for_selected(void *context, const struct block *block)
 
 static bool selects_anything(const struct side *side, bool *selects, struct error *err)
 {
-    if (side->profile->traits.has_blocks) {
+    if (side->profile->traits.has_blocks && side->metric->tree == MAIN_TREE) {
         struct block_search search = {side, false};
         bool ok = scan_blocks(side->profile, EVERY_BLOCK, look_for_selected, &search, err);
         *selects = search.is_found;
@@ -60,7 +60,7 @@ bool evidence_find_lack(const struct side *side, enum undecided *lack, struct er
 {
     struct profile *profile = side->profile;
     bool has_samples = true;
-    if (profile->traits.has_blocks &&
+    if (profile->traits.has_blocks && side->metric->tree == MAIN_TREE &&
         !evidence_has_samples(profile, -1, INT64_MAX, FEW_SAMPLES, &has_samples, err))
         return false;
     bool selects;

@@ -9,6 +9,7 @@
  *     shape.c        says whether such a curve keeps growing (steady.c, batches.c, troughs.c)
  *     finding.c      weighs that against the collections and the phases (mortality.c, doubling.c)
  *     blame.c        chooses the sets and their lines (callers.c, meeting.c)
+ *     keepers.c      asks the heap snapshots what holds their blocks, and whether anything does
  *     suspects.c     ranks and describes those that leak
  *     verdict.c      accounts for the growth of one kind of memory
  *     cause.c        accounts for the growth of a recorded process's size
@@ -16,6 +17,7 @@
 #include "analysis/leaks.h"
 
 #include "analysis/leaks/cause.h"
+#include "analysis/leaks/clock.h"
 #include "model/instants.h"
 
 struct trial {
@@ -40,6 +42,7 @@ static void free_suspect(struct suspect *suspect)
 {
     free(suspect->spark);
     free(suspect->stack);
+    free(suspect->keepers);
 }
 
 /* Moves the part's suspects over. False when memory runs out. */
@@ -77,6 +80,9 @@ static void merge_accounts(struct leaks *leaks, const struct leaks *part)
         leaks->is_partly_inferred = true;
         leaks->confirmed_time = part->confirmed_time;
     }
+    if (part->garbage_bytes > leaks->garbage_bytes)
+        leaks->garbage_line = part->garbage_line;
+    leaks->garbage_bytes += part->garbage_bytes;
     if (!leaks->undecided)
         leaks->undecided = part->undecided;
 }
@@ -139,6 +145,9 @@ static bool hear_all(struct trial *trial, struct leaks *leaks, struct error *err
     const struct profile *profile = trial->profile;
     if (footprint_live_metric(profile) && !hear(trial, &trial->plan, REALM_HEAP, leaks, err))
         return false;
+    if (leaks->metric->role == ROLE_HELD_BYTES &&
+        !hear(trial, &trial->plan, REALM_HELD, leaks, err))
+        return false;
     const struct metric *native = profile_metric_in_role(profile, ROLE_NATIVE_BYTES);
     if (!native)
         return true;
@@ -147,6 +156,7 @@ static bool hear_all(struct trial *trial, struct leaks *leaks, struct error *err
 
     struct query query = trial->plan.query;
     query.metric = native->name;
+    query.by = BY_LINE;
     struct plan plan;
     bool ok = plan_open(&plan, trial->plan.engine, &query, PLAN_NO_BASE, err);
     if (ok)
@@ -162,9 +172,10 @@ static void weigh_blind_spots(const struct profile *profile, struct leaks *leaks
 {
     bool says_little = !leaks->undecided || leaks->undecided == UNDECIDED_NEARLY_EMPTY ||
                        leaks->undecided == UNDECIDED_FEW_SAMPLES;
-    if (!profile->traits.has_blocks)
+    bool knows_heap = footprint_live_metric(profile) || leaks->metric->role == ROLE_HELD_BYTES;
+    if (!profile->traits.has_blocks && !knows_heap)
         leaks->undecided = UNDECIDED_ONLY_SIZE;
-    else if (says_little && profile->traits.runs_ocaml && !footprint_live_metric(profile))
+    else if (says_little && profile->traits.runs_ocaml && !knows_heap)
         leaks->undecided = UNDECIDED_HEAP_NOT_SAMPLED;
     else if (says_little && leaks->process.grows_outside)
         leaks->undecided = UNDECIDED_OUTSIDE;
@@ -196,24 +207,38 @@ static bool judge_process(struct trial *trial, struct leaks *leaks, struct error
 
 bool leaks_can_judge(const struct profile *profile)
 {
-    return profile->traits.watches_process || profile_metric_in_role(profile, ROLE_LIVE_BYTES);
+    return profile->traits.watches_process || profile->traits.has_holders ||
+           profile_metric_in_role(profile, ROLE_LIVE_BYTES);
+}
+
+/* Samples say which lines grow, and so are preferred. Without them, holders stand in for OCaml's
+ * heap if there are enough snapshots, or nothing else. */
+static const struct metric *choose_metric(const struct profile *profile)
+{
+    const struct metric *live = footprint_live_metric(profile);
+    if (live || !profile->traits.has_holders)
+        return live ? live : &profile->metrics[0];
+    const struct counter *taken = profile_counter_in_role(profile, COUNTER_HEAP_SNAPSHOTS);
+    bool has_enough =
+        taken->values.count > 0 && taken->values.items[taken->values.count - 1] >= LEAST_POINTS;
+    if (has_enough || !profile->traits.has_blocks)
+        return profile_metric_in_role(profile, ROLE_HELD_BYTES);
+    return &profile->metrics[0];
 }
 
 bool query_leaks(struct engine *engine, const struct query *query, struct leaks *leaks,
                  struct error *err)
 {
     struct profile *profile = engine_profile(engine);
-    *leaks = (struct leaks){.metric = footprint_live_metric(profile)};
+    *leaks = (struct leaks){.metric = choose_metric(profile)};
     if (!leaks_can_judge(profile))
         return error_request(err, "leaks are found in live bytes, which a %s profile does not have",
                              profile->format);
-    if (!leaks->metric)
-        leaks->metric = &profile->metrics[0];
 
     struct query by_own_line = *query;
     by_own_line.metric = leaks->metric->name;
     by_own_line.at = (struct moment){.kind = MOMENT_END};
-    by_own_line.by = BY_LINE;
+    by_own_line.by = leaks->metric->role == ROLE_HELD_BYTES ? BY_FUNCTION : BY_LINE;
     by_own_line.user_code = true;
     by_own_line.inverted = false;
     by_own_line.path = (text_list){0};

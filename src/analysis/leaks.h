@@ -24,9 +24,18 @@ struct suspect_frame {
     bool is_library; /* or otherwise hidden from the user's own code */
 };
 
+/* A root that holds some of a suspect's blocks, at the heap snapshot that has most of them. */
+struct keeper {
+    const char *name, *file;
+    int32_t line;
+    int64_t bytes;
+    const char *steps[HOLDER_DEPTH_LIMIT]; /* of the path below it that holds most */
+    size_t step_count;
+};
+
 struct suspect {
-    const struct metric *metric; /* live bytes, or native bytes */
-    const struct group *group;   /* a line of the user's code */
+    const struct metric *metric; /* live, native or held bytes */
+    const struct group *group;   /* a line of the user's code; for held bytes, a root */
     /* Whether it is the innermost such line of all its stacks. Its key is then a path in a query by
      * line under --user-code. Otherwise it is a caller of the lines that allocate. */
     bool is_innermost;
@@ -41,6 +50,9 @@ struct suspect {
     size_t spark_count;
     struct suspect_frame *stack; /* the one that holds most: innermost first, nothing hidden */
     size_t depth;
+    bool knows_keepers;     /* the profile has heap snapshots */
+    struct keeper *keepers; /* largest first */
+    size_t keeper_count;
 };
 
 /* What can make a process grow. */
@@ -88,6 +100,10 @@ struct leaks {
     const struct group *doubted; /* the line with most growth that could not be judged; or NULL */
     int64_t doubted_bytes;
     enum undecided doubt; /* why not */
+
+    /* Growth that a heap snapshot showed to be garbage, and the line that has most; or NULL. */
+    int64_t garbage_bytes;
+    const struct group *garbage_line;
 
     /* Whether a good part of the worst suspect is younger than the last major collection. */
     bool is_partly_inferred;

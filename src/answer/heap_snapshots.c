@@ -37,6 +37,9 @@ bool heap_snapshots_check(const struct profile *profile, struct error *err)
 {
     if (profile->traits.has_holders)
         return true;
+    const char *reason = profile_property(profile, PROPERTY_NO_SNAPSHOTS);
+    if (reason)
+        return error_request(err, "heap snapshots were %s", reason);
     if (profile->traits.watches_process)
         return error_request(err, "this recording has no heap snapshot; they are taken of native "
                                   "programs of OCaml 4.12 to 5.3, unless --no-holders is given");

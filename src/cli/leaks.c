@@ -8,10 +8,21 @@
 #include "cli/command.h"
 #include "cli/place.h"
 #include "present/folding.h"
+#include "present/holder_words.h"
 #include "present/leak_words.h"
 
 #define ROWS_SHOWN 10
 #define INDENT "   "
+
+/* Prints nothing for an empty text. */
+static void print_line(const char *indent, const char *text)
+{
+    if (!text[0])
+        return;
+    fputs(indent, stdout);
+    text_print(stdout, text);
+    putchar('\n');
+}
 
 static void print_growth(const struct profile *profile, const struct suspect *suspect)
 {
@@ -64,11 +75,18 @@ static bool print_suspects(const struct profile *profile, const struct leaks *le
             return error_memory(err);
         }
         printf("\n%zu. ", i + 1);
-        place_print(suspect->group, suspect->group->function);
+        const struct group *group = suspect->group;
+        bool is_root = suspect->metric->role == ROLE_HELD_BYTES;
+        if (is_root)
+            print_line("", describe_holder(group->name, group->file, group->line).text);
+        else
+            place_print(group, group->function);
         print_growth(profile, suspect);
+        print_line(INDENT, describe_keepers(suspect).text);
         printf(INDENT "%s\n", buffer_text(&spark));
         buffer_free(&spark);
-        is_shortened |= print_stack(suspect, whole);
+        if (!is_root)
+            is_shortened |= print_stack(suspect, whole);
     }
     putchar('\n');
     if (leaks->count < leaks->available)
@@ -122,7 +140,9 @@ const struct command leaks_command = {
         "and lists the lines of your own code that keep growing, worst first, each with "
         "its growth, its shape and its main stack. Start-up data, full caches, sawteeth, "
         "phases, garbage and sampling noise are not accused. In a recording it judges native "
-        "memory too, and says what the growth of the process is made of. --from and --to narrow "
+        "memory too, says what the growth of the process is made of, and names what holds each "
+        "suspect. On a series of heap snapshots it names the holders that grow. --from and --to "
+        "narrow "
         "the stretch of time that is judged.",
     .example = "profview leaks app.4100.profview\n"
                "profview leaks -e foo.exe spacetime-1234",

@@ -3,9 +3,11 @@
 
 #include "cli/serve.h"
 
-static const char *const program_options[] = {"sample-rate", "no-ocaml", NULL};
-static const char *const probe_options[] = {
-    "rate", "reset", "core0-only", "duration", "pico-reset", "pico-bootloader", NULL};
+static const char *const program_options[] = {"sample-rate", "no-ocaml",   "pid",
+                                              "every",       "no-holders", NULL};
+static const char *const sampler_options[] = {"sample-rate", "no-ocaml", NULL};
+static const char *const probe_options[] = {"rate",       "reset",           "core0-only",
+                                            "pico-reset", "pico-bootloader", NULL};
 
 /* NULL if none of them was given. */
 static const char *first_given(const struct arguments *arguments, const char *const *names)
@@ -31,9 +33,23 @@ static bool run_record(struct arguments *arguments, struct error *err)
         return error_usage(err, "--%s needs the probe's port, such as --pico /dev/ttyACM0%s",
                            misplaced,
                            misplaced == probe_options[0] ? "; a program takes --sample-rate" : "");
+    if (arguments_value(arguments, "pid")) {
+        misplaced = first_given(arguments, sampler_options);
+        if (misplaced)
+            return error_usage(err,
+                               "--%s is for a program that record starts: nothing is sampled "
+                               "with --pid",
+                               misplaced);
+        if (arguments->operand_count > 0)
+            return error_usage(err, "record takes a program or --pid, and not both");
+        return record_program(arguments, err);
+    }
+    if (arguments_value(arguments, "duration"))
+        return error_usage(err, "--duration needs --pid, or the probe's port, such as --pico "
+                                "/dev/ttyACM0");
     if (arguments->operand_count == 0)
-        return error_usage(err, "record needs a program, as in `profview record -- ./app`, or the "
-                                "probe's port, such as --pico /dev/ttyACM0");
+        return error_usage(err, "record needs a program, as in `profview record -- ./app`; or "
+                                "--pid; or the probe's port, such as --pico /dev/ttyACM0");
     return record_program(arguments, err);
 }
 
@@ -41,13 +57,16 @@ static const struct command_option options[] = {
     {"output", 'o', "FILE", "save it here (default: PROGRAM.PID.profview, or " DEFAULT_CAPTURE ")"},
     {"sample-rate", 0, "R", "samples for each word allocated (default: " DEFAULT_SAMPLE_RATE ")"},
     {"no-ocaml", 0, NULL, "leave OCaml's sampler off, and record malloc and the sizes"},
+    {"every", 0, "TIME", "take a heap snapshot this often (default: as the heap grows)"},
+    {"no-holders", 0, NULL, "take no heap snapshots"},
+    {"pid", 0, "PID", "watch this running process: its size, and heap snapshots"},
+    {"duration", 0, "TIME", "with --pid or --pico: stop after this long (default: at Ctrl-C)"},
     {"serve", 0, NULL, "show it on the page: a program while it runs, a capture afterwards"},
     SERVE_OPTIONS,
     {"pico", 0, "DEVICE", "sample an RP2040, through the first of the probe's serial ports"},
     {"rate", 0, "HZ", "probe: samples a second on each core (default: " DEFAULT_PROBE_RATE ")"},
     {"reset", 0, NULL, "probe: restart the target, to profile it from its start"},
     {"core0-only", 0, NULL, "probe: leave core 1 alone"},
-    {"duration", 0, "S", "probe: stop after this many seconds (default: at Ctrl-C)"},
     {"pico-reset", 0, NULL, "probe: the same as --reset"},
     {"pico-bootloader", 0, "ELF", "probe: the boot ROM's symbols"},
     {0},
@@ -59,13 +78,17 @@ const struct command record_command = {
     .summary = "run a program and record its memory, or sample an RP2040",
     .description =
         "Runs a program as it is, and records its OCaml allocations, its malloc and its size. "
+        "It takes snapshots of OCaml's heap for `holders`: as that grows, at the end, and when "
+        "record gets SIGURG. "
         "Each child that it forks or executes gets a file of its own. The program keeps its "
-        "input, output and signals, and record exits with its status. With --pico, it samples "
+        "input, output and signals, and record exits with its status. With --pid, it watches a "
+        "process that is running already. With --pico, it samples "
         "both cores of an RP2040 through a probe instead, until Ctrl-C, the end of --duration or "
         "unplugging. That capture holds only addresses: give the firmware with -e to the commands "
         "that read it.",
     .example = "profview record -- ./app --port 9000\n"
                "profview record --serve -- dune exec ./bin/main.exe\n"
+               "profview record --pid 4100 --every 30s\n"
                "profview record --pico /dev/ttyACM0 --duration 10 --serve firmware.elf",
     .most_operands = SIZE_MAX,
     .shared_options = OPTIONS_SOURCES,

@@ -1,5 +1,5 @@
-/* profview record -- PROGRAM. All that it prints goes to standard error, since standard output is
- * the program's. */
+/* profview record -- PROGRAM, and record --pid. All that it prints goes to standard error, since
+ * standard output is the program's. */
 #include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -20,6 +20,10 @@
 #define AGENT "libprofview-agent.so"
 #define LISTED_FILES 20
 
+/* In seconds. */
+#define SHORTEST_PERIOD 0.001
+#define LONGEST_TIME 1e9
+
 /* ---- Options ---- */
 
 static bool find_agent(char path[PATH_MAX], struct error *err)
@@ -29,6 +33,32 @@ static bool find_agent(char path[PATH_MAX], struct error *err)
         return true;
     return error_set(err,
                      "the recorder's library is not installed: " AGENT " is not in " PKGLIBDIR);
+}
+
+/* Leaves the seconds as they are if the option was not given. */
+static bool read_time(const struct arguments *arguments, const char *name, double least,
+                      double *seconds, struct error *err)
+{
+    const char *given = arguments_value(arguments, name);
+    if (!given ||
+        (units_parse_time(given, seconds) && *seconds >= least && *seconds <= LONGEST_TIME))
+        return true;
+    return error_usage(err, "--%s takes a time such as 500ms, 30s or 5min, not \"%s\"", name,
+                       given);
+}
+
+static bool read_snapshot_options(const struct arguments *arguments,
+                                  struct recorder_options *options, struct error *err)
+{
+    options->takes_snapshots = !arguments_value(arguments, "no-holders");
+    options->duration = -1;
+    if (!options->takes_snapshots && arguments_value(arguments, "every"))
+        return error_usage(err, "--every is for heap snapshots, which --no-holders turns off");
+    const char *pid = arguments_value(arguments, "pid");
+    if (pid && !command_parse_pid(pid, &options->pid, err))
+        return false;
+    return read_time(arguments, "every", SHORTEST_PERIOD, &options->snapshot_period, err) &&
+           read_time(arguments, "duration", 0, &options->duration, err);
 }
 
 static bool read_options(const struct arguments *arguments, struct recorder_options *options,
@@ -46,12 +76,14 @@ static bool read_options(const struct arguments *arguments, struct recorder_opti
     options->rate = strtod(rate, &end);
     if (*end || !(options->rate >= RECORDING_LEAST_RATE && options->rate <= 1))
         return error_usage(err, "--sample-rate takes a number from 1e-9 to 1, not \"%s\"", rate);
+    if (!read_snapshot_options(arguments, options, err))
+        return false;
 
     if (!options->output)
         return true;
     if (strcmp(options->output, "-") == 0 || !options->output[0])
         return error_usage(err, "-o needs the name of a file: standard output is the program's");
-    if (output_is_input(options->output, options->command[0]))
+    if (!options->pid && output_is_input(options->output, options->command[0]))
         return error_set(err, "%s: the output is also the program; choose another with -o",
                          options->output);
     return true;
@@ -180,9 +212,15 @@ static void show_file(struct serving *serving, struct arguments *arguments, cons
 static void record_to_the_end(struct recorder *recorder, struct serving *serving,
                               struct arguments *arguments)
 {
+    bool is_attached = arguments_value(arguments, "pid");
     for (;;) {
         switch (recorder_wait(recorder)) {
         case RECORDER_NEW_FILE:
+            if (is_attached && !arguments_value(arguments, "duration")) {
+                fputs("profview: recording until Ctrl-C, into ", stderr);
+                text_print(stderr, recorder_root_path(recorder));
+                fputc('\n', stderr);
+            }
             if (serving)
                 show_file(serving, arguments, recorder_root_path(recorder));
             break;
@@ -194,8 +232,8 @@ static void record_to_the_end(struct recorder *recorder, struct serving *serving
             print_files(recorder_settle(recorder), !serving);
             if (!serving || !serving->server)
                 return;
-            fprintf(stderr, "profview: the program has ended; %s stays until Ctrl-C\n",
-                    serving->listener.url);
+            fprintf(stderr, "profview: the %s has ended; %s stays until Ctrl-C\n",
+                    is_attached ? "recording" : "program", serving->listener.url);
             break;
         case RECORDER_TOLD_TO_END:
             return;
@@ -207,7 +245,7 @@ bool record_program(struct arguments *arguments, struct error *err)
 {
     struct recorder_options options;
     char agent[PATH_MAX];
-    if (!read_options(arguments, &options, err) || !find_agent(agent, err))
+    if (!read_options(arguments, &options, err) || (!options.pid && !find_agent(agent, err)))
         return false;
     options.agent = agent;
     bool serves = arguments_value(arguments, "serve");

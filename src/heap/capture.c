@@ -170,6 +170,8 @@ static bool take(struct attempt *attempt)
 
     int64_t patience = capture->patience * MILLISECOND;
     for (int64_t start = now(); now() - start <= patience;) {
+        if (capture->tend)
+            capture->tend(capture->context);
         if (!dump_word(dump, attempt->inspector->signs.flag)) {
             size_t wakings = attempt->wakings;
             capture->time = now();

@@ -11,8 +11,8 @@ struct capture {
      * is taken to be where the signal found it. */
     uint64_t signal_context;
 
-    /* Unless it is NULL, this is called every few milliseconds while the process is paused, and at
-     * least once. It runs on another thread, while the caller's waits. */
+    /* Unless it is NULL, this is called every few milliseconds, and last while the process is still
+     * paused. It runs on another thread, while the caller's waits. */
     void (*tend)(void *context);
     void *context;
 

@@ -23,9 +23,13 @@ struct analysis {
 bool inspector_prepare(struct inspector *inspector, const struct dump *dump,
                        const struct file_places *places, struct error *err)
 {
-    if (!program_update(&inspector->program, dump, places, err))
-        return false;
-    return inspector->signs.flag ||
+    if (program_is_replaced(&inspector->program, dump)) {
+        struct glossary empty = {.folders = inspector->glossary.folders,
+                                 .folder_count = inspector->glossary.folder_count};
+        inspector_free(inspector);
+        inspector->glossary = empty;
+    }
+    return program_update(&inspector->program, dump, places, err) &&
            collector_find_signs(&inspector->signs, &inspector->program, dump, err);
 }
 

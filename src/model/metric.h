@@ -76,6 +76,11 @@ struct metric {
     int64_t final;        /* the scaled total at the end; likewise */
 };
 
+static inline bool metric_is_of_holders(const struct metric *metric)
+{
+    return metric->role >= ROLE_HELD_BYTES && metric->role <= ROLE_HELD_ELEMENTS;
+}
+
 enum counter_role {
     COUNTER_PLAIN,
     COUNTER_HEAP_SIZE,    /* of the heap that holds the live bytes, free space included */

@@ -65,6 +65,9 @@ struct span {
  * Its functions had returned by then. */
 #define PROPERTY_EXIT_SNAPSHOT "last_heap_snapshot"
 
+/* The key of one that says why a recording of an OCaml program has none. */
+#define PROPERTY_NO_SNAPSHOTS "heap_snapshots"
+
 /* A fact for `info`. The key is a JSON key: "executable", "sample_rate". */
 struct property {
     const char *key, *value;
@@ -192,6 +195,12 @@ const struct metric *profile_find_metric(const struct profile *profile, const ch
 const struct metric *profile_metric_in_role(const struct profile *profile, enum metric_role role);
 const struct counter *profile_counter_in_role(const struct profile *profile,
                                               enum counter_role role);
+
+/* Whether the metric's values come from samples. Those of heap snapshots are exact. */
+static inline bool profile_estimates(const struct profile *profile, const struct metric *metric)
+{
+    return profile->sample_rate > 0 && !metric_is_of_holders(metric);
+}
 
 bool profile_add_property(struct profile *profile, const char *key, bool is_json, struct error *err,
                           const char *format, ...) PRINTF_LIKE(5, 6);

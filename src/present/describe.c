@@ -53,7 +53,7 @@ struct sentence describe_summary(const struct profile *profile, const struct sum
                         units_amount(summary->old_total + summary->total, unit).text);
     else
         sentence_append(&sentence, ": %s", units_amount(summary->total, unit).text);
-    if (profile->sample_rate)
+    if (profile_estimates(profile, summary->metric))
         sentence_append(&sentence, " (estimated, at a sample rate of %g)", profile->sample_rate);
     return sentence;
 }
@@ -137,6 +137,10 @@ const char *describe_undecided(enum undecided undecided)
         return "no native memory was seen to leak, but OCaml's heap was not sampled";
     case UNDECIDED_OUTSIDE:
         return "the process keeps growing in memory that was not sampled";
+    case UNDECIDED_FEW_HEAP_SNAPSHOTS:
+        return "there are too few heap snapshots to tell a leak from a step";
+    case UNDECIDED_IDLE:
+        return "the process did next to no work while it was watched";
     case DECIDED:
         break;
     }

@@ -5,9 +5,12 @@
 #include <string.h>
 
 #include "analysis/leaks/cycles.h"
+#include "base/text.h"
 #include "present/growth_words.h"
+#include "present/holder_words.h"
 
 #define SHORT_TRACE 0.5 /* seconds */
+#define STEPS_SHOWN 4
 
 const char *const verdict_names[3] = {"undecided", "clean", "leak"};
 const char *const shape_names[5] = {"steady", "late", "stopped", "batches", "released"};
@@ -38,6 +41,16 @@ static bool grew_by_waste(const struct leaks *leaks)
            cause == CAUSE_FREED;
 }
 
+static const char *name_suspects(const struct leaks *leaks)
+{
+    size_t holders = 0;
+    for (size_t i = 0; i < leaks->count; i++)
+        holders += leaks->suspects[i].metric->role == ROLE_HELD_BYTES;
+    if (holders == 0)
+        return "line";
+    return holders == leaks->count ? "holder" : "place";
+}
+
 static void write_headline(const struct leaks *leaks, struct leak_words *words)
 {
     struct sentence *out = &words->headline;
@@ -54,9 +67,9 @@ static void write_headline(const struct leaks *leaks, struct leak_words *words)
     else if (leaks->verdict == VERDICT_CLEAN)
         sentence_append(out, "No suspects: nothing keeps growing");
     else if (leaks->available == 1)
-        sentence_append(out, "Leak: 1 line keeps growing");
+        sentence_append(out, "Leak: 1 %s keeps growing", name_suspects(leaks));
     else
-        sentence_append(out, "Leak: %zu lines keep growing", leaks->available);
+        sentence_append(out, "Leak: %zu %ss keep growing", leaks->available, name_suspects(leaks));
 }
 
 static void write_summary(const struct profile *profile, const struct leaks *leaks,
@@ -158,6 +171,16 @@ static void write_next_step(const struct profile *profile, const struct leaks *l
     case UNDECIDED_OUTSIDE:
         sentence_append(out, "`profview info` shows the parts of its size over time.");
         break;
+    case UNDECIDED_FEW_HEAP_SNAPSHOTS:
+        sentence_append(
+            out,
+            "A verdict needs %d or more while the program is at work, as from `profview record "
+            "--pid PID --every 30s`. `profview holders` shows what the heap has.",
+            LEAST_POINTS);
+        break;
+    case UNDECIDED_IDLE:
+        sentence_append(out, "Record again while it is under load.");
+        break;
     case DECIDED:
         break;
     }
@@ -184,6 +207,10 @@ static void write_limits(const struct profile *profile, const struct leaks *leak
     sentence_append(note,
                     "The verdict is clean for leaks of %s or more. A smaller one would not show",
                     bytes(leaks->smallest_visible_bytes).text);
+    if (leaks->metric->role == ROLE_HELD_BYTES && profile->traits.has_blocks) {
+        sentence_append(note, " in OCaml's heap.");
+        return;
+    }
     if (!profile->traits.has_blocks) {
         sentence_append(note, ".");
         sentence_append(
@@ -251,7 +278,7 @@ static void write_process_notes(const struct profile *profile, const struct leak
         sentence_append(add_note(words), "A leak cannot be ruled out, since %s.",
                         describe_undecided(leaks->undecided));
     if (leaks->verdict == VERDICT_LEAK && profile->traits.runs_ocaml &&
-        !footprint_live_metric(profile))
+        !footprint_live_metric(profile) && leaks->metric->role != ROLE_HELD_BYTES)
         sentence_append(add_note(words), "OCaml's heap was not sampled, and may leak too.");
     const char *children = profile_property(profile, "children");
     if (children && strcmp(children, "1") == 0)
@@ -282,6 +309,12 @@ void describe_leaks(const struct profile *profile, const struct leaks *leaks,
     else if (leaks->verdict == VERDICT_LEAK &&
              leaks->unexplained_bytes >= leaks->smallest_visible_bytes)
         write_next_step(profile, leaks, UNDECIDED_UNEXPLAINED, add_note(words));
+    if (leaks->garbage_line)
+        sentence_append(
+            add_note(words),
+            "A heap snapshot shows that %s, most of it from %.150s, is garbage which the "
+            "collector had not yet freed. It is no suspect.",
+            bytes(leaks->garbage_bytes).text, leaks->garbage_line->name);
     if (leaks->verdict == VERDICT_CLEAN)
         write_limits(profile, leaks, words);
     if (leaks->rests_on_presumption)
@@ -305,6 +338,43 @@ void describe_leaks(const struct profile *profile, const struct leaks *leaks,
         sentence_append(add_note(words),
                         "The trace lasts only %s. Did the program run for longer? %s",
                         describe_time(profile, profile->duration).text, why_empty);
+}
+
+struct sentence describe_keepers(const struct suspect *suspect)
+{
+    struct sentence out = {""};
+    bool is_root = suspect->metric->role == ROLE_HELD_BYTES;
+    bool is_known_to_heap = suspect->metric->role != ROLE_NATIVE_BYTES || suspect->is_bigarray;
+    if (suspect->knows_keepers && suspect->keeper_count == 0 && is_known_to_heap && !is_root)
+        sentence_append(&out,
+                        "no heap snapshot has caught it while it was held; record with --every");
+    if (suspect->keeper_count == 0)
+        return out;
+
+    const struct keeper *keeper = &suspect->keepers[0];
+    bool is_shared = !keeper->file && keeper->name && text_starts_with(keeper->name, "shared by ");
+    if (!is_root)
+        sentence_append(&out, "%s%.250s", is_shared ? "" : "held by ",
+                        describe_holder(keeper->name, keeper->file, keeper->line).text);
+    for (size_t i = 0; i < keeper->step_count && i < STEPS_SHOWN; i++) {
+        const char *start = is_root ? "through " : ", through ";
+        sentence_append(&out, "%s%.80s", i ? " > " : start,
+                        keeper->steps[i] ? keeper->steps[i] : "?");
+    }
+    if (keeper->step_count > STEPS_SHOWN)
+        sentence_append(&out, " > ...");
+    if (suspect->keeper_count == 1)
+        return out;
+    int64_t rest = 0;
+    for (size_t i = 1; i < suspect->keeper_count; i++)
+        rest += suspect->keepers[i].bytes;
+    if (suspect->keeper_count == 2)
+        sentence_append(&out, "; also %s in %.100s", bytes(rest).text,
+                        suspect->keepers[1].name ? suspect->keepers[1].name : "?");
+    else
+        sentence_append(&out, "; also %s in %zu other roots", bytes(rest).text,
+                        suspect->keeper_count - 1);
+    return out;
 }
 
 struct sentence describe_suspect(const struct suspect *suspect)

@@ -5,7 +5,7 @@
 #include "analysis/leaks.h"
 #include "present/describe.h"
 
-#define MOST_LEAK_NOTES 16
+#define MOST_LEAK_NOTES 20
 
 extern const char *const verdict_names[3]; /* by enum leak_verdict: "clean" */
 extern const char *const shape_names[5];   /* by enum leak_shape: "late" */
@@ -21,6 +21,10 @@ struct leak_words {
 
 void describe_leaks(const struct profile *profile, const struct leaks *leaks,
                     struct leak_words *words);
+
+/* "held by Events.subscribers (events.ml:2), through list > closure of Session.login"; empty if the
+ * profile has no heap snapshot. */
+struct sentence describe_keepers(const struct suspect *suspect);
 
 /* "starts late", or "grows steadily, on 120 lines that it calls". */
 struct sentence describe_suspect(const struct suspect *suspect);

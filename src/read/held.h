@@ -12,6 +12,7 @@
 #include "model/profile.h"
 
 #define UNREACHABLE_NAME "(unreachable)"
+#define OUTSIDE_DATA_NAME "data outside the heap" /* the step below a Bigarray */
 
 struct held_amounts {
     int64_t bytes, blocks, elements;

@@ -180,6 +180,45 @@ void encoder_moment(struct encoder *encoder, int64_t time, enum record_kind kind
     begin_at(encoder, kind, time);
 }
 
+/* ---- Heap snapshots ---- */
+
+void encoder_holder(struct encoder *encoder, uint32_t parent, const char *name, const char *file,
+                    int32_t line)
+{
+    packets_begin(&encoder->packets, RECORD_HOLDER);
+    put(encoder, parent);
+    packets_put_text(&encoder->packets, name);
+    packets_put_text(&encoder->packets, file ? file : "");
+    put(encoder, line);
+}
+
+void encoder_holding(struct encoder *encoder, uint32_t holder, struct held_amounts amounts)
+{
+    packets_begin(&encoder->packets, RECORD_HOLDING);
+    put(encoder, holder);
+    put(encoder, amounts.bytes);
+    put(encoder, amounts.blocks);
+    put(encoder, amounts.elements);
+}
+
+void encoder_held_samples(struct encoder *encoder, uint32_t holder, uint32_t node, uint64_t samples)
+{
+    packets_begin(&encoder->packets, RECORD_HELD_SAMPLES);
+    put(encoder, holder);
+    put_stack(encoder, node);
+    put(encoder, samples);
+}
+
+void encoder_heap_snapshot(struct encoder *encoder, int64_t time, const struct held_totals *totals)
+{
+    begin_at(encoder, RECORD_HEAP_SNAPSHOT, time);
+    put(encoder, totals->is_at_exit);
+    put(encoder, totals->reachable_bytes);
+    put(encoder, totals->unreachable_bytes);
+    put(encoder, totals->cpu_time);
+    put(encoder, totals->pause);
+}
+
 void encoder_free(struct encoder *encoder)
 {
     packets_free(&encoder->packets);

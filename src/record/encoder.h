@@ -3,6 +3,7 @@
 #ifndef RECORD_ENCODER_H
 #define RECORD_ENCODER_H
 
+#include "read/held.h"
 #include "record/catalog.h"
 #include "record/packets.h"
 
@@ -10,7 +11,8 @@ struct sampled_block {
     uint64_t id;     /* the agent's */
     uint64_t number; /* in the file */
     uint64_t size, samples;
-    uint32_t node; /* in the catalog */
+    uint64_t address; /* of a native block */
+    uint32_t node;    /* in the catalog */
     uint16_t domain;
     uint8_t heap; /* enum recorded_heap */
     bool is_promoted;
@@ -45,6 +47,15 @@ void encoder_allocation(struct encoder *encoder, int64_t time, const struct cata
 void encoder_fate(struct encoder *encoder, int64_t time, enum record_kind kind,
                   const struct sampled_block *block);
 void encoder_reading(struct encoder *encoder, int64_t time, const int64_t values[READING_VALUES]);
+
+/* Holders are numbered from 1, and 0 stands for none. The file may be NULL. The node is that of a
+ * block that has been written. */
+void encoder_holder(struct encoder *encoder, uint32_t parent, const char *name, const char *file,
+                    int32_t line);
+void encoder_holding(struct encoder *encoder, uint32_t holder, struct held_amounts amounts);
+void encoder_held_samples(struct encoder *encoder, uint32_t holder, uint32_t node,
+                          uint64_t samples);
+void encoder_heap_snapshot(struct encoder *encoder, int64_t time, const struct held_totals *totals);
 
 /* A record that has nothing but its time. */
 void encoder_moment(struct encoder *encoder, int64_t time, enum record_kind kind);

@@ -16,6 +16,7 @@ enum letter_kind {
     LETTER_OPENING,
     LETTER_MESSAGES, /* whole ones, from its channel */
     LETTER_READING,
+    LETTER_HEAP,
     LETTER_CLOSING,
 };
 
@@ -24,8 +25,10 @@ enum letter_kind {
 struct opening {
     pid_t pid;
     struct process_status status;
-    bool is_root;   /* the process that the recorder started */
-    bool has_agent; /* otherwise only its size is known */
+    bool is_root;       /* the process that the recorder started */
+    bool has_agent;     /* otherwise only its size is known */
+    bool is_attached;   /* it was running already */
+    bool has_heap_size; /* from its snapshots, as it has no agent */
     bool follows_exec;
     uint64_t forked_from, fork; /* see struct greeting */
     char name[NAME_MAX + 1];
@@ -45,6 +48,7 @@ enum ending {
     ENDING_AGENT_CAME, /* the subject only stood in until then */
     ENDING_ABANDONED,  /* by the agent */
     ENDING_LEFT,       /* by the recorder, while it still ran */
+    ENDING_DETACHED,   /* the same, but as the user had asked */
 };
 
 static inline bool ending_is_exec(enum ending ending)
@@ -63,7 +67,8 @@ struct letter {
     uint64_t serial;
     uint64_t time; /* in nanoseconds on the monotonic clock */
     size_t size;   /* of the content, in bytes */
-    /* A struct opening, the words of the messages, a struct observation or a struct closing. */
+    /* A struct opening, the words of the messages, a struct observation, a struct heap_copy or a
+     * struct closing. */
     uint64_t content[];
 };
 

@@ -25,6 +25,8 @@ struct recorder {
     int status;
     uint64_t end_time;
     bool has_children;
+    bool is_attached;
+    uint64_t deadline; /* for watching an attached process */
 
     /* What recorder_wait() has told. */
     const char *told_path;
@@ -65,6 +67,21 @@ static bool start_program(struct recorder *recorder, const struct recorder_optio
     return true;
 }
 
+static bool attach(struct recorder *recorder, const struct recorder_options *options,
+                   struct error *err)
+{
+    sigset_t before;
+    if (!relay_open(&recorder->relay, &before, err))
+        return false;
+    if (!watcher_attach(&recorder->watcher, options->pid, err))
+        return error_prefix(err, "process %d", (int)options->pid);
+    recorder->is_attached = true;
+    recorder->deadline = UINT64_MAX;
+    if (options->duration >= 0)
+        recorder->deadline = channel_clock() + (uint64_t)(options->duration * 1e9);
+    return true;
+}
+
 /* None of this may be passed on to the program, so it comes afterwards. */
 static void prepare_for_recording(void)
 {
@@ -102,9 +119,13 @@ struct recorder *recorder_start(const struct recorder_options *options, int *sta
         .rate = options->rate,
         .leaves_ocaml_alone = options->leaves_ocaml_alone,
         .secret = door_secret(&recorder->door),
+        .takes_snapshots = options->takes_snapshots,
+        .snapshot_period = (uint64_t)(options->snapshot_period * 1e9),
     };
     scribe_init(&recorder->scribe, options->output, recorder->directory, options->rate);
-    if (!start_program(recorder, options, status, err)) {
+    recorder->door.socket = -1;
+    if (!(options->pid ? attach(recorder, options, err)
+                       : start_program(recorder, options, status, err))) {
         free_recorder(recorder);
         return NULL;
     }
@@ -119,6 +140,8 @@ static void reap(struct recorder *recorder)
     int status;
     pid_t pid;
     while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
+        if (WIFSTOPPED(status)) /* for a heap snapshot that was given up */
+            continue;
         watcher_note_exit(&recorder->watcher, pid, status);
         if (pid == recorder->relay.witness)
             recorder->relay.witness = 0;
@@ -143,14 +166,24 @@ static void take_step(struct recorder *recorder)
         relay_pass_on(&recorder->relay);
         reap(recorder);
     }
+    if (recorder->relay.was_asked_for_snapshot)
+        watcher_request_snapshots(&recorder->watcher);
+    recorder->relay.was_asked_for_snapshot = false;
+    bool is_told = recorder->relay.was_interrupted || recorder->relay.was_told_to_end;
+    bool is_late = recorder->is_attached && channel_clock() >= recorder->deadline;
+    if (recorder->is_attached &&
+        (is_told || (is_late && watcher_catch_up(&recorder->watcher, recorder->deadline))))
+        watcher_leave_all(&recorder->watcher, ENDING_DETACHED);
     if (scribe_has_failed(&recorder->scribe)) {
         door_close(&recorder->door);
-        watcher_leave_all(&recorder->watcher);
+        watcher_leave_all(&recorder->watcher, ENDING_LEFT);
     }
 }
 
 static bool is_over(struct recorder *recorder)
 {
+    if (recorder->is_attached)
+        return recorder->watcher.subjects.count == 0;
     if (recorder->program)
         return false;
     if (scribe_has_failed(&recorder->scribe))
@@ -179,7 +212,8 @@ enum recorder_event recorder_wait(struct recorder *recorder)
         }
         if (is_ending) {
             recorder->has_told_end = true;
-            relay->was_interrupted = false; /* that Ctrl-C was for the program */
+            if (!recorder->is_attached)
+                relay->was_interrupted = false; /* that Ctrl-C was for the program */
             return RECORDER_ENDED;
         }
         if (recorder->has_told_end && (relay->was_interrupted || relay->was_told_to_end))
@@ -238,7 +272,7 @@ void recorder_finish(struct recorder *recorder)
         record_in_background(recorder);
     if (copy <= 0) {
         resume_scribe(recorder);
-        watcher_leave_all(&recorder->watcher);
+        watcher_leave_all(&recorder->watcher, ENDING_LEFT);
     }
     free_recorder(recorder);
 }

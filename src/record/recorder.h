@@ -1,4 +1,5 @@
-/* Runs a program and records it, with its children. docs/recording.md says what the user gets.
+/* Runs a program and records it, with its children, or watches one that is running.
+ * docs/recording.md says what the user gets.
  *
  *     program + agent -> channel -> watcher -> letters -> scribe -> transcript -> file
  *
@@ -11,11 +12,15 @@
 #include "record/shelf.h"
 
 struct recorder_options {
+    pid_t pid;            /* of a running process to watch, in place of the command; or 0 */
+    double duration;      /* for which to watch it, in seconds; negative for no limit */
     char *const *command; /* ends in NULL */
     const char *agent;    /* the library's absolute path */
     const char *output;   /* or NULL */
     double rate;
     bool leaves_ocaml_alone;
+    bool takes_snapshots;
+    double snapshot_period;        /* in seconds; or 0 */
     bool ignores_file_size_signal; /* as profview was started */
 };
 

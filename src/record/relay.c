@@ -20,6 +20,7 @@ bool relay_open(struct relay *relay, sigset_t *before, struct error *err)
     for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
         sigaddset(&signals, number);
     sigaddset(&signals, SIGCHLD);
+    sigaddset(&signals, SIGURG);
     sigprocmask(SIG_BLOCK, &signals, before);
 
     *relay = (struct relay){.witness_socket = -1};
@@ -90,7 +91,8 @@ static void pass_on(struct relay *relay, const struct signalfd_siginfo *info)
         relay->was_interrupted = true;
     else if (number == SIGINT || number == SIGTERM || number == SIGHUP)
         relay->was_told_to_end = true;
-    if (number == SIGCHLD || !relay->program)
+    relay->was_asked_for_snapshot |= number == SIGURG;
+    if (number == SIGCHLD || number == SIGURG || !relay->program)
         return;
 
     bool has_reached_program = went_to_group(relay, number) && getpgid(relay->program) == getpgrp();

@@ -18,6 +18,7 @@ struct relay {
     int witness_socket;
     /* Whether SIGINT, SIGTERM or SIGHUP has come: from the keyboard, or from anywhere else. */
     bool was_interrupted, was_told_to_end;
+    bool was_asked_for_snapshot; /* by SIGURG, which is profview's own */
 };
 
 /* Blocks the signals, and gives the mask from before. The process must have one thread. Close the

@@ -2,7 +2,10 @@
 
 #include <assert.h>
 
+#include "record/snapshots.h"
+
 #define BACKLOG_LIMIT (64 << 20)
+#define BACKLOG_BEHIND_HEAP (1 << 30) /* which keeps the scribe for seconds */
 
 void scribe_init(struct scribe *scribe, const char *output, const char *directory, double rate)
 {
@@ -19,6 +22,17 @@ static void note_failure(struct scribe *scribe, const struct error *failure)
         scribe->failure = *failure;
     scribe->has_failed = true;
     pthread_mutex_unlock(&scribe->lock);
+}
+
+static void drop_letter(struct scribe *scribe, struct letter *letter)
+{
+    if (letter->kind == LETTER_HEAP) {
+        heap_copy_free((struct heap_copy *)letter->content);
+        pthread_mutex_lock(&scribe->lock);
+        scribe->heaps--;
+        pthread_mutex_unlock(&scribe->lock);
+    }
+    free(letter);
 }
 
 /* ---- The thread ---- */
@@ -58,7 +72,7 @@ static void *run(void *context)
             note_failure(scribe, &failure);
         else if (shelf->volumes.count > volume_count)
             announce_file(scribe, &shelf->volumes.items[volume_count]);
-        free(letter);
+        drop_letter(scribe, letter);
     }
     struct error failure;
     if (!shelf_settle(shelf, &failure))
@@ -95,7 +109,7 @@ void scribe_free(struct scribe *scribe)
     while (scribe->first) {
         struct letter *letter = scribe->first;
         scribe->first = letter->next;
-        free(letter);
+        drop_letter(scribe, letter);
     }
     shelf_free(&scribe->shelf);
     pthread_cond_destroy(&scribe->has_news);
@@ -127,14 +141,23 @@ void scribe_post(struct scribe *scribe, struct letter *letter)
         scribe->first = letter;
     scribe->last = letter;
     scribe->backlog += sizeof *letter + letter->size;
+    scribe->heaps += letter->kind == LETTER_HEAP;
     pthread_cond_signal(&scribe->has_news);
     pthread_mutex_unlock(&scribe->lock);
+}
+
+bool scribe_has_heap(struct scribe *scribe)
+{
+    pthread_mutex_lock(&scribe->lock);
+    bool has_heap = scribe->heaps > 0;
+    pthread_mutex_unlock(&scribe->lock);
+    return has_heap;
 }
 
 bool scribe_is_behind(struct scribe *scribe)
 {
     pthread_mutex_lock(&scribe->lock);
-    bool is_behind = scribe->backlog > BACKLOG_LIMIT;
+    bool is_behind = scribe->backlog > (scribe->heaps ? BACKLOG_BEHIND_HEAP : BACKLOG_LIMIT);
     pthread_mutex_unlock(&scribe->lock);
     return is_behind;
 }

@@ -15,6 +15,7 @@ struct scribe {
     pthread_cond_t has_news;
     struct letter *first, *last;
     size_t backlog; /* in bytes */
+    size_t heaps;   /* letters with a copy of a heap, the one at hand included */
     bool must_stop;
     bool has_failed;
     struct error failure; /* the first */
@@ -36,6 +37,9 @@ void scribe_post(struct scribe *scribe, struct letter *letter);
 
 /* Whether so much is waiting that the programs had better wait too. */
 bool scribe_is_behind(struct scribe *scribe);
+
+/* Whether it has yet to finish with a copy of a heap. */
+bool scribe_has_heap(struct scribe *scribe);
 
 /* Whether a file could not be written. All recording then ends. */
 bool scribe_has_failed(struct scribe *scribe);

@@ -154,7 +154,7 @@ static bool close_draft(struct shelf *shelf, size_t index, enum ending ending, s
     return ok;
 }
 
-bool shelf_take(struct shelf *shelf, const struct letter *letter, struct error *err)
+bool shelf_take(struct shelf *shelf, struct letter *letter, struct error *err)
 {
     if (letter->kind == LETTER_OPENING)
         return open_draft(shelf, letter, err);
@@ -166,6 +166,10 @@ bool shelf_take(struct shelf *shelf, const struct letter *letter, struct error *
         return true;
 
     struct draft *draft = shelf->drafts.items[index];
+    /* Finding the holders can take seconds, in which the process may be killed or looked at. */
+    bool is_heap = letter->kind == LETTER_HEAP;
+    if (is_heap && draft->fd >= 0 && !flush(shelf, draft, err))
+        return false;
     if (!draft->has_failed && !transcript_take(&draft->transcript, letter, err)) {
         draft->has_failed = true;
         return false;
@@ -174,7 +178,7 @@ bool shelf_take(struct shelf *shelf, const struct letter *letter, struct error *
         return close_draft(shelf, index, letter_closing(letter).ending, err);
 
     bool is_large = draft->fd >= 0 && draft->transcript.encoder.packets.bytes.size > FLUSH_SIZE;
-    if (letter->time < draft->flush_time && !is_large)
+    if (letter->time < draft->flush_time && !is_large && !is_heap)
         return true;
     draft->flush_time = letter->time + FLUSH_PERIOD;
     return flush(shelf, draft, err);

@@ -26,7 +26,7 @@ struct shelf {
 };
 
 /* A failure is that of one file, and names it. */
-bool shelf_take(struct shelf *shelf, const struct letter *letter, struct error *err);
+bool shelf_take(struct shelf *shelf, struct letter *letter, struct error *err);
 
 /* Writes out all that is open, and brings the volumes up to date. */
 bool shelf_settle(struct shelf *shelf, struct error *err);

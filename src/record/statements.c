@@ -50,6 +50,8 @@ void statements_write_facts(struct encoder *encoder, const struct opening *openi
 
 const char *statements_find_lack(const struct opening *opening, unsigned abilities)
 {
+    if (opening->is_attached)
+        return NULL;
     if (!opening->has_agent)
         return "only the size of the process is recorded, since the recorder's library could not "
                "be loaded into it: it is statically linked or setuid, lost LD_PRELOAD, or failed "
@@ -83,6 +85,7 @@ void statements_describe_ending(struct buffer *out, const struct closing *closin
         break;
     case ENDING_ABANDONED:
     case ENDING_LEFT:
+    case ENDING_DETACHED:
         buffer_puts(out, "was still running");
         break;
     case ENDING_UNKNOWN:

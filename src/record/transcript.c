@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <stdio.h>
 
+#include "record/joining.h"
 #include "record/statements.h"
 
 #define BEQUEST_LIFE (UINT64_C(30) * 1000000000) /* after that, its fork must have failed */
@@ -159,6 +160,8 @@ static bool start(struct transcript *transcript, unsigned abilities, const char 
         parts |= RECORDS_MALLOC;
     if (abilities & READS_COLLECTOR)
         parts |= RECORDS_COLLECTOR;
+    if (transcript->opening.has_heap_size)
+        parts |= RECORDS_FROM_OUTSIDE;
     transcript->has_started = true;
     transcript->abilities = abilities;
     encoder_start(&transcript->encoder, parts, transcript->office->rate);
@@ -166,7 +169,7 @@ static bool start(struct transcript *transcript, unsigned abilities, const char 
                            abilities, version);
     /* A new program's collector has done nothing yet. That is not so of a forked child's. */
     const struct opening *opening = &transcript->opening;
-    if (opening->status.has_size && !opening->forked_from)
+    if (opening->status.has_size && !opening->forked_from && !opening->has_heap_size)
         write_reading(transcript, transcript->start_time, opening->status,
                       (uint64_t[GAUGE_COUNT]){0});
     return warn(transcript, statements_find_lack(&transcript->opening, abilities), err);
@@ -252,6 +255,7 @@ static bool take_allocation(struct transcript *transcript, struct message *messa
     block.size = message_take(message);
     block.samples = message_take(message);
     uint64_t domain = message_take(message);
+    block.address = message_take(message);
     block.domain = domain < UINT16_MAX ? domain : UINT16_MAX;
     block.node = take_stack(transcript, message, err);
     if (block.node == NO_NODE)
@@ -354,6 +358,49 @@ static bool take_messages(struct transcript *transcript, const struct letter *le
                 "the program overwrote the recorder's memory, so the recording ends early", err);
 }
 
+/* ---- Heap snapshots ---- */
+
+/* A program whose heap can never be read is no cause for a warning at every command. */
+static bool tell_of_failure(struct transcript *transcript, const struct heap_copy *copy,
+                            struct error *err)
+{
+    struct buffer text = {0};
+    buffer_printf(&text,
+                  copy->is_unsupported ? "not taken, since %s" : "a heap snapshot failed: %s",
+                  copy->failure.message);
+    bool ok = true;
+    if (!copy->is_unsupported)
+        ok = warn(transcript, buffer_text(&text), err);
+    else if (transcript->abilities & RUNS_OCAML)
+        encoder_fact(&transcript->encoder, PROPERTY_NO_SNAPSHOTS, buffer_text(&text));
+    buffer_free(&text);
+    return ok;
+}
+
+static bool take_heap(struct transcript *transcript, struct letter *letter, struct error *err)
+{
+    struct heap_copy *copy = (struct heap_copy *)letter->content;
+    struct holdings holdings = {0};
+    if (!copy->shared || !joining_begin_snapshot(transcript, copy, &holdings, &copy->failure)) {
+        holdings_free(&holdings);
+        return tell_of_failure(transcript, copy, err);
+    }
+
+    struct observation *seen = &transcript->latest;
+    if (!(transcript->abilities & RUNS_OCAML)) {
+        encoder_fact(&transcript->encoder, "ocaml", copy->shared->inspector.program.version->name);
+        seen->gauges[GAUGE_HEAP_BYTES] = holdings.heap_bytes;
+    }
+    write_reading(transcript, letter->time, copy->status, seen->gauges);
+    heap_records_end(&transcript->heap_records, &transcript->encoder,
+                     time_of(transcript, letter->time), &holdings.totals);
+    bool ok = true;
+    for (size_t i = 0; ok && i < holdings.warnings.count; i++)
+        ok = warn(transcript, names_text(&holdings.names, holdings.warnings.items[i]), err);
+    holdings_free(&holdings);
+    return ok;
+}
+
 /* ---- Letters ---- */
 
 static bool take_closing(struct transcript *transcript, const struct letter *letter,
@@ -396,7 +443,7 @@ bool transcript_open(struct transcript *transcript, struct office *office,
     return transcript->opening.has_agent || start(transcript, 0, "", err);
 }
 
-bool transcript_take(struct transcript *transcript, const struct letter *letter, struct error *err)
+bool transcript_take(struct transcript *transcript, struct letter *letter, struct error *err)
 {
     if (letter->kind == LETTER_MESSAGES)
         return take_messages(transcript, letter, err);
@@ -404,10 +451,15 @@ bool transcript_take(struct transcript *transcript, const struct letter *letter,
         return true;
     if (letter->kind == LETTER_CLOSING)
         return take_closing(transcript, letter, err);
+    if (letter->kind == LETTER_HEAP)
+        return transcript->is_unsound || take_heap(transcript, letter, err);
 
     assert(letter->kind == LETTER_READING);
     struct observation seen;
     memcpy(&seen, letter->content, sizeof seen);
+    if (!transcript->opening.has_agent)
+        seen.gauges[GAUGE_HEAP_BYTES] = transcript->latest.gauges[GAUGE_HEAP_BYTES];
+    transcript->latest = seen;
     if (!transcript->is_unsound)
         write_reading(transcript, letter->time, seen.status, seen.gauges);
     return true;
@@ -422,6 +474,7 @@ void transcript_free(struct transcript *transcript)
     array_free(&transcript->stack);
     array_free(&transcript->blocks);
     map_free(&transcript->place_of_id);
+    heap_records_free(&transcript->heap_records);
 }
 
 void office_free(struct office *office)

@@ -2,7 +2,7 @@
 #ifndef RECORD_TRANSCRIPT_H
 #define RECORD_TRANSCRIPT_H
 
-#include "record/encoder.h"
+#include "record/heap_records.h"
 #include "record/letter.h"
 
 typedef ARRAY(struct sampled_block) block_list;
@@ -46,6 +46,9 @@ struct transcript {
     block_list blocks;     /* those that are live */
     struct map place_of_id;
     bool has_cut_stacks;
+
+    struct heap_records heap_records;
+    struct observation latest; /* of the readings */
 };
 
 /* Starts a zeroed transcript. Free it even if this fails. */
@@ -53,7 +56,7 @@ bool transcript_open(struct transcript *transcript, struct office *office,
                      const struct letter *letter, struct error *err);
 
 /* Any later letter. */
-bool transcript_take(struct transcript *transcript, const struct letter *letter, struct error *err);
+bool transcript_take(struct transcript *transcript, struct letter *letter, struct error *err);
 void transcript_free(struct transcript *transcript);
 
 void office_free(struct office *office);

@@ -3,6 +3,8 @@
 #include <sys/shm.h>
 #include <unistd.h>
 
+#include "record/snapshots.h"
+
 #define MILLISECOND UINT64_C(1000000)
 
 /* The size is read often at first, so that a short run has a curve too. */
@@ -19,7 +21,8 @@ struct subject {
     pid_t pid;
     int status_fd;
     uint64_t start_time, reading_time; /* of the next reading */
-    int64_t peak;
+    int64_t peak, size;                /* the latter without files */
+    struct snapshot_plan snapshots;
 
     struct channel *channel; /* NULL without an agent */
     int segment;
@@ -79,6 +82,7 @@ static size_t drain(struct watcher *watcher, struct subject *subject)
 
 static void release(struct subject *subject)
 {
+    snapshots_end(&subject->snapshots, subject->channel);
     if (subject->status_fd >= 0)
         close(subject->status_fd);
     if (subject->channel)
@@ -90,6 +94,8 @@ static void end_subject(struct watcher *watcher, struct subject *subject, struct
 {
     if (subject->channel)
         subject->channel->is_closed = true;
+    if (closing.ending == ENDING_STATUS || closing.ending == ENDING_UNKNOWN)
+        subject->snapshots.put_off_signal = 0; /* its id may be another's by now */
     drain(watcher, subject);
     if (subject->channel && subject->channel->is_abandoned)
         closing.ending = ENDING_ABANDONED;
@@ -105,12 +111,17 @@ static void begin_subject(struct watcher *watcher, struct subject subject, struc
     subject.pid = opening->pid;
     subject.status_fd = status_open(opening->pid);
     subject.start_time = channel_clock();
-    opening->is_root = opening->pid == watcher->root_pid;
+    subject.snapshots.pid = opening->pid;
+    subject.snapshots.start_time = subject.start_time;
+    subject.snapshots.period = watcher->snapshot_period;
+    opening->is_root = opening->is_attached || opening->pid == watcher->root_pid;
     opening->has_agent = subject.channel != NULL;
     opening->status = status_read(subject.status_fd);
     status_identify(opening);
-    if (subject.channel)
+    if (subject.channel) {
         subject.channel->serial = subject.serial;
+        subject.channel->wants_last_snapshot = watcher->takes_snapshots && opening->is_root;
+    }
     watcher->subjects.items[watcher->subjects.count++] = subject;
     post(watcher, &subject, LETTER_OPENING, opening, sizeof *opening);
 }
@@ -155,6 +166,7 @@ static bool make_channel(const struct watcher *watcher, uid_t uid, struct subjec
     memcpy(channel->secret, watcher->secret, sizeof channel->secret);
     channel->rate = watcher->rate;
     channel->leaves_ocaml_alone = watcher->leaves_ocaml_alone;
+    channel->takes_snapshots = watcher->takes_snapshots;
     subject->channel = channel;
     subject->is_attaching = true;
     return true;
@@ -201,8 +213,6 @@ void watcher_note_exit(struct watcher *watcher, pid_t pid, int status)
         watcher->root_pid = 0;
 }
 
-/* ---- Readings ---- */
-
 static bool is_detached(const struct subject *subject)
 {
     struct shmid_ds status;
@@ -210,6 +220,107 @@ static bool is_detached(const struct subject *subject)
         return false;
     return shmctl(subject->segment, IPC_STAT, &status) == 0 && status.shm_nattch <= 1;
 }
+
+/* ---- Heap snapshots ---- */
+
+/* While one process is paused, the others must not be kept waiting. And the scribe must hear of all
+ * the blocks of that one before it gets the heap. */
+static void tend(void *context)
+{
+    struct watcher *watcher = context;
+    for (size_t i = 0; i < watcher->subjects.count; i++) {
+        struct subject *subject = &watcher->subjects.items[i];
+        drain(watcher, subject);
+        if (subject->channel)
+            subject->channel->heartbeat++;
+    }
+}
+
+static void post_heap(struct watcher *watcher, const struct subject *subject,
+                      struct heap_copy *copy, uint64_t time)
+{
+    struct letter *letter = new_letter(watcher, subject, LETTER_HEAP, sizeof *copy);
+    if (!letter) {
+        heap_copy_free(copy);
+        return;
+    }
+    letter->time = time;
+    memcpy(letter->content, copy, sizeof *copy);
+    scribe_post(watcher->scribe, letter);
+}
+
+/* A process that dies meanwhile makes the copy fail, which is not worth a word. Gives whether it
+ * was due. */
+static bool take_snapshot(struct watcher *watcher, struct subject *subject)
+{
+    if (!watcher->takes_snapshots || subject->is_attaching ||
+        !snapshots_are_due(&subject->snapshots, subject->channel, subject->size))
+        return false;
+    if (scribe_has_heap(watcher->scribe)) /* one copy at a time is enough memory */
+        return true;
+    struct process_status before = status_read(subject->status_fd);
+    struct capture capture = {.tend = tend, .context = watcher};
+    struct heap_copy copy;
+    if (!before.has_size || !snapshots_take(&subject->snapshots, subject->channel, &capture, &copy))
+        return true;
+    copy.status = before;
+    if (copy.shared)
+        post_heap(watcher, subject, &copy, capture.time);
+    else if (status_read(subject->status_fd).has_size && !is_detached(subject))
+        post_heap(watcher, subject, &copy, channel_clock());
+    return true;
+}
+
+bool watcher_attach(struct watcher *watcher, pid_t pid, struct error *err)
+{
+    int status_fd = status_open(pid);
+    struct process_status status = status_read(status_fd);
+    if (status_fd >= 0)
+        close(status_fd);
+    if (status.is_gone)
+        return error_set(err, "there is no such process, or it has ended");
+    if (!array_reserve(&watcher->subjects, 1))
+        return error_memory(err);
+
+    struct subject subject = {.snapshots.pid = pid};
+    struct capture capture = {0};
+    struct heap_copy copy = {0};
+    if (watcher->takes_snapshots) {
+        subject.snapshots.is_patient = true;
+        snapshots_take(&subject.snapshots, NULL, &capture, &copy);
+    }
+    if (watcher->takes_snapshots && !copy.shared) {
+        snapshots_end(&subject.snapshots, NULL);
+        *err = copy.failure;
+        return false;
+    }
+    struct opening opening = {.pid = pid, .is_attached = true, .has_heap_size = copy.shared};
+    begin_subject(watcher, subject, &opening);
+    copy.status = status;
+    if (copy.shared)
+        post_heap(watcher, &watcher->subjects.items[watcher->subjects.count - 1], &copy, 0);
+    return true;
+}
+
+void watcher_request_snapshots(struct watcher *watcher)
+{
+    for (size_t i = 0; i < watcher->subjects.count; i++)
+        watcher->subjects.items[i].snapshots.is_requested = true;
+}
+
+bool watcher_catch_up(struct watcher *watcher, uint64_t time)
+{
+    bool is_done = true;
+    for (size_t i = 0; watcher->takes_snapshots && i < watcher->subjects.count; i++) {
+        struct snapshot_plan *plan = &watcher->subjects.items[i].snapshots;
+        uint64_t gap = plan->period ? plan->period / 2 : 100 * MILLISECOND;
+        plan->is_requested |= plan->last_time + gap < time;
+        is_done &= !plan->is_requested || plan->has_given_up;
+    }
+    return is_done;
+}
+
+/* ---- Readings ---- */
 
 /* The subject may end, and another take its place. */
 static void take_reading(struct watcher *watcher, struct subject *subject)
@@ -234,6 +345,7 @@ static void take_reading(struct watcher *watcher, struct subject *subject)
     if (!seen.status.has_size || is_in_exec)
         return;
     subject->peak = seen.status.peak;
+    subject->size = seen.status.resident - seen.status.files;
     drain(watcher, subject);
     for (size_t i = 0; subject->channel && i < GAUGE_COUNT; i++)
         seen.gauges[i] = atomic_load_explicit(&subject->channel->gauges[i], memory_order_relaxed);
@@ -265,6 +377,11 @@ int watcher_visit(struct watcher *watcher)
             continue;
         }
 
+        if (subject->channel)
+            subject->channel->heartbeat++;
+        if (take_snapshot(watcher, subject) && wait > 1)
+            wait = 1;
+
         uint64_t now = channel_clock();
         bool is_due = now >= subject->reading_time;
         if (is_due)
@@ -278,10 +395,10 @@ int watcher_visit(struct watcher *watcher)
     return wait;
 }
 
-void watcher_leave_all(struct watcher *watcher)
+void watcher_leave_all(struct watcher *watcher, enum ending ending)
 {
     while (watcher->subjects.count > 0)
-        end_subject(watcher, &watcher->subjects.items[0], (struct closing){ENDING_LEFT, 0});
+        end_subject(watcher, &watcher->subjects.items[0], (struct closing){ending, 0});
 }
 
 void watcher_free(struct watcher *watcher)

@@ -5,12 +5,14 @@
 
 #include "record/scribe.h"
 
-/* It starts out zeroed, but for the first four fields. */
+/* It starts out zeroed, but for the first six fields. */
 struct watcher {
     struct scribe *scribe;
     double rate;
     bool leaves_ocaml_alone;
     const char *secret;
+    bool takes_snapshots;
+    uint64_t snapshot_period; /* in nanoseconds; 0 leaves it to snapshots.c */
 
     pid_t root_pid; /* until it has been reaped */
     uint64_t last_serial;
@@ -19,6 +21,15 @@ struct watcher {
 
 /* Starts on the process that the recorder has started, whose agent may never be heard from. */
 void watcher_add_root(struct watcher *watcher, pid_t pid);
+
+/* Starts on a process that is running already, with a snapshot of its heap. */
+bool watcher_attach(struct watcher *watcher, pid_t pid, struct error *err);
+
+/* Has a snapshot taken of every OCaml process. */
+void watcher_request_snapshots(struct watcher *watcher);
+
+/* Has one taken of each whose last was long before this time. True once there is none left. */
+bool watcher_catch_up(struct watcher *watcher, uint64_t time);
 
 /* Starts on a process that has greeted, and gives the id of its channel; or -1. */
 int watcher_add(struct watcher *watcher, pid_t pid, uid_t uid, const struct greeting *greeting);
@@ -33,7 +44,7 @@ void watcher_note_exit(struct watcher *watcher, pid_t pid, int status);
 int watcher_visit(struct watcher *watcher);
 
 /* Ends every recording, and tells the agents to rest. */
-void watcher_leave_all(struct watcher *watcher);
+void watcher_leave_all(struct watcher *watcher, enum ending ending);
 
 /* Tells nobody, so that a forked copy of the watcher can go on. */
 void watcher_free(struct watcher *watcher);

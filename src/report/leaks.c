@@ -60,6 +60,25 @@ static json_t *focus_json(const struct suspect *suspect)
     return text;
 }
 
+static json_t *keepers_json(const struct suspect *suspect)
+{
+    json_t *keepers = suspect->knows_keepers ? json_array() : json_null();
+    for (size_t i = 0; i < suspect->keeper_count; i++) {
+        const struct keeper *keeper = &suspect->keepers[i];
+        json_t *path = json_array();
+        for (size_t j = 0; j < keeper->step_count; j++)
+            path = report_append(path, report_text(keeper->steps[j]));
+        json_t *object = json_object();
+        object = report_set(object, "name", report_text(keeper->name));
+        object = report_set(object, "file", report_text(keeper->file));
+        object =
+            report_set(object, "line", keeper->line ? json_integer(keeper->line) : json_null());
+        object = report_set(object, "bytes", json_integer(keeper->bytes));
+        keepers = report_append(keepers, report_set(object, "path", path));
+    }
+    return keepers;
+}
+
 static json_t *suspect_json(const struct suspect *suspect, bool whole)
 {
     double rate = suspect->bytes_per_second;
@@ -73,7 +92,9 @@ static json_t *suspect_json(const struct suspect *suspect, bool whole)
     object = report_set(object, "to", json_real(suspect->to_time));
     object = report_set(object, "lines", json_integer((json_int_t)suspect->line_count));
     object = report_set(object, "focus", focus_json(suspect));
-    object = report_set(object, "held_by", json_null());
+    object = report_set(object, "held_by", keepers_json(suspect));
+    struct sentence held = describe_keepers(suspect);
+    object = report_set(object, "held_words", report_text(held.text[0] ? held.text : NULL));
     object = report_set(object, "spark", report_integers(suspect->spark, suspect->spark_count));
     object = report_set(object, "stack", stack_json(suspect, whole));
     object = report_set(object, "folded_stack", folded_stack_json(suspect, whole));

@@ -149,6 +149,11 @@ bool blame_find(struct blame_list *list, const struct history *history, struct e
     return true;
 }
 
+void blame_sort_leaks(struct blame_list *list)
+{
+    sort_by_line(list, true);
+}
+
 void blame_free(struct blame_list *list)
 {
     free(list->shares);

@@ -15,6 +15,7 @@ struct share {
     enum undecided doubt;
     uint32_t blamed;  /* a line: the stack's own, or for a leak perhaps a caller */
     bool is_gathered; /* by meeting.c */
+    bool is_heard;    /* by keepers.c */
     double gain, late_gain, growth;
 };
 
@@ -39,6 +40,9 @@ struct stack_set blame_stacks(const struct blame_list *list, uint32_t line);
 /* Gives each of the stacks its part of a finding, by how much it holds. */
 void blame_assign(struct blame_list *list, struct stack_set set, const struct finding *finding,
                   uint32_t line);
+
+/* To be called when the standing of a leak has changed after blame_find(). */
+void blame_sort_leaks(struct blame_list *list);
 
 /* Each is false when memory runs out. The first may reorder the set. */
 bool callers_tell_apart(struct blame_list *list, struct stack_set set, struct finding finding,

@@ -88,6 +88,19 @@ static int64_t count_cycles(const struct profile *profile, struct growth_span sp
     return 0 <= before && before <= after ? after - before : -1;
 }
 
+/* From the first heap snapshot in the span to the last. */
+static int64_t rise_of_reachable(const struct profile *profile, struct growth_span span)
+{
+    const struct counter *reachable = profile_counter_in_role(profile, COUNTER_REACHABLE);
+    if (!reachable)
+        return 0;
+    const int64_t *values = reachable->values.items;
+    size_t first = span.first;
+    while (first < span.moment && values[first] <= 0)
+        first++;
+    return values[first] > 0 && values[span.moment] > 0 ? values[span.moment] - values[first] : 0;
+}
+
 static void choose_causes(struct process_growth *growth)
 {
     double whole = (double)(growth->to_bytes - growth->from_bytes);
@@ -127,6 +140,7 @@ struct process_growth cause_divide_growth(const struct profile *profile,
         parts[CAUSE_GARBAGE] = take(hearings[REALM_HEAP].garbage, &heap);
         parts[CAUSE_FREE_HEAP] = heap;
     } else {
+        parts[CAUSE_LIVE_DATA] = take(rise_of_reachable(profile, span), &heap);
         parts[CAUSE_UNSAMPLED_HEAP] = heap;
     }
 

@@ -11,6 +11,7 @@
 #include <assert.h>
 #include <math.h>
 
+#include "answer/heap_snapshots.h"
 #include "model/instants.h"
 #include "model/log/scan.h"
 
@@ -290,5 +291,42 @@ bool clock_make(struct clock *clock, const struct selection *selection, int64_t 
         choose_points(clock, cells, places, wanted);
     }
     free(cells);
+    return true;
+}
+
+/* ---- Heap snapshots ---- */
+
+/* Each even step of work takes the snapshot that is nearest to it. So those of an idle stretch drop
+ * out, and so do the many that are taken early in a run. */
+bool clock_of_heap_snapshots(struct clock *clock, const struct profile *profile, int64_t first,
+                             int64_t last, struct error *err)
+{
+    heap_snapshot_list list = {0};
+    if (!heap_snapshots_list(profile, first, last, &list, err))
+        return false;
+    assert(list.count > 0);
+    const struct heap_snapshot *snapshots = list.items;
+    size_t end = list.count - 1;
+    size_t steps = end < MOST_POINTS / 2 ? 2 * end : MOST_POINTS - 1;
+    if (profile->traits.has_blocks) /* its snapshots grow further apart */
+        steps = end < TRACE_POINTS ? end : TRACE_POINTS;
+    double work = (double)(snapshots[end].cpu_time - snapshots[0].cpu_time);
+
+    *clock = (struct clock){.count = 0};
+    size_t at = 0;
+    for (size_t step = 0; step <= steps; step++) {
+        double wanted =
+            (double)snapshots[0].cpu_time + work * (double)step / (double)(steps ? steps : 1);
+        while (at < end &&
+               (double)(snapshots[at].cpu_time + snapshots[at + 1].cpu_time) < 2 * wanted)
+            at++;
+        if (step == steps)
+            at = end;
+        if (clock->count > 0 && clock->ticks[clock->count - 1] == snapshots[at].tick)
+            continue;
+        clock->ticks[clock->count] = snapshots[at].tick;
+        clock->times[clock->count++] = snapshots[at].time;
+    }
+    array_free(&list);
     return true;
 }

@@ -27,6 +27,11 @@ struct clock {
 bool clock_make(struct clock *clock, const struct selection *selection, int64_t first, int64_t last,
                 struct error *err);
 
+/* The same for the heap snapshots from one tick to another, of which there must be one. The work is
+ * the process's CPU time. */
+bool clock_of_heap_snapshots(struct clock *clock, const struct profile *profile, int64_t first,
+                             int64_t last, struct error *err);
+
 /* How many of some rising ticks lie before one. It runs for every block, so it has no branch that
  * depends on the ticks. */
 static inline size_t ticks_before(const int64_t *ticks, size_t count, int64_t tick)

@@ -63,7 +63,7 @@ static void weigh_late_start(const struct history *history, const struct curve *
         }
         return;
     }
-    if (share < SHORT_PHASE) {
+    if (share < SHORT_PHASE && history->realm != REALM_HELD) { /* which knows nothing of phases */
         finding->standing = STANDING_SETTLED;
     } else if (share < LONG_PHASE || replaces_other_data) {
         finding->standing = STANDING_DOUBTFUL;

@@ -8,8 +8,10 @@
 #include "analysis/leaks/cycles.h"
 #include "analysis/leaks/survivors.h"
 #include "lang/ocaml.h"
+#include "read/held.h"
 
 #define LEAST_EXACT_BYTES 1000
+#define LEAST_HELD_BYTES 20000 /* the requests that are under way come and go */
 
 struct gathering {
     struct history *history;
@@ -22,6 +24,18 @@ static void take(struct gathering *gathering, uint32_t node, struct record recor
     size_t place = gathering->next_record[node]++;
     if (gathering->history->records)
         gathering->history->records[place] = record;
+}
+
+/* The data of Bigarrays is among the held bytes, and also among the sampled native ones. */
+static bool is_judged_elsewhere(const struct history *history, uint32_t node)
+{
+    const struct profile *profile = history->profile;
+    if (history->realm != REALM_HELD || node == ROOT_NODE || !profile->traits.has_blocks)
+        return false;
+    const char *name =
+        profile_name(profile, profile->frames.items[history->selection->nodes[node].frame].name);
+    return name && strcmp(name, OUTSIDE_DATA_NAME) == 0 &&
+           profile_metric_in_role(profile, ROLE_NATIVE_BYTES);
 }
 
 static void take_changes(struct gathering *gathering)
@@ -39,7 +53,8 @@ static void take_changes(struct gathering *gathering)
         for (; next < end; next++) {
             const struct change *change = &series->changes.items[next];
             record.amount = change->delta;
-            if (selection_keeps(history->selection, change->node))
+            if (selection_keeps(history->selection, change->node) &&
+                !is_judged_elsewhere(history, change->node))
                 take(gathering, change->node, record);
         }
     }
@@ -165,10 +180,15 @@ bool history_make(struct history *history, const struct plan *plan, enum realm r
         .metric = side->metric,
         .realm = realm,
         .line_count = plan->table->groups.count,
-        .is_trace = side->profile->traits.has_blocks,
+        .is_trace = side->profile->traits.has_blocks && realm != REALM_HELD,
     };
     history->least = history->is_trace ? FEW_SAMPLES : LEAST_EXACT_BYTES / side->metric->scale;
-    if (!clock_make(&history->clock, history->selection, first, last, err))
+    if (realm == REALM_HELD)
+        history->least = LEAST_HELD_BYTES;
+    bool has_clock = realm == REALM_HELD
+                         ? clock_of_heap_snapshots(&history->clock, side->profile, first, last, err)
+                         : clock_make(&history->clock, history->selection, first, last, err);
+    if (!has_clock)
         return false;
     if (history->is_trace && !find_readings(history, err))
         return false;

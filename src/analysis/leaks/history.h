@@ -14,6 +14,7 @@ enum realm {
     REALM_HEAP,      /* OCaml's */
     REALM_MALLOC,    /* native memory that the program frees */
     REALM_FINALISED, /* native memory that is freed when the collector finalises its owner */
+    REALM_HELD,      /* OCaml's heap by its holders, where it was not sampled */
     REALM_COUNT,
 };
 

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/leaks/keepers.h"
 #include "analysis/leaks/survivors.h"
 #include "lang/ocaml.h"
 
@@ -15,6 +16,7 @@ struct ranked {
 struct listing {
     const struct plan *plan;
     const struct blame_list *blame;
+    struct query plain;
     struct selection unfiltered;
     ARRAY(struct ranked) ranking;
     size_t *last_counted; /* for each line: the rank, from 1, of the last suspect that had it */
@@ -126,7 +128,7 @@ static bool describe(struct listing *listing, size_t index, struct suspect *susp
     const char *allocator = suspect->depth > 0 ? suspect->stack[0].entry.function : NULL;
     suspect->is_bigarray =
         suspect->is_finalised && allocator && ocaml_is_bigarray_allocator(allocator);
-    return true;
+    return keepers_find(history, ranked->stacks, suspect, err);
 }
 
 static bool fill(struct listing *listing, struct leaks *leaks, struct error *err)
@@ -148,8 +150,8 @@ static bool fill(struct listing *listing, struct leaks *leaks, struct error *err
     if (leaks->available == 0)
         return true;
 
-    static const struct query by_line = {.by = BY_LINE};
-    if (!engine_select(listing->plan->engine, SIDE_MAIN, history->metric->tree, &by_line,
+    listing->plain.by = listing->plan->query.by;
+    if (!engine_select(listing->plan->engine, SIDE_MAIN, history->metric->tree, &listing->plain,
                        &listing->unfiltered, err))
         return false;
     size_t count = query_limited(&listing->plan->query, leaks->available);

@@ -5,7 +5,9 @@
 #include <math.h>
 
 #include "analysis/evidence.h"
+#include "analysis/leaks/keepers.h"
 #include "analysis/leaks/suspects.h"
+#include "answer/heap_snapshots.h"
 
 /* A leak of this many samples is all but never called clean, though chance may halve it. */
 #define VISIBLE_SAMPLES 50
@@ -15,6 +17,9 @@
 #define LEAST_SECONDS 0.03
 #define LARGEST_BLIND_SPOT 64e6 /* bytes, unless the heap is larger */
 #define SUGGESTIVE_SAMPLES 10
+
+/* And one on heap snapshots, as a share of one core. */
+#define LEAST_LOAD 0.002
 
 /* How the growth of the stacks that are no suspects divides. */
 struct accounts {
@@ -201,6 +206,28 @@ static void measure_garbage(const struct plan *plan, const struct blame_list *bl
     }
 }
 
+/* ---- Heap snapshots ---- */
+
+/* Sets `*lack` unless the stretch has enough of them to judge. */
+static bool check_heap_snapshots(const struct side *side, int64_t first, enum undecided *lack,
+                                 bool *is_idle, struct error *err)
+{
+    heap_snapshot_list list = {0};
+    struct clock clock = {0};
+    bool ok = heap_snapshots_list(side->profile, first, side->tick, &list, err);
+    if (ok && list.count > 0) {
+        const struct heap_snapshot *last = &list.items[list.count - 1];
+        double work = (double)(last->cpu_time - list.items[0].cpu_time) / 1e6;
+        *is_idle = work < LEAST_LOAD * (last->time - list.items[0].time);
+        ok = clock_of_heap_snapshots(&clock, side->profile, first, side->tick, err);
+    }
+    if (clock.count < LEAST_POINTS)
+        *lack =
+            *is_idle && list.count >= LEAST_POINTS ? UNDECIDED_IDLE : UNDECIDED_FEW_HEAP_SNAPSHOTS;
+    array_free(&list);
+    return ok;
+}
+
 /* ---- The whole ---- */
 
 bool verdict_give(const struct plan *plan, int64_t first, struct hearing *hearing,
@@ -209,6 +236,10 @@ bool verdict_give(const struct plan *plan, int64_t first, struct hearing *hearin
     const struct side *side = &plan->sides[SIDE_MAIN];
     bool is_trace = side->profile->traits.has_blocks;
     if (hearing->is_main && !evidence_find_lack(side, &leaks->undecided, err))
+        return false;
+    bool is_idle = false;
+    if (hearing->realm == REALM_HELD &&
+        !check_heap_snapshots(side, first, &leaks->undecided, &is_idle, err))
         return false;
     if (leaks->undecided == UNDECIDED_NO_SNAPSHOTS)
         leaks->undecided = UNDECIDED_FEW_SNAPSHOTS;
@@ -230,7 +261,11 @@ bool verdict_give(const struct plan *plan, int64_t first, struct hearing *hearin
     if (ok)
         ok = blame_find(&blame, &history, err);
     if (ok)
+        ok = keepers_acquit_garbage(&blame, plan, leaks, err);
+    if (ok)
         ok = weigh_blame(plan, &blame, hearing->is_main, leaks, err);
+    if (is_idle && !leaks->undecided && leaks->available == 0)
+        leaks->undecided = UNDECIDED_IDLE;
     if (ok)
         measure_garbage(plan, &blame, hearing);
     blame_free(&blame);

@@ -34,6 +34,7 @@ struct search {
     struct error *err;
 
     enum trust trust;
+    bool is_past_root;       /* the pointer is in a block, and not in a root */
     uint32_t first_of_round; /* earlier nodes are claimed */
     ARRAY(struct pending) stack;
     ARRAY(uint64_t *) copies;   /* of the values in fibers, which the stack may point into */
@@ -54,7 +55,8 @@ static bool has_sound_neighbours(const struct graph *graph, const struct region 
         if (graph_node_at(graph, at + 1))
             return true;
         size = header_size(header);
-        if (size >= UINT32_MAX || (size == 0 && header_tag(header) != 0))
+        bool is_fragment = header_tag(header) == 0 || header_tag(header) == TAG_ABSTRACT;
+        if (size >= UINT32_MAX || (size == 0 && !is_fragment))
             return false;
         at += size + 1;
     }
@@ -68,6 +70,9 @@ static bool is_likely_block(const struct search *search, const struct region *re
     const struct area *area = heap_area_at(graph->heap, address);
     uint64_t header = graph->words[place - 1];
     uint64_t size = header_size(header);
+    /* A pool is on no list while it is swept. */
+    if (!area && search->has_domains && search->is_past_root)
+        return size < LARGEST_SMALL_BLOCK / 2;
     if (!area || size > (area->end - address) / WORD)
         return false;
     if (area->is_young && (size > LARGEST_SMALL_BLOCK || header_color(header) != 0))
@@ -268,8 +273,10 @@ static void look_ahead(struct graph *graph, const uint64_t *fields)
 
 static bool follow_all(struct search *search, uint32_t from, uint64_t value)
 {
+    search->is_past_root = false;
     if (!follow(search, from, value))
         return false;
+    search->is_past_root = true;
     while (search->stack.count > 0) {
         struct pending *top = &search->stack.items[search->stack.count - 1];
         value = *top->next++;

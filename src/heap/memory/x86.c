@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#define PREFIX_LIMIT 2
+#define PREFIX_LIMIT 6 /* the linker pads with them */
 
 /* What follows each opcode. 'm' is an operand, 'b' an immediate byte and 'd' four of them. 'B' and
  * 'D' are an operand and then those. 'r' has a register in the opcode, 'R' an immediate as well,

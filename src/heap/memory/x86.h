@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define X86_LONGEST 15
+#define X86_LONGEST 24      /* bytes that the decoder may look at */
 #define X86_TWO_BYTES 0x100 /* added to an opcode that follows the byte 0x0F */
 
 enum operand_form {

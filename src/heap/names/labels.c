@@ -294,7 +294,7 @@ static void name_shape(const struct labeller *labeller, const struct path_step *
         [SHAPE_BYTES] = "bytes",
         [SHAPE_FLOAT] = "float",
         [SHAPE_FLOAT_ARRAY] = "float array",
-        [SHAPE_OUTSIDE_DATA] = "data outside the heap",
+        [SHAPE_OUTSIDE_DATA] = OUTSIDE_DATA_NAME,
     };
     assert(step->shape != SHAPE_SMALL);
     if (step->shape == SHAPE_PLAIN)

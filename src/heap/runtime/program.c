@@ -124,11 +124,20 @@ static bool adopt_file(struct program *program, struct loaded_file *file, struct
     return true;
 }
 
+/* It stays the same when the file is deleted. */
+static uint64_t key_of(const struct mapped_file *mapped)
+{
+    size_t size = strlen(mapped->path);
+    if (text_ends_with(mapped->path, DELETED))
+        size -= strlen(DELETED);
+    return hash_bytes(mapped->path, size) + mapped->start;
+}
+
 static bool add_file(struct program *program, const struct dump *dump,
                      const struct mapped_file *mapped, const struct file_places *places,
                      struct error *err)
 {
-    uint64_t key = hash_bytes(mapped->path, strlen(mapped->path)) + mapped->start;
+    uint64_t key = key_of(mapped);
     if (map_get(&program->seen_files, key) != MAP_NONE)
         return true;
     struct loaded_file *file = calloc(1, sizeof *file);
@@ -177,6 +186,21 @@ bool program_update(struct program *program, const struct dump *dump,
         return error_set(err, "the program does not export its modules' symbols: do not strip it, "
                               "or link it with -Wl,-E");
     return true;
+}
+
+bool program_is_replaced(const struct program *program, const struct dump *dump)
+{
+    for (size_t i = 0; program->executable && i < dump->files.count; i++) {
+        const struct mapped_file *mapped = &dump->files.items[i];
+        if (mapped->is_executable && map_get(&program->seen_files, key_of(mapped)) == MAP_NONE)
+            return true;
+    }
+    for (size_t i = 0; i < program->files.count; i++) {
+        const struct loaded_file *file = program->files.items[i];
+        if (!binary_matches(&file->binary, dump, file->bias + file->binary.first_address))
+            return true;
+    }
+    return false;
 }
 
 void program_free(struct program *program)

@@ -47,6 +47,9 @@ struct file_places {
  * `version` then says whether it has any. */
 bool program_update(struct program *program, const struct dump *dump,
                     const struct file_places *places, struct error *err);
+
+/* Whether the process has gone on to execute another program since the last update. */
+bool program_is_replaced(const struct program *program, const struct dump *dump);
 void program_free(struct program *program);
 
 /* A symbol of the runtime. Each is 0, or empty, if there is none. */

@@ -269,8 +269,8 @@ static void add_resting_fibers(struct walker *walker, uint64_t fiber, uint64_t r
 
 /* The fiber's stack pointer if the thread has not stored that, and otherwise 0. Around the call of
  * a [@@noalloc] external it is kept in rbx, which the callee may have pushed. */
-static uint64_t find_unstored_sp(const struct walker *walker, const struct thread *thread,
-                                 uint64_t fiber, uint64_t c_stack)
+static uint64_t find_unstored_sp(struct walker *walker, const struct thread *thread, uint64_t fiber,
+                                 uint64_t c_stack)
 {
     const struct program *program = walker->heap->program;
     uint64_t sp = thread->registers[REGISTER_SP];
@@ -279,6 +279,7 @@ static uint64_t find_unstored_sp(const struct walker *walker, const struct threa
     uint64_t caller = sp == c_stack ? thread->pc : dump_word(walker->dump, c_stack - WORD);
     if (!program_is_ocaml_code(program, caller))
         return 0;
+    walker->innermost = caller;
     if (is_in_fiber(walker->dump, fiber, thread->registers[REGISTER_BX]))
         return thread->registers[REGISTER_BX];
 

@@ -132,18 +132,18 @@ static bool fill_with_samples(struct playback *playback, uint32_t *peak, struct 
     profile->word_bytes = WORD_BYTES;
     profile->log = log_publish(playback->writer, err);
     if (!profile->log || !add_stacks(playback, profile, err) ||
-        !add_metrics(playback, profile, err))
+        !add_metrics(playback, profile, err) || !held_add_metrics(&playback->held, profile, err))
         return false;
     *peak = log_peak_tick(profile->log, profile->metrics[0].source);
     return profile_add_property(profile, "sample_rate", true, err, "%.15g", playback->rate);
 }
 
-/* ---- A recording of the size alone, which becomes a metric with a single stack ---- */
+/* ---- A recording without samples ---- */
 
-static bool fill_with_sizes(const struct playback *playback, uint32_t *peak,
-                            struct profile *profile, struct error *err)
+/* The size becomes a metric with a single stack. */
+static bool add_size(const struct playback *playback, uint32_t *peak, struct profile *profile,
+                     struct error *err)
 {
-    profile->traits.has_blocks = false;
     struct frame whole = {.caller = NO_FRAME, .flags = FRAME_RECORDED};
     whole.name = names_add_text(&profile->names, "(the whole process)", err);
     uint32_t frame = whole.name ? profile_add_frame(profile, whole, NULL, 0, err) : NO_FRAME;
@@ -159,8 +159,6 @@ static bool fill_with_sizes(const struct playback *playback, uint32_t *peak,
         const struct reading *reading = &playback->readings.kept.items[tick];
         int64_t size = reading->values[READING_RESIDENT_BYTES];
         struct change change = {tick, node, size - before};
-        if (!array_push(&profile->ticks, seconds_of(reading->time)))
-            return error_memory(err);
         if (!array_push(&profile->metrics[0].series.changes, change))
             return error_memory(err);
         if (*peak == NO_TICK && size == playback->readings.highest)
@@ -168,6 +166,20 @@ static bool fill_with_sizes(const struct playback *playback, uint32_t *peak,
         before = size;
     }
     return true;
+}
+
+static bool fill_with_sizes(const struct playback *playback, uint32_t *peak,
+                            struct profile *profile, struct error *err)
+{
+    profile->traits.has_blocks = false;
+    for (size_t i = 0; i < playback->readings.kept.count; i++)
+        if (!array_push(&profile->ticks, seconds_of(playback->readings.kept.items[i].time)))
+            return error_memory(err);
+    bool is_for_holders =
+        (playback->parts & RECORDS_FROM_OUTSIDE) && playback->held.snapshots.count;
+    if (!is_for_holders && !add_size(playback, peak, profile, err))
+        return false;
+    return held_add_metrics(&playback->held, profile, err);
 }
 
 bool contents_fill_profile(struct playback *playback, struct profile *profile, struct error *err)
@@ -187,6 +199,6 @@ bool contents_fill_profile(struct playback *playback, struct profile *profile, s
     if (!ok)
         return false;
     profile->duration = seconds_of(playback->time);
-    bool has_collector = playback->parts & RECORDS_COLLECTOR;
-    return readings_fill_profile(&playback->readings, has_collector, peak, profile, err);
+    return readings_fill_profile(&playback->readings, playback->parts, peak, profile, err) &&
+           held_add_counters(&playback->held, profile, err);
 }

@@ -10,7 +10,7 @@
 #define RECORDING_MAGIC "PROFVIEW\r\n\032\n"
 #define RECORDING_MAGIC_SIZE 12
 #define RECORDING_HEAD_SIZE 16 /* with the version */
-#define RECORDING_VERSION 1
+#define RECORDING_VERSION 2
 
 #define PACKET_HEAD_SIZE 8 /* the size of its records, and their CRC-32 */
 #define PACKET_SIZE_LIMIT (16 << 20)
@@ -32,6 +32,11 @@ enum record_kind {
     RECORD_READING,
     RECORD_HANDOVER,
     RECORD_END,
+    /* From version 2. */
+    RECORD_HOLDER,
+    RECORD_HOLDING,
+    RECORD_HELD_SAMPLES,
+    RECORD_HEAP_SNAPSHOT,
 };
 
 /* What a recording has, beside the process's size. */
@@ -39,6 +44,7 @@ enum recorded_part {
     RECORDS_OCAML = 1,
     RECORDS_MALLOC = 2,
     RECORDS_COLLECTOR = 4,
+    RECORDS_FROM_OUTSIDE = 8, /* of the collector's values, it has only the heap's size */
 };
 
 enum recorded_frame_flag {

@@ -85,7 +85,7 @@ static bool open_log(struct playback *playback, struct error *err)
 static bool read_start(struct parser *parser)
 {
     struct playback *playback = parser->playback;
-    unsigned all_parts = RECORDS_OCAML | RECORDS_MALLOC | RECORDS_COLLECTOR;
+    unsigned all_parts = RECORDS_OCAML | RECORDS_MALLOC | RECORDS_COLLECTOR | RECORDS_FROM_OUTSIDE;
     unsigned parts = take_number(parser, all_parts, "the recording has unknown parts");
     uint64_t bits = take_number(parser, UINT64_MAX, NULL);
     double rate;
@@ -313,9 +313,76 @@ static bool read_moment(struct parser *parser, enum record_kind kind)
     return true;
 }
 
+/* ---- Heap snapshots ---- */
+
+static int64_t take_amount(struct parser *parser)
+{
+    return (int64_t)take_number(parser, RECORDING_AMOUNT_LIMIT, "an amount is impossible");
+}
+
+static uint32_t take_holder(struct parser *parser)
+{
+    return take_number(parser, parser->playback->held.holders.count, "a holder is not defined");
+}
+
+static bool read_holder(struct parser *parser)
+{
+    struct playback *playback = parser->playback;
+    uint32_t parent = take_holder(parser);
+    name_id name = take_text(parser);
+    name_id file = take_text(parser);
+    int32_t line = (int32_t)take_number(parser, INT32_MAX, "a line is impossible");
+    if (parser->fault || !name || !file)
+        return false;
+    if (!profile_name(playback->store, file)[0])
+        file = 0;
+    return held_add_holder(&playback->held, playback->store, parent, name, file, line, parser->err);
+}
+
+static bool read_holding(struct parser *parser)
+{
+    uint32_t holder = take_holder(parser);
+    struct held_amounts amounts;
+    amounts.bytes = take_amount(parser);
+    amounts.blocks = take_amount(parser);
+    amounts.elements = take_amount(parser);
+    if (parser->fault || holder == 0)
+        return fail(parser, "a holder is not defined");
+    return held_set_amounts(&parser->playback->held, holder, amounts, parser->err);
+}
+
+static bool read_held_samples(struct parser *parser)
+{
+    uint32_t holder = take_holder(parser);
+    uint32_t stack = take_stack(parser);
+    int64_t samples = take_amount(parser);
+    if (parser->fault)
+        return false;
+    return held_set_samples(&parser->playback->held, holder, stack, samples, parser->err);
+}
+
+static bool read_heap_snapshot(struct parser *parser)
+{
+    struct playback *playback = parser->playback;
+    int64_t time = take_time(parser);
+    struct held_totals totals;
+    totals.is_at_exit = take_number(parser, 1, "a heap snapshot is of an unknown kind");
+    totals.reachable_bytes = take_amount(parser);
+    totals.unreachable_bytes = take_amount(parser);
+    totals.cpu_time = take_amount(parser);
+    totals.pause = take_amount(parser);
+    if (parser->fault)
+        return false;
+    playback->time = time;
+    if (!readings_mark(&playback->readings, time, playback->writer, parser->err))
+        return false;
+    return held_end_snapshot(&playback->held, playback->readings.latest.tick, totals, parser->err);
+}
+
 static bool read_record(struct parser *parser)
 {
-    enum record_kind kind = take_number(parser, RECORD_END, "a record is of an unknown kind");
+    enum record_kind kind =
+        take_number(parser, RECORD_HEAP_SNAPSHOT, "a record is of an unknown kind");
     if (parser->fault)
         return false;
     if (parser->playback->has_ended)
@@ -347,6 +414,14 @@ static bool read_record(struct parser *parser)
     case RECORD_HANDOVER:
     case RECORD_END:
         return read_moment(parser, kind);
+    case RECORD_HOLDER:
+        return read_holder(parser);
+    case RECORD_HOLDING:
+        return read_holding(parser);
+    case RECORD_HELD_SAMPLES:
+        return read_held_samples(parser);
+    case RECORD_HEAP_SNAPSHOT:
+        return read_heap_snapshot(parser);
     }
     return fail(parser, "a record is of an unknown kind");
 }
@@ -375,4 +450,5 @@ void playback_free(struct playback *playback)
     log_writer_free(playback->writer);
     live_free(&playback->live);
     array_free(&playback->readings.kept);
+    held_free(&playback->held);
 }

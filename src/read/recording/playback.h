@@ -2,6 +2,7 @@
 #ifndef READ_RECORDING_PLAYBACK_H
 #define READ_RECORDING_PLAYBACK_H
 
+#include "read/held.h"
 #include "read/live_blocks.h"
 #include "read/reader.h"
 #include "read/recording/readings.h"
@@ -26,6 +27,7 @@ struct playback {
     uint64_t block_count;
     uint64_t ocaml_samples;
     struct readings readings;
+    struct held held;
 };
 
 enum playback_result {

@@ -74,6 +74,20 @@ bool readings_close(struct readings *readings, int64_t time, struct log_writer *
     return keep_latest(readings, writer, err);
 }
 
+bool readings_mark(struct readings *readings, int64_t time, struct log_writer *writer,
+                   struct error *err)
+{
+    /* The recorder writes a reading just before, which may have been kept as it is. */
+    struct reading *last =
+        readings->kept.count ? &readings->kept.items[readings->kept.count - 1] : NULL;
+    bool is_kept = last && !readings->has_unkept && !last->is_marked && last->time == time;
+    readings->latest.time = time;
+    if (!is_kept && !keep_latest(readings, writer, err))
+        return false;
+    readings->kept.items[readings->kept.count - 1].is_marked = true;
+    return true;
+}
+
 /* ---- The profile ---- */
 
 static bool add_counters(size_t count, struct profile *profile, struct error *err)
@@ -101,12 +115,15 @@ static bool add_snapshot(struct profile *profile, uint32_t tick, const struct re
     return true;
 }
 
-bool readings_fill_profile(const struct readings *readings, bool has_collector, uint32_t peak,
+bool readings_fill_profile(const struct readings *readings, unsigned parts, uint32_t peak,
                            struct profile *profile, struct error *err)
 {
     if (readings->kept.count == 0)
         return true;
-    size_t counter_count = has_collector ? COUNT_OF(counters) : READING_HEAP_BYTES;
+    size_t counter_count =
+        parts & RECORDS_FROM_OUTSIDE ? READING_HEAP_BYTES + 1 : READING_HEAP_BYTES;
+    if (parts & RECORDS_COLLECTOR)
+        counter_count = COUNT_OF(counters);
     if (!add_counters(counter_count, profile, err))
         return false;
 
@@ -124,7 +141,7 @@ bool readings_fill_profile(const struct readings *readings, bool has_collector, 
             !has_highest && reading->values[READING_RESIDENT_BYTES] == readings->highest;
         has_highest |= is_highest;
         bool is_end = reading == first || reading == last;
-        bool is_wanted = is_end || is_highest || reading->tick == peak ||
+        bool is_wanted = is_end || is_highest || reading->is_marked || reading->tick == peak ||
                          reading->time / step != reading[-1].time / step;
         if (is_wanted && !add_snapshot(profile, reading->tick, reading, err))
             return false;

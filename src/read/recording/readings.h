@@ -12,6 +12,7 @@
 struct reading {
     int64_t time; /* in microseconds */
     uint32_t tick;
+    bool is_marked; /* it must be on the time axis */
     int64_t values[READING_VALUES];
 };
 
@@ -31,9 +32,13 @@ bool readings_add(struct readings *readings, struct reading reading, struct log_
 bool readings_close(struct readings *readings, int64_t time, struct log_writer *writer,
                     struct error *err);
 
+/* Keeps the latest reading at a tick of its own, which will be on the time axis. */
+bool readings_mark(struct readings *readings, int64_t time, struct log_writer *writer,
+                   struct error *err);
+
 /* Gives a profile its snapshots, and its counters. `peak` is a tick that must be among the former,
  * or NO_TICK. */
-bool readings_fill_profile(const struct readings *readings, bool has_collector, uint32_t peak,
+bool readings_fill_profile(const struct readings *readings, unsigned parts, uint32_t peak,
                            struct profile *profile, struct error *err);
 
 #endif

@@ -13,6 +13,7 @@ extern const struct reader recording_reader;
 struct recording_file {
     struct bookmark bookmark; /* after the last whole packet */
     struct playback playback;
+    uint32_t version;
     byte_list packet;
     bool is_damaged; /* and so can never go on */
     struct error damage;
@@ -25,7 +26,7 @@ static uint32_t number_at(const uint8_t *bytes)
     return le32toh(number);
 }
 
-static bool read_head(struct input *input, struct error *err)
+static bool read_head(struct input *input, uint32_t *stated, struct error *err)
 {
     uint8_t head[RECORDING_HEAD_SIZE];
     size_t size = input_read(input, head, sizeof head);
@@ -41,6 +42,7 @@ static bool read_head(struct input *input, struct error *err)
                          version, RECORDING_VERSION);
     if (version == 0)
         return error_set(err, "byte %d: there is no version 0", RECORDING_MAGIC_SIZE);
+    *stated = version;
     return true;
 }
 
@@ -135,7 +137,7 @@ static bool read_more(struct bookmark *bookmark, struct input *input, struct pro
                          RECORDING_HEAD_SIZE);
     if (!contents_fill_profile(&file->playback, profile, err))
         return false;
-    if (!profile_add_property(profile, "version", true, err, "%d", RECORDING_VERSION))
+    if (!profile_add_property(profile, "version", true, err, "%" PRIu32, file->version))
         return false;
     return warn_of_end(file, profile, err);
 }
@@ -151,13 +153,15 @@ static void close_file(struct bookmark *bookmark)
 static bool read_recording(struct input *input, const struct read_options *options,
                            struct profile *profile, struct error *err)
 {
-    if (!read_head(input, err))
+    uint32_t version;
+    if (!read_head(input, &version, err))
         return false;
     struct recording_file *file = calloc(1, sizeof *file);
     if (!file)
         return error_memory(err);
     file->bookmark =
         (struct bookmark){&recording_reader, input_offset(input), read_more, close_file};
+    file->version = version;
     file->playback.options = options;
     file->playback.store = profile_new(err);
     bool ok = file->playback.store && read_more(&file->bookmark, input, profile, err);
