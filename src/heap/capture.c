@@ -86,7 +86,7 @@ static bool touch_pages(void *context, size_t index, struct error *err)
 static bool make_room(struct attempt *attempt)
 {
     int64_t size = capture_size(attempt->dump->live_pid);
-    int64_t needed = size + size / 2;
+    int64_t needed = capture_room_needed(size);
     int64_t room = proc_free_memory();
     if (needed > room)
         return error_set(attempt->err,

@@ -29,4 +29,10 @@ bool capture_take(struct capture *capture, struct inspector *inspector, struct d
 /* About how many bytes that would copy. */
 int64_t capture_size(pid_t pid);
 
+/* How much free memory it takes to copy so many, and to find their holders. */
+static inline int64_t capture_room_needed(int64_t size)
+{
+    return size + size / 2;
+}
+
 #endif

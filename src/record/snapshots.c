@@ -1,20 +1,24 @@
 /* By default a snapshot is taken when the process has grown by a quarter, or has run for a part
  * longer than at the last one. That is put off for as long as the pauses would be too large a share
- * of the run. */
+ * of the run. But when memory is about to become too short for a copy, the process may soon be
+ * killed, and one is taken at any price. */
 #include "record/snapshots.h"
 
 #include <signal.h>
 
+#include "heap/memory/proc.h"
+
 #define MILLISECOND UINT64_C(1000000)
-#define PAUSE_SHARE 0.015 /* the promise is 2%, and a pause can only be estimated */
+#define PAUSE_SHARE 0.017 /* the promise is 2%, and a pause can only be estimated */
+#define SHORTEST_RUN (1000 * MILLISECOND) /* or a process that grows fast would never get one */
 #define GROWTH 1.25
 #define LONGER_WITH_SAMPLES 1.5
 #define LONGER_WITHOUT 1.125 /* the verdict then rests on the snapshots alone */
 #define SHORTEST_GAP (100 * MILLISECOND)
 
 /* For the first pause. */
-#define NANOSECONDS_PER_BYTE 0.5
-#define LEAST_PAUSE (2.0 * MILLISECOND)
+#define NANOSECONDS_PER_BYTE 0.4
+#define LEAST_PAUSE (1.0 * MILLISECOND)
 
 /* A build starts thousands of compilers, so a child gets a last snapshot only from here on. */
 #define NOTABLE_LIFE (500 * MILLISECOND)
@@ -70,7 +74,19 @@ static bool is_affordable(const struct snapshot_plan *plan, uint64_t age, int64_
         pause = (double)plan->last_pause * (double)size / (double)plan->last_size;
     else if (plan->last_size > 0)
         pause = (double)plan->last_pause;
-    return (double)plan->paused + pause <= PAUSE_SHARE * (double)age;
+    return (double)plan->paused + pause <= PAUSE_SHARE * (double)(age > SHORTEST_RUN ? age : SHORTEST_RUN);
+}
+
+/* Whether there is room for a copy now, but would not be after two more steps of growth. */
+static bool is_last_chance(struct snapshot_plan *plan, int64_t size)
+{
+    if (plan->has_had_last_chance || (double)size < GROWTH * (double)plan->size_at_last_look)
+        return false;
+    plan->size_at_last_look = size;
+    double later = GROWTH * GROWTH * (double)size;
+    double room_later = (double)proc_free_memory() - (later - (double)size);
+    plan->has_had_last_chance = (double)capture_room_needed((int64_t)later) > room_later;
+    return plan->has_had_last_chance;
 }
 
 static bool is_due_by_default(const struct snapshot_plan *plan, const struct channel *channel,
@@ -104,6 +120,7 @@ bool snapshots_are_due(struct snapshot_plan *plan, struct channel *channel, int6
 
     if (channel && (age >= NOTABLE_LIFE || size >= NOTABLE_SIZE))
         channel->wants_last_snapshot = true;
+    plan->is_requested |= is_last_chance(plan, size);
     if (plan->is_requested)
         return true;
     if (plan->period)

@@ -43,6 +43,8 @@ struct snapshot_plan {
     uint64_t last_time, last_signal_time; /* 0 before the first */
     int64_t last_size, last_pause;
     int64_t paused;
+    int64_t size_at_last_look; /* at the free memory */
+    bool has_had_last_chance;
 };
 
 /* Whether a snapshot is to be taken now. The channel may be NULL. Any wish of the agent that needs

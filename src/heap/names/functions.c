@@ -5,6 +5,7 @@
 
 #define ANONYMOUS ".(fun)"
 #define ENTRY ".entry"
+#define LONG_NAME 48
 #define MAKERS_FOLLOWED 4
 #define CODE_SEARCHED ((uint64_t)1 << 16) /* bytes on either side */
 
@@ -58,6 +59,16 @@ static void cut_suffix(struct buffer *name, const char *suffix)
     }
 }
 
+/* Leaves the modules, and the top-level function. */
+static void cut_local_functions(struct buffer *name)
+{
+    size_t size = ocaml_module_size(name->data) + 1;
+    if (size >= name->size || name->data[size] == '(')
+        return;
+    name->size = size + strcspn(name->data + size, ".");
+    name->data[name->size] = '\0';
+}
+
 void functions_name(struct buffer *name, struct source_place *place, const struct ocaml_heap *heap,
                     uint64_t address)
 {
@@ -87,6 +98,8 @@ void functions_name(struct buffer *name, struct source_place *place, const struc
         address = find_maker(heap->program, code.start);
     }
     cut_suffix(&found, ANONYMOUS);
+    if (found.size > LONG_NAME)
+        cut_local_functions(&found);
     buffer_puts(name, buffer_text(&found));
     name->failed |= found.failed;
     buffer_free(&found);
