@@ -22,7 +22,7 @@ static bool add_holders(const struct holdings *holdings, struct held *held, stru
         uint32_t parent = holder->parent == NO_HOLDER ? 0 : holder->parent + 1;
         if (!name || (holder->file && !file))
             return false;
-        if (!held_add_holder(held, profile, parent, name, file, holder->line, err) ||
+        if (!held_add_holder(held, parent, name, file, holder->line, err) ||
             !held_set_amounts(held, i + 1, holder->amounts, err))
             return false;
     }

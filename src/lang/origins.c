@@ -2,12 +2,34 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
+#include "base/text.h"
 #include "lang/ocaml.h"
 
 static bool has_ocaml_files(const struct profile *profile, const struct frame *frame)
 {
     return profile->traits.runs_ocaml && !(frame->flags & FRAME_FOREIGN);
+}
+
+/* A holder may be named after another module than that of its file, which has been included. */
+static const char *value_at(const struct profile *profile, const struct position *position)
+{
+    const char *name = profile_name(profile, position->function);
+    const char *file = profile_name(profile, position->file);
+    if (!name || !ocaml_is_source_file(file))
+        return NULL;
+    const char *module = text_base_name(file);
+    size_t size = strcspn(module, ".");
+    for (const char *part = name; *part; part += strspn(part, ".")) {
+        size_t part_size = strcspn(part, ".,");
+        if (part_size == size && strncasecmp(part, module, size) == 0)
+            return name;
+        if (part[part_size] != '.')
+            break;
+        part += part_size;
+    }
+    return NULL;
 }
 
 /* The function that was written at a position, if that is known. A symbol names the function that
@@ -16,6 +38,8 @@ static const char *function_at(const struct profile *profile, const struct frame
                                size_t place)
 {
     const struct position *position = frame_position(profile, frame, place);
+    if (frame->flags & FRAME_HOLDER)
+        return value_at(profile, position);
     if (position->function)
         return profile_name(profile, position->function);
     const char *symbol = profile_name(profile, frame->symbol);
@@ -37,7 +61,7 @@ static struct origin *origin_at(struct origins *origins, const struct profile *p
     const char *function = function_at(profile, frame, place);
     name_id module = 0;
     if (function && isupper((unsigned char)function[0])) {
-        module = names_add(&origins->texts, function, strcspn(function, "."), err);
+        module = names_add(&origins->texts, function, strcspn(function, ".,"), err);
         if (!module)
             return NULL;
     }

@@ -3,8 +3,9 @@
 #include <assert.h>
 
 struct held_holder {
-    uint32_t parent, frame;
-    uint32_t depth;
+    uint32_t parent, depth;
+    name_id name, file;
+    int32_t line;
     struct held_amounts amounts; /* the latest */
 };
 
@@ -21,32 +22,15 @@ struct held_pair {
 
 /* ---- Gathering ---- */
 
-static uint32_t add_frame(struct profile *profile, name_id name, name_id file, int32_t line,
-                          uint32_t flags, struct error *err)
-{
-    struct frame frame = {.name = name, .caller = NO_FRAME};
-    frame.flags = FRAME_RECORDED | FRAME_HOLDER | flags;
-    struct position position = {name, file, line, NO_COLUMN, NO_COLUMN};
-    return profile_add_frame(profile, frame, &position, file ? 1 : 0, err);
-}
-
-bool held_add_holder(struct held *held, struct profile *store, uint32_t parent, name_id name,
-                     name_id file, int32_t line, struct error *err)
+bool held_add_holder(struct held *held, uint32_t parent, name_id name, name_id file, int32_t line,
+                     struct error *err)
 {
     assert(parent <= held->holders.count);
-    uint32_t facts[] = {name, file, (uint32_t)line, parent == 0};
-    uint64_t key = hash_bytes(facts, sizeof facts);
-    struct held_holder holder = {.parent = parent, .frame = map_get(&held->frames, key)};
-    holder.depth = parent ? held->holders.items[parent - 1].depth + 1 : 1;
-    if (holder.depth > HOLDER_DEPTH_LIMIT)
+    uint32_t depth = parent ? held->holders.items[parent - 1].depth + 1 : 1;
+    if (depth > HOLDER_DEPTH_LIMIT)
         return error_set(err, "a holder is past the limit of 64 steps from its root");
-    if (holder.frame == MAP_NONE)
-        holder.frame = add_frame(store, name, file, line, parent ? 0 : FRAME_ROOT, err);
-    if (holder.frame == NO_FRAME)
-        return false;
-    if (!map_put(&held->frames, key, holder.frame) || !array_push(&held->holders, holder))
-        return error_memory(err);
-    return true;
+    struct held_holder holder = {parent, depth, name, file, line, {0}};
+    return array_push(&held->holders, holder) || error_memory(err);
 }
 
 bool held_set_amounts(struct held *held, uint32_t holder, struct held_amounts amounts,
@@ -95,7 +79,38 @@ void held_free(struct held *held)
     map_free(&held->pair_numbers);
     array_free(&held->joined);
     array_free(&held->snapshots);
-    map_free(&held->frames);
+}
+
+/* ---- Frames ---- */
+
+static uint32_t add_frame(struct profile *profile, name_id name, name_id file, int32_t line,
+                          uint32_t flags, struct error *err)
+{
+    struct frame frame = {.name = name, .caller = NO_FRAME};
+    frame.flags = FRAME_RECORDED | FRAME_HOLDER | flags;
+    struct position position = {name, file, line, NO_COLUMN, NO_COLUMN};
+    return profile_add_frame(profile, frame, &position, file ? 1 : 0, err);
+}
+
+/* Gives each holder its frame, by its number. Holders that are alike share one. */
+static bool add_frames(const struct held *held, uint32_t *frames, struct profile *profile,
+                       struct error *err)
+{
+    struct map known = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < held->holders.count; i++) {
+        const struct held_holder *holder = &held->holders.items[i];
+        uint32_t flags = holder->parent ? 0 : FRAME_ROOT;
+        uint32_t facts[] = {holder->name, holder->file, (uint32_t)holder->line, flags};
+        uint64_t key = hash_bytes(facts, sizeof facts);
+        uint32_t frame = map_get(&known, key);
+        if (frame == MAP_NONE)
+            frame = add_frame(profile, holder->name, holder->file, holder->line, flags, err);
+        frames[i + 1] = frame;
+        ok = frame != NO_FRAME && (map_put(&known, key, frame) || error_memory(err));
+    }
+    map_free(&known);
+    return ok;
 }
 
 /* ---- The holders' own metrics ---- */
@@ -128,7 +143,8 @@ static bool add_metric(const struct held *held, const uint32_t *nodes, enum metr
     return true;
 }
 
-static bool add_own_metrics(const struct held *held, struct profile *profile, struct error *err)
+static bool add_own_metrics(const struct held *held, const uint32_t *frames,
+                            struct profile *profile, struct error *err)
 {
     if (!profile_add_tree(profile, err))
         return false;
@@ -139,7 +155,7 @@ static bool add_own_metrics(const struct held *held, struct profile *profile, st
     for (size_t i = 0; ok && i < held->holders.count; i++) {
         const struct held_holder *holder = &held->holders.items[i];
         struct tree *tree = &profile->trees[profile->tree_count - 1];
-        nodes[i + 1] = tree_child(tree, nodes[holder->parent], holder->frame, err);
+        nodes[i + 1] = tree_child(tree, nodes[holder->parent], frames[i + 1], err);
         ok = nodes[i + 1] != NO_NODE;
     }
     for (enum metric_role role = ROLE_HELD_BYTES; ok && role <= ROLE_HELD_ELEMENTS; role++)
@@ -151,28 +167,29 @@ static bool add_own_metrics(const struct held *held, struct profile *profile, st
 /* ---- The sampled blocks ---- */
 
 /* NO_NODE on failure. */
-static uint32_t join(const struct held *held, struct held_pair pair, uint32_t unreachable,
+static uint32_t join(const struct held *held, const uint32_t *frames, struct held_pair pair,
                      struct tree *tree, struct error *err)
 {
-    uint32_t frames[HOLDER_DEPTH_LIMIT] = {unreachable};
+    uint32_t path[HOLDER_DEPTH_LIMIT] = {frames[0]};
     size_t depth = pair.holder ? 0 : 1;
     for (uint32_t at = pair.holder; at; at = held->holders.items[at - 1].parent)
-        frames[depth++] = held->holders.items[at - 1].frame;
+        path[depth++] = frames[at];
     uint32_t node = pair.stack;
     while (depth > 0 && node != NO_NODE)
-        node = tree_child(tree, node, frames[--depth], err);
+        node = tree_child(tree, node, path[--depth], err);
     return node;
 }
 
-static bool add_sampled_metric(const struct held *held, struct profile *profile, struct error *err)
+static bool add_sampled_metric(const struct held *held, uint32_t *frames, struct profile *profile,
+                               struct error *err)
 {
     struct metric metric = {.role = ROLE_HELD_SAMPLES, .kind = METRIC_LEVEL};
     metric.scale = profile->word_bytes / profile->sample_rate;
     name_id name = names_add_text(&profile->names, UNREACHABLE_NAME, err);
     if (!name || !profile_add_metric(profile, metric, err))
         return false;
-    uint32_t unreachable = add_frame(profile, name, 0, 0, FRAME_ROOT | FRAME_UNREACHABLE, err);
-    if (unreachable == NO_FRAME)
+    frames[0] = add_frame(profile, name, 0, 0, FRAME_ROOT | FRAME_UNREACHABLE, err);
+    if (frames[0] == NO_FRAME)
         return false;
 
     struct series *series = &profile->metrics[profile->metric_count - 1].series;
@@ -181,8 +198,8 @@ static bool add_sampled_metric(const struct held *held, struct profile *profile,
         for (; next < held->snapshots.items[i].joined_count; next++) {
             struct change change = held->joined.items[next];
             change.tick = held->snapshots.items[i].tick;
-            change.node = join(held, held->pairs.items[change.node], unreachable,
-                               &profile->trees[MAIN_TREE], err);
+            change.node =
+                join(held, frames, held->pairs.items[change.node], &profile->trees[MAIN_TREE], err);
             if (change.node == NO_NODE)
                 return false;
             if (!array_push(&series->changes, change))
@@ -196,9 +213,14 @@ bool held_add_metrics(const struct held *held, struct profile *profile, struct e
 {
     if (held->snapshots.count == 0)
         return true;
-    if (!add_own_metrics(held, profile, err))
-        return false;
-    return held->pairs.count == 0 || !profile->log || add_sampled_metric(held, profile, err);
+    uint32_t *frames = array_new(held->holders.count + 1, sizeof *frames);
+    if (!frames)
+        return error_memory(err);
+    bool ok = add_frames(held, frames, profile, err) && add_own_metrics(held, frames, profile, err);
+    if (ok && held->pairs.count > 0 && profile->log)
+        ok = add_sampled_metric(held, frames, profile, err);
+    free(frames);
+    return ok;
 }
 
 /* ---- Counters ---- */

@@ -39,12 +39,11 @@ struct held {
     struct map pair_numbers;
     ARRAY(struct change) joined; /* its nodes are indexes into the pairs */
     ARRAY(struct held_snapshot) snapshots;
-    struct map frames; /* from a hash of what they are */
 };
 
-/* Adds a holder, and its frame to the profile or store that has the names. A root has parent 0. */
-bool held_add_holder(struct held *held, struct profile *store, uint32_t parent, name_id name,
-                     name_id file, int32_t line, struct error *err);
+/* A root has parent 0. The names are those of the profile that will get the metrics. */
+bool held_add_holder(struct held *held, uint32_t parent, name_id name, name_id file, int32_t line,
+                     struct error *err);
 
 /* These two say what is different in the coming snapshot. Holder 0 has the unreachable samples. */
 bool held_set_amounts(struct held *held, uint32_t holder, struct held_amounts amounts,
@@ -54,7 +53,7 @@ bool held_set_samples(struct held *held, uint32_t holder, uint32_t stack, int64_
 bool held_end_snapshot(struct held *held, uint32_t tick, struct held_totals totals,
                        struct error *err);
 
-/* The profile has the store's frames, and its stacks in the main tree. Without a snapshot, these do
+/* The profile has the samples' stacks in its main tree. Without a snapshot, these do
  * nothing. The second needs the profile's time axis, on which each heap snapshot must be. */
 bool held_add_metrics(const struct held *held, struct profile *profile, struct error *err);
 bool held_add_counters(const struct held *held, struct profile *profile, struct error *err);

@@ -10,8 +10,7 @@
  * leaves a value without a name, and never with a wrong one. */
 #include "heap/names/entry_code.h"
 
-#include <ctype.h>
-
+#include "base/text.h"
 #include "heap/memory/x86.h"
 #include "heap/runtime/block.h"
 #include "lang/ocaml.h"
@@ -68,6 +67,24 @@ static int32_t find_first_line(const struct tracer *tracer, const struct call_si
     return line;
 }
 
+/* A closure's allocation is in the scope of its own function, which comes last:
+ * "Shop.counter.(fun)" is in the value Shop.counter, but "Shop.get" may be any local function. Cuts
+ * the name down to the value and is true, or else to the module. */
+static bool cut_to_value(struct buffer *name, bool makes_closure)
+{
+    if (name->size == 0)
+        return false;
+    size_t size = ocaml_module_size(name->data);
+    const char *value = name->data + size + (size < name->size);
+    size_t value_size = strcspn(value, value[0] == '(' ? ")" : ".#") + (value[0] == '(');
+    bool is_value = value[0] && !text_starts_with(value, "(fun)") && value_size <= strlen(value);
+    if (is_value && makes_closure && value[value_size] == '\0')
+        is_value = false;
+    name->size = is_value ? (size_t)(value - name->data) + value_size : size;
+    name->data[name->size] = '\0';
+    return is_value;
+}
+
 static bool store(struct tracer *tracer, uint64_t address, struct content content)
 {
     const struct ocaml_heap *heap = tracer->heap;
@@ -77,10 +94,11 @@ static bool store(struct tracer *tracer, uint64_t address, struct content conten
         return true;
     if (!call_site_source(content.site, content.number, heap->program, heap->dump, &place))
         return true;
-    const char *dot = strrchr(place.definition, '.');
-    bool names_only_module = !dot || isupper((unsigned char)dot[1]);
+    uint64_t header = dump_word(heap->dump, dump_word(heap->dump, address) - WORD);
+    bool makes_closure = content.site->allocates && header_tag(header) == TAG_CLOSURE;
     struct buffer name = {0};
     ocaml_name_from_path(&name, place.definition);
+    bool names_only_module = !cut_to_value(&name, makes_closure);
     struct definition definition = {
         .name = names_add_text(tracer->names, buffer_text(&name), tracer->err),
         .file = names_add_text(tracer->names, place.file, tracer->err),

@@ -336,7 +336,7 @@ static bool read_holder(struct parser *parser)
         return false;
     if (!profile_name(playback->store, file)[0])
         file = 0;
-    return held_add_holder(&playback->held, playback->store, parent, name, file, line, parser->err);
+    return held_add_holder(&playback->held, parent, name, file, line, parser->err);
 }
 
 static bool read_holding(struct parser *parser)
