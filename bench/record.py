@@ -26,9 +26,9 @@ def slowdowns(plain: Command, others: Sequence[Command], runs: int) -> list[tupl
             for i in range(1, len(others) + 1)]
 
 
-def recorded(bench: Bench, command: Command) -> Command:
+def recorded(bench: Bench, command: Command, *options: str) -> Command:
     output = bench.scratch / "cost.profview"
-    return [bench.profview, "record", "--sample-rate", RATE, "-o", output, "--", *command]
+    return [bench.profview, "record", "--sample-rate", RATE, *options, "-o", output, "--", *command]
 
 
 def build_compiler(folder: Path, name: str, memtrace: Path | None) -> Path:
@@ -60,12 +60,13 @@ def compiler_figures(bench: Bench) -> Iterator[Figure]:
     # Without the assembler, whose time would hide the cost.
     work: Command = ["-c", "-stop-after", "scheduling", "-w", "-a", *copy_sources(bench, folder)]
     plain = [build_compiler(folder, "plain", None), *work]
-    others = [recorded(bench, plain)]
+    others = [recorded(bench, plain, "--no-holders"), recorded(bench, plain)]
     if memtrace := bench.peers.get("memtrace"):
         others.append(["env", f"MEMTRACE={folder}/trace.ctf", f"MEMTRACE_RATE={RATE}",
                        build_compiler(folder, "traced", memtrace), *work])
-    (ours, detail), *theirs = slowdowns(plain, others, 3 * bench.runs)
+    (ours, detail), (with_holders, _), *theirs = slowdowns(plain, others, 3 * bench.runs)
     yield Figure("the OCaml compiler, recorded", ours, "x", 1.03, detail=detail)
+    yield Figure("the same with heap snapshots", with_holders, "x", detail=detail)
     for traced, _ in theirs:
         yield Figure("the same under memtrace", traced, "x", detail=detail)
         yield Figure("recorded, against memtrace", ours / traced, "x", 1)

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import growth
+import holders
 import load
 import mame
 import perfetto
@@ -33,6 +34,7 @@ SECTIONS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "mame": mame.figures,
     "perfetto": perfetto.figures,
     "record": record.figures,
+    "holders": holders.figures,
     "load": load.figures,
     "growth": growth.figures,
     "huge": growth.huge_figures,

@@ -7,8 +7,9 @@
 
 ;;; Commentary:
 
-;; `M-x profview' shows a profile's ranked table, and `M-x profview-leaks'
-;; its leak suspects.  Both run the profview program in the background,
+;; `M-x profview' shows a profile's ranked table, `M-x profview-leaks' its
+;; leak suspects, and `M-x profview-holders' what keeps its memory alive.
+;; They run the profview program in the background,
 ;; and draw the JSON that it prints.
 
 ;;; Code:
@@ -64,6 +65,7 @@ directory, and the one that was current when the profile was opened."
 (defvar-local profview--info nil "The document of `profview info'.")
 (defvar-local profview--code nil "The `user_code' object of the latest document that has one.")
 (defvar-local profview--whole-stacks nil "Whether the suspects' stacks are unfolded.")
+(defvar-local profview--all-holders nil "Whether small holders are shown.")
 (defvar-local profview--metric nil "The name of the metric.")
 (defvar-local profview--snapshot nil "The moment, as an index; nil if there are none.")
 (defvar-local profview--inverted nil "Whether stacks start from the outermost frame.")
@@ -561,6 +563,11 @@ While the selected row has nothing, the first line stands in for it."
   (interactive)
   (profview-leaks profview--profile profview--executable))
 
+(defun profview-show-holders ()
+  "List what keeps the memory of this buffer's profile alive."
+  (interactive)
+  (profview-holders profview--profile profview--executable))
+
 (defun profview--keymap (bindings)
   "Return a keymap of BINDINGS, each of them a command and its keys."
   (let ((map (make-sparse-keymap)))
@@ -577,7 +584,7 @@ While the selected row has nothing, the first line stands in for it."
      (profview-earlier "<left>" "[") (profview-later "<right>" "]")
      (profview-start "{") (profview-end "}") (profview-peak "P")
      (profview-invert "i") (profview-user-code "u") (profview-group-by "b") (profview-sort "s")
-     (profview-show-leaks "L")))
+     (profview-show-leaks "L") (profview-show-holders "K")))
   "Keymap of `profview-mode'.")
 
 (define-derived-mode profview-mode special-mode "Profview"
@@ -617,6 +624,10 @@ gives the names of functions."
        suspect)
       (put-text-property start (1+ start) 'profview-suspect t)
       (insert indent (propertize .description 'face 'warning) "\n")
+      (when .held_words
+        (let ((held (point)))
+          (insert indent (profview--printable .held_words) "\n")
+          (put-text-property held (point) 'profview-item (car .held_by))))
       (dolist (row .folded_stack)
         (if (alist-get 'frames row)
             (insert indent (propertize (format "(%s)" (profview--printable (alist-get 'name row)))
@@ -674,7 +685,7 @@ gives the names of functions."
     (save-excursion
       (while (> left 0)
         (unless (zerop (forward-line direction))
-          (user-error "No more suspects"))
+          (user-error "No more %s" (if (derived-mode-p 'profview-holders-mode) "roots" "suspects")))
         (when (get-text-property (point) 'profview-suspect)
           (setq left (1- left) target (point)))))
     (profview--go-to target)))
@@ -689,7 +700,7 @@ gives the names of functions."
 (defvar profview-leaks-mode-map
   (profview--keymap
    '((profview-visit "RET" "o") (next-error-no-select "n") (previous-error-no-select "p")
-     (profview-whole-stacks "w")))
+     (profview-whole-stacks "w") (profview-show-holders "K")))
   "Keymap of `profview-leaks-mode'.")
 
 (define-derived-mode profview-leaks-mode special-mode "Profview-Leaks"
@@ -706,6 +717,90 @@ gives the names of functions."
 With a prefix argument, ask for the profiled EXECUTABLE too."
   (interactive (profview--read-arguments))
   (profview--open "profview leaks" #'profview-leaks-mode profile executable))
+
+;;;; Holders
+
+(defun profview--insert-holder (holder depth)
+  "Insert the line of HOLDER, which is DEPTH steps below its root."
+  (let-alist holder
+    (let ((start (point)))
+      (insert (format "%9s %11s  " (profview--amount .retained_bytes "bytes")
+                      (if .elements (profview--amount .elements "elements") ""))
+              (make-string (* 2 depth) ?\s)
+              (propertize (profview--printable .name) 'face (and (zerop depth) 'bold)))
+      (when .file
+        (insert "  " (propertize (profview--printable (profview--place holder)) 'face 'shadow)))
+      (insert "\n")
+      (put-text-property start (point) 'profview-item holder)
+      (when (zerop depth)
+        (put-text-property start (1+ start) 'profview-suspect t)
+        (dolist (origin .allocated_at)
+          (profview--insert-item
+           (propertize (format "%27s%s allocated at " ""
+                               (profview--amount (alist-get 'bytes origin) "bytes"))
+                       'face 'shadow)
+           origin))))))
+
+(defun profview--insert-holders (holders more depth)
+  "Insert HOLDERS at DEPTH with all below them, and a line for the rest.
+MORE counts those that the document has left out."
+  (let ((count (alist-get 'holders more)) (bytes (alist-get 'bytes more)))
+    (dolist (holder holders)
+      (let-alist holder
+        (if (not (or .notable profview--all-holders))
+            (setq count (1+ count) bytes (+ bytes .retained_bytes))
+          (profview--insert-holder holder depth)
+          (profview--insert-holders .children .more (1+ depth)))))
+    (when (> count 0)
+      (insert (propertize (format "%9s %13s%s%d smaller\n" (profview--amount bytes "bytes") ""
+                                  (make-string (* 2 depth) ?\s) count)
+                          'face 'shadow)))))
+
+(defun profview--draw-holders (holders)
+  "Show the document HOLDERS."
+  (let ((inhibit-read-only t))
+    (erase-buffer)
+    (insert "Profile: " (abbreviate-file-name profview--profile) "\n")
+    (profview--insert-messages)
+    (insert "\n")
+    (let-alist holders
+      (profview--insert-paragraph (concat .summary " " .heap.summary))
+      (insert "\n" (propertize (format "%9s %11s  Holder\n" "Retained" "Elements") 'face 'bold))
+      (profview--insert-holders .holders .more 0))
+    (profview--go-to (point-min))))
+
+(defun profview--reload-holders (&rest _)
+  "Ask for the holders again."
+  (profview--request "holders"
+                     (cons (format "--limit=%d" profview-row-limit) (profview--code-options))
+                     #'profview--draw-holders))
+
+(defun profview-all-holders ()
+  "Show or hide the holders that have under a hundredth of the memory."
+  (interactive)
+  (setq profview--all-holders (not profview--all-holders))
+  (profview--reload-holders))
+
+(defvar profview-holders-mode-map
+  (profview--keymap
+   '((profview-visit "RET" "o") (next-error-no-select "n") (previous-error-no-select "p")
+     (profview-all-holders "a") (profview-show-leaks "L")))
+  "Keymap of `profview-holders-mode'.")
+
+(define-derived-mode profview-holders-mode special-mode "Profview-Holders"
+  "Major mode for holders, whose roots \\[next-error] visits in turn.
+
+\\{profview-holders-mode-map}"
+  (setq-local revert-buffer-function #'profview--reload-holders)
+  (setq next-error-function #'profview--next-error
+        next-error-last-buffer (current-buffer)))
+
+;;;###autoload
+(defun profview-holders (profile &optional executable)
+  "List what keeps memory alive in PROFILE, a recording or a core file.
+With a prefix argument, ask for the EXECUTABLE too."
+  (interactive (profview--read-arguments))
+  (profview--open "profview holders" #'profview-holders-mode profile executable))
 
 (provide 'profview)
 

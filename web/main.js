@@ -3,7 +3,8 @@
 import { baked } from "./core/baked.js";
 import { fill, h } from "./core/dom.js";
 import { startFollowing } from "./core/follow.js";
-import { isHeapProfile, loadProfile, profile, watchProfile } from "./core/profile.js";
+import { isHeapProfile, isOfHolders, loadProfile, profile, watchProfile } from "./core/profile.js";
+import { amend } from "./core/state.js";
 import { restoreTheme } from "./core/theme.js";
 import { createChart } from "./parts/chart.js";
 import { createFootprint } from "./parts/footprint.js";
@@ -37,6 +38,7 @@ async function start(app) {
         return;
     }
     document.title = `${profile.name} – profview`;
+    if (!baked && !location.search && isOfHolders(profile.metrics[0])) amend({ inverted: "1" });
     const [figures, footer] = [h("div"), h("footer")];
     watchProfile(() => {
         fill(figures, createFigures());

@@ -18,6 +18,15 @@ static void add_fact(struct table *table, const char *key)
     table_cell(table, "%s", label);
 }
 
+static const char *describe_sampling(const struct profile *profile)
+{
+    if (profile->sample_rate == 0)
+        return "";
+    if (profile->traits.has_holders)
+        return " (sampled: all values but those of holders are estimates)";
+    return " (sampled: all values are estimates)";
+}
+
 static bool print_facts(const struct session *session, struct error *err)
 {
     const struct profile *profile = session->profile;
@@ -29,7 +38,7 @@ static bool print_facts(const struct session *session, struct error *err)
     table_cell(&table, "%s", session->name);
     add_fact(&table, "format");
     table_cell(&table, "%s%s%s", profile->format, profile->complete ? "" : ", incomplete",
-               profile->sample_rate ? " (sampled: all values are estimates)" : "");
+               describe_sampling(profile));
     add_fact(&table, "duration");
     const char *note = units_quantity(clock) == QUANTITY_CPU_SECONDS ? " of CPU time" : "";
     table_cell(&table, "%s%s", describe_time(profile, profile->duration).text, note);
@@ -42,7 +51,8 @@ static bool print_facts(const struct session *session, struct error *err)
     bool has_only_size = profile->traits.watches_process && !profile->traits.has_blocks;
     if (!has_only_size && profile_peak(profile, &peak, &peak_time)) {
         add_fact(&table, "peak");
-        table_cell(&table, "%s live at %s", units_amount(peak, profile->metrics[0].unit).text,
+        table_cell(&table, "%s %s at %s", units_amount(peak, profile->metrics[0].unit).text,
+                   metric_is_of_holders(&profile->metrics[0]) ? "held" : "live",
                    units_time(peak_time, clock).text);
     }
     const struct counter *size = profile_counter_in_role(profile, COUNTER_RESIDENT_PEAK);

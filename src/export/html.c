@@ -112,6 +112,9 @@ static bool bake_answers(struct baker *baker, struct error *err)
     if (!bake(baker, "info", report_info, &whole, err) ||
         (leaks_can_judge(profile) && !bake(baker, "leaks", report_leaks, &whole, err)))
         return false;
+    struct query holders = {.mine = whole.mine, .library = whole.library, .limit = SUSPECTS};
+    if (profile->traits.has_holders && !bake(baker, "holders", report_holders, &holders, err))
+        return false;
     for (size_t i = 0; i < profile->metric_count; i++) {
         const struct metric *metric = &profile->metrics[i];
         bool ok = metric == baker->chosen ? bake_metric(baker, metric, err)

@@ -173,6 +173,7 @@ static bool write_perfetto(const struct export_request *request, FILE *out, stru
         .shows_native_heap = metric->role == ROLE_NATIVE_BYTES ||
                              metric->role == ROLE_NATIVE_ALLOCATED_BYTES ||
                              metric->role == ROLE_NATIVE_FINALISED_BYTES,
+        .shows_holders = metric_is_of_holders(metric),
         .query = export_query_by_function(request),
     };
     perfetto.trace = pftrace_open_callback(perfetto_output_write, &perfetto.output);

@@ -18,6 +18,7 @@ struct perfetto {
     struct engine *engine;
     struct profile *profile;
     bool shows_native_heap; /* and not OCaml's */
+    bool shows_holders;
     struct query query;     /* for the profile's first metric */
     struct summary summary; /* of that query */
     double start, end;      /* the stretch of time to write; infinite where it is open */

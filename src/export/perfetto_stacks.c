@@ -69,9 +69,12 @@ struct heap_kind {
 static const struct heap_kind ocaml_heap = {
     {ROLE_LIVE_BYTES, ROLE_ALLOCATED_BYTES, ROLE_LIVE_BLOCKS}, 3};
 static const struct heap_kind native_heap = {{ROLE_NATIVE_BYTES, ROLE_NATIVE_ALLOCATED_BYTES}, 2};
+static const struct heap_kind holders = {{ROLE_HELD_BYTES, ROLE_HELD_BYTES, ROLE_HELD_BLOCKS}, 3};
 
 static const struct heap_kind *heap_kind_of(const struct perfetto *perfetto)
 {
+    if (perfetto->shows_holders)
+        return &holders;
     return perfetto->shows_native_heap ? &native_heap : &ocaml_heap;
 }
 

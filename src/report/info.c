@@ -154,6 +154,7 @@ static json_t *list_traits(const struct traits *traits)
     object = report_set(object, "watches_process", json_boolean(traits->watches_process));
     object = report_set(object, "has_blocks", json_boolean(traits->has_blocks));
     object = report_set(object, "has_spans", json_boolean(traits->has_spans));
+    object = report_set(object, "has_holders", json_boolean(traits->has_holders));
     return object;
 }
 

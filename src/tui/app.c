@@ -6,8 +6,9 @@
 #include <string.h>
 
 static const struct view_type *const view_types[VIEW_COUNT] = {
-    &table_view,  &flame_view,    &source_view, &stack_view,  &calls_view,   &leaks_view,
-    &blocks_view, &timeline_view, &info_view,   &memory_view, &filters_view, &help_view,
+    &table_view,   &flame_view,   &source_view,   &stack_view, &calls_view,
+    &leaks_view,   &blocks_view,  &timeline_view, &info_view,  &memory_view,
+    &holders_view, &filters_view, &help_view,
 };
 
 bool app_init(struct app *app, struct session *session, struct error *err)

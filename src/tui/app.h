@@ -12,7 +12,7 @@
 #include "tui/state.h"
 #include "tui/view.h"
 
-#define VIEW_COUNT 12
+#define VIEW_COUNT 13
 
 /* `x` is the column of the click, counted from the start of the hotspot. */
 typedef void click_handler(struct app *app, size_t argument, int x);

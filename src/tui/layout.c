@@ -28,7 +28,7 @@ static void draw_button(struct app *app, struct pen *pen, struct style style, co
 static bool has_tab(struct app *app, const struct view *view)
 {
     enum request request = view->type->request;
-    return view == app_view(app) || (request >= REQUEST_TABLE && request <= REQUEST_MEMORY &&
+    return view == app_view(app) || (request >= REQUEST_TABLE && request <= REQUEST_HOLDERS &&
                                      request_is_offered(request, app->session->profile));
 }
 
@@ -134,7 +134,8 @@ static void draw_summary(struct app *app, struct pen pen)
     const char *unit = summary->metric->unit;
     pen_printf(&pen, PLAIN, " %s", summary->metric->name);
     draw_when(app, &pen);
-    pen_printf(&pen, PLAIN, ": %s", app->session->profile->sample_rate > 0 ? "about " : "");
+    bool is_estimate = profile_estimates(app->session->profile, summary->metric);
+    pen_printf(&pen, PLAIN, ": %s", is_estimate ? "about " : "");
     if (summary->is_difference) {
         pen_text(&pen, BOLD, units_change(summary->total, unit).text);
         pen_printf(&pen, PLAIN, " on %s%s", app->session->base ? "the base's " : "",
@@ -143,7 +144,7 @@ static void draw_summary(struct app *app, struct pen pen)
         pen_text(&pen, BOLD, units_amount(summary->total, unit).text);
     }
     char text[48];
-    if (app->session->profile->sample_rate > 0) {
+    if (is_estimate) {
         snprintf(text, sizeof text, "sample rate %g", app->session->profile->sample_rate);
         draw_setting(app, &pen, text, REQUEST_INFO);
     }

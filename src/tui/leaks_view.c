@@ -11,11 +11,13 @@
 
 #define GROWTH_WIDTH 10
 #define RATE_WIDTH 12
+#define WIDE 72 /* columns, from which the rate and the trend are shown */
 
 enum line_kind {
     LINE_TEXT,
     LINE_SUSPECT,
     LINE_SHAPE,
+    LINE_KEEPER,
     LINE_STACK,
 };
 
@@ -33,6 +35,11 @@ struct leak_list {
     struct names texts;
     int width; /* that the text was wrapped to */
 };
+
+static int figures_width(int width)
+{
+    return GROWTH_WIDTH + 2 + (width >= WIDE ? RATE_WIDTH + SPARK_WIDTH + 3 : 0);
+}
 
 static struct leak_line line_at(const struct view *view, size_t index)
 {
@@ -65,12 +72,31 @@ static bool add_text(struct leak_list *list, const char *text, struct style styl
     return true;
 }
 
+static bool add_keepers(struct leak_list *list, const struct suspect *suspect)
+{
+    struct sentence words = describe_keepers(suspect);
+    struct error ignored;
+    for (const char *text = words.text; *text;) {
+        size_t size = text_line_size(text, list->width - figures_width(list->width + 4) - 2);
+        struct leak_line line = {.kind = LINE_KEEPER, .suspect = suspect};
+        line.text = names_text(&list->texts, names_add(&list->texts, text, size, &ignored));
+        if (!line.text || !array_push(&list->lines, line))
+            return false;
+        text += size + strspn(text + size, " ");
+    }
+    return true;
+}
+
 static bool add_suspect(struct leak_list *list, const struct suspect *suspect)
 {
     if (!array_push(&list->lines, (struct leak_line){.kind = LINE_SUSPECT, .suspect = suspect}))
         return false;
     if (!array_push(&list->lines, (struct leak_line){.kind = LINE_SHAPE, .suspect = suspect}))
         return false;
+    if (!add_keepers(list, suspect))
+        return false;
+    if (suspect->metric->role == ROLE_HELD_BYTES) /* its stack is the path that was just given */
+        return true;
     struct leak_line line = {.kind = LINE_STACK, .suspect = suspect};
     while (folding_next(suspect, false, &line.row)) {
         const struct stack_entry *entry = &suspect->stack[line.row.first].entry;
@@ -151,12 +177,16 @@ static struct subject subject(struct view *view, size_t index)
     if (line.kind == LINE_STACK)
         return subject_of_entry(view->app->session, &line.suspect->stack[line.row.first].entry,
                                 BY_LINE);
-    return subject_of_group(line.suspect->group, BY_LINE);
+    const struct keeper *keeper = line.suspect->keeper_count ? line.suspect->keepers : NULL;
+    if (line.kind == LINE_KEEPER && keeper && keeper->file)
+        return (struct subject){.file = keeper->file, .line = keeper->line};
+    bool is_root = line.suspect->metric->role == ROLE_HELD_BYTES;
+    return subject_of_group(line.suspect->group, is_root ? BY_FUNCTION : BY_LINE);
 }
 
 static bool is_wide(const struct view *view)
 {
-    return view->body.width >= 72;
+    return view->body.width >= WIDE;
 }
 
 static void draw_heading(struct view *view, struct pen *pen)
@@ -194,8 +224,7 @@ static void draw_line(struct view *view, struct pen *pen, size_t index)
         pen_text(pen, line.style, line.text);
         return;
     }
-    struct pen figures =
-        pen_take(pen, GROWTH_WIDTH + 2 + is_wide(view) * (RATE_WIDTH + SPARK_WIDTH + 3));
+    struct pen figures = pen_take(pen, figures_width(view->body.width));
     if (line.kind == LINE_SUSPECT) {
         pen_column(&figures, GROWTH_WIDTH, (struct style){.ink = INK_GREW, .bold = true},
                    units_change(line.suspect->growth_bytes, "bytes").text);
@@ -207,6 +236,10 @@ static void draw_line(struct view *view, struct pen *pen, size_t index)
     pen_skip(pen, 2);
     if (line.kind == LINE_SHAPE) {
         pen_text(pen, INKED(INK_GREW), describe_suspect(line.suspect).text);
+        return;
+    }
+    if (line.kind == LINE_KEEPER) {
+        pen_text(pen, INKED(INK_ACCENT), line.text);
         return;
     }
     pen_glyph(pen, FAINT, GLYPH_UPRIGHT);

@@ -41,6 +41,8 @@ bool request_is_offered(enum request request, const struct profile *profile)
         return leaks_can_judge(profile);
     case NEED_SIZES:
         return profile->traits.watches_process;
+    case NEED_HOLDERS:
+        return profile->traits.has_holders;
     case NEED_BLOCKS:
         return profile->traits.has_blocks;
     case NEED_SPANS:

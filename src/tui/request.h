@@ -11,6 +11,7 @@ enum need {
     NEED_NOTHING,
     NEED_HEAP,  /* it is a profile of memory */
     NEED_SIZES, /* of the process */
+    NEED_HOLDERS,
     NEED_BLOCKS,
     NEED_SPANS,
     NEED_EVENTS,
@@ -68,6 +69,7 @@ enum need {
     X(TIMELINE,       "Views",   "8",              SPANS,   "Each function's calls over time") \
     X(INFO,           "Views",   "9",              NOTHING, "What the file is, its events and warnings") \
     X(MEMORY,         "Views",   "M",              SIZES,   "Where the memory is: the process's size, split over time") \
+    X(HOLDERS,        "Views",   "K",              HOLDERS, "What keeps the memory alive: its holders") \
     X(CHART,          "Program", "c",              NOTHING, "Hide or show the chart") \
     X(PAUSE,          "Program", "P",              NOTHING, "Pause or resume following a file that grows") \
     X(RELOAD,         "Program", "r",              NOTHING, "Load the rest of the file now, or the run that has replaced it") \

@@ -213,7 +213,7 @@ static void draw_heading(struct view *view, struct pen *pen)
         pen_text(&column, BOLD, " Trend");
     }
     draw_title(view, pen, (int)strlen(name), name, SORT_NAME);
-    if (view->app->session->profile->sample_rate > 0 && pen_room(pen) > 24)
+    if (profile_estimates(view->app->session->profile, app_metric(view->app)) && pen_room(pen) > 24)
         pen_text(pen, FAINT, " (~ few samples)");
 }
 

@@ -88,7 +88,11 @@ static bool begin(struct app *app, const struct query *query, const struct filte
     for (size_t i = 0; i < query->path.count; i++)
         if (!view_push_path(table, query->path.items[i], query->path.items[i], err))
             return false;
-    return time_start_from_query(app, query, err);
+    if (!time_start_from_query(app, query, err))
+        return false;
+    if (metric->role == ROLE_HELD_BYTES && !query->metric && query->path.count == 0)
+        app_request(app, REQUEST_HOLDERS);
+    return true;
 }
 
 bool tui_run(struct session **session, const struct query *query, const struct filter *filters,

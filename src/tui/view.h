@@ -75,7 +75,8 @@ struct view {
 };
 
 extern const struct view_type table_view, flame_view, source_view, stack_view, calls_view,
-    leaks_view, blocks_view, timeline_view, info_view, memory_view, filters_view, help_view;
+    leaks_view, blocks_view, timeline_view, info_view, memory_view, holders_view, filters_view,
+    help_view;
 
 bool view_init(struct view *view, const struct view_type *type, struct app *app, struct error *err);
 void view_free(struct view *view);

@@ -4,7 +4,7 @@ import { EditionGone, askAbout, get } from "./api.js";
 import { baked } from "./baked.js";
 import { BLOCK_FILTERS, PATTERNS, state } from "./state.js";
 
-/** @import { Group, Info, Query, Status } from "./types.js" */
+/** @import { Group, Info, Metric, Query, Status } from "./types.js" */
 
 export const KEY_UNKNOWN = "?"; // frames that lack what the grouping goes by
 export const KEY_END = "."; // stacks that have no further frame
@@ -65,7 +65,12 @@ export function metricInRole(role) {
 }
 
 export const isHeapProfile = () =>
-    profile.traits.watches_process || Boolean(metricInRole("live-memory"));
+    profile.traits.watches_process ||
+    profile.traits.has_holders ||
+    Boolean(metricInRole("live-memory"));
+/** Whether a metric's stacks are the paths of holders. */
+export const isOfHolders = (/** @type {Metric} */ { role }) =>
+    ["held-memory", "held-objects", "held-elements"].includes(role ?? "");
 /** A CPU profile has a site for each instruction, which is too fine to start with. */
 export const currentGrouping = () =>
     baked?.query.by ?? (state.by || (isHeapProfile() ? "site" : "function"));

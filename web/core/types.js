@@ -33,7 +33,8 @@
  * @property {number | null} sample_rate
  * @property {"wall" | "cpu" | "count"} clock
  * @property {number} axis_start
- * @property {{has_blocks: boolean, has_spans: boolean, watches_process: boolean}} traits
+ * @property {{has_blocks: boolean, has_spans: boolean, has_holders: boolean, runs_ocaml: boolean,
+ *     watches_process: boolean}} traits
  * @property {Footprint | null} footprint
  * @property {{name: string, warnings: string[]} | null} base
  */
@@ -96,12 +97,24 @@
 
 /**
  * @typedef {Group & {growth_bytes: number, bytes_per_second: number | null, spark: number[],
- *     metric: string, shape: string, description: string, focus: string | null}} Suspect
+ *     metric: string, shape: string, description: string, focus: string | null,
+ *     held_words: string | null}} Suspect
  */
 /**
  * @typedef {{verdict: "leak" | "clean" | "undecided", undecided: string | null,
  *     process: {summary: string, cause_words: string | null} | null,
  *     summary: string | null, notes: string[], suspects: Suspect[], available: number}} Leaks
+ */
+
+/** @typedef {Group & {bytes: number}} Origin A line that allocated some of what a holder has. */
+/**
+ * @typedef {Group & {retained_bytes: number, elements: number | null, notable: boolean,
+ *     allocated_at: Origin[], more: {holders: number, bytes: number, lines: number},
+ *     children: Holder[]}} Holder
+ */
+/**
+ * @typedef {{from: number | null, total_bytes: number, summary: string, heap: {summary: string},
+ *     has_samples: boolean, more: Holder["more"], holders: Holder[]}} Holders
  */
 
 /**

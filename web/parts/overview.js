@@ -28,12 +28,15 @@ function finalFigure(label, metric, note) {
     return element;
 }
 
+const heldFigure = () => finalFigure("OCaml data", metricInRole("held-memory"), "reachable");
+
 /** For a recording, in which the size of the process comes first. */
 function processFigures() {
     const { footprint } = profile;
     return [
         footprint && figure("Peak size", amount(footprint.peak_bytes, "bytes"), "resident"),
         finalFigure("OCaml data", metricInRole("live-memory"), "live at the end"),
+        !metricInRole("live-memory") && heldFigure(),
         finalFigure("Native memory", metricInRole("native-memory"), "held at the end"),
     ];
 }
@@ -52,7 +55,7 @@ function heapFigures(live) {
 function durationFigure() {
     const { duration, time_unit, clock, axis_start: start, metrics } = profile;
     const isAlsoAMetric = metrics.some((metric) => metric.unit === time_unit);
-    if (isAlsoAMetric) return null;
+    if (isAlsoAMetric || (profile.traits.has_holders && duration === 0)) return null;
     if (start > 0) return figure("Ends at", time(duration), `starts at ${time(start)}`);
     return figure("Duration", time(duration), clock === "cpu" ? "CPU time" : "wall clock");
 }
@@ -61,6 +64,7 @@ function mainFigures() {
     if (profile.traits.watches_process) return processFigures();
     const live = metricInRole("live-memory");
     if (live) return heapFigures(live);
+    if (profile.traits.has_holders) return [heldFigure()];
     return profile.metrics.map((metric) => finalFigure(title(metric.name), metric, "in all"));
 }
 

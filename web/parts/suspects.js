@@ -5,7 +5,7 @@ import { baked } from "../core/baked.js";
 import { fill, h, moveFocus, onKeys } from "../core/dom.js";
 import { amount, baseName, change, place, plural } from "../core/format.js";
 import { Panel } from "../core/panel.js";
-import { FILTERS, isHeapProfile, profile } from "../core/profile.js";
+import { FILTERS, findMetric, isHeapProfile, isOfHolders, profile } from "../core/profile.js";
 import { cleared, state, watch } from "../core/state.js";
 import { sparkline } from "../draw/spark.js";
 import { foldedList, link } from "./controls.js";
@@ -26,6 +26,17 @@ const OWNER_FILTERS = ["mine", "library"];
  */
 function evidence(suspect) {
     const filters = FILTERS.filter((name) => !OWNER_FILTERS.includes(name));
+    const metric = findMetric(suspect.metric);
+    if (metric && isOfHolders(metric))
+        return {
+            ...cleared([...filters, "zoom", "from", "to"]),
+            metric: suspect.metric,
+            view: "holders",
+            at: suspect.shape === "released" ? "peak" : "end",
+            by: "function",
+            inverted: "1",
+            path: [suspect.key],
+        };
     return {
         ...cleared([...filters, "inverted", "zoom", "from", "to"]),
         metric: suspect.metric === profile.metrics[0].name ? "" : suspect.metric,
@@ -71,6 +82,7 @@ function suspectCard(suspect, code) {
         h("span.function", { title: context }, context),
         h("span.rate", {}, rate !== null && `${amount(rate, "bytes")}/s`),
         h("span.shape", {}, suspect.description),
+        suspect.held_words && h("span.held", {}, suspect.held_words),
         code,
         sparkline(suspect.spark, "more"),
     ];

@@ -2,12 +2,13 @@
 
 import { baked } from "../core/baked.js";
 import { fill, h, moveFocus, onKeys } from "../core/dom.js";
-import { profile } from "../core/profile.js";
+import { isOfHolders, profile } from "../core/profile.js";
 import { state, update, watch } from "../core/state.js";
 import { createBlocks } from "../views/blocks.js";
 import { createCallers } from "../views/callers.js";
 import { createCounters } from "../views/counters.js";
 import { createFlame } from "../views/flame.js";
+import { createHolders } from "../views/holders.js";
 import { createSource } from "../views/source.js";
 import { createTable } from "../views/table.js";
 import { createTimeline } from "../views/timeline.js";
@@ -40,6 +41,12 @@ function availableViews() {
             when: !baked && profile.traits.has_spans,
         },
     ];
+    const { traits } = profile;
+    // A recording that is still being written may yet get its first heap snapshot.
+    const when = traits.has_holders || (traits.watches_process && traits.runs_ocaml && !baked);
+    const holders = { name: "holders", text: "Holders", create: createHolders, when };
+    if (isOfHolders(profile.metrics[0])) views.unshift(holders);
+    else views.push(holders);
     return views.filter((view) => view.when);
 }
 

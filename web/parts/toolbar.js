@@ -3,7 +3,15 @@
 import { baked, bakedMoments } from "../core/baked.js";
 import { fill, h } from "../core/dom.js";
 import { title } from "../core/format.js";
-import { FILTERS, currentGrouping, currentMetric, profile } from "../core/profile.js";
+import {
+    FILTERS,
+    currentGrouping,
+    currentMetric,
+    findMetric,
+    isOfHolders,
+    profile,
+    watchProfile,
+} from "../core/profile.js";
 import { BLOCK_FILTERS, PATTERNS, cleared, state, update, watch } from "../core/state.js";
 import { checkbox, choice, labelled } from "./controls.js";
 import { shortcut } from "./shortcuts.js";
@@ -24,14 +32,23 @@ function chooseNext(select) {
 }
 
 function metricChoice() {
-    const names = profile.metrics
-        .map((metric) => metric.name)
-        .filter((name) => !baked || bakedMoments(name).length > 0);
-    const select = choice(
-        "metric",
-        names.map((name) => [name, title(name)]),
-        () => currentMetric().name,
-    );
+    const select = choice("metric", [], () => currentMetric().name);
+    // A recording gains the metrics of holders with its first heap snapshot.
+    watchProfile(() => {
+        const names = profile.metrics
+            .map((metric) => metric.name)
+            .filter((name) => !baked || bakedMoments(name).length > 0);
+        if (names.length === select.length) return;
+        fill(select, ...names.map((value) => h("option", { value }, title(value))));
+        select.value = currentMetric().name;
+    });
+    // The paths of holders are read from their roots, and stacks from where they allocate.
+    select.onchange = () => {
+        const toHolders = isOfHolders(findMetric(select.value) ?? currentMetric());
+        const turns = !baked && toHolders !== isOfHolders(currentMetric());
+        const direction = turns && { ...cleared(["path"]), inverted: toHolders ? "1" : "" };
+        update({ metric: select.value, ...direction });
+    };
     shortcut("Query", "m", "Next metric", () => chooseNext(select));
     return labelled("Metric", select);
 }

@@ -174,7 +174,7 @@ static void draw_heading(struct drawing *drawing, const struct export_request *r
                       describe_time(drawing->profile, chart->times[chart->peak]).text);
     buffer_printf(&finding, "%s at %s", units_amount(chart->totals[chart->count - 1], unit).text,
                   describe_time(drawing->profile, chart->times[chart->count - 1]).text);
-    if (drawing->profile->sample_rate > 0)
+    if (profile_estimates(drawing->profile, chart->metric))
         buffer_puts(&finding, " (estimated from samples)");
     if (drawing->heap.peak)
         buffer_printf(&finding, ". The heap reaches %s",

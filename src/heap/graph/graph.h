@@ -18,7 +18,7 @@
 #define NODE_LIMIT (UINT32_C(1) << 30)
 #define LARGE_SIZE ((UINT32_C(1) << 22) - 1)
 
-#define RECENT_REGIONS 4096 /* one for each megabyte */
+#define RECENT_REGIONS 32768 /* one for each megabyte */
 
 /* A node that is no block. */
 struct extra_node {

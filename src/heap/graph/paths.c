@@ -5,8 +5,9 @@
 #define DEPTH_LIMIT 12
 #define FIELD_DEPTH_LIMIT 3
 #define STEP_LIMIT (1 << 20)
-#define LOOK_AHEAD 24 /* nodes */
+#define LOOK_AHEAD 24 /* nodes, whose blocks are fetched early */
 #define PART_BITS 2
+#define RECENT_STEPS 256
 
 /* A node's step, and its part in that step's structure. It takes the place of its dominator. */
 struct standing {
@@ -14,10 +15,18 @@ struct standing {
     enum part part;
 };
 
+/* The step that a shape led to. Most nodes ask what one just before them did. */
+struct recent_step {
+    uint64_t detail;
+    uint32_t parent, step;
+    enum shape_kind shape;
+};
+
 struct folder {
     struct graph *graph;
     struct shaper shaper;
     path_step_list *steps;
+    struct recent_step recent[RECENT_STEPS];
     struct map labels;   /* from a kind, a shape and a detail to a number */
     struct map children; /* from a step and such a number; the step itself if there is no room */
 };
@@ -106,8 +115,16 @@ static bool enter(struct folder *folder, uint32_t node, struct shape shape, enum
         return true;
     }
 
-    struct path_step wanted = {standing->step, STEP_SHAPE, shape.kind, shape.detail, .node = node};
-    standing->step = find_step(folder, wanted);
+    struct recent_step *recent =
+        &folder->recent[(standing->step * 31 + shape.kind + shape.detail) % RECENT_STEPS];
+    if (recent->parent != standing->step || recent->shape != shape.kind ||
+        recent->detail != shape.detail) {
+        struct path_step wanted = {standing->step, STEP_SHAPE, shape.kind, shape.detail,
+                                   .node = node};
+        *recent = (struct recent_step){shape.detail, standing->step, find_step(folder, wanted),
+                                       shape.kind};
+    }
+    standing->step = recent->step;
     if (standing->step == MAP_NONE)
         return false;
     struct path_step *step = &folder->steps->items[standing->step];

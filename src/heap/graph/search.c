@@ -3,7 +3,9 @@
 #include "heap/graph/bigarray.h"
 #include "heap/runtime/stacks.h"
 
-#define LOOK_AHEAD 16 /* fields of a large block, whose targets are fetched early */
+#define FETCHED_FIELDS 64 /* of a large block, at a time */
+#define FETCHED_BLOCKS 512
+#define FETCHED_SIZE 8
 #define LARGEST_SMALL_BLOCK 256
 #define NEIGHBOURS_CHECKED 3
 #define BYTES_LIMIT (INT64_C(1) << 55)
@@ -95,7 +97,8 @@ static uint64_t address_of(const struct region *region, uint32_t place)
 }
 
 /* Of a block that has not been seen. */
-static bool is_sound(const struct search *search, const struct region *region, uint32_t place)
+static inline bool is_sound(const struct search *search, const struct region *region,
+                            uint32_t place)
 {
     const struct graph *graph = search->graph;
     uint64_t header = graph->words[place - 1] & ~HEADER_NAMED;
@@ -250,24 +253,31 @@ static bool follow(struct search *search, uint32_t from, uint64_t value)
     return true;
 }
 
-/* The buckets of a large table lie all over the heap, and waiting for each in turn would take most
- * of the time. */
-static void look_ahead(struct graph *graph, const uint64_t *fields)
+/* The buckets of a large table lie all over the heap, and a depth-first search would wait for each
+ * block in turn. This goes breadth first through what is about to be searched, so that many blocks
+ * are on their way into the processor's cache at once. */
+static void fetch_early(struct graph *graph, const uint64_t *fields)
 {
-    uint64_t far = fields[LOOK_AHEAD - 1];
-    const struct region *region = is_integer(far) ? NULL : graph_region(graph, far - WORD);
-    if (region) {
-        const uint64_t *header = graph->words + region->place + (far - region->start) / WORD - 1;
-        __builtin_prefetch(header, 1);
-        __builtin_prefetch(header + 3);
-    }
-
-    uint32_t near = graph_locate(graph, fields[LOOK_AHEAD / 2 - 1], &region);
-    for (size_t i = 0; near && i < 3; i++) {
-        uint64_t value = graph->words[near + i];
-        region = is_integer(value) ? NULL : graph_region(graph, value - WORD);
-        if (region)
-            __builtin_prefetch(graph->words + region->place + (value - region->start) / WORD - 1);
+    const uint64_t *queue[FETCHED_BLOCKS + FETCHED_FIELDS];
+    size_t count = 0;
+    size_t size = FETCHED_FIELDS;
+    for (size_t done = 0; count < FETCHED_BLOCKS; done++) {
+        for (size_t i = 0; i < size; i++) {
+            uint64_t address = fields[i] - WORD;
+            const struct region *region = is_integer(address) ? NULL : graph_region(graph, address);
+            if (!region)
+                continue;
+            queue[count] = graph->words + region->place + (address - region->start) / WORD;
+            __builtin_prefetch(queue[count], 1);
+            __builtin_prefetch(queue[count++] + 3);
+        }
+        if (done == count)
+            return;
+        uint64_t header = *queue[done];
+        fields = queue[done] + 1;
+        size = header_size(header);
+        if (size > FETCHED_SIZE || header_tag(header) >= TAG_CLOSURE) /* or it has been seen */
+            size = 0;
     }
 }
 
@@ -279,9 +289,9 @@ static bool follow_all(struct search *search, uint32_t from, uint64_t value)
     search->is_past_root = true;
     while (search->stack.count > 0) {
         struct pending *top = &search->stack.items[search->stack.count - 1];
+        if ((top->end - top->next) % FETCHED_FIELDS == 0)
+            fetch_early(search->graph, top->next);
         value = *top->next++;
-        if (top->end - top->next >= LOOK_AHEAD)
-            look_ahead(search->graph, top->next);
         if (top->next == top->end)
             search->stack.count--;
         if (!is_integer(value) && !follow(search, top->node, value))
