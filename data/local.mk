@@ -2,6 +2,8 @@
 
 demodir = $(pkgdatadir)/demo
 dist_demo_DATA = \
+	data/demo/desk.ml \
+	data/demo/desk.profview.zst \
 	data/demo/leak.ctf \
 	data/demo/leak.ml \
 	data/demo/shop-leak.spacetime.zst \

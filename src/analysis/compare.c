@@ -9,6 +9,18 @@ enum grouping compare_grouping(const struct profile *profile)
     return BY_FUNCTION;
 }
 
+void compare_choose_grouping(const struct profile *profile, struct query *query)
+{
+    const struct metric *metric =
+        query->metric ? profile_find_metric(profile, query->metric) : &profile->metrics[0];
+    if (!metric || !metric_is_of_holders(metric)) {
+        query->by = compare_grouping(profile);
+        return;
+    }
+    query->by = BY_FUNCTION;
+    query->user_code = true;
+}
+
 bool query_compare(struct engine *engine, const struct query *query, struct top *top,
                    struct error *err)
 {

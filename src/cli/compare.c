@@ -58,7 +58,7 @@ static bool open_and_compare(struct arguments *arguments, struct error *err)
     if (!session)
         return false;
     if (!arguments_value(arguments, "by"))
-        arguments->query.by = compare_grouping(session->profile);
+        compare_choose_grouping(session->profile, &arguments->query);
     bool ok = arguments->json
                   ? command_print_json(report_compare(session, &arguments->query, err), err)
                   : print_comparison(session, arguments, err);

@@ -16,6 +16,7 @@ struct demo {
 static const struct demo demos[] = {
     {"spacetime", "shop-leak.spacetime.zst", "shop-leak.symbols"},
     {"memtrace", "leak.ctf", NULL},
+    {"holders", "desk.profview.zst", NULL},
 };
 
 static const struct demo *choose_demo(const struct arguments *arguments)
@@ -39,7 +40,7 @@ static bool run_demo(struct arguments *arguments, struct error *err)
 {
     const struct demo *demo = choose_demo(arguments);
     if (!demo)
-        return error_usage(err, "there is no demo '%s': choose spacetime or memtrace",
+        return error_usage(err, "there is no demo '%s': choose spacetime, memtrace or holders",
                            arguments->operands[0]);
     char profile[PATH_MAX], symbols[PATH_MAX], folder[PATH_MAX];
     if (!find_file(demo->profile, profile, err) ||
@@ -60,11 +61,11 @@ static const struct command_option options[] = {SERVE_OPTIONS, {0}};
 
 const struct command demo_command = {
     .name = "demo",
-    .operands = "[spacetime|memtrace]",
+    .operands = "[spacetime|memtrace|holders]",
     .summary = "explore a sample profile in the browser",
     .description = "Serves the profile of a small program that leaks, with its function names and "
-                   "its source: a web shop recorded by Spacetime (the default), or a server "
-                   "traced by memtrace.",
+                   "its source: a web shop recorded by Spacetime (the default), a server "
+                   "traced by memtrace, or a help desk recorded by profview, with its holders.",
     .example = "profview demo --open",
     .most_operands = 1,
     .options = options,

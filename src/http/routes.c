@@ -35,14 +35,16 @@ static bool answer_report(report_builder *build, struct session *session,
 {
     struct query query;
     query_init(&query);
-    if (build == report_compare)
-        query.by = compare_grouping(session->profile);
     bool ok = true;
+    bool has_grouping = false;
     for (size_t i = 0; ok && i < request->parameters.count; i++) {
         const struct parameter *parameter = &request->parameters.items[i];
         if (strcmp(parameter->name, EDITION_PARAMETER) != 0)
             ok = query_set(&query, parameter->name, parameter->value, err);
+        has_grouping |= strcmp(parameter->name, "by") == 0 && parameter->value[0];
     }
+    if (build == report_compare && !has_grouping)
+        compare_choose_grouping(session->profile, &query);
     ok = ok && response_json(response, build(session, &query, err), err);
     query_free(&query);
     return ok;

@@ -296,6 +296,7 @@ bool project_find(struct project *project, const struct session_options *options
                   struct profile *profile, struct profile *base, struct error *err)
 {
     project->is_native = profile->traits.watches_process && !profile->traits.runs_ocaml;
+    project->has_only_holders = metric_is_of_holders(&profile->metrics[0]);
     if (!origins_add(&project->origins, profile, err))
         return false;
     if (base && !origins_add(&project->origins, base, err))
@@ -329,6 +330,11 @@ void project_free(struct project *project)
 
 void project_describe(const struct project *project, const struct query *query, struct buffer *out)
 {
+    if (project->has_only_holders) {
+        buffer_puts(out, "No allocation was sampled. `profview record -- PROGRAM` would also name "
+                         "the lines that allocate.");
+        return;
+    }
     const struct settings *settings = &project->settings;
     size_t from_file = settings->library.count + settings->mine.count;
     bool has_options = project->user_code.rules.count > from_file || query->library.count > 0 ||

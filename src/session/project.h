@@ -9,7 +9,8 @@
 
 /* It is empty when zeroed. */
 struct project {
-    bool is_native; /* the profile is a recording of a program that is not OCaml */
+    bool is_native;        /* the profile is a recording of a program that is not OCaml */
+    bool has_only_holders; /* it has heap snapshots, and no stacks that allocate */
     struct settings settings;
     text_list source_dirs; /* from the options, then from the settings */
     text_list roots;       /* of the dune projects that built the user's code; absolute */

@@ -304,6 +304,9 @@ static void draw_plot(struct app *app, struct area *area)
     bool is_main = app_view(app) == app_table(app) || (app_view(app)->type->flags & VIEW_FOOTPRINT);
     double share = is_main ? 0.48 : 0.33;
     plot.height = (int)fmin(area->height * share, MOST_PLOT_HEIGHT);
+    const struct profile *profile = app->session->profile;
+    if (profile->traits.has_holders && profile->snapshots.count < 2)
+        return;
     if (app->hides_chart || !app->plot.chart.count || plot.height < CANVAS_LEAST_HEIGHT ||
         plot.width < CANVAS_LEAST_WIDTH)
         return;

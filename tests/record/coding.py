@@ -4,9 +4,9 @@ import struct
 import zlib
 from dataclasses import dataclass
 
-HEAD = b"PROFVIEW\r\n\x1a\n" + struct.pack("<I", 1)
+HEAD = b"PROFVIEW\r\n\x1a\n" + struct.pack("<I", 2)
 (START, FACT, WARNING, NAME, FRAME, STACKS, ALLOCATION, PROMOTION, RELEASE, FINALISATION, READING,
- HANDOVER, END) = range(1, 14)
+ HANDOVER, END, HOLDER, HOLDING, HELD_SAMPLES, HEAP_SNAPSHOT) = range(1, 18)
 MINOR, MAJOR, MALLOC = range(3)
 
 
@@ -57,6 +57,19 @@ def every_kind():
     return b"".join(events)
 
 
+def heap_snapshots(count=8):
+    """After the preamble: the list of App.kept gains 10 kB in each. App.gone is in the first."""
+    events = [record(HOLDER, 0, "App.kept", "app.ml", 3), record(HOLDER, 1, "list", "", 0),
+              record(HOLDER, 0, "App.gone", "", 0)]
+    for i in range(1, count + 1):
+        events += [record(HOLDING, 1, 16, 1, 0), record(HOLDING, 2, 10_000 * i, 100 * i, 50 * i),
+                   record(HOLDING, 3, 800 * (i == 1), i == 1, 0),
+                   record(HELD_SAMPLES, 2, 1, i), record(HELD_SAMPLES, 0, 1, 1),
+                   record(HEAP_SNAPSHOT, 1000, i == count, 16 + 10_000 * i + 800 * (i == 1), 5000,
+                          900 * i, 30)]
+    return b"".join(events)
+
+
 def packets(content):
     """The offset after each packet, and its records."""
     assert content.startswith(HEAD)
@@ -83,6 +96,7 @@ class Decoded:
     def __init__(self, content):
         self.names, self.functions, self.stacks = [None], [], [None]
         self.blocks, self.readings, self.time = [], [[0] * 11], 0
+        self.roots, self.held = [None], {}  # for each holder
         for _, self.bytes in packets(content):
             self.at = 0
             while self.at < len(self.bytes):
@@ -105,7 +119,7 @@ class Decoded:
         return self.bytes[self.at - size:self.at].decode()
 
     def take(self, kind):
-        if kind >= ALLOCATION:
+        if ALLOCATION <= kind <= END or kind == HEAP_SNAPSHOT:
             self.time += self.number()
         if kind == START:
             self.rate = struct.unpack("<d", self.numbers(2)[1].to_bytes(8, "little"))[0]
@@ -129,6 +143,17 @@ class Decoded:
         elif kind in (RELEASE, FINALISATION):
             block = self.blocks[-1 - self.number()]
             block.died, block.finalised = self.time, kind == FINALISATION
+        elif kind == HOLDER:
+            parent, name = self.number(), self.text()
+            self.text(), self.number()
+            self.roots.append(self.roots[parent] or name)
+        elif kind == HOLDING:
+            holder, size, _, _ = self.numbers(4)
+            self.held[holder] = size
+        elif kind == HELD_SAMPLES:
+            self.numbers(3)
+        elif kind == HEAP_SNAPSHOT:
+            self.numbers(5)
         elif kind == READING:
             steps = [code >> 1 ^ -(code & 1) for code in self.numbers(11)]
             self.readings.append([a + b for a, b in zip(self.readings[-1], steps)])

@@ -152,7 +152,7 @@ def test_what_precedes_damage_is_shown(bad, cause):
 
 
 @pytest.mark.parametrize("content, cause", [
-    (HEAD[:12] + b"\x02\0\0\0", "a newer profview wrote this recording (version 2;"),
+    (HEAD[:12] + b"\x03\0\0\0", "a newer profview wrote this recording (version 3;"),
     (HEAD.replace(b"\r\n", b"\n") + packet(preamble()), "it was copied as text"),
     (HEAD + packet(preamble())[:-1], "byte 16: the recording is cut short in its first packet"),
     (HEAD + packet(coding.start(rate=0.0)), "byte 16: the sample rate is impossible"),

@@ -160,7 +160,7 @@ def test_a_program_may_use_the_sampler_itself(rounds, options, metrics, tmp_path
     done = record(tmp_path, ocaml("sampler"), rounds, options=options)
     assert done.stdout == "not running\nsampled: true\n"
     assert ("uses Gc.Memprof itself" in done.stderr) == (not options)
-    names = list(finals(done.path))
+    names = [name for name in finals(done.path) if not name.startswith("held-")]
     assert (names[0], len(names)) == ("native-bytes", metrics)
     assert "not sampled" in report("leaks", done.path)["undecided"]
 

@@ -76,6 +76,8 @@ export const currentGrouping = () =>
     baked?.query.by ?? (state.by || (isHeapProfile() ? "site" : "function"));
 export const isLevel = () => currentMetric().kind === "level";
 export const isWholeRun = () => currentMetric().kind === "whole-run";
+/** A core, for example, has nothing to draw over time. */
+export const isOneMoment = () => profile.traits.has_holders && profile.times.length < 2;
 export const isFiltered = () => FILTERS.some((name) => state[name].length > 0);
 export const isInverted = () => baked?.query.inverted ?? Boolean(state.inverted);
 

@@ -8,6 +8,7 @@ import {
     currentMetric,
     isFrame,
     isLevel,
+    isOneMoment,
     isWholeRun,
     nextFrames,
     profile,
@@ -77,7 +78,7 @@ class Chart {
     /** @type {Panel<Series | null>} */
     panel = new Panel(
         async (ask) =>
-            isWholeRun()
+            isWholeRun() || isOneMoment()
                 ? null
                 : ask("series", { ...stacksQuery(), ...zoomQuery(), limit: BAND_COUNT }),
         (series) => this.draw(series),
@@ -112,6 +113,7 @@ class Chart {
     /** @param {Series | null} series */
     draw(series) {
         const name = title(currentMetric().name);
+        if (isOneMoment()) return "There is only one heap snapshot, so there is no chart.";
         if (!series) return `${name}: counted over the whole run only, so there is no chart.`;
         if (series.times.length === 0) return "There is no snapshot to draw.";
         if (series.layers.length === 0) return "No stack has a value in this stretch of time.";

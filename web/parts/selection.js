@@ -9,6 +9,7 @@ import {
     isHeapProfile,
     isInverted,
     isLevel,
+    isOneMoment,
     isWholeRun,
     nextFrames,
     profile,
@@ -32,6 +33,7 @@ function preset() {
 
 /** @param {Summary} summary */
 function momentText(summary) {
+    if (isOneMoment()) return "in the heap snapshot";
     if (isWholeRun() || (!isLevel() && preset() === "end")) return "over the whole run";
     if (typeof summary.from_time === "number")
         return `between ${moment(summary.from_time)} and ${moment(summary.time)}`;
@@ -117,7 +119,8 @@ export function createSelection(onAnswer) {
     const zoom = baked ? null : zoomButtons(() => (state.at ? panel.data?.time : undefined));
     const buttons = h("div.bar", {}, presetButtons(), zoom);
     watch(() => {
-        buttons.hidden = baked ? bakedMoments(currentMetric().name).length < 2 : isWholeRun();
+        const isFixed = isWholeRun() || isOneMoment();
+        buttons.hidden = baked ? bakedMoments(currentMetric().name).length < 2 : isFixed;
         panel.refresh();
     });
     if (!baked) {

@@ -74,12 +74,13 @@ function codeLine({ file, line }) {
 
 /** @type {(suspect: Suspect, code: HTMLElement | null) => HTMLElement} */
 function suspectCard(suspect, code) {
+    const where = baseName(place(suspect)) || suspect.name;
     const context = suspect.function ?? (suspect.file?.includes("/") ? suspect.file : "");
     const rate = suspect.bytes_per_second;
     const parts = [
-        h("b.where", { title: place(suspect) }, baseName(place(suspect)) || suspect.name),
+        h("b.where", { title: place(suspect) }, where),
         h("b.growth", {}, change(suspect.growth_bytes, "bytes")),
-        h("span.function", { title: context }, context),
+        h("span.function", { title: context }, context !== where && context),
         h("span.rate", {}, rate !== null && `${amount(rate, "bytes")}/s`),
         h("span.shape", {}, suspect.description),
         suspect.held_words && h("span.held", {}, suspect.held_words),

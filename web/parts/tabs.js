@@ -2,7 +2,7 @@
 
 import { baked } from "../core/baked.js";
 import { fill, h, moveFocus, onKeys } from "../core/dom.js";
-import { isOfHolders, profile } from "../core/profile.js";
+import { isOfHolders, isOneMoment, profile } from "../core/profile.js";
 import { state, update, watch } from "../core/state.js";
 import { createBlocks } from "../views/blocks.js";
 import { createCallers } from "../views/callers.js";
@@ -22,12 +22,13 @@ import { listKeys, shortcut } from "./shortcuts.js";
 
 /** The views that have something to say about this profile; the first is the default. */
 function availableViews() {
+    const hasCounters = profile.counters.length > 0 && !isOneMoment();
     const views = [
         { name: "table", text: "Table", create: createTable, when: true },
         { name: "flame", text: "Flame graph", create: createFlame, when: true },
         { name: "callers", text: "Callers", create: createCallers, when: !baked },
         { name: "source", text: "Source", create: createSource, when: !baked },
-        { name: "gc", text: "GC", create: createCounters, when: profile.counters.length > 0 },
+        { name: "gc", text: "GC", create: createCounters, when: hasCounters },
         {
             name: "blocks",
             text: "Blocks",

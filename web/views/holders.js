@@ -101,7 +101,8 @@ function makeExpandable(row, isOpen, toggle) {
  * @returns {HTMLElement[]}
  */
 function rowsUnder({ children, more, id, depth }, all, flip) {
-    const least = depth === 0 ? LEAST_ROOTS : 1;
+    let least = depth === 0 ? LEAST_ROOTS : 1;
+    if (children.filter((child, i) => !child.notable && i >= least).length === 1) least = Infinity;
     const shown = children.filter((child, i) => unfolded.has(id) || child.notable || i < least);
     const rows = shown.flatMap((child) => {
         const childId = `${id}\t${child.key}`;
