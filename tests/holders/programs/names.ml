@@ -1,0 +1,3 @@
+let () =
+  Truth.wait ();
+  ignore (Sys.opaque_identity (Named.use_all ()))
