@@ -1,10 +1,11 @@
 # `make check` runs the unit tests and drives the program; it needs no Node.js.
 
 unit_tests = tests/unit/test_base tests/unit/test_cache tests/unit/test_leaks \
-	tests/unit/test_pattern
+	tests/unit/test_pattern tests/unit/test_dominators
 check_PROGRAMS += $(unit_tests)
 tests_unit_test_base_LDADD = $(program_libs) $(CMOCKA_LIBS)
 tests_unit_test_cache_LDADD = $(program_libs) $(CMOCKA_LIBS)
+tests_unit_test_dominators_LDADD = $(program_libs) $(CMOCKA_LIBS)
 tests_unit_test_leaks_LDADD = $(program_libs) $(CMOCKA_LIBS)
 tests_unit_test_pattern_LDADD = $(program_libs) $(CMOCKA_LIBS)
 
@@ -24,10 +25,11 @@ check-pprof: all
 check-perfetto: all bench/generate_memtrace
 	$(run_pytest) '$(srcdir)/tests/outside' -m perfetto
 
-# The recorder, with the ocamlopt that is on the PATH. It must be of OCAML_VERSION, if that is given.
+# The recorder and the reader of heaps, with the ocamlopt that is on the PATH. It must be of
+# OCAML_VERSION, if that is given.
 check-ocaml:
 	ocamlopt -version | grep '^$(OCAML_VERSION)'
-	$(run_pytest) '$(srcdir)/tests/record/test_ocaml.py'
+	$(run_pytest) '$(srcdir)/tests/record/test_ocaml.py' '$(srcdir)/tests/holders'
 
 # The large and the public inputs, which are not in the repository.
 check-corpus: all

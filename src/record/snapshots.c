@@ -9,7 +9,7 @@
 #include "heap/memory/proc.h"
 
 #define MILLISECOND UINT64_C(1000000)
-#define PAUSE_SHARE 0.017 /* the promise is 2%, and a pause can only be estimated */
+#define PAUSE_SHARE 0.017                 /* the promise is 2%, and a pause can only be estimated */
 #define SHORTEST_RUN (1000 * MILLISECOND) /* or a process that grows fast would never get one */
 #define GROWTH 1.25
 #define LONGER_WITH_SAMPLES 1.5
@@ -74,7 +74,8 @@ static bool is_affordable(const struct snapshot_plan *plan, uint64_t age, int64_
         pause = (double)plan->last_pause * (double)size / (double)plan->last_size;
     else if (plan->last_size > 0)
         pause = (double)plan->last_pause;
-    return (double)plan->paused + pause <= PAUSE_SHARE * (double)(age > SHORTEST_RUN ? age : SHORTEST_RUN);
+    return (double)plan->paused + pause <=
+           PAUSE_SHARE * (double)(age > SHORTEST_RUN ? age : SHORTEST_RUN);
 }
 
 /* Whether there is room for a copy now, but would not be after two more steps of growth. */

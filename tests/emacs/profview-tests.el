@@ -185,6 +185,25 @@
   (profview-tests--wait)
   (profview-tests--shows "/s +bin/main\\.ml:4"))
 
+(ert-deftest profview-leads-from-a-suspect-to-its-holder ()
+  (profview-tests--open #'profview-leaks "desk.profview")
+  (goto-char (point-min))
+  (search-forward "held by Desk.Events.subscribers")
+  (call-interactively (key-binding (kbd "RET")))
+  (should (equal (profview-tests--visited) '("desk.ml" 9))))
+
+(ert-deftest profview-lists-the-holders ()
+  (profview-tests--open #'profview-leaks "desk.profview")
+  (profview-tests--press "K")
+  (profview-tests--shows " 1,500 +Queue")
+  (profview-tests--shows "closure of Desk\\.Session\\.login")
+  (profview-tests--shows "allocated at .*desk\\.ml:18")
+  (should-not (string-match-p "Desk\\.Session\\.table" (buffer-string)))
+  (profview-tests--press "a")
+  (profview-tests--shows "Desk\\.Session\\.table")
+  (next-error)
+  (should (equal (profview-tests--visited) '("desk.ml" 9))))
+
 (ert-deftest profview-escapes-control-characters ()
   (should (equal (profview--printable "a\n\e[1m\u202eé") "a\\x0a\\x1b[1m\\x202eé")))
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import PROFVIEW, ROOT, corpus, standin
+from harness import PROFVIEW, ROOT, corpus, standin, unpacked
 
 pytestmark = pytest.mark.smoke
 
@@ -33,6 +33,8 @@ def test_ert(tmp_path):
         shutil.copy(corpus(name), tmp_path)
     shutil.copytree(corpus("leaks/src/names"), tmp_path / "project")
     shutil.copy(standin("shop-leak"), tmp_path / "shop.exe")
+    for name in "desk.profview", "desk.ml":
+        shutil.copy(unpacked(ROOT / "data/demo" / name), tmp_path)
     output = emacs("-l", PACKAGE, "-l", Path(__file__).with_name("profview-tests.el"),
                    "-f", "ert-run-tests-batch-and-exit",
                    PROFVIEW_PROGRAM=str(PROFVIEW), PROFVIEW_INPUTS=str(tmp_path))

@@ -27,6 +27,8 @@ static const char *const requests[] = {
     "pattern&by=function&key=f",
     "leaks",
     "leaks&from=@3&focus=a|f:1&whole-stacks=1",
+    "holders",
+    "holders&from=@1&to=end&limit=2&focus=a|l",
     "histogram",
     "timeline",
     "timings",

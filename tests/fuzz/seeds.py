@@ -2,6 +2,7 @@
 
 import gzip
 import sqlite3
+import struct
 import subprocess
 
 from harness import corpus, run
@@ -17,7 +18,7 @@ REQUESTS = [
     "series&from=start&to=@3&points=9&inverted=true&by=file&path=?",
     "flame&fold=1&by=module&limit=0", "neighbours&by=symbol&key=?", "source&file=f", "stack",
     "leaks&from=0.1", "compare", "histogram&to=end", "timeline&points=3", "timings", "summary",
-    "pprof", "perfetto", "folded&by=site", "csv", "stat",
+    "pprof", "perfetto", "folded&by=site", "csv", "stat", "holders&at=end",
 ]
 TRACES = ["md_calls", "md_tricks.loops", "md_tricks.regs", "md_calls.loopregs", "sg_calls.loops",
           "nes_calls", "arm_calls.loops", "forms/made_irq_loops", "forms/octal", "forms/paged",
@@ -67,6 +68,23 @@ def memtrace():
         writer.packet(small, writer.collect(9975, 50), ids=(10000, 10001), domain=1)
 
 
+def core():
+    """One thread, one file, and two pieces of memory."""
+    def note(kind, content):
+        return struct.pack("<III8s", 5, len(content), kind, b"CORE") + content
+
+    def segment(kind, offset, address, size):
+        return struct.pack("<IIQQQQQQ", kind, 6, offset, address, 0, size, size, 0)
+
+    notes = note(1, struct.pack("<Q", 0x1008) * 42) + note(6, struct.pack("<QQ", 3, 0x1040)) + \
+        note(0x46494C45, struct.pack("<5Q8s", 1, 4096, 0x1000, 0x2000, 0, b"/app"))
+    start = 64 + 3 * 56
+    end = start + len(notes)
+    head = struct.pack("<16sHHIQQQIHHH6x", b"\x7fELF\2\1\1", 4, 62, 1, 0, 64, 0, 0, 64, 56, 3)
+    return head + segment(4, start, 0, len(notes)) + segment(1, end, 0x1000, 64) + \
+        segment(1, end + 64, 0x3000, 64) + notes + bytes(128)
+
+
 def filtered(*command, data):
     return subprocess.run(command, input=data, stdout=subprocess.PIPE).stdout
 
@@ -82,6 +100,7 @@ def make_seeds(folder):
     """{target: [bytes]}. The sample caches that some targets start from go in the folder."""
     records = [coding.preamble() + coding.every_kind() + coding.record(ending, 1)
                for ending in (coding.END, coding.HANDOVER)]
+    records += [coding.preamble(parts) + coding.heap_snapshots() for parts in (7, 8)]
     records += [coding.preamble(0) + coding.reading(5, 100) * 9]
     seeds = {
         "records": records,
@@ -93,6 +112,8 @@ def make_seeds(folder):
         [b'{"version":"2.1","instances":[{"name":"f","color":"red","start":1.5,"stop":3}]}'],
         "mame": heads(*(f"mame/{name}.tr" for name in TRACES)),
         "pico": heads("pico/two-core.bin", "pico/damaged.bin", size=800),
+        "core": [core()],
+        "unmarshal": [prof_spacetime(), made.marshal(linked([Block(b"name", 1.5), Block(b"")]))],
         "symbols": heads("spacetime/zoo.symbols", "mame/md_calls.sym"),
         "query": [bytes([profile]) + text.encode() for profile in range(8) for text in REQUESTS],
     }

@@ -11,6 +11,8 @@
 #include "cache/cache.h"
 #include "cache/schema.h"
 #include "exercise.h"
+#include "heap/memory/core.h"
+#include "heap/names/unmarshal.h"
 #include "lang/ocaml.h"
 #include "read/formats.h"
 #include "read/open.h"
@@ -180,6 +182,36 @@ static void fuzz_symbols(const uint8_t *data, size_t size)
     input_close(input);
 }
 
+/* The file alone. tests/holders/test_cores.py damages the heaps in real cores. */
+static void fuzz_core(const uint8_t *data, size_t size)
+{
+    struct error err;
+    struct dump dump = {0};
+    struct input *input = input_open_memory(data, size, &err);
+    if (core_read(input, &dump, &err))
+        for (size_t i = 0; i < dump.threads.count; i++)
+            (void)dump_word(&dump, dump.threads.items[i].registers[REGISTER_SP]);
+    dump_free(&dump);
+    input_close(input);
+}
+
+/* What the compiler's files are made of. */
+static void fuzz_unmarshal(const uint8_t *data, size_t size)
+{
+    struct data values = {0};
+    const uint8_t *at = data;
+    datum root;
+    while (data_read(&values, &at, data + size, &root)) {
+        datum head;
+        while (datum_pop(&values, &root, &head)) {
+            const char *text = datum_text(&values, datum_field(&values, head, 0));
+            if (text && strlen(text) > size)
+                abort();
+        }
+    }
+    data_free(&values);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const struct {
@@ -189,7 +221,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         {"detection", fuzz_detection}, {"cache", fuzz_cache},
         {"columns", fuzz_columns},     {"log", fuzz_log},
         {"query", fuzz_query},         {"symbols", fuzz_symbols},
-        {"records", fuzz_records},
+        {"records", fuzz_records},     {"core", fuzz_core},
+        {"unmarshal", fuzz_unmarshal},
     };
     const char *name = getenv("FUZZ_TARGET");
     if (!name)

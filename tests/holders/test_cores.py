@@ -70,7 +70,7 @@ def test_every_command_reads_a_core(structures, tmp_path):
     assert_has({row["name"]: row["total"] for row in rows}, truth)
     focused = report("top", core, "--focus", r"^Structures\.map$")
     assert focused["total"] == truth["Structures.map"]
-    folded = run("export", core, "-f", "folded", "--by", "function").stdout
+    folded = run("export", core, "-f", "folded", "--by", "function", "-o", "-").stdout
     assert "Structures.giant;array 36000008\n" in folded
     run("check", core, "--max-peak", "60MB")
     run("check", core, "--max-peak", "40MB", status=3)

@@ -1,12 +1,14 @@
 """Top-level values get their names from whatever the build has left, and never a wrong one."""
 
+import os
 import re
 import shutil
 import subprocess
 
 import pytest
 
-from holders.programs import SOURCES, compile_in, roots, waiting
+from harness import report
+from holders.programs import SOURCES, compile_in, waiting
 
 FILES = ["truth.ml", "named.mli", "named.ml", "names.ml"]
 # By the line of each value in named.ml.
@@ -19,7 +21,7 @@ EXPORTED = {8, 11, 14, 19, 22}
 def named_lines(executable, *options):
     """The lines whose values have their names. It asserts that nothing has a wrong one."""
     with waiting([executable]) as process:
-        found = roots("--pid", process.pid, *options).values()
+        found = report("holders", "--pid", process.pid, *options)["holders"]
     large = {root["retained_bytes"] // 10_000: root for root in found
              if root["retained_bytes"] > 50_000}
     assert sorted(large) == sorted(NAMES)
@@ -76,6 +78,8 @@ def test_a_stripped_program_without_its_build(tmp_path):
 @pytest.mark.parametrize("old, new", [("hidden", "renamed"), ("exported", "renamed")])
 def test_files_of_a_later_build_give_no_names(old, new, flags, tmp_path):
     executable = compile_in(tmp_path, "names", *FILES, flags=flags)
+    an_hour_ago = executable.stat().st_mtime - 3600
+    os.utime(executable, (an_hour_ago, an_hour_ago))
     for name in "named.mli", "named.ml":
         (tmp_path / name).write_text((SOURCES / name).read_text().replace(old, new))
     subprocess.run(["ocamlopt", *flags, "-c", "named.mli", "named.ml"], cwd=tmp_path, check=True)

@@ -115,7 +115,7 @@ def test_two_recordings_are_compared_by_holder(growth, tmp_path):
         size = tell(process, "login", 1000)
         fixed = finish(process)
     rows = report("compare", growth.path, fixed, "--metric", "held-bytes", "--at", "end")["rows"]
-    assert (rows[0]["name"], rows[0]["self"]) == ("Server.sessions", size - growth.sizes[-1])
+    assert (rows[0]["name"], rows[0]["change"]) == ("Server.sessions", size - growth.sizes[-1])
 
 
 def test_a_range_has_the_change(growth):
@@ -147,6 +147,14 @@ def test_and_before_a_handler_that_tidies_up(activity, tmp_path):
         os.killpg(process.pid, signal.SIGINT)
         assert (process.stdout.readline(), process.wait()) == ("handled\n", 7)
     assert latest(process.path) == size
+
+
+@pytest.mark.parametrize("depth", [0, 50_000])
+def test_the_last_snapshot_is_taken_after_main_has_returned(depth, tmp_path):
+    with recorded(tmp_path, "--every", "1h") as process:
+        size = tell(process, "login", 100)
+        tell(process, "recurse-at-exit", depth)
+        assert latest(finish(process)) == size
 
 
 def test_a_killed_process_leaves_its_latest_snapshot(tmp_path):

@@ -113,11 +113,20 @@ def test_the_service_gives_all_five_leaks_under_dune_exec(tmp_path):
             path = process.communicate()[1].split()[-1]
         finally:
             process.terminate()
-    found = suspects(report("leaks", path, "--source-dir", project))
+    leaks = report("leaks", path, "--source-dir", project)
+    found = suspects(leaks)
     assert {("lib/core/digest_stubs.c:7", "native-bytes"), ("lib/core/codec.ml:4", "live-bytes"),
             ("lib/store/session.ml:4", "live-bytes"), ("lib/store/thumbs.ml:4", "native-bytes"),
             ("lib/core/shutdown.ml:8", "live-bytes")} <= set(found)
     assert ("bin/main.ml:22", "live-bytes") not in found  # the bounded cache
+    holders = {suspect["name"]: suspect["held_by"][0] for suspect in leaks["suspects"]
+               if suspect["held_by"]}
+    for place, name in [("lib/core/codec.ml:4", "Shop_store.Idempotency.seen"),
+                        ("lib/store/session.ml:4", "Shop_store.Events.subscribers"),
+                        ("lib/store/thumbs.ml:4", "Shop_store.Thumbs.recent"),
+                        ("lib/core/shutdown.ml:8", "Shop_core.Shutdown.requested")]:
+        assert holders[place]["name"] == name
+    assert "lib/core/digest_stubs.c:7" not in holders  # C code has lost it
 
 
 def test_stripped_menhir_has_readable_names(tmp_path):

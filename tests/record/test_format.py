@@ -7,8 +7,9 @@ import pytest
 
 from harness import corpus, refusal, report, run, serving
 from record import coding
-from record.coding import (ALLOCATION, END, FACT, FINALISATION, FRAME, HANDOVER, HEAD, MAJOR,
-                           MALLOC, PROMOTION, RELEASE, STACKS, packet, preamble, reading, record)
+from record.coding import (ALLOCATION, END, FACT, FINALISATION, FRAME, HANDOVER, HEAD,
+                           HEAP_SNAPSHOT, HOLDER, HOLDING, MAJOR, MALLOC, PROMOTION, RELEASE,
+                           STACKS, packet, preamble, reading, record)
 from server.test_following import follow
 
 SAMPLE = corpus("recording/svc.profview")
@@ -124,7 +125,35 @@ def test_a_handover_leaves_no_budget_met_on_stale_data():
         ["heap", "native", "unaccounted"]
 
 
+def test_a_recording_of_version_1_opens():
+    assert SAMPLE.read_bytes()[12] == 1
+    info = report("info", SAMPLE)
+    assert info["complete"] and info["warnings"] == []
+    assert "heap snapshot" in refusal("holders", SAMPLE)
+
+
+def test_each_heap_snapshot_has_its_holders(chunk_sizes):
+    content = HEAD + packet(preamble(), coding.heap_snapshots(), record(END, 0))
+    first, last = (report("holders", "-", "--at", at, stdin=content) for at in ("1.5ms", "end"))
+    assert [(root["name"], root["retained_bytes"]) for root in first["holders"]] == \
+        [("App.kept", 10_016), ("App.gone", 800)]
+    [kept] = last["holders"]
+    assert (kept["file"], kept["line"], kept["retained_bytes"]) == ("app.ml", 3, 80_016)
+    assert (kept["children"][0]["blocks"], kept["children"][0]["elements"]) == (800, 400)
+    assert (last["heap"]["reachable_bytes"], last["heap"]["unreachable_bytes"]) == (80_016, 5000)
+
+
+def test_a_snapshot_that_was_cut_counts_for_nothing():
+    content = HEAD + packet(preamble(), coding.heap_snapshots()) + \
+        packet(record(HOLDING, 2, 999_000, 1, 1))
+    assert report("holders", "-", "--at", "end", stdin=content)["total_bytes"] == 80_016
+
+
 @pytest.mark.parametrize("bad, cause", [
+    (packet(record(HOLDING, 1, 8, 1, 0)), "a holder is not defined"),
+    (packet(record(HOLDER, 1, "list", "", 0)), "a holder is not defined"),
+    (packet(record(HEAP_SNAPSHOT, 0, 0, 1 << 63, 0, 0, 0)), "an amount is impossible"),
+    (packet(record(HEAP_SNAPSHOT, 0, 2, 0, 0, 0, 0)), "a heap snapshot is of an unknown kind"),
     (packet(record(99)), "a record is of an unknown kind"),
     (packet(coding.start()), "the record of the start is missing or out of place"),
     (packet(record(RELEASE, 0, 5)), "an event is of a block that is not live"),
@@ -163,7 +192,8 @@ def test_refusals(content, cause):
 
 def test_names_stay_text():
     content = HEAD + packet(preamble(name="\x1b[2J"), record(FACT, "command", 0, "\x1b]0;x\x07"),
-                            coding.every_kind(), record(END, 0))
-    for command in "info", "top", "leaks":
+                            coding.every_kind(), record(HOLDER, 0, "\x1b[2J", "\x1b[H", 1),
+                            coding.heap_snapshots(), record(END, 0))
+    for command in "info", "top", "leaks", "holders":
         done = run(command, "-", stdin=content)
         assert done.stdout and "\x1b" not in done.stdout + done.stderr

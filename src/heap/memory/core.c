@@ -5,9 +5,8 @@
 
 #define NOTES_LIMIT (256 << 20)
 #define SEGMENT_LIMIT 1000000
-#define PIECE_SIZE                                                                                 \
-    ((uint64_t)64 << 20) /* room is made only for bytes that turn out to be there                  \
-                          */
+/* Room is made in pieces, so only for bytes that turn out to be there. */
+#define PIECE_SIZE ((uint64_t)64 << 20)
 
 /* In the note about a thread. */
 #define THREAD_ID_AT 32

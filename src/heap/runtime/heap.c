@@ -47,22 +47,21 @@ static bool search_variables(struct ocaml_heap *heap, const struct thread *threa
 {
     uint64_t own_size = heap->program->runtime->binary.thread_local_size % (1 << 20);
     uint64_t below = (own_size + VARIABLES_BELOW) / WORD * WORD;
-    bool has_record = false;
+    struct thread_record record = {.thread = thread};
     for (uint64_t at = 0; at < below + VARIABLES_ABOVE && heap_step(heap); at += WORD) {
         uint64_t word = dump_word(heap->dump, thread->control_block - below + at);
         if (!word || word % WORD)
             continue;
         uint64_t state = dump_field(heap->dump, word, 1);
-        if (heap->program->version->has_domains && is_domain(heap, state) &&
-            !add_domain(heap, state))
-            return false;
-        if (!has_threads || has_record || !is_thread_record(heap->dump, word))
-            continue;
-        has_record = true;
-        if (!array_push(&heap->thread_records, (struct thread_record){thread, word}))
-            return false;
+        if (heap->program->version->has_domains && is_domain(heap, state)) {
+            record.domain = record.domain ? record.domain : state;
+            if (!add_domain(heap, state))
+                return false;
+        }
+        if (has_threads && !record.address && is_thread_record(heap->dump, word))
+            record.address = word;
     }
-    return true;
+    return !record.address || array_push(&heap->thread_records, record);
 }
 
 static bool find_domains(struct ocaml_heap *heap, struct error *err)

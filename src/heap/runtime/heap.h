@@ -14,6 +14,7 @@ struct area {
 struct thread_record {
     const struct thread *thread;
     uint64_t address;
+    uint64_t domain; /* OCaml 5 */
 };
 
 /* It starts out zeroed, but for the first three fields. */

@@ -293,13 +293,30 @@ static uint64_t find_unstored_sp(struct walker *walker, const struct thread *thr
     return lowest;
 }
 
+/* Once its OCaml code has returned, a domain no longer notes its C stack. A thread's record names
+ * the fiber if the thread has ever yielded, and one that never has is the domain's first. */
+static const struct thread *find_thread_outside_ocaml(struct ocaml_heap *heap, uint64_t domain)
+{
+    uint64_t fiber = heap_state(heap, domain, fiber);
+    const struct thread *first = NULL;
+    for (size_t i = 0; i < heap->thread_records.count && heap_step(heap); i++) {
+        const struct thread_record *record = &heap->thread_records.items[i];
+        if (dump_field(heap->dump, record->address, RECORD_FIBER) == fiber)
+            return record->thread;
+        if (record->domain == domain && (!first || record->thread->id < first->id))
+            first = record->thread;
+    }
+    return first;
+}
+
 /* Gives the thread that has the domain, or NULL. */
 static const struct thread *add_domain(struct walker *walker, uint64_t domain)
 {
     struct ocaml_heap *heap = walker->heap;
     uint64_t fiber = heap_state(heap, domain, fiber);
     uint64_t c_stack = heap_state(heap, domain, c_stack);
-    const struct thread *thread = dump_thread_below(walker->dump, c_stack);
+    const struct thread *thread = c_stack ? dump_thread_below(walker->dump, c_stack)
+                                          : find_thread_outside_ocaml(heap, domain);
     for (size_t i = 0; i < walker->dump->threads.count && heap_step(heap); i++)
         if (is_in_fiber(walker->dump, fiber, walker->dump->threads.items[i].registers[REGISTER_SP]))
             thread = &walker->dump->threads.items[i];

@@ -21,6 +21,9 @@ let spin () =
     for i = 1 to 1000 do render i done
   done
 
+(* This moves the stack, in OCaml 5. *)
+let rec recurse depth = if depth = 0 then 0 else 1 + recurse (depth - 1)
+
 let obey command count =
   match command with
   | "login" -> for i = 1 to count do login (); render i done
@@ -30,6 +33,7 @@ let obey command count =
   | "handle" ->
       let leave _ = Hashtbl.reset sessions; print_endline "handled"; exit 7 in
       List.iter (fun signal -> Sys.set_signal signal (Signal_handle leave)) Sys.[ sigint; sigterm ]
+  | "recurse-at-exit" -> at_exit (fun () -> ignore (recurse count))
   | "lazy" -> Gc.set { (Gc.get ()) with space_overhead = 1_000_000 }
   | _ -> invalid_arg command
 

@@ -1,0 +1,27 @@
+"""Holders in the terminal. The expected values follow from data/demo/desk.ml."""
+
+from harness import ROOT, corpus
+from tui.terminal import line, selected
+
+DEMO = ROOT / "data/demo"
+
+
+def test_a_holder_opens_and_leads_to_its_source(view):
+    screen = view(DEMO / "desk.profview.zst", "--at", "end", directory=DEMO)
+    screen.wait("K Holders")
+    screen.press("K").wait("is garbage or free", selected("Desk.Events.subscribers", "desk.ml:9"),
+                           line("3,000", "closure of Desk.Session.login"),
+                           "shared by Desk.Tickets.by_author and Desk.Tickets.by_id")
+    screen.press("Enter").wait(selected("+ Desk.Events.subscribers"), without="closure of Desk")
+    screen.press("3").wait(selected("let subscribers"))
+
+
+def test_a_suspect_says_what_holds_it(view):
+    screen = view(DEMO / "desk.profview.zst")
+    screen.wait("q quit")
+    screen.press("6").wait(selected("desk.ml:18"), "held by Desk.Events.subscribers")
+
+
+def test_a_profile_without_snapshots_has_no_such_view(view):
+    screen = view(corpus("recording/svc.profview"))
+    screen.wait("M Memory", without="Holders")
