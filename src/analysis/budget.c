@@ -7,6 +7,7 @@
 
 #include "analysis/evidence.h"
 #include "analysis/leaks.h"
+#include "answer/heap_snapshots.h"
 #include "answer/top.h"
 #include "answer/total.h"
 
@@ -138,6 +139,8 @@ static bool judge_amount(struct verdicts *verdicts, struct query query, enum bud
     if (profile->traits.watches_process && !profile->traits.runs_ocaml)
         role = kind == BUDGET_PEAK ? ROLE_NATIVE_BYTES : ROLE_NATIVE_ALLOCATED_BYTES;
     bool asks_for_holders = query.metric && metric_role_named(query.metric) == ROLE_HELD_BYTES;
+    if (kind == BUDGET_PEAK && asks_for_holders && !heap_snapshots_check(profile, err))
+        return false;
     if (kind == BUDGET_PEAK && profile->traits.has_holders &&
         (asks_for_holders || !profile_metric_in_role(profile, role)))
         role = ROLE_HELD_BYTES;

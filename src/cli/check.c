@@ -51,8 +51,12 @@ static bool parse_budgets(const struct arguments *arguments, struct budgets *bud
     if (increase)
         return parse_percent(increase, &budgets->increase_percent) ||
                parse_size(arguments, BUDGET_INCREASE, &budgets->increase, err);
-    if (arguments->query.metric || arguments->query.at.kind != MOMENT_DEFAULT)
-        return error_usage(err, "--metric, --at and --snapshot apply only to --max-increase");
+    const char *metric = arguments->query.metric;
+    bool limits_holders =
+        metric && metric_role_named(metric) == ROLE_HELD_BYTES && budgets->peak != NO_BUDGET;
+    if ((metric && !limits_holders) || arguments->query.at.kind != MOMENT_DEFAULT)
+        return error_usage(err, "--metric, --at and --snapshot apply only to --max-increase, "
+                                "but --max-peak takes --metric held-bytes");
     bool has_size = budgets->peak != NO_BUDGET || budgets->allocated != NO_BUDGET ||
                     budgets->resident != NO_BUDGET;
     if (!budgets->no_leaks && !has_size)

@@ -22,7 +22,7 @@ test("both pages say what holds each suspect, and show the tree", async (t) => {
         assert.match(held, /Desk\.Events\.subscribers/);
         await click(page.getByRole("tab", { name: "Holders" }));
         assert.equal(await cells(page, "Queue").first().textContent(), "1,500");
-        assert.equal(await rows(page, "shared by Desk.Tickets.by_author and").count(), 1);
+        assert.equal(await rows(page, "shared by Desk.Tickets.by_id and").count(), 1);
     }
 });
 

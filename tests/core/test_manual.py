@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 from core.manual import COMMANDS, options
-from harness import BUILD, PROFVIEW, ROOT, corpus, refusal, serving, standin
+from harness import BUILD, PROFVIEW, ROOT, corpus, refusal, serving, standin, unpacked
 
 pytestmark = pytest.mark.smoke
 
@@ -143,7 +143,7 @@ def test_every_command_that_the_docs_show(doc, tmp_path):
         "data": ROOT / "data", "tests": ROOT / "tests", "foo.exe": standin("shop-leak"),
         "spacetime-1234": corpus("spacetime/shop-leak.spacetime"),
         "app.ctf": corpus("memtrace/leak.ctf"), "trace.ctf": corpus("memtrace/leak.ctf"),
-        "app.profview": corpus("recording/svc.profview"),
+        "app.profview": unpacked(ROOT / "data/demo/desk.profview"),
         "game.tr": corpus("mame/md_calls.regs.tr"), "game.elf": corpus("mame/md_calls.elf"),
     }.items():
         (tmp_path / name).symlink_to(target)

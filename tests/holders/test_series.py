@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from harness import PROFVIEW, refusal, report, run
+from harness import PROFVIEW, refusal, report, run, serving
 from holders.programs import program, roots, sizes, started, tell
 from record.coding import Decoded
 from record.programs import assert_close, command_line, counters, ocaml_version
@@ -65,7 +65,8 @@ def growth(tmp_path_factory):
 
 
 def test_each_snapshot_has_its_moment(growth):
-    series = report("series", growth.path, "--metric", "held-bytes", "--focus", "Server.sessions")
+    with serving(growth.path) as server:
+        series = server.api("series", metric="held-bytes", focus="Server.sessions")
     seen = [sum(values) for values in zip(*(layer["values"] for layer in series["layers"]))]
     assert sorted(set(seen) - {0}) == growth.sizes
     assert counters(growth.path)["heap-snapshots"][-1] == 11
@@ -116,6 +117,14 @@ def test_two_recordings_are_compared_by_holder(growth, tmp_path):
         fixed = finish(process)
     rows = report("compare", growth.path, fixed, "--metric", "held-bytes", "--at", "end")["rows"]
     assert (rows[0]["name"], rows[0]["change"]) == ("Server.sessions", size - growth.sizes[-1])
+
+
+def test_a_budget_for_one_holder(growth, tmp_path):
+    options = ["--metric", "held-bytes", "--focus", "Server.sessions", "--max-peak"]
+    run("check", growth.path, *options, growth.sizes[-1])
+    run("check", growth.path, *options, growth.sizes[-1] - 1, status=3)
+    run("record", "--no-holders", "-o", tmp_path / "none.profview", "--", *program("server"))
+    assert "heap snapshot" in refusal("check", tmp_path / "none.profview", *options, "1GB")
 
 
 def test_a_range_has_the_change(growth):
@@ -188,7 +197,9 @@ def test_a_series_from_outside(command, verdict, tmp_path):
     path = tmp_path / "run.profview"
     with started(program("server")) as process:
         process.stdout.readline()
+        tell(process, "never-compact")  # or the process grows by the chunks that malloc keeps
         tell(process, "login", 2000)
+        tell(process, "render", 100_000)
         with watched(process, path, "--every", "50ms") as watcher:
             eventually(lambda: latest(path))
             for _ in range(40):

@@ -72,7 +72,7 @@ def heap_snapshots(count=8):
 
 def packets(content):
     """The offset after each packet, and its records."""
-    assert content.startswith(HEAD)
+    assert content.startswith(HEAD[:12]) and content[12] in (1, 2)
     offset = len(HEAD)
     while offset < len(content):
         size, checksum = struct.unpack_from("<II", content, offset)

@@ -130,4 +130,4 @@ def test_an_installed_demo_is_found_wherever_it_was_moved(tmp_path):
 
 
 def test_an_unknown_demo():
-    assert "spacetime or memtrace" in refusal("demo", "pico", status=2)
+    assert "spacetime, memtrace or holders" in refusal("demo", "pico", status=2)

@@ -11,7 +11,7 @@ def test_a_holder_opens_and_leads_to_its_source(view):
     screen.wait("K Holders")
     screen.press("K").wait("is garbage or free", selected("Desk.Events.subscribers", "desk.ml:9"),
                            line("3,000", "closure of Desk.Session.login"),
-                           "shared by Desk.Tickets.by_author and Desk.Tickets.by_id")
+                           "shared by Desk.Tickets.by_id and Desk.Tickets.by_author")
     screen.press("Enter").wait(selected("+ Desk.Events.subscribers"), without="closure of Desk")
     screen.press("3").wait(selected("let subscribers"))
 
