@@ -155,6 +155,10 @@ static void write_next_step(const struct profile *profile, const struct leaks *l
         break;
     case UNDECIDED_UNEXPLAINED:
         sentence_append(out, "To place the unexplained growth, record for longer");
+        if (leaks->metric->role == ROLE_HELD_BYTES) {
+            sentence_append(out, ". `profview holders --at end` shows where the memory is.");
+            break;
+        }
         if (profile->traits.has_blocks)
             sentence_append(out, " or at a higher %s", describe_rate_option(profile));
         sentence_append(

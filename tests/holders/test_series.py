@@ -197,9 +197,9 @@ def test_a_series_from_outside(command, verdict, tmp_path):
     path = tmp_path / "run.profview"
     with started(program("server")) as process:
         process.stdout.readline()
-        tell(process, "never-compact")  # or the process grows by the chunks that malloc keeps
         tell(process, "login", 2000)
-        tell(process, "render", 100_000)
+        for _ in range(60):  # until the runtime has all the memory that it will take
+            tell(process, "render", 10_000)
         with watched(process, path, "--every", "50ms") as watcher:
             eventually(lambda: latest(path))
             for _ in range(40):

@@ -143,6 +143,42 @@ def test_each_heap_snapshot_has_its_holders(chunk_sizes):
     assert (last["heap"]["reachable_bytes"], last["heap"]["unreachable_bytes"]) == (80_016, 5000)
 
 
+def verdict_on(kept, cpu_time=lambda i: i, on_stack=lambda i: 0):
+    """Thirty snapshots from outside. Each function takes the second, and the sizes are in MB."""
+    records = [coding.start(parts=8), record(FACT, "ocaml", 0, "4.14"), reading(1, 10**8),
+               record(HOLDER, 0, "App.kept", "app.ml", 3), record(HOLDER, 0, "stack of f", "", 0)]
+    for i in range(1, 31):
+        sizes = kept(i) * 10**6, on_stack(i) * 10**6
+        records += [record(HOLDING, 1, sizes[0], 1, 0), record(HOLDING, 2, sizes[1], 1, 0),
+                    record(HEAP_SNAPSHOT, 10**6, 0, sum(sizes), 0, int(cpu_time(i) * 1e5), 30)]
+    return report("leaks", "-", stdin=HEAD + packet(*records, record(END, 0)))
+
+
+@pytest.mark.parametrize("size, cpu_time, verdict", [
+    (lambda i: i, lambda i: i, "leak"),
+    (lambda i: i, lambda i: i * i / 30, "leak"),  # each request costs more than the last
+    (lambda i: min(i, 12), lambda i: min(i, 12), "leak"),  # the load stops
+    (lambda i: max(i - 18, 1), lambda i: max(i - 18, i / 100), "leak"),  # the load starts late
+    (lambda i: min(i, 12), lambda i: i, "clean"),
+    (lambda i: min(i, 12), lambda i: i * i / 30, "clean"),
+])
+def test_the_verdict_on_snapshots_goes_by_work(size, cpu_time, verdict):
+    assert verdict_on(size, cpu_time)["verdict"] == verdict
+
+
+@pytest.mark.parametrize("moment", [3, 15, 22, 26, 29, 30])
+def test_a_snapshot_in_the_middle_of_a_resize_hides_no_leak(moment):
+    leaks = verdict_on(lambda i: i * (i != moment), on_stack=lambda i: i * (i == moment))
+    assert [(suspect["name"], suspect["shape"]) for suspect in leaks["suspects"]] == \
+        [("App.kept", "steady")]
+
+
+@pytest.mark.parametrize("period", [2, 3, 7])
+def test_a_queue_that_is_handed_over_and_freed_is_no_leak(period):
+    leaks = verdict_on(lambda i: i % period, on_stack=lambda i: period * (i % period == 0))
+    assert leaks["suspects"] == []
+
+
 def test_a_snapshot_that_was_cut_counts_for_nothing():
     content = HEAD + packet(preamble(), coding.heap_snapshots()) + \
         packet(record(HOLDING, 2, 999_000, 1, 1))

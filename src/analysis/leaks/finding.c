@@ -159,11 +159,26 @@ static bool undo_shutdown(const struct history *history, struct stack_set set, s
     return curve->levels[last] > 2 * left;
 }
 
+/* Hashtbl has a table's entries on the stack while it resizes it. A snapshot at that moment finds
+ * the root nearly empty, but the heap as full as ever. Such a dip has given nothing back. */
+static void fill_handovers(struct curve *curve, const struct curve *whole)
+{
+    for (size_t i = 1; i < curve->count; i++) {
+        size_t next = i + 1 < curve->count ? i + 1 : i - 1;
+        double dip = fmin(curve->levels[i - 1], curve->levels[next]) - curve->levels[i];
+        double dip_of_whole = fmin(whole->levels[i - 1], whole->levels[next]) - whole->levels[i];
+        if (dip > 0 && dip_of_whole < dip / 2)
+            curve->levels[i] += dip;
+    }
+}
+
 struct finding finding_of_stacks(const struct history *history, struct stack_set set,
                                  const struct curve *whole)
 {
     struct curve curve;
     curve_make(&curve, history, set, &history->collections.all);
+    if (history->realm == REALM_HELD)
+        fill_handovers(&curve, whole);
     struct finding finding = judge_curve(history, set, &curve, &history->collections.all);
     if (finding.standing != STANDING_SETTLED && finding.start > 0)
         weigh_late_start(history, whole, &finding);

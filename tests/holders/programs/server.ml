@@ -34,7 +34,6 @@ let obey command count =
       let leave _ = Hashtbl.reset sessions; print_endline "handled"; exit 7 in
       List.iter (fun signal -> Sys.set_signal signal (Signal_handle leave)) Sys.[ sigint; sigterm ]
   | "recurse-at-exit" -> at_exit (fun () -> ignore (recurse count))
-  | "never-compact" -> Gc.set { (Gc.get ()) with max_overhead = 1_000_000 }
   | "lazy" -> Gc.set { (Gc.get ()) with space_overhead = 1_000_000 }
   | _ -> invalid_arg command
 
