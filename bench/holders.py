@@ -49,7 +49,8 @@ def time_plain_copy(pid: int) -> float:
         for at in range(first, end, 1 << 30) if rights == "rw-p" else ():
             size = min(end - at, 1 << 30)
             with mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE) as copy:
-                here = (ctypes.c_size_t * 2)(ctypes.addressof(ctypes.c_char.from_buffer(copy)), size)
+                target = ctypes.addressof(ctypes.c_char.from_buffer(copy))
+                here = (ctypes.c_size_t * 2)(target, size)
                 libc.process_vm_readv(pid, here, 1, (ctypes.c_size_t * 2)(at, size), 1, 0)
     return time.perf_counter() - start
 

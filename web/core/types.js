@@ -134,7 +134,7 @@
  * @typedef {{info: Info, status: Status, follow: Status, replace: Status, summary: Summary,
  *     top: Top, series: Series, flame: Flame, neighbours: Neighbours, source: Source,
  *     stack: Stack, leaks: Leaks, histogram: Histogram, timeline: Timeline,
- *     pattern: {pattern: string | null}}} Documents
+ *     holders: Holders, pattern: {pattern: string | null}}} Documents
  */
 
 /** @typedef {Record<string, string | number | string[]>} Query An empty value is left out. */
