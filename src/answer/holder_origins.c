@@ -1,5 +1,7 @@
 #include "answer/holder_origins.h"
 
+#include <assert.h>
+
 struct share {
     uint32_t row, group;
     int64_t samples;
@@ -46,6 +48,7 @@ static bool add_share(struct gathering *gathering, uint64_t row, uint32_t group,
             !map_put(&gathering->share_numbers, row << 32 | group, index))
             return false;
     }
+    assert(gathering->shares.items);
     gathering->shares.items[index].samples += samples;
     return true;
 }

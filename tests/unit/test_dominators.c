@@ -72,13 +72,14 @@ static void search(const struct graph *graph, uint32_t avoided, uint32_t *number
 /* Of a node's dominators, the nearest is the one that cuts off the fewest nodes. */
 static void find_by_brute_force(const struct graph *graph, uint32_t *nearest)
 {
-    uint32_t fewest[MOST_NODES];
+    uint32_t fewest[MOST_NODES] = {0};
     for (uint32_t node = 0; node < graph->count; node++) {
         fewest[node] = NOBODY;
         nearest[node] = 0;
     }
     for (uint32_t removed = 0; removed < graph->count; removed++) {
-        uint32_t numbers[MOST_NODES], parents[MOST_NODES];
+        uint32_t numbers[MOST_NODES] = {0};
+        uint32_t parents[MOST_NODES];
         search(graph, removed, numbers, parents);
         uint32_t cut_off = 0;
         for (uint32_t node = 0; node < graph->count; node++)

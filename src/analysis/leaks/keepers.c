@@ -1,5 +1,7 @@
 #include "analysis/leaks/keepers.h"
 
+#include <assert.h>
+
 #include "answer/heap_snapshots.h"
 #include "answer/holder_origins.h"
 
@@ -209,6 +211,7 @@ static bool add_to(tally_list *list, struct map *places, uint64_t key, struct ta
 {
     uint32_t place = map_get(places, key);
     if (place != MAP_NONE) {
+        assert(list->items);
         list->items[place].amount += tally.amount;
         return true;
     }

@@ -53,7 +53,7 @@ static uint64_t find_maker(const struct program *program, uint64_t function)
 
 static void cut_suffix(struct buffer *name, const char *suffix)
 {
-    while (text_ends_with(buffer_text(name), suffix)) {
+    while (name->data && text_ends_with(name->data, suffix)) {
         name->size -= strlen(suffix);
         name->data[name->size] = '\0';
     }

@@ -78,9 +78,11 @@ bool readings_mark(struct readings *readings, int64_t time, struct log_writer *w
                    struct error *err)
 {
     /* The recorder writes a reading just before, which may have been kept as it is. */
-    struct reading *last =
-        readings->kept.count ? &readings->kept.items[readings->kept.count - 1] : NULL;
-    bool is_kept = last && !readings->has_unkept && !last->is_marked && last->time == time;
+    bool is_kept = false;
+    if (readings->kept.count > 0 && !readings->has_unkept) {
+        const struct reading *last = &readings->kept.items[readings->kept.count - 1];
+        is_kept = !last->is_marked && last->time == time;
+    }
     readings->latest.time = time;
     if (!is_kept && !keep_latest(readings, writer, err))
         return false;
