@@ -26,6 +26,8 @@ nobase_dist_doc_DATA = README.md CONTRIBUTING.md COPYING \
 	docs/terminal.png docs/web.md docs/your-code.md
 
 include src/local.mk
+include src/export/local.mk
+include src/tui/local.mk
 include src/agent/local.mk
 include src/perfetto/local.mk
 include web/local.mk

@@ -165,38 +165,11 @@ libprofview_a_SOURCES += \
 	src/assets/assets.c src/assets/assets.h
 
 libprofview_a_SOURCES += \
-	src/export/csv.c src/export/csv.h src/export/export.c src/export/export.h \
-	src/export/folded.c src/export/gzip.c src/export/gzip.h src/export/html.c \
-	src/export/merged.c src/export/merged.h src/export/perfetto.c src/export/perfetto.h \
-	src/export/perfetto_output.c src/export/perfetto_output.h \
-	src/export/perfetto_slices.c src/export/perfetto_stacks.c src/export/pprof.c \
-	src/export/request.c src/export/request.h src/export/stat.c
-
-libprofview_a_SOURCES += \
-	src/export/picture/chart.c src/export/picture/flame.c src/export/picture/picture.c \
-	src/export/picture/plot.c src/export/picture/plot.h src/export/picture/render.c \
-	src/export/picture/render.h src/export/picture/scene.c src/export/picture/scene.h \
-	src/export/picture/timeline.c
-
-libprofview_a_SOURCES += \
 	src/http/download.c src/http/download.h src/http/gate.c src/http/gate.h \
 	src/http/stream.c src/http/stream.h \
 	src/http/listener.c src/http/listener.h src/http/message.c src/http/message.h \
 	src/http/routes.c src/http/routes.h src/http/served.c src/http/served.h src/http/server.c \
 	src/http/server.h src/http/status.c src/http/status.h
-
-libprofview_a_SOURCES += \
-	src/tui/app.c src/tui/app.h src/tui/blocks_view.c src/tui/calls_view.c src/tui/canvas.c \
-	src/tui/cells.c src/tui/cells.h src/tui/filters_view.c src/tui/flame_view.c \
-	src/tui/help_view.c src/tui/holders_view.c src/tui/info_view.c src/tui/label_list.c \
-	src/tui/label_list.h src/tui/layout.c src/tui/leaks_view.c src/tui/loader.c \
-	src/tui/loader.h src/tui/memory_view.c src/tui/moments.c src/tui/moments.h src/tui/pen.c \
-	src/tui/pen.h src/tui/plot.c src/tui/plot.h src/tui/prompt.c src/tui/prompt.h \
-	src/tui/query_controls.c src/tui/request.c src/tui/request.h src/tui/screen.c \
-	src/tui/screen.h src/tui/selected_line.c src/tui/source_view.c src/tui/stack_view.c \
-	src/tui/state.c src/tui/state.h src/tui/subject.c src/tui/subject.h src/tui/table_view.c \
-	src/tui/time_controls.c src/tui/timeline_view.c src/tui/tui.c src/tui/tui.h \
-	src/tui/updates.c src/tui/view.c src/tui/view.h
 
 libprofview_a_SOURCES += \
 	src/record/probe/probe.c src/record/probe/probe.h src/record/probe/recording.c \
