@@ -5,6 +5,7 @@
 /**
  * @typedef {object} Baked
  * @property {{metric: string, by: string, inverted: boolean, filters: string[]}} query
+ * @property {import("./state.js").Changes} [state]
  * @property {Record<string, any>} answers by "NAME METRIC MOMENT DIRECTION", as far as they apply
  */
 
@@ -71,3 +72,9 @@ export function bakedAnswer(name, query) {
     if (name === "flame") return /** @type {string[]} */ (query.path).reduce(zoomInto, answer);
     return answer;
 }
+
+/**
+ * The state in which an exported file opens, unless its address names one. Empty in a served page.
+ * @type {import("./state.js").Changes}
+ */
+export const bakedState = baked?.state ?? {};
