@@ -1,7 +1,7 @@
 /* Asks the server, or in an exported file its stored answers. */
 
 import { baked, bakedAnswer } from "./baked.js";
-import { queryString } from "./state.js";
+import { isTooLong, queryString } from "./state.js";
 
 /** @import { Documents, Query } from "./types.js" */
 
@@ -39,7 +39,11 @@ export function apiAddress(name, query) {
  * @param {AbortSignal} [signal]
  */
 export async function request(address, signal) {
-    const response = await fetch(address, { signal }).catch((error) => {
+    const [route, parameters] = address.split("?");
+    const sent = isTooLong(parameters)
+        ? fetch(route, { signal, method: "POST", body: new URLSearchParams(parameters) })
+        : fetch(address, { signal });
+    const response = await sent.catch((error) => {
         throw signal?.aborted ? error : new ServerGone();
     });
     if (response.ok) return response;
@@ -47,6 +51,9 @@ export async function request(address, signal) {
     if (response.status === CONFLICT) throw new EditionGone(body.error);
     throw new Error(body.error ?? `the server answered with status ${response.status}`);
 }
+
+/** @type {(name: string, query: Query, signal?: AbortSignal) => Promise<Response>} */
+export const send = (name, query, signal) => request(apiAddress(name, query), signal);
 
 /**
  * @template {keyof Documents} Name
@@ -57,5 +64,5 @@ export async function request(address, signal) {
  */
 export async function get(name, query = {}, signal) {
     if (baked) return bakedAnswer(name, query);
-    return (await request(apiAddress(name, query), signal)).json();
+    return (await send(name, query, signal)).json();
 }

@@ -2,8 +2,9 @@
 
 import { EditionGone, askAbout, get } from "./api.js";
 import { baked } from "./baked.js";
-import { BLOCK_FILTERS, PATTERNS, state } from "./state.js";
+import { BLOCK_FILTERS, PATTERNS, cleared, state } from "./state.js";
 
+/** @import { Changes } from "./state.js" */
 /** @import { Group, Info, Metric, Query, Status } from "./types.js" */
 
 export const KEY_UNKNOWN = "?"; // frames that lack what the grouping goes by
@@ -78,7 +79,7 @@ export const isLevel = () => currentMetric().kind === "level";
 export const isWholeRun = () => currentMetric().kind === "whole-run";
 /** A core, for example, has nothing to draw over time. */
 export const isOneMoment = () => profile.traits.has_holders && profile.times.length < 2;
-export const isFiltered = () => FILTERS.some((name) => state[name].length > 0);
+export const hidesFrames = () => Boolean(state["user-code"]) || state.hide.length > 0;
 export const isInverted = () => baked?.query.inverted ?? Boolean(state.inverted);
 
 /** Whether a group stands for frames, so that there is something to split it by. */
@@ -92,10 +93,10 @@ export const nextFrames = () => (isInverted() ? "callees" : "callers");
  * @returns {Query}
  */
 export function stacksQuery() {
-    const { inverted, path } = state;
+    const { inverted, path, anywhere } = state;
     const metric = state.metric || currentMetric().name;
     const filters = Object.fromEntries(FILTERS.map((name) => [name, state[name]]));
-    return { metric, by: currentGrouping(), inverted, path, ...filters };
+    return { metric, by: currentGrouping(), inverted, path, anywhere, ...filters };
 }
 
 /**
@@ -105,4 +106,17 @@ export function stacksQuery() {
 export function selectionQuery() {
     const { at, snapshot, from, to } = state;
     return isWholeRun() ? stacksQuery() : { ...stacksQuery(), at, snapshot, from, to };
+}
+
+/**
+ * The changes that select all of a metric, so that the total is the one that the summary gives.
+ * Hiding frames changes no total, so that stays.
+ * @param {Metric} metric
+ * @returns {Changes}
+ */
+export function allOf(metric) {
+    const narrowing = cleared(["path", "box", "focus", "ignore", "zoom", ...BLOCK_FILTERS]);
+    const turns = isOfHolders(metric) !== isOfHolders(currentMetric());
+    const direction = turns && { inverted: isOfHolders(metric) ? "1" : "" };
+    return { ...narrowing, ...direction, metric: metric.name };
 }

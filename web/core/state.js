@@ -1,5 +1,8 @@
 /* The page's state, which lives in its URL. Names are those of the query language, but for the
- * page's own, which only say what is on the screen. */
+ * page's own, which only say what is on the screen.
+ *
+ * A deep path or many open rows can make a longer address than a server takes. They then go after
+ * the "#", which a browser does not send. */
 
 /** @import { Query } from "./types.js" */
 
@@ -16,21 +19,26 @@ export const PATTERNS = /** @type {const} */ (["focus", "ignore", "hide", "libra
 
 const TEXTS = /** @type {const} */ ([
     ...["view", "metric", "by", "at", "snapshot", "from", "to", "inverted", "user-code"],
+    "anywhere",
     ...BLOCK_FILTERS,
     ...["sort", "search", "limit", "fold", "key", "file"],
     "line", // the marked line of the source
     "zoom", // the stretch of time that is drawn: "A..B"
     "flame", // "callers" turns the flame graph round
     "trunk", // "1" shows the frames that all its stacks share
+    "heap-line", // "on" or "off" overrules whether the chart draws the heap's size
+    "lanes", // "longest" chooses the timeline's functions by their longest call
 ]);
 const LISTS = /** @type {const} */ ([
     "path",
     ...PATTERNS,
-    "open", // the table's expanded rows, each a path joined by tabs
+    "open", // the table's expanded rows, each a path joined by tabs; it implies the rows above it
     "box", // the path to the box that the flame graph is zoomed to
 ]);
 
-const SWITCHES = ["inverted", "user-code", "promoted", "fold", "trunk"]; // texts that are "1" or ""
+/** The texts that are "1" or "". */
+const SWITCHES = ["inverted", "anywhere", "user-code", "promoted", "fold", "trunk"];
+const LONGEST_QUERY = 4000; // characters; proxies commonly take twice that
 
 /** @typedef {typeof TEXTS[number]} TextName */
 /** @typedef {Record<TextName, string> & Record<typeof LISTS[number], string[]>} State */
@@ -47,7 +55,9 @@ const DEPENDENTS = {
     inverted: ["path", "open", "box"],
     "user-code": ["path", "open", "box"],
     hide: ["path", "open", "box"],
-    path: ["open", "box", "limit"],
+    path: ["open", "box", "limit", "search"],
+    view: ["limit"],
+    key: ["limit"],
     flame: ["box"],
     fold: ["box"],
     file: ["line"],
@@ -56,9 +66,9 @@ const DEPENDENTS = {
 /** @type {(() => void)[]} */
 const listeners = [];
 
-/** @param {string} search */
-function parse(search) {
-    const parameters = new URLSearchParams(search);
+/** @param {{search: string, hash: string}} address */
+function parse({ search, hash }) {
+    const parameters = new URLSearchParams(`${search}&${hash.slice(1)}`);
     const isOn = (/** @type {string} */ name) =>
         !["0", "false"].includes(parameters.get(name) ?? "0");
     return /** @type {State} */ (
@@ -70,10 +80,13 @@ function parse(search) {
     );
 }
 
-const BLANK = parse("");
+const BLANK = parse({ search: "", hash: "" });
+
+/** How the first screen differs from the defaults. @type {Changes} */
+let opening = {};
 
 /** @type {Readonly<State>} */
-export let state = parse(location.search);
+export let state = parse(location);
 
 /** @param {Query} query */
 export function queryString(query) {
@@ -82,6 +95,9 @@ export function queryString(query) {
         for (const value of [values].flat()) if (value !== "") parameters.append(name, `${value}`);
     return parameters.toString();
 }
+
+/** Whether parameters are too long to be sent in an address. */
+export const isTooLong = (/** @type {string} */ parameters) => parameters.length > LONGEST_QUERY;
 
 /**
  * The changes that clear these parts of the state.
@@ -101,13 +117,18 @@ export function addressAfter(changes) {
     const stale = names
         .filter((name) => `${changes[name]}` !== `${state[name]}`)
         .flatMap((name) => DEPENDENTS[name] ?? []);
+    const next = { ...state, ...cleared(stale), ...changes };
+    // It says where in a stack the path starts, so it goes when the path's first key does.
+    if (next.path[0] !== state.path[0]) next.anywhere = changes.anywhere ?? "";
+    const parameters = queryString(next);
     const address = new URL(location.href);
-    address.search = queryString({ ...state, ...cleared(stale), ...changes });
+    address.search = isTooLong(parameters) ? "" : parameters;
+    address.hash = isTooLong(parameters) ? parameters : "";
     return address.href;
 }
 
 function announce() {
-    state = parse(location.search);
+    state = parse(location);
     for (const listener of listeners) listener();
 }
 
@@ -131,9 +152,18 @@ export function amend(changes) {
     announce();
 }
 
+/**
+ * Says what the first screen is, and goes there unless the address names a state of its own.
+ * @param {Changes} changes
+ */
+export function openWith(changes) {
+    opening = changes;
+    if (!location.search && !location.hash) amend(opening);
+}
+
 /** Goes back to the first screen. */
 export function reset() {
-    update(BLANK);
+    update({ ...BLANK, ...opening });
 }
 
 /**
