@@ -8,6 +8,7 @@ libprofview_a_SOURCES += \
 	src/base/blobs.c src/base/blobs.h src/base/buffer.c src/base/buffer.h src/base/cancel.c \
 	src/base/cancel.h src/base/error.c src/base/error.h src/base/in_order.c \
 	src/base/in_order.h src/base/map.c src/base/map.h src/base/names.c src/base/names.h \
+	src/base/installed.c src/base/installed.h \
 	src/base/output.c src/base/output.h src/base/parallel.c src/base/parallel.h \
 	src/base/pipeline.c src/base/pipeline.h src/base/progress.c src/base/progress.h \
 	src/base/stages.c src/base/stages.h src/base/text.c src/base/text.h src/base/units.c \
@@ -231,7 +232,7 @@ profview_SOURCES = \
 	src/cli/arguments.c src/cli/arguments.h src/cli/browser.c src/cli/browser.h \
 	src/cli/check.c src/cli/command.c src/cli/command.h src/cli/compare.c src/cli/demo.c \
 	src/cli/export.c src/cli/help.c src/cli/help.h src/cli/histogram.c src/cli/holders.c \
-	src/cli/info.c src/cli/installed.c src/cli/installed.h src/cli/leaks.c src/cli/main.c \
+	src/cli/info.c src/cli/leaks.c src/cli/main.c \
 	src/cli/place.c src/cli/place.h src/cli/print.c src/cli/process.c src/cli/record.c \
 	src/cli/record.h src/cli/record_probe.c src/cli/record_program.c src/cli/serve.c \
 	src/cli/serve.h src/cli/sql.c src/cli/suggest.c src/cli/suggest.h src/cli/table.c \

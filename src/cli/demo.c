@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/installed.h"
+#include "base/installed.h"
 #include "cli/serve.h"
 
 struct demo {

@@ -4,11 +4,11 @@
 #include <string.h>
 #include <sys/wait.h>
 
+#include "base/installed.h"
 #include "base/output.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/browser.h"
-#include "cli/installed.h"
 #include "cli/record.h"
 #include "cli/serve.h"
 #include "config.h"

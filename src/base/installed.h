@@ -1,6 +1,6 @@
 /* Files that come with the program. */
-#ifndef CLI_INSTALLED_H
-#define CLI_INSTALLED_H
+#ifndef BASE_INSTALLED_H
+#define BASE_INSTALLED_H
 
 #include <limits.h>
 #include <stdbool.h>

@@ -1,4 +1,4 @@
-#include "cli/installed.h"
+#include "base/installed.h"
 
 #include <stdio.h>
 #include <stdlib.h>
