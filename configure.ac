@@ -49,6 +49,21 @@ AS_IF([test "$with_cairo" != no],
 AS_IF([test $have_cairo = yes], [AC_DEFINE([HAVE_CAIRO], [1], [Define if cairo is used.])],
   [test "$with_cairo" = yes], [MISSING([cairo], [libcairo2-dev])])
 
+dnl The layout itself is a plug-in, in a folder where the loader does not look.
+AC_ARG_WITH([graphviz], [AS_HELP_STRING([--without-graphviz], [do not draw call graphs])],
+  [], [with_graphviz=detect])
+have_graphviz=no
+AS_IF([test "$with_graphviz" != no],
+  [PKG_CHECK_MODULES([GRAPHVIZ], [libgvc],
+    [graphviz_plugins=$($PKG_CONFIG --variable=libdir libgvc)/graphviz
+     AC_CHECK_LIB([gvplugin_dot_layout], [gvplugin_dot_layout_LTX_library], [have_graphviz=yes], [],
+       [-L$graphviz_plugins $GRAPHVIZ_LIBS])
+     GRAPHVIZ_LIBS="-L$graphviz_plugins -Wl,-rpath,$graphviz_plugins -lgvplugin_dot_layout $GRAPHVIZ_LIBS"],
+    [:])])
+AS_IF([test $have_graphviz = yes], [AC_DEFINE([HAVE_GRAPHVIZ], [1], [Define if Graphviz is used.])],
+  [test "$with_graphviz" = yes], [MISSING([Graphviz], [libgraphviz-dev])])
+AM_CONDITIONAL([HAVE_GRAPHVIZ], [test $have_graphviz = yes])
+
 dnl The agent has a few instructions of x86-64, and finds code with glibc's _dl_find_object.
 AC_ARG_WITH([recorder], [AS_HELP_STRING([--without-recorder], [do not record programs])],
   [], [with_recorder=detect])
@@ -78,3 +93,4 @@ AC_OUTPUT
 AC_MSG_NOTICE([symbols from executables (binutils-dev): $have_bfd])
 AC_MSG_NOTICE([recording programs (glibc 2.35):         $have_recorder])
 AC_MSG_NOTICE([SVG, PNG and PDF (libcairo2-dev):        $have_cairo])
+AC_MSG_NOTICE([drawing call graphs (libgraphviz-dev):   $have_graphviz])

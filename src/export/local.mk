@@ -14,4 +14,17 @@ libprofview_a_SOURCES += \
 	src/export/picture/render.h src/export/picture/scene.c src/export/picture/scene.h \
 	src/export/picture/timeline.c
 
-libprofview_a_SOURCES += src/report/graph.c
+# The call graph. Only the program that lays it out links Graphviz.
+
+libprofview_a_SOURCES += \
+	src/answer/call_graph.c src/answer/call_graph.h src/layout/layout.c src/layout/layout.h \
+	src/layout/protocol.h src/present/graph_drawing.c src/present/graph_drawing.h \
+	src/present/graph_look.c src/present/graph_look.h src/report/graph.c
+
+if HAVE_GRAPHVIZ
+layoutexecdir = $(pkglibdir)
+layoutexec_PROGRAMS = profview-layout
+endif
+profview_layout_SOURCES = src/layout/program.c
+profview_layout_CPPFLAGS = $(AM_CPPFLAGS) $(GRAPHVIZ_CFLAGS)
+profview_layout_LDADD = $(GRAPHVIZ_LIBS) -lm
