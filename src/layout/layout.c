@@ -126,7 +126,8 @@ static void finish(const struct child *child)
 static bool fail(const struct child *child, struct error *err)
 {
     if (seconds_now() >= child->deadline)
-        return error_request(err, "Graphviz did not lay out this graph in %d s: ask for fewer boxes",
+        return error_request(err,
+                             "Graphviz did not lay out this graph in %d s: ask for fewer boxes",
                              LAYOUT_SECONDS);
     return error_request(err, "Graphviz could not lay out this graph: try another number of boxes");
 }

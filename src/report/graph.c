@@ -41,10 +41,10 @@ static json_t *box_json(const struct drawn_box *box)
     json_t *lines = json_array();
     for (size_t i = 0; i < look->line_count; i++) {
         const struct graph_line *line = &look->lines[i];
-        lines = report_append(lines, json_pack("{s:o, s:o, s:o, s:b}", "text",
-                                               report_text(line->text), "y",
-                                               length_json(graph_line_offset(look, i)), "size",
-                                               length_json(line->size), "is_name", line->is_name));
+        lines =
+            report_append(lines, json_pack("{s:o, s:o, s:o, s:b}", "text", report_text(line->text),
+                                           "y", length_json(graph_line_offset(look, i)), "size",
+                                           length_json(line->size), "is_name", line->is_name));
     }
     return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "x", length_json(box->corner.x), "y",
                      length_json(box->corner.y), "width", length_json(look->size.width), "height",

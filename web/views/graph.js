@@ -360,7 +360,8 @@ class GraphView {
     startDrag(press) {
         const { scroller } = this;
         this.dragged = false;
-        if (press.button !== 0 || press.pointerType === "touch" || press.target === scroller) return;
+        if (press.button !== 0 || press.pointerType === "touch" || press.target === scroller)
+            return;
         const { scrollLeft, scrollTop } = scroller;
         const end = new AbortController();
         const { signal } = end;
