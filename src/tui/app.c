@@ -31,6 +31,7 @@ void app_free(struct app *app)
     palette_free(&app->palette);
     state_free(&app->state);
     array_free(&app->hotspots);
+    array_free(&app->detours);
 }
 
 struct view *app_view(struct app *app)
@@ -85,15 +86,16 @@ void app_click_request(struct app *app, size_t request, int x)
 
 /* ---- Views ---- */
 
-/* The chart and the summary follow the current view's path. The view itself may depend on the zoom,
- * the window or the table's path, as they are now. */
-static void enter_view(struct app *app)
+bool app_is_open(const struct app *app, const struct view *view)
 {
-    app->plot.version = app->summary_version = app_view(app)->version = 0;
+    for (size_t i = 0; i < app->open_count; i++)
+        if (app->open_views[i] == view)
+            return true;
+    return false;
 }
 
 /* A view appears once among the open views, and nothing comes before the table. */
-static void bring_to_front(struct app *app, struct view *view)
+void app_show(struct app *app, struct view *view)
 {
     size_t kept = 0;
     for (size_t i = 0; view != app_table(app) && i < app->open_count; i++)
@@ -101,6 +103,11 @@ static void bring_to_front(struct app *app, struct view *view)
             app->open_views[kept++] = app->open_views[i];
     app->open_views[kept] = view;
     app->open_count = kept + 1;
+    detours_prune(app);
+
+    /* The chart and the summary follow the view's path. The view itself may depend on the zoom, the
+     * window or the table's path, as they are now. */
+    app->plot.version = app->summary_version = view->version = 0;
 }
 
 static bool open_view(struct app *app, enum request request)
@@ -109,21 +116,44 @@ static bool open_view(struct app *app, enum request request)
     while (view->type->request != request)
         if (++view == app->views + VIEW_COUNT)
             return false;
-    struct error err;
-    if (view == app_view(app) ||
-        (view->type->open && !app_check(app, view->type->open(view, &err), &err)))
+    if (view == app_view(app))
         return true;
-    bring_to_front(app, view);
-    enter_view(app);
+    if (!view->type->open) {
+        app_show(app, view);
+        return true;
+    }
+
+    struct view *from = app_view(app);
+    struct detour detour = detour_begin(app);
+    struct error err;
+    if (!app_check(app, view->type->open(view, &err), &err))
+        return true;
+    if (from->type->lead_to)
+        from->type->lead_to(from, view);
+    app_show(app, view);
+    detour_end(app, detour);
     return true;
 }
 
 static void go_back(struct app *app)
 {
-    if (view_pop_path(app_view(app)) || app->open_count == 1)
+    if (detour_undo(app) || view_pop_path(app_view(app)) || app->open_count == 1)
         return;
     app->open_count--;
-    enter_view(app);
+    app_show(app, app_view(app));
+}
+
+/* A view without a path of its own was opened from the table, or from one that has. */
+static void go_to_root(struct app *app)
+{
+    struct view *view = app_view(app);
+    if (view->type->flags & VIEW_FOLLOWS) {
+        view_cut_path(app_table(app), 0);
+        return;
+    }
+    while (!(app_view(app)->type->flags & VIEW_DRILLS))
+        go_back(app);
+    view_cut_path(app_view(app), 0);
 }
 
 /* ---- Searching ---- */
@@ -158,6 +188,16 @@ static void handle_general(struct app *app, enum request request)
     switch (request) {
     case REQUEST_BACK:
         go_back(app);
+        break;
+    case REQUEST_ROOT:
+        go_to_root(app);
+        break;
+    case REQUEST_SCROLL_LEFT:
+    case REQUEST_SCROLL_RIGHT:
+        app_say(app, "Only the source scrolls sideways");
+        break;
+    case REQUEST_HEAP_LINE:
+        plot_switch_heap_line(app);
         break;
     case REQUEST_SEARCH:
         app->search_start = app_view(app)->selected;

@@ -6,6 +6,7 @@
 
 #include "session/following.h"
 #include "session/session.h"
+#include "tui/detours.h"
 #include "tui/loader.h"
 #include "tui/plot.h"
 #include "tui/prompt.h"
@@ -57,6 +58,8 @@ struct app {
     size_t search_start;
     char message[sizeof((struct error *)0)->message]; /* in the footer, until the next key */
     ARRAY(struct hotspot) hotspots;                   /* of the last frame */
+    detour_list detours;
+    enum heap_switch heap_line;
     bool hides_chart, is_done;
 };
 
@@ -69,6 +72,10 @@ struct view *app_table(struct app *app);
 const struct metric *app_metric(const struct app *app);
 
 void app_request(struct app *app, enum request request);
+
+/* Makes a view the current one. It must have its subject, if it needs one. */
+void app_show(struct app *app, struct view *view);
+bool app_is_open(const struct app *app, const struct view *view);
 
 void app_say(struct app *app, const char *format, ...) PRINTF_LIKE(2, 3);
 
@@ -133,7 +140,7 @@ void updates_draw(struct app *app, struct pen pen);
 
 bool query_controls_handle(struct app *app, enum request request);
 void app_set_metric(struct app *app, size_t index);
-bool app_add_filter(struct app *app, const char *name, const char *value);
+bool app_add_filter(struct app *app, const char *name, const char *value, struct error *err);
 void app_remove_filter(struct app *app, size_t index);
 
 /* ---- selected_line.c: from the selected line to its stack and its source ---- */

@@ -38,7 +38,7 @@ static bool load(struct view *view, struct error *err)
     if (!query_histograms(view->app->session->engine, &query, histograms, err))
         return false;
     view->count = histograms->of[HISTOGRAM_SIZE].count + histograms->of[HISTOGRAM_LIFETIME].count;
-    view->why_empty = "No blocks are selected";
+    view->why_empty = (struct sentence){"No blocks are selected"};
     return true;
 }
 
@@ -78,8 +78,13 @@ static bool handle(struct view *view, enum request request)
     struct bin_line line = line_at(view, view->selected);
     char range[64];
     snprintf(range, sizeof range, "%.15g..%.15g", line.bin->low, line.bin->high);
-    if (app_add_filter(view->app, histogram_names[line.kind], range))
-        app_request(view->app, REQUEST_TABLE);
+    struct app *app = view->app;
+    struct detour detour = detour_begin(app);
+    struct error err;
+    if (!app_check(app, app_add_filter(app, histogram_names[line.kind], range, &err), &err))
+        return true;
+    app_request(app, REQUEST_TABLE);
+    detour_end(app, detour);
     return true;
 }
 

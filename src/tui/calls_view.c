@@ -10,6 +10,7 @@
 struct calls {
     struct subject centre;
     struct neighbours neighbours;
+    text_list trail; /* the keys of the centres that Enter has left, to which Esc returns */
 };
 
 /* The lines are the callers, with the largest last; the group itself; and the callees. */
@@ -34,6 +35,7 @@ static void release(struct view *view)
 {
     struct calls *calls = view->data;
     neighbours_free(&calls->neighbours);
+    array_free(&calls->trail);
 }
 
 static bool open_calls(struct view *view, struct error *err)
@@ -90,25 +92,63 @@ static void draw_line(struct view *view, struct pen *pen, size_t index)
     cells_subject(pen, subject(view, index));
 }
 
+static void recentre(struct view *view, const struct group *centre)
+{
+    struct calls *calls = view->data;
+    enum grouping by = calls->centre.by;
+    text_list trail = calls->trail;
+    calls->trail = (text_list){0};
+    view_reset(view);
+    calls->centre = subject_of_group(centre, by);
+    calls->trail = trail;
+}
+
+static void follow(struct view *view)
+{
+    struct calls *calls = view->data;
+    const struct group *next = view_subject(view).group;
+    if (!next || next == calls->centre.group)
+        return;
+    struct error ignored;
+    const char *key = state_keep(&view->app->state, calls->centre.group->key, &ignored);
+    if (key && array_push(&calls->trail, key))
+        recentre(view, next);
+    else
+        app_say_out_of_memory(view->app);
+}
+
+static bool follow_back(struct view *view)
+{
+    struct calls *calls = view->data;
+    if (calls->trail.count == 0)
+        return false;
+    struct group earlier = {.key = calls->trail.items[--calls->trail.count]};
+    const struct group *centre = view_same_group(view, &earlier, calls->centre.by);
+    if (!centre)
+        return false;
+    view->wanted_key = calls->centre.group->key;
+    recentre(view, centre);
+    return true;
+}
+
 static bool handle(struct view *view, enum request request)
 {
-    struct error err;
-    if (request == REQUEST_ENTER && view->count)
-        app_check(view->app, open_calls(view, &err), &err);
+    if (request == REQUEST_BACK)
+        return follow_back(view);
+    if (request == REQUEST_ENTER)
+        follow(view);
     return request == REQUEST_ENTER;
 }
 
 static bool carry_over(struct view *view)
 {
     struct calls *calls = view->data;
-    enum grouping by = calls->centre.by;
-    const struct group *centre = view_same_group(view, calls->centre.group, by);
+    const struct group *centre = view_same_group(view, calls->centre.group, calls->centre.by);
     if (!centre)
         return false;
     if (view->selected != calls->neighbours.caller_count)
         view_keep_selection(view);
-    view_reset(view);
-    calls->centre = subject_of_group(centre, by);
+    recentre(view, centre);
     return true;
 }
 

@@ -8,10 +8,23 @@
 
 #define LEAST_VALUE_WIDTH 9
 #define LEAST_DETAIL_WIDTH 12
+#define GAP "  " /* before each detail */
+
+bool cells_is_unknown(const struct profile *profile, const struct metric *metric)
+{
+    return metric->kind != METRIC_WHOLE_RUN && profile->snapshots.count == 0;
+}
 
 struct label cells_label(const struct summary *summary, int64_t value)
 {
     return (summary->is_difference ? units_change : units_amount)(value, summary->metric->unit);
+}
+
+struct label cells_title(const struct summary *summary, const char *title)
+{
+    struct label label;
+    snprintf(label.text, sizeof label.text, "%s%s", title, summary->is_difference ? " +/-" : "");
+    return label;
 }
 
 /* The whole run's total comes first, so that columns mostly hold still as time moves. */
@@ -44,9 +57,9 @@ static void append_detail(struct subject subject, struct buffer *out)
 {
     const struct group *group = subject.group;
     if (group->function && subject.by <= BY_LINE && !strstr(group->name, group->function))
-        buffer_printf(out, "  %s", group->function);
+        buffer_printf(out, GAP "%s", group->function);
     if (subject.file && !strstr(group->name, text_base_name(subject.file))) {
-        buffer_printf(out, "  %s", subject.file);
+        buffer_printf(out, GAP "%s", subject.file);
         if (subject.line && subject.by < BY_FILE)
             buffer_printf(out, ":%d", subject.line);
     }
@@ -56,11 +69,22 @@ void cells_subject(struct pen *pen, struct subject subject)
 {
     struct buffer detail = {0};
     append_detail(subject, &detail);
+    const char *text = buffer_text(&detail);
     pen_name(pen, PLAIN, subject.group->name);
-    if (pen_room(pen) >= LEAST_DETAIL_WIDTH ||
-        pen_room(pen) >= pen_measure(pen, buffer_text(&detail)))
-        pen_name(pen, pen->paper == INK_DEFAULT ? FAINT : PLAIN, buffer_text(&detail));
+    if (*text && (pen_room(pen) >= LEAST_DETAIL_WIDTH || pen_room(pen) >= pen_measure(pen, text))) {
+        pen_skip(pen, (int)strlen(GAP));
+        pen_tail(pen, pen->paper == INK_DEFAULT ? FAINT : PLAIN, text + strlen(GAP));
+    }
     buffer_free(&detail);
+}
+
+int cells_subject_width(const struct pen *pen, struct subject subject)
+{
+    struct buffer label = {0};
+    cells_describe(subject, &label);
+    int width = pen_measure(pen, buffer_text(&label));
+    buffer_free(&label);
+    return width;
 }
 
 void cells_describe(struct subject subject, struct buffer *out)

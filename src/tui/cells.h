@@ -6,8 +6,14 @@
 #include "base/units.h"
 #include "tui/view.h"
 
+/* Whether a metric was never measured, so that its values of 0 mean nothing. */
+bool cells_is_unknown(const struct profile *profile, const struct metric *metric);
+
 /* With its sign, in a difference. */
 struct label cells_label(const struct summary *summary, int64_t value);
+
+/* A column's title, such as "Self", or "Self +/-" in a difference. */
+struct label cells_title(const struct summary *summary, const char *title);
 
 /* Wide enough for any value of the metric. */
 int cells_value_width(const struct summary *summary);
@@ -20,6 +26,7 @@ void cells_value(struct pen *pen, int width, const struct summary *summary, int6
 
 /* A group's name, and after it whatever of its function and its place the name leaves out. */
 void cells_subject(struct pen *pen, struct subject subject);
+int cells_subject_width(const struct pen *pen, struct subject subject);
 void cells_describe(struct subject subject, struct buffer *out);
 
 /* A frame of a stack: its function and its place, as far as they are known. */

@@ -92,17 +92,23 @@ static void describe(struct view *view, size_t index, struct buffer *out)
 }
 
 /* The new value goes in first, so that a bad one leaves the old in place. */
-static void set_field(struct app *app, struct field field, const char *value)
+static bool set_field(struct app *app, struct field field, const char *value, struct error *err)
 {
-    if ((!value || app_add_filter(app, field.option->name, value)) && field.filter >= 0)
+    if (value && !app_add_filter(app, field.option->name, value, err))
+        return false;
+    if (field.filter >= 0)
         app_remove_filter(app, (size_t)field.filter);
+    return true;
 }
 
 static void value_typed(struct app *app, enum prompt_event event, const char *text)
 {
+    if (event != PROMPT_ACCEPTED)
+        return;
     struct view *view = app_view(app);
-    if (event == PROMPT_ACCEPTED)
-        set_field(app, field_at(view, view->selected), *text ? text : NULL);
+    struct error err;
+    if (!set_field(app, field_at(view, view->selected), *text ? text : NULL, &err))
+        prompt_refuse(&app->prompt, &err);
 }
 
 static bool handle(struct view *view, enum request request)
@@ -111,7 +117,8 @@ static bool handle(struct view *view, enum request request)
         return false;
     struct field field = field_at(view, view->selected);
     if (!field.option->argument) {
-        set_field(view->app, field, field.filter < 0 ? "" : NULL);
+        struct error err;
+        app_check(view->app, set_field(view->app, field, field.filter < 0 ? "" : NULL, &err), &err);
         return true;
     }
     char label[sizeof view->app->prompt.label];

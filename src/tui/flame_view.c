@@ -229,26 +229,46 @@ static void zoom(struct view *view)
 {
     struct error err;
     group_list groups = {0};
-    bool ok = trace(view, view->selected, &groups, &err);
-    for (size_t i = 0; ok && i < groups.count; i++)
-        ok = view_push_path(view, groups.items[i]->key, groups.items[i]->name, &err);
+    bool ok = trace(view, view->selected, &groups, &err) &&
+              view_push_route(view, groups.items, groups.count, &err);
     app_check(view->app, ok, &err);
     array_free(&groups);
 }
 
+/* Selects the box that was zoomed into. Its group alone would not tell it from others. */
+static bool zoom_out(struct view *view)
+{
+    struct flames *flames = view->data;
+    struct engine *engine = view->app->session->engine;
+    struct query query = view_query(view);
+    if (query.path.count == 0)
+        return false;
+    size_t stop = view->path_stops.items[view->path_stops.count - 1];
+    flames->selection.count = 0;
+    for (size_t i = stop; i < query.path.count; i++) {
+        struct error ignored; /* the selection stops short of the box, and no more */
+        const struct group *group = engine_group(engine, &query, query.path.items[i], &ignored);
+        if (!group || !array_push(&flames->selection, group))
+            break;
+    }
+    view_pop_path(view);
+    view->wanted_key = NULL;
+    return true;
+}
+
 static bool handle(struct view *view, enum request request)
 {
+    if (request == REQUEST_BACK)
+        return zoom_out(view);
     if (!view->count)
         return false;
+    ptrdiff_t levels = view_distance(view, request);
+    if (levels != 0) {
+        move_up(view, (int)-levels);
+        move_down(view, (int)levels);
+        return true;
+    }
     switch (request) {
-    case REQUEST_UP:
-    case REQUEST_PAGE_UP:
-        move_up(view, request == REQUEST_UP ? 1 : view->body.height);
-        return true;
-    case REQUEST_DOWN:
-    case REQUEST_PAGE_DOWN:
-        move_down(view, request == REQUEST_DOWN ? 1 : view->body.height);
-        return true;
     case REQUEST_EARLIER:
     case REQUEST_LATER:
         move_across(view, request == REQUEST_LATER ? 1 : -1);

@@ -32,9 +32,10 @@ static void draw_heading(struct view *view, struct pen *pen)
 
 static bool handle(struct view *view, enum request request)
 {
-    if (request == REQUEST_HELP)
-        app_request(view->app, REQUEST_BACK);
-    return request == REQUEST_HELP;
+    if (request != REQUEST_HELP && request != REQUEST_QUIT)
+        return false;
+    app_request(view->app, REQUEST_BACK);
+    return true;
 }
 
 static const struct hint hints[] = {

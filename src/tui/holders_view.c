@@ -163,19 +163,24 @@ static struct subject subject(struct view *view, size_t index)
     return subject_of_group(line.row->group, BY_SITE);
 }
 
-static bool is_wide(const struct view *view)
+static bool has_elements_column(const struct view *view)
 {
     return view->body.width >= 72;
+}
+
+static bool has_share_column(const struct view *view)
+{
+    return view->body.width >= 100;
 }
 
 static void draw_heading(struct view *view, struct pen *pen)
 {
     const struct holder_list *list = view->data;
     pen_column(pen, VALUE_WIDTH, BOLD, list->holders.summary.is_range ? "Change" : "Retained");
-    if (is_wide(view)) {
+    if (has_share_column(view))
         pen_column(pen, SHARE_WIDTH, BOLD, list->holders.summary.is_range ? "" : "Share");
+    if (has_elements_column(view))
         pen_column(pen, ELEMENTS_WIDTH, BOLD, "Elements");
-    }
     pen_text(pen, BOLD, " Holder");
 }
 
@@ -187,14 +192,15 @@ static void draw_amounts(struct view *view, struct pen *pen, struct holder_line 
     } else {
         cells_value(pen, VALUE_WIDTH, summary, line.row->bytes, false);
     }
-    if (!is_wide(view))
+    if (!has_elements_column(view))
         return;
     bool has_share = line.kind == LINE_HOLDER && !summary->is_range;
     bool has_elements = line.kind == LINE_HOLDER && line.row->elements != 0;
     struct label elements = summary->is_range ? units_change(line.row->elements, "elements")
                                               : units_amount(line.row->elements, "elements");
-    pen_column(pen, SHARE_WIDTH, PLAIN,
-               has_share ? units_share(line.row->bytes, summary->total).text : "");
+    if (has_share_column(view))
+        pen_column(pen, SHARE_WIDTH, PLAIN,
+                   has_share ? units_share(line.row->bytes, summary->total).text : "");
     pen_column(pen, ELEMENTS_WIDTH, PLAIN, has_elements ? elements.text : "");
 }
 
@@ -209,7 +215,7 @@ static void draw_line(struct view *view, struct pen *pen, size_t index)
     draw_amounts(view, pen, line);
     pen_skip(pen, 1 + 2 * (int)line.row->depth);
     if (line.kind == LINE_ORIGIN) {
-        pen_printf(pen, FAINT, "    %s allocated at ",
+        pen_printf(pen, FAINT, "  about %s allocated at ",
                    units_amount(line.origin->bytes, "bytes").text);
         cells_subject(pen, subject(view, index));
         return;
@@ -217,10 +223,14 @@ static void draw_line(struct view *view, struct pen *pen, size_t index)
     const struct group *group = line.row->group;
     const char *mark = line.is_open ? "- " : "+ ";
     pen_text(pen, FAINT, has_more(line.row) ? mark : "  ");
-    pen_text(pen, line.row->depth == 0 ? BOLD : PLAIN,
+    pen_name(pen, line.row->depth == 0 ? BOLD : PLAIN,
              group->function ? group->function : group->name);
-    if (group->file && group->line > 0)
-        pen_printf(pen, FAINT, "  %s:%d", text_base_name(group->file), (int)group->line);
+    if (!group->file || group->line <= 0)
+        return;
+    char place[256];
+    snprintf(place, sizeof place, "%s:%d", text_base_name(group->file), (int)group->line);
+    pen_skip(pen, 2);
+    pen_tail(pen, FAINT, place);
 }
 
 static bool handle(struct view *view, enum request request)
@@ -259,7 +269,7 @@ static const struct hint hints[] = {
 const struct view_type holders_view = {
     .title = "Holders",
     .request = REQUEST_HOLDERS,
-    .flags = VIEW_TIMED | VIEW_INVERTED,
+    .flags = VIEW_TIMED | VIEW_INVERTED | VIEW_ONE_RUN,
     .data_size = sizeof(struct holder_list),
     .hints = hints,
     .open = open_view,

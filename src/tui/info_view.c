@@ -1,6 +1,7 @@
 /* What the file is: its warnings, facts, totals and events. */
 #include "base/units.h"
 #include "tui/app.h"
+#include "tui/cells.h"
 #include "tui/label_list.h"
 
 static void add_warnings(struct view *view, const struct profile *profile, const char *title)
@@ -27,12 +28,16 @@ static void add_facts(struct view *view, const struct profile *profile)
                        profile->properties.items[i].value);
 }
 
-static void add_totals(struct view *view, const struct profile *profile)
+static void add_totals(struct view *view, const struct profile *profile, const char *title)
 {
-    label_list_add_title(view, "At the end");
+    label_list_add_title(view, title);
     for (size_t i = 0; i < profile->metric_count; i++) {
         const struct metric *metric = &profile->metrics[i];
-        label_list_add(view, metric->name, "%s", units_amount(metric->final, metric->unit).text);
+        if (cells_is_unknown(profile, metric))
+            label_list_add(view, metric->name, "unknown, since there are no snapshots");
+        else
+            label_list_add(view, metric->name, "%s",
+                           units_amount(metric->final, metric->unit).text);
     }
     for (size_t i = 0; i < profile->counters.count; i++) {
         const struct counter *counter = &profile->counters.items[i];
@@ -61,7 +66,9 @@ static bool load(struct view *view, struct error *err)
     if (session->base)
         add_warnings(view, session->base, "Warnings about the base");
     add_facts(view, session->profile);
-    add_totals(view, session->profile);
+    add_totals(view, session->profile, "At the end");
+    if (session->base)
+        add_totals(view, session->base, "At the end of the base");
     add_events(view, session->profile);
     return label_list_finish(view, err);
 }

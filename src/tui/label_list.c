@@ -33,9 +33,9 @@ void label_list_add(struct view *view, const char *label, const char *format, ..
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    int width = screen_area(view->app->screen).width - LABEL_WIDTH - 4;
     for (const char *rest = text; *rest; label = "") {
-        size_t end = pen_line_end(rest, width);
+        int label_width = strlen(label) > LABEL_WIDTH ? (int)strlen(label) : LABEL_WIDTH;
+        size_t end = pen_line_end(rest, screen_area(view->app->screen).width - label_width - 4);
         add_line(view->data, label, rest, end);
         rest += end + (rest[end] == ' ');
     }
@@ -66,7 +66,8 @@ void label_list_draw_line(struct view *view, struct pen *pen, size_t index)
         pen_text(pen, BOLD, label);
         return;
     }
-    pen_column(pen, LABEL_WIDTH, INKED(INK_ACCENT), label);
+    int width = pen_measure(pen, label);
+    pen_column(pen, width > LABEL_WIDTH ? width : LABEL_WIDTH, INKED(INK_ACCENT), label);
     pen_skip(pen, 1);
     pen_text(pen, PLAIN, text);
 }

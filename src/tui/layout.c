@@ -9,9 +9,12 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "tui/app.h"
+#include "tui/cells.h"
 
 #define LEAST_VIEW_HEIGHT 4
 #define MOST_PLOT_HEIGHT 19
+#define MOST_MESSAGE_LINES 4
+#define ONLY_THIS_RUN "This view shows only the new run, and not the base."
 
 static const struct style accent = {.ink = INK_ACCENT, .bold = true};
 
@@ -82,6 +85,34 @@ static void draw_metric_tabs(struct app *app, struct pen pen)
                     click_metric, i);
 }
 
+/* ---- Hints ---- */
+
+/* One hint stands for both steps in time, and one for both ways to scroll. */
+static struct label hint_keys(const struct app *app, const struct hint *hint)
+{
+    struct label keys = request_first_key(hint->request);
+    if (hint->request == REQUEST_SCROLL_RIGHT)
+        return (struct label){"<>"};
+    if (hint->request != REQUEST_LATER)
+        return keys;
+    return screen_has_unicode(app->screen) ? (struct label){"←→"} : (struct label){"h/l"};
+}
+
+static int hint_width(const struct app *app, const struct hint *hint)
+{
+    return (int)(text_width(hint_keys(app, hint).text) + strlen(hint->label)) + 3;
+}
+
+static void draw_hint(struct app *app, struct pen *pen, const struct hint *hint)
+{
+    if (hint_width(app, hint) > pen_room(pen))
+        return;
+    struct pen button = pen_take(pen, hint_width(app, hint));
+    app_hotspot(app, &button, app_click_request, hint->request);
+    pen_printf(&button, accent, " %s", hint_keys(app, hint).text);
+    pen_printf(&button, PLAIN, " %s", hint->label);
+}
+
 /* ---- What is shown ---- */
 
 static void refresh_summary(struct app *app)
@@ -133,6 +164,10 @@ static void draw_summary(struct app *app, struct pen pen)
     const struct view *view = app_view(app);
     const char *unit = summary->metric->unit;
     pen_printf(&pen, PLAIN, " %s", summary->metric->name);
+    if (cells_is_unknown(app->session->profile, summary->metric)) {
+        pen_text(&pen, PLAIN, ": unknown");
+        return;
+    }
     draw_when(app, &pen);
     bool is_estimate = profile_estimates(app->session->profile, summary->metric);
     pen_printf(&pen, PLAIN, ": %s", is_estimate ? "about " : "");
@@ -144,22 +179,23 @@ static void draw_summary(struct app *app, struct pen pen)
         pen_text(&pen, BOLD, units_amount(summary->total, unit).text);
     }
     char text[48];
-    if (is_estimate) {
-        snprintf(text, sizeof text, "sample rate %g", app->session->profile->sample_rate);
-        draw_setting(app, &pen, text, REQUEST_INFO);
-    }
     if (view->type->flags & VIEW_DRILLS) {
         snprintf(text, sizeof text, "by %s", grouping_names[app->state.by]);
         draw_setting(app, &pen, text, REQUEST_NEXT_GROUPING);
         draw_setting(app, &pen, view->inverted ? "outermost first" : "innermost first",
                      REQUEST_INVERT);
     }
+    if (is_estimate) {
+        snprintf(text, sizeof text, "sample rate %g", app->session->profile->sample_rate);
+        draw_setting(app, &pen, text, REQUEST_INFO);
+    }
 }
 
 static void click_path(struct app *app, size_t length, int x)
 {
     (void)x;
-    view_cut_path(app_view(app), length);
+    struct view *view = app_view(app);
+    view_cut_path(view->type->flags & VIEW_FOLLOWS ? app_table(app) : view, length);
 }
 
 /* The newest groups matter most, so the oldest give way. */
@@ -167,6 +203,11 @@ static void draw_path(struct app *app, struct pen pen, const struct view *view)
 {
     const text_list *names = &view->path_names;
     enum glyph arrow = view->inverted ? GLYPH_CALLS : GLYPH_CALLED_BY;
+    if (pen_room(&pen) >= 60) {
+        static const struct hint all = {REQUEST_ROOT, "all"};
+        struct pen corner = pen_take_end(&pen, hint_width(app, &all));
+        draw_hint(app, &corner, &all);
+    }
     size_t first = names->count - 1;
     int width = 8 + pen_measure(&pen, names->items[first]);
     while (first && (width += 3 + pen_measure(&pen, names->items[first - 1])) <= pen_room(&pen))
@@ -187,6 +228,11 @@ static void draw_path(struct app *app, struct pen pen, const struct view *view)
 static void draw_filters(struct app *app, struct pen pen)
 {
     app_hotspot(app, &pen, app_click_request, REQUEST_FILTERS);
+    if (app->state.filtered.user_code && pen_room(&pen) >= 60) {
+        static const struct hint everything = {REQUEST_USER_CODE, "show everything"};
+        struct pen corner = pen_take_end(&pen, hint_width(app, &everything));
+        draw_hint(app, &corner, &everything);
+    }
     pen_text(&pen, FAINT, " filters:");
     for (size_t i = 0; i < app->state.filters.count; i++) {
         const struct filter *filter = &app->state.filters.items[i];
@@ -198,47 +244,57 @@ static void draw_filters(struct app *app, struct pen pen)
 
 /* ---- The footer ---- */
 
-/* One hint stands for both steps in time. */
-static struct label hint_keys(const struct app *app, const struct hint *hint)
+/* A switch is named after what it would do now. */
+static struct hint current_hint(struct app *app, struct hint hint)
 {
-    struct label keys = request_first_key(hint->request);
-    if (hint->request != REQUEST_LATER)
-        return keys;
-    return screen_has_unicode(app->screen) ? (struct label){"←→"} : (struct label){"h/l"};
-}
-
-static int hint_width(const struct app *app, const struct hint *hint)
-{
-    return (int)(text_width(hint_keys(app, hint).text) + strlen(hint->label)) + 3;
-}
-
-static void draw_hint(struct app *app, struct pen *pen, const struct hint *hint)
-{
-    if (hint_width(app, hint) > pen_room(pen))
-        return;
-    struct pen button = pen_take(pen, hint_width(app, hint));
-    app_hotspot(app, &button, app_click_request, hint->request);
-    pen_printf(&button, accent, " %s", hint_keys(app, hint).text);
-    pen_printf(&button, PLAIN, " %s", hint->label);
+    if (hint.request == REQUEST_USER_CODE && app->state.filtered.user_code)
+        hint.label = "everything";
+    if (hint.request == REQUEST_WHOLE_STACKS && app_view(app)->whole_stacks)
+        hint.label = "fold";
+    if (hint.request == REQUEST_QUIT && app_view(app)->type == &help_view)
+        hint.label = "close";
+    return hint;
 }
 
 static void draw_hints(struct app *app, struct pen pen)
 {
-    static const struct hint help = {REQUEST_HELP, "help"}, quit = {REQUEST_QUIT, "quit"};
+    struct hint help = {REQUEST_HELP, "help"};
+    struct hint quit = current_hint(app, (struct hint){REQUEST_QUIT, "quit"});
     struct pen corner = pen_take_end(&pen, hint_width(app, &help) + hint_width(app, &quit));
     draw_hint(app, &corner, &help);
     draw_hint(app, &corner, &quit);
-    for (const struct hint *hint = app_view(app)->type->hints; hint->label; hint++)
-        draw_hint(app, &pen, hint);
+    for (const struct hint *each = app_view(app)->type->hints; each->label; each++) {
+        struct hint hint = current_hint(app, *each);
+        draw_hint(app, &pen, &hint);
+    }
+}
+
+/* At the foot of the area. A long message covers the last lines of the view while it is shown. */
+static void draw_message(struct app *app, struct area area, const char *text)
+{
+    int height = (int)fmin(pen_paragraph_height(text, area.width), MOST_MESSAGE_LINES);
+    if (height < area.height) {
+        area.y += area.height - height;
+        area.height = height;
+    }
+    for (int line = 0; line < area.height; line++) {
+        struct pen pen = pen_at(app->screen, area, line);
+        pen_paper(&pen, INK_DEFAULT);
+    }
+    pen_paragraph(app->screen, area, (struct style){.ink = INK_WARNING, .bold = true}, text);
 }
 
 /* Returns the caret's column, or -1. */
 static int draw_footer(struct app *app, struct pen pen)
 {
-    if (app->prompt.listener)
+    struct area area = screen_area(app->screen);
+    if (app->prompt.listener) {
+        area.height--;
+        draw_message(app, area, app->prompt.refusal.message);
         return prompt_draw(&app->prompt, &pen);
+    }
     if (app->message[0])
-        pen_printf(&pen, (struct style){.ink = INK_WARNING, .bold = true}, " %s", app->message);
+        draw_message(app, area, app->message);
     else
         draw_hints(app, pen);
     return -1;
@@ -256,6 +312,19 @@ static struct pen take_line(struct app *app, struct area *area, int spare)
     area->y++;
     area->height--;
     return pen;
+}
+
+/* Takes a few lines from the area. A click leads to Info, which has the whole text. */
+static void draw_notice(struct app *app, struct area *area, const char *text)
+{
+    struct area notice = *area;
+    notice.height = 0;
+    int lines = (int)fmin(pen_paragraph_height(text, area->width), area->height >= 20 ? 3 : 1);
+    for (; notice.height < lines && area->height > LEAST_VIEW_HEIGHT + 1; notice.height++) {
+        struct pen pen = take_line(app, area, 0);
+        app_hotspot(app, &pen, app_click_request, REQUEST_INFO);
+    }
+    pen_paragraph(app->screen, notice, INKED(INK_WARNING), text);
 }
 
 /* The first warning, over a few lines. The rest are a click away. */
@@ -287,14 +356,7 @@ static void draw_warning(struct app *app, struct area *area)
     buffer_printf(&text, "%s: %s", title, first);
     if (count > 1)
         buffer_printf(&text, " (and %zu more, under Info)", count - 1);
-    const char *rest = buffer_text(&text);
-    for (int left = area->height >= 20 ? 3 : 1; left && *rest; left--) {
-        struct pen pen = take_line(app, area, LEAST_VIEW_HEIGHT + 1);
-        app_hotspot(app, &pen, app_click_request, REQUEST_INFO);
-        size_t end = left > 1 ? pen_line_end(rest, area->width - 1) : strlen(rest);
-        pen_printf(&pen, INKED(INK_WARNING), " %.*s", (int)end, rest);
-        rest += end + (rest[end] == ' ');
-    }
+    draw_notice(app, area, buffer_text(&text));
     buffer_free(&text);
 }
 
@@ -327,9 +389,7 @@ static void draw_above_view(struct app *app, struct area *area)
     if (view->type->flags & VIEW_FOOTPRINT) {
         plot_refresh(app);
         draw_plot(app, area);
-        return;
-    }
-    if (view->type->flags & VIEW_TIMED) {
+    } else if (view->type->flags & VIEW_TIMED) {
         plot_refresh(app);
         refresh_summary(app);
         draw_metric_tabs(app, take_line(app, area, LEAST_VIEW_HEIGHT + 3));
@@ -337,7 +397,9 @@ static void draw_above_view(struct app *app, struct area *area)
         if (app->summary.metric)
             draw_summary(app, take_line(app, area, 1));
     }
-    if (app->state.filters.count)
+    if (app->session->base && (view->type->flags & VIEW_ONE_RUN))
+        draw_notice(app, area, ONLY_THIS_RUN);
+    if (app->state.filters.count && !(view->type->flags & VIEW_FOOTPRINT))
         draw_filters(app, take_line(app, area, 3));
     if (path_owner->path.count)
         draw_path(app, take_line(app, area, 2), path_owner);

@@ -11,7 +11,8 @@
 
 #define GROWTH_WIDTH 10
 #define RATE_WIDTH 12
-#define WIDE 72 /* columns, from which the rate and the trend are shown */
+#define LEAST_NAME_WIDTH 48 /* beside the rate and the trend */
+#define DETAIL_INDENT (GROWTH_WIDTH + 3)
 
 enum line_kind {
     LINE_TEXT,
@@ -35,11 +36,6 @@ struct leak_list {
     struct names texts;
     int width; /* that the text was wrapped to */
 };
-
-static int figures_width(int width)
-{
-    return GROWTH_WIDTH + 2 + (width >= WIDE ? RATE_WIDTH + SPARK_WIDTH + 3 : 0);
-}
 
 static struct leak_line line_at(const struct view *view, size_t index)
 {
@@ -72,13 +68,12 @@ static bool add_text(struct leak_list *list, const char *text, struct style styl
     return true;
 }
 
-static bool add_keepers(struct leak_list *list, const struct suspect *suspect)
+/* Adds as many lines below a suspect as the words need. */
+static bool add_detail(struct leak_list *list, struct leak_line line, struct sentence words)
 {
-    struct sentence words = describe_keepers(suspect);
     struct error ignored;
     for (const char *text = words.text; *text;) {
-        size_t size = text_line_size(text, list->width - figures_width(list->width + 4) - 2);
-        struct leak_line line = {.kind = LINE_KEEPER, .suspect = suspect};
+        size_t size = text_line_size(text, list->width - DETAIL_INDENT);
         line.text = names_text(&list->texts, names_add(&list->texts, text, size, &ignored));
         if (!line.text || !array_push(&list->lines, line))
             return false;
@@ -87,21 +82,23 @@ static bool add_keepers(struct leak_list *list, const struct suspect *suspect)
     return true;
 }
 
-static bool add_suspect(struct leak_list *list, const struct suspect *suspect)
+static bool add_suspect(struct leak_list *list, const struct suspect *suspect, bool whole)
 {
     if (!array_push(&list->lines, (struct leak_line){.kind = LINE_SUSPECT, .suspect = suspect}))
         return false;
-    if (!array_push(&list->lines, (struct leak_line){.kind = LINE_SHAPE, .suspect = suspect}))
+    struct leak_line shape = {.kind = LINE_SHAPE, .suspect = suspect};
+    if (!add_detail(list, shape, describe_suspect(suspect)))
         return false;
-    if (!add_keepers(list, suspect))
+    struct leak_line keeper = {.kind = LINE_KEEPER, .suspect = suspect};
+    if (!add_detail(list, keeper, describe_keepers(suspect)))
         return false;
     if (suspect->metric->role == ROLE_HELD_BYTES) /* its stack is the path that was just given */
         return true;
     struct leak_line line = {.kind = LINE_STACK, .suspect = suspect};
-    while (folding_next(suspect, false, &line.row)) {
+    while (folding_next(suspect, whole, &line.row)) {
         const struct stack_entry *entry = &suspect->stack[line.row.first].entry;
         bool says_nothing = line.row.count == 1 && !entry->position && !entry->function;
-        if (!says_nothing && !array_push(&list->lines, line))
+        if ((whole || !says_nothing) && !array_push(&list->lines, line))
             return false;
     }
     return true;
@@ -148,7 +145,7 @@ static bool add_lines(struct view *view, struct error *err)
     if (leaks->count > 0 && view->selected < list->lines.count)
         view->selected = list->lines.count;
     for (size_t i = 0; i < leaks->count; i++)
-        if (!add_suspect(list, &leaks->suspects[i]))
+        if (!add_suspect(list, &leaks->suspects[i], view->whole_stacks))
             return error_memory(err);
     return add_notes(view, &words, err);
 }
@@ -186,7 +183,12 @@ static struct subject subject(struct view *view, size_t index)
 
 static bool is_wide(const struct view *view)
 {
-    return view->body.width >= WIDE;
+    return view->body.width >= GROWTH_WIDTH + RATE_WIDTH + LEAST_NAME_WIDTH;
+}
+
+static int trend_width(const struct view *view)
+{
+    return view->body.width >= 100 ? SPARK_WIDTH : SPARK_WIDTH / 2;
 }
 
 static void draw_heading(struct view *view, struct pen *pen)
@@ -198,22 +200,21 @@ static void draw_heading(struct view *view, struct pen *pen)
         pen_column(pen, GROWTH_WIDTH, BOLD, "Growth");
         if (is_wide(view)) {
             pen_column(pen, RATE_WIDTH, BOLD, "Rate");
-            pen_printf(pen, BOLD, " %-*s ", SPARK_WIDTH, "Trend");
+            pen_printf(pen, BOLD, "%-*s ", trend_width(view), "Trend");
         }
-        pen_text(pen, BOLD, " Suspect, and its stack");
+        pen_text(pen, BOLD, "Suspect, and its stack");
     }
     if (view->app->state.is_zoomed)
         pen_text(pen, PLAIN, " (in the zoomed stretch)");
 }
 
-static void draw_trend(struct pen *pen, const struct suspect *suspect)
+static void draw_trend(struct view *view, struct pen *pen, const struct suspect *suspect)
 {
     char rate[sizeof(struct label) + 2];
     snprintf(rate, sizeof rate, "%s/s",
              units_amount(llround(fmin(suspect->bytes_per_second, 0x1p62)), "bytes").text);
     pen_column(pen, RATE_WIDTH, PLAIN, suspect->bytes_per_second > 0 ? rate : "");
-    pen_skip(pen, 1);
-    pen_sparkline(pen, SPARK_WIDTH, INK_GREW, suspect->spark, suspect->spark_count);
+    pen_sparkline(pen, trend_width(view), INK_GREW, suspect->spark, suspect->spark_count);
 }
 
 static void draw_line(struct view *view, struct pen *pen, size_t index)
@@ -224,18 +225,17 @@ static void draw_line(struct view *view, struct pen *pen, size_t index)
         pen_text(pen, line.style, line.text);
         return;
     }
-    struct pen figures = pen_take(pen, figures_width(view->body.width));
     if (line.kind == LINE_SUSPECT) {
-        pen_column(&figures, GROWTH_WIDTH, (struct style){.ink = INK_GREW, .bold = true},
+        pen_column(pen, GROWTH_WIDTH, (struct style){.ink = INK_GREW, .bold = true},
                    units_change(line.suspect->growth_bytes, "bytes").text);
         if (is_wide(view))
-            draw_trend(&figures, line.suspect);
+            draw_trend(view, pen, line.suspect);
         cells_subject(pen, subject(view, index));
         return;
     }
-    pen_skip(pen, 2);
+    pen_skip(pen, DETAIL_INDENT);
     if (line.kind == LINE_SHAPE) {
-        pen_text(pen, INKED(INK_GREW), describe_suspect(line.suspect).text);
+        pen_text(pen, INKED(INK_GREW), line.text);
         return;
     }
     if (line.kind == LINE_KEEPER) {
@@ -263,6 +263,53 @@ static bool backtrace(struct view *view, size_t index, struct backtrace *out, st
     return true;
 }
 
+static void describe(struct view *view, size_t index, struct buffer *out)
+{
+    struct leak_line line = line_at(view, index);
+    if (line.text) {
+        buffer_puts(out, line.text);
+        return;
+    }
+    cells_describe(subject(view, index), out);
+    if (line.kind != LINE_STACK)
+        return;
+    /* A folded line matches by any of its frames. */
+    for (size_t i = line.row.first; i < line.row.first + line.row.count; i++) {
+        const struct stack_entry *entry = &line.suspect->stack[i].entry;
+        buffer_printf(out, " %s %s", entry->group->name, entry->function ? entry->function : "");
+    }
+}
+
+/* The selection stays with its suspect, and on its frame if that still has a line. */
+static void switch_folding(struct view *view)
+{
+    struct leak_list *list = view->data;
+    struct leak_line old = line_at(view, view->selected);
+    size_t suspect_index = old.suspect ? (size_t)(old.suspect - list->leaks.suspects) : 0;
+    view->whole_stacks = !view->whole_stacks;
+    view->version = 0;
+    view_refresh(view);
+    for (size_t i = 0; old.suspect && i < view->count; i++) {
+        struct leak_line line = line_at(view, i);
+        if (!line.suspect || (size_t)(line.suspect - list->leaks.suspects) != suspect_index)
+            continue;
+        bool is_frame = old.kind == LINE_STACK && line.kind == LINE_STACK;
+        if (line.kind == LINE_SUSPECT || (is_frame && line.row.first <= old.row.first))
+            view->selected = i;
+    }
+}
+
+static bool handle(struct view *view, enum request request)
+{
+    if (view->count == 0)
+        return false;
+    if (request == REQUEST_WHOLE_STACKS) {
+        switch_folding(view);
+        return true;
+    }
+    return view_enter_source(view, request);
+}
+
 /* A selected suspect stays selected as the order changes. */
 static bool carry_over(struct view *view)
 {
@@ -273,13 +320,14 @@ static bool carry_over(struct view *view)
 }
 
 static const struct hint hints[] = {
-    {REQUEST_ENTER, "source"},      {REQUEST_EDIT, "edit"},   {REQUEST_BACK, "back"},
-    {REQUEST_STACK, "whole stack"}, {REQUEST_FOCUS, "focus"}, {0},
+    {REQUEST_ENTER, "source"},        {REQUEST_EDIT, "edit"},   {REQUEST_BACK, "back"},
+    {REQUEST_WHOLE_STACKS, "unfold"}, {REQUEST_FOCUS, "focus"}, {0},
 };
 
 const struct view_type leaks_view = {
     .title = "Leaks",
     .request = REQUEST_LEAKS,
+    .flags = VIEW_ONE_RUN,
     .data_size = sizeof(struct leak_list),
     .hints = hints,
     .load = load,
@@ -287,7 +335,8 @@ const struct view_type leaks_view = {
     .carry_over = carry_over,
     .draw_heading = draw_heading,
     .draw_line = draw_line,
-    .handle = view_enter_source,
+    .handle = handle,
+    .describe = describe,
     .subject = subject,
     .backtrace = backtrace,
 };

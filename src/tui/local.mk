@@ -2,7 +2,8 @@
 
 libprofview_a_SOURCES += \
 	src/tui/app.c src/tui/app.h src/tui/blocks_view.c src/tui/calls_view.c src/tui/canvas.c \
-	src/tui/cells.c src/tui/cells.h src/tui/filters_view.c src/tui/flame_view.c \
+	src/tui/cells.c src/tui/cells.h src/tui/detours.c src/tui/detours.h \
+	src/tui/escapes.c src/tui/escapes.h src/tui/filters_view.c src/tui/flame_view.c \
 	src/tui/help_view.c src/tui/holders_view.c src/tui/info_view.c src/tui/label_list.c \
 	src/tui/label_list.h src/tui/layout.c src/tui/leaks_view.c src/tui/loader.c \
 	src/tui/loader.h src/tui/memory_view.c src/tui/moments.c src/tui/moments.h src/tui/pen.c \

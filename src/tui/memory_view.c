@@ -25,7 +25,7 @@ static bool load(struct view *view, struct error *err)
     const struct profile *profile = view->app->session->profile;
     release(view);
     view->count = 0;
-    view->why_empty = "The size of the process has not been read yet";
+    view->why_empty = (struct sentence){"The size of the process has not been read yet"};
     if (!footprint_is_known(profile))
         return true;
     if (!footprint_make(&list->footprint, profile, err))
@@ -90,8 +90,10 @@ static bool handle(struct view *view, enum request request)
         return true;
     }
     enum metric_role role = part == FOOTPRINT_LIVE ? ROLE_LIVE_BYTES : ROLE_NATIVE_BYTES;
+    struct detour detour = detour_begin(app);
     app_set_metric(app, profile_metric_in_role(profile, role) - profile->metrics);
     app_request(app, REQUEST_TABLE);
+    detour_end(app, detour);
     return true;
 }
 
@@ -106,7 +108,7 @@ static const struct hint hints[] = {
 const struct view_type memory_view = {
     .title = "Memory",
     .request = REQUEST_MEMORY,
-    .flags = VIEW_TIMED | VIEW_FOOTPRINT,
+    .flags = VIEW_TIMED | VIEW_FOOTPRINT | VIEW_ONE_RUN,
     .data_size = sizeof(struct memory_list),
     .hints = hints,
     .load = load,

@@ -154,9 +154,33 @@ void pen_text(struct pen *pen, struct style style, const char *text)
     write_cut(pen, style, text, 0);
 }
 
+void pen_text_from(struct pen *pen, struct style style, const char *text, int column)
+{
+    struct buffer printable = {0};
+    text_append_printable(&printable, text);
+    const char *rest = buffer_text(&printable);
+    bool hides_text = false;
+    int skipped = 0;
+    while (*rest && column > 0 && skipped <= column) {
+        uint32_t code = next_character(&rest);
+        hides_text = hides_text || code != ' ';
+        skipped += screen_character_width(pen->screen, code);
+    }
+    struct pen margin = pen_take(pen, skipped > column ? skipped - column : column > 0);
+    if (hides_text)
+        pen_glyph(&margin, FAINT, GLYPH_ELLIPSIS);
+    pen_text(pen, style, rest);
+    buffer_free(&printable);
+}
+
 void pen_name(struct pen *pen, struct style style, const char *text)
 {
     write_cut(pen, style, text, pen_room(pen) * 3 / 5);
+}
+
+void pen_tail(struct pen *pen, struct style style, const char *text)
+{
+    write_cut(pen, style, text, pen_room(pen) > 0 ? pen_room(pen) - 1 : 0);
 }
 
 void pen_printf(struct pen *pen, struct style style, const char *format, ...)
@@ -218,4 +242,24 @@ size_t pen_line_end(const char *text, int width)
         end = next;
     }
     return end;
+}
+
+int pen_paragraph_height(const char *text, int width)
+{
+    int height = 0;
+    for (; *text; height++) {
+        size_t end = pen_line_end(text, width - 2);
+        text += end + (text[end] == ' ');
+    }
+    return height;
+}
+
+void pen_paragraph(struct screen *screen, struct area area, struct style style, const char *text)
+{
+    for (int line = 0; line < area.height && *text; line++) {
+        struct pen pen = pen_at(screen, area, line);
+        size_t end = line + 1 < area.height ? pen_line_end(text, area.width - 2) : strlen(text);
+        pen_printf(&pen, style, " %.*s", (int)end, text);
+        text += end + (text[end] == ' ');
+    }
 }

@@ -76,8 +76,14 @@ void pen_separator(struct pen *pen, enum glyph glyph);
 void pen_text(struct pen *pen, struct style style, const char *text);
 void pen_printf(struct pen *pen, struct style style, const char *format, ...) PRINTF_LIKE(3, 4);
 
+/* Leaves out the text's first columns, and shows an ellipsis if there was something in them. */
+void pen_text_from(struct pen *pen, struct style style, const char *text, int column);
+
 /* This cuts the middle out, since a name ends in what tells it from others. */
 void pen_name(struct pen *pen, struct style style, const char *text);
+
+/* This cuts the start off, for a path or a function with its modules. */
+void pen_tail(struct pen *pen, struct style style, const char *text);
 
 /* Text at the right of a column, and the space after the column. */
 void pen_column(struct pen *pen, int width, struct style style, const char *text);
@@ -90,5 +96,11 @@ void pen_sparkline(struct pen *pen, int width, enum ink ink, const int64_t *valu
 
 /* Where to end a line of prose: at the last space within `width` bytes, or else at the first. */
 size_t pen_line_end(const char *text, int width);
+
+/* The lines that pen_paragraph() needs in an area of this width. */
+int pen_paragraph_height(const char *text, int width);
+
+/* Prose over an area's lines, with a margin. The last line takes all that is left, and is cut. */
+void pen_paragraph(struct screen *screen, struct area area, struct style style, const char *text);
 
 #endif

@@ -84,11 +84,15 @@ static bool chart_footprint(struct plot *plot, const struct profile *profile,
         return false;
 
     chart->count = count;
-    chart->peak = footprint->largest;
     for (size_t i = 0; i < count; i++) {
         chart->times[i] = profile->snapshots.items[i].time;
         chart->ticks[i] = profile->snapshots.items[i].tick;
         chart->totals[i] = footprint->points[i].resident;
+        /* The last point before the stretch still holds at its start. */
+        bool is_higher =
+            chart->times[i] <= plot->end && chart->totals[i] >= chart->totals[chart->peak];
+        if (chart->times[i] <= plot->start || is_higher)
+            chart->peak = i;
     }
     chart->layer_count = FOOTPRINT_PARTS;
     for (enum footprint_part part = 0; part < FOOTPRINT_PARTS; part++) {
@@ -138,8 +142,27 @@ void plot_refresh(struct app *app)
     if (!app_check(app, query_chart(app->session->engine, &query, &plot->chart, &err), &err))
         plot->chart = (struct chart){0};
     plot->heap = chart_heap_line(app->session->profile, &query, &plot->chart);
+    if (plot->heap.counter && app->heap_line != HEAP_LINE_BY_RULE)
+        plot->heap.is_drawn = app->heap_line == HEAP_LINE_ON;
     if (!plot->is_plain)
         choose_inks(plot, &app->palette);
+}
+
+void plot_switch_heap_line(struct app *app)
+{
+    if (!(app_view(app)->type->flags & VIEW_TIMED)) {
+        app_say(app, "This view has no chart");
+        return;
+    }
+    plot_refresh(app);
+    struct heap_line *heap = &app->plot.heap;
+    if (!heap->counter) {
+        app_say(app, "The size of the heap goes only with all the live bytes of a profile that "
+                     "records it");
+        return;
+    }
+    heap->is_drawn = !heap->is_drawn;
+    app->heap_line = heap->is_drawn ? HEAP_LINE_ON : HEAP_LINE_OFF;
 }
 
 struct overlay plot_overlay(struct app *app)
@@ -204,8 +227,11 @@ void plot_draw_fill(struct pen *pen, enum ink ink)
 void plot_draw_swatch(const struct plot *plot, struct pen *pen, const struct group *group)
 {
     enum ink ink = plot_ink(plot, group);
-    if (plot_is_solid(pen->screen))
-        pen_character(pen, INKED(ink), U'■');
+    struct pen cell = pen_take(pen, 1);
+    if (screen_has_few_colours(cell.screen))
+        cell.paper = INK_DEFAULT; /* so that a selected row's keeps its ink */
+    if (plot_is_solid(cell.screen))
+        pen_character(&cell, INKED(ink), U'■');
     else
-        plot_draw_fill(pen, ink);
+        plot_draw_fill(&cell, ink);
 }

@@ -27,6 +27,13 @@ struct palette {
 
 void palette_free(struct palette *palette);
 
+/* Whether the chart has the size of the heap as a line. */
+enum heap_switch {
+    HEAP_LINE_BY_RULE, /* of chart_rules.h */
+    HEAP_LINE_ON,
+    HEAP_LINE_OFF,
+};
+
 #define NO_LAYER (-1)
 
 /* Figures for each snapshot of a profile, drawn as a line over the layers. */
@@ -39,6 +46,8 @@ struct overlay {
 /* Loads the current view's chart, unless it is fresh. */
 void plot_refresh(struct app *app);
 void plot_reset(struct plot *plot);
+
+void plot_switch_heap_line(struct app *app);
 
 /* What stands for a part of the process's size among the layers. */
 const struct group *plot_footprint_group(enum footprint_part part);

@@ -11,6 +11,12 @@ void prompt_open(struct prompt *prompt, const char *label, const char *text,
     snprintf(prompt->label, sizeof prompt->label, "%s", label);
     snprintf(prompt->text, sizeof prompt->text, "%s", text);
     prompt->caret = strlen(prompt->text);
+    prompt->refusal.message[0] = '\0';
+}
+
+void prompt_refuse(struct prompt *prompt, const struct error *reason)
+{
+    prompt->refusal = *reason;
 }
 
 static bool continues_character(char byte)
@@ -52,7 +58,7 @@ static void edit(struct prompt *prompt, const struct input *input)
         replace(prompt, caret, caret, key);
     else if (!strcmp(key, "Backspace"))
         replace(prompt, before, caret, "");
-    else if (!strcmp(key, "Delete"))
+    else if (!strcmp(key, "Delete") || !strcmp(key, "Ctrl-D"))
         replace(prompt, caret, after, "");
     else if (!strcmp(key, "Ctrl-U"))
         replace(prompt, 0, caret, "");
@@ -70,17 +76,20 @@ static void edit(struct prompt *prompt, const struct input *input)
 
 void prompt_handle(struct prompt *prompt, struct app *app, const struct input *input)
 {
-    prompt_listener *listener = prompt->listener;
+    const char *key = input->key;
     enum prompt_event event = PROMPT_CHANGED;
-    if (!strcmp(input->key, "Enter"))
+    if (!strcmp(key, "Enter"))
         event = PROMPT_ACCEPTED;
-    else if (!strcmp(input->key, "Esc") || !strcmp(input->key, "Ctrl-G"))
+    else if (!strcmp(key, "Esc") || !strcmp(key, "Ctrl-G") || !strcmp(key, "Ctrl-C"))
         event = PROMPT_CANCELLED;
+
     if (event == PROMPT_CHANGED)
         edit(prompt, input);
     else
+        prompt->refusal.message[0] = '\0';
+    prompt->listener(app, event, prompt->text);
+    if (event != PROMPT_CHANGED && !prompt->refusal.message[0])
         prompt->listener = NULL;
-    listener(app, event, prompt->text);
 }
 
 int prompt_draw(const struct prompt *prompt, struct pen *pen)

@@ -18,12 +18,16 @@ struct prompt {
     prompt_listener *listener; /* NULL when it is closed */
     char label[64];
     char text[1024];
-    size_t caret; /* in bytes */
+    size_t caret;         /* in bytes */
+    struct error refusal; /* of the text, when it was last entered; the message is empty if none */
 };
 
 void prompt_open(struct prompt *prompt, const char *label, const char *text,
                  prompt_listener *listener);
 void prompt_handle(struct prompt *prompt, struct app *app, const struct input *input);
+
+/* For a listener that cannot use the accepted text. The prompt stays open, with the reason. */
+void prompt_refuse(struct prompt *prompt, const struct error *reason);
 
 /* Returns the caret's column. */
 int prompt_draw(const struct prompt *prompt, struct pen *pen);

@@ -54,11 +54,10 @@ static void after_filter_change(struct app *app, const char *name)
             clear_paths(app);
 }
 
-bool app_add_filter(struct app *app, const char *name, const char *value)
+bool app_add_filter(struct app *app, const char *name, const char *value, struct error *err)
 {
-    struct error err;
     struct filter filter = {name, value};
-    if (!app_check(app, state_add_filter(&app->state, app->session->engine, filter, &err), &err))
+    if (!state_add_filter(&app->state, app->session->engine, filter, err))
         return false;
     after_filter_change(app, name);
     return true;
@@ -74,22 +73,24 @@ void app_remove_filter(struct app *app, size_t index)
 static void toggle_user_code(struct app *app)
 {
     ptrdiff_t index = state_find_filter(&app->state, "user-code");
+    struct error err;
     if (index >= 0)
         app_remove_filter(app, (size_t)index);
     else
-        app_add_filter(app, "user-code", "");
+        app_check(app, app_add_filter(app, "user-code", "", &err), &err);
 }
 
 static void filter_by_selection(struct app *app, const char *name)
 {
     const struct group *group = view_subject(app_view(app)).group;
     struct buffer pattern = {0};
+    struct error err;
     if (!group || !group_pattern(group, &pattern))
         app_say(app, "This line has no function or file to %s", name);
     else if (pattern.failed)
         app_say_out_of_memory(app);
     else
-        app_add_filter(app, name, buffer_text(&pattern));
+        app_check(app, app_add_filter(app, name, buffer_text(&pattern), &err), &err);
     buffer_free(&pattern);
 }
 

@@ -21,6 +21,8 @@ static bool has_word(const char *words, const char *word)
 
 enum request request_for_key(const char *key)
 {
+    if (strcmp(key, " ") == 0)
+        key = "Space";
     enum request request = 0;
     while (request < REQUEST_NONE && !has_word(requests[request].keys, key))
         request++;

@@ -23,11 +23,16 @@ enum need {
     X(UP,             "Lines",   "Up k",           NOTHING, "Select the line above") \
     X(DOWN,           "Lines",   "Down j",         NOTHING, "Select the line below") \
     X(PAGE_UP,        "Lines",   "PgUp Ctrl-B",    NOTHING, "Go up a page") \
-    X(PAGE_DOWN,      "Lines",   "PgDn Ctrl-F",    NOTHING, "Go down a page") \
+    X(PAGE_DOWN,      "Lines",   "PgDn Ctrl-F Space", NOTHING, "Go down a page") \
+    X(HALF_PAGE_UP,   "Lines",   "Ctrl-U",         NOTHING, "Go up half a page") \
+    X(HALF_PAGE_DOWN, "Lines",   "Ctrl-D",         NOTHING, "Go down half a page") \
     X(FIRST,          "Lines",   "Home g",         NOTHING, "Select the first line") \
     X(LAST,           "Lines",   "End G",          NOTHING, "Select the last line") \
+    X(SCROLL_LEFT,    "Lines",   "<",              NOTHING, "Scroll the source to the left") \
+    X(SCROLL_RIGHT,   "Lines",   ">",              NOTHING, "Scroll the source to the right") \
     X(ENTER,          "Lines",   "Enter",          NOTHING, "Split the row by its callers, or open it") \
-    X(BACK,           "Lines",   "Esc Backspace",  NOTHING, "Go back") \
+    X(BACK,           "Lines",   "Esc Backspace",  NOTHING, "Go back, which undoes one Enter") \
+    X(ROOT,           "Lines",   "a",              NOTHING, "Go back to all the stacks, at the start of the path") \
     X(SEARCH,         "Lines",   "/",              NOTHING, "Search") \
     X(NEXT_MATCH,     "Lines",   "n",              NOTHING, "Go to the next match") \
     X(PREVIOUS_MATCH, "Lines",   "N",              NOTHING, "Go to the previous match") \
@@ -50,9 +55,10 @@ enum need {
     X(INVERT,         "Values",  "i",              NOTHING, "Start from the other end of the stacks") \
     X(NEXT_GROUPING,  "Values",  "b",              NOTHING, "Group by site, line, function, symbol, file or module") \
     X(PREVIOUS_GROUPING,"Values","B",              NOTHING, "Group by the previous of those") \
-    X(SORT,           "Values",  "s",              NOTHING, "Sort the table by its next column") \
+    X(SORT,           "Values",  "s",              NOTHING, "Sort the table or the timeline by its next column") \
     X(FOLD,           "Values",  "R",              NOTHING, "Fold recursion in the flame graph") \
-    X(USER_CODE,      "Filters", "u",              NOTHING, "My code only: hide the runtime and libraries") \
+    X(WHOLE_STACKS,   "Values",  "w",              HEAP,    "Unfold or fold the stacks of the leak suspects") \
+    X(USER_CODE,      "Filters", "u",              NOTHING, "Switch between your code only and everything") \
     X(FOCUS,          "Filters", "f",              NOTHING, "Focus: keep only the stacks that have this function") \
     X(HIDE,           "Filters", "x",              NOTHING, "Hide this function, so that its callers get its cost") \
     X(IGNORE,         "Filters", "X",              NOTHING, "Ignore the stacks that have this function") \
@@ -71,12 +77,13 @@ enum need {
     X(MEMORY,         "Views",   "M",              SIZES,   "Where the memory is: the process's size, split over time") \
     X(HOLDERS,        "Views",   "K",              HOLDERS, "What keeps the memory alive: its holders") \
     X(CHART,          "Program", "c",              NOTHING, "Hide or show the chart") \
+    X(HEAP_LINE,      "Program", "z",              HEAP,    "Hide or show the size of the heap in the chart") \
     X(PAUSE,          "Program", "P",              NOTHING, "Pause or resume following a file that grows") \
     X(RELOAD,         "Program", "r",              NOTHING, "Load the rest of the file now, or the run that has replaced it") \
     X(COMPARE,        "Program", "d",              NOTHING, "Compare the run that has replaced the file with this one") \
     X(REDRAW,         "Program", "Ctrl-L",         NOTHING, "Draw the screen again") \
     X(HELP,           "Program", "? F1",           NOTHING, "Show this help") \
-    X(QUIT,           "Program", "q Ctrl-C",       NOTHING, "Quit")
+    X(QUIT,           "Program", "q Ctrl-C",       NOTHING, "Quit; in the help, q only closes that")
 
 enum request {
 #define AS_ENUMERATOR(name, section, keys, need, help) REQUEST_##name,

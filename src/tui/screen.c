@@ -14,7 +14,9 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "tui/escapes.h"
 
+#define ESCAPE 0x1b
 #define ESCAPE_WAIT_MILLISECONDS 50
 
 /* The first four ask the program to end; the others are crashes. */
@@ -22,7 +24,7 @@ static const int caught_signals[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGSEGV,
                                      SIGBUS, SIGFPE,  SIGILL,  SIGABRT};
 #define ENDING_SIGNALS 4
 
-static volatile sig_atomic_t ending_signal;
+static volatile sig_atomic_t ending_signal, is_interrupted;
 
 struct screen {
     SCREEN *terminal;
@@ -79,14 +81,17 @@ static const struct {
 },
   control_keys[] = {
       {'\t', "Tab"},       {'\n', "Enter"},     {'\r', "Enter"},
-      {'\b', "Backspace"}, {0x7f, "Backspace"}, {0x1b, "Esc"},
+      {'\b', "Backspace"}, {0x7f, "Backspace"}, {ESCAPE, "Esc"},
 };
 
 /* ---- Opening and closing ---- */
 
 static void note_signal(int number)
 {
-    ending_signal = number;
+    if (number == SIGINT)
+        is_interrupted = true;
+    else
+        ending_signal = number;
 }
 
 /* endwin() is not safe in a handler, but the program is lost already and the terminal is not. */
@@ -173,7 +178,7 @@ void screen_close(struct screen *screen)
         sigaction(caught_signals[i], &screen->old_actions[i], NULL);
     close_keyboard(screen->keyboard);
     free(screen);
-    if (ending_signal && ending_signal != SIGINT)
+    if (ending_signal)
         raise(ending_signal);
 }
 
@@ -187,6 +192,11 @@ bool screen_has_unicode(const struct screen *screen)
 bool screen_has_colour(const struct screen *screen)
 {
     return screen->colour;
+}
+
+bool screen_has_few_colours(const struct screen *screen)
+{
+    return screen->colour && COLORS < 256;
 }
 
 struct area screen_area(const struct screen *screen)
@@ -228,8 +238,20 @@ void screen_erase(struct screen *screen)
     erase();
 }
 
+static struct style in_few_colours(struct style style)
+{
+    if (style.paper == INK_SELECTION)
+        return (struct style){.bold = style.bold, .reverse = true};
+    bool is_dark = style.ink == INK_BLACK || style.ink == INK_FAINT;
+    if (is_dark && colours[style.paper].basic == COLOR_BLUE)
+        style.ink = INK_WHITE;
+    return style;
+}
+
 void screen_put(struct screen *screen, int x, int y, struct style style, uint32_t code)
 {
+    if (screen_has_few_colours(screen))
+        style = in_few_colours(style);
     /* Without colour, what has paper of its own stands out by being reversed. */
     bool reverse = style.reverse != (!screen->colour && style.paper != INK_DEFAULT);
     attr_t attributes = (style.bold ? A_BOLD : 0) | (reverse ? A_REVERSE : 0);
@@ -293,17 +315,62 @@ static struct input character_input(wint_t code)
     return input;
 }
 
+static int next_of_sequence(void)
+{
+    wint_t code = 0;
+    timeout(get_escdelay());
+    return get_wch(&code) == OK ? (int)code : -1;
+}
+
+/* After an ESC with which curses has found no key. A terminal sends Alt-C as ESC and C together.
+ * Two keys look the same if they were typed while the viewer was busy, and then both count. */
+static struct input escape_input(bool was_typed_ahead)
+{
+    wint_t code = 0;
+    timeout(0);
+    int status = get_wch(&code);
+    if (status == ERR)
+        return character_input(ESCAPE);
+
+    struct input input = {.kind = INPUT_KEY};
+    if (status == OK && escape_starts_sequence((int)code)) {
+        snprintf(input.key, sizeof input.key, "%s", escape_read((int)code, next_of_sequence));
+        return input;
+    }
+    bool is_a_key = status == OK ? code != ESCAPE : code != KEY_RESIZE && code != KEY_MOUSE;
+    if (is_a_key && !was_typed_ahead)
+        return input;
+    if (status == OK)
+        unget_wch((wchar_t)code);
+    else
+        ungetch((int)code);
+    return character_input(ESCAPE);
+}
+
+static int read_code(wint_t *code, int wait_milliseconds)
+{
+    timeout(wait_milliseconds);
+    return ending_signal || is_interrupted ? ERR : get_wch(code);
+}
+
 struct input screen_read(struct screen *screen, int wait_milliseconds)
 {
     wint_t code = 0;
-    timeout(wait_milliseconds);
-    int status = ending_signal ? ERR : get_wch(&code);
+    int status = read_code(&code, 0);
+    bool was_typed_ahead = status != ERR;
+    if (status == ERR && wait_milliseconds != 0)
+        status = read_code(&code, wait_milliseconds);
     if (status == KEY_CODE_YES)
         return function_input(code);
     if (status == OK)
-        return character_input(code);
-    bool ended = ending_signal || !isatty(fileno(screen->keyboard));
-    return (struct input){.kind = ended ? INPUT_END : INPUT_NONE};
+        return code == ESCAPE ? escape_input(was_typed_ahead) : character_input(code);
+
+    if (ending_signal || !isatty(fileno(screen->keyboard)))
+        return (struct input){.kind = INPUT_END};
+    if (!is_interrupted)
+        return (struct input){.kind = INPUT_NONE};
+    is_interrupted = false;
+    return (struct input){.kind = INPUT_INTERRUPT, .key = "Ctrl-C"};
 }
 
 /* ---- Other programs ---- */
@@ -341,8 +408,10 @@ bool screen_run(struct screen *screen, const char *const *arguments, struct erro
     endwin();
     bool ok = spawn_and_wait(fileno(screen->keyboard), arguments, err);
     sigaction(SIGTSTP, &curses_stop, NULL);
-    if (ending_signal == SIGINT || ending_signal == SIGQUIT)
-        ending_signal = 0; /* the key was meant for the other program */
+    /* These keys were meant for the other program. */
+    is_interrupted = false;
+    if (ending_signal == SIGQUIT)
+        ending_signal = 0;
     refresh();
     return ok;
 }

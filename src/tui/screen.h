@@ -41,7 +41,8 @@ enum input_kind {
     INPUT_CLICK,
     INPUT_WHEEL,
     INPUT_RESIZE,
-    INPUT_END, /* Ctrl-C, another signal, or the terminal is gone */
+    INPUT_INTERRUPT, /* Ctrl-C */
+    INPUT_END,       /* another signal, or the terminal is gone */
 };
 
 struct input {
@@ -59,12 +60,15 @@ bool screen_is_possible(void);
 
 struct screen *screen_open(struct error *err);
 
-/* Restores the terminal. If a signal other than Ctrl-C's asked for the end, it then takes effect.
- */
+/* Restores the terminal. If a signal asked for the end, it then takes effect. */
 void screen_close(struct screen *screen);
 
 bool screen_has_unicode(const struct screen *screen);
 bool screen_has_colour(const struct screen *screen);
+
+/* With eight colours, any paper is also a layer's ink. The selected line is then reversed instead,
+ * and loses its inks. */
+bool screen_has_few_colours(const struct screen *screen);
 
 struct area screen_area(const struct screen *screen);
 

@@ -17,6 +17,8 @@ struct source_file {
     ARRAY(size_t) starts;
     struct line_values values;
     int64_t largest; /* total, by size */
+    int column;      /* the first of the code that is shown */
+    bool seeks_code; /* the next frame scrolls sideways to the selected line's largest value */
 };
 
 static void release(struct view *view)
@@ -52,6 +54,7 @@ static bool open_source(struct view *view, struct error *err)
     view_reset(view);
     struct source_file *source = view->data;
     source->file = place.file;
+    source->seeks_code = true;
     view_centre(view, place.line > 0 ? (size_t)place.line - 1 : 0);
     return sources_read(view->app->session, place.file, &source->text, err) &&
            split_lines(source, err);
@@ -72,7 +75,7 @@ static bool load(struct view *view, struct error *err)
         if (llabs(values.lines[i].total) > source->largest)
             source->largest = llabs(values.lines[i].total);
     view->count = source->starts.count;
-    view->why_empty = "The file is empty";
+    view->why_empty = (struct sentence){"The file is empty"};
     return true;
 }
 
@@ -87,15 +90,22 @@ static const struct line_value *value_of(const struct source_file *source, size_
     return NULL;
 }
 
-static void describe(struct view *view, size_t index, struct buffer *out)
+/* At most `size` bytes of a line, with spaces for its tabs. */
+static void append_code(const struct source_file *source, size_t index, size_t size,
+                        struct buffer *out)
 {
-    const struct source_file *source = view->data;
+    const char *text = source->text.data + source->starts.items[index];
     size_t column = 0;
-    for (const char *c = source->text.data + source->starts.items[index]; *c; c++) {
-        size_t width = *c == '\t' ? TAB_WIDTH - column % TAB_WIDTH : 1;
-        buffer_append(out, *c == '\t' ? "        " : c, width);
+    for (size_t i = 0; i < size && text[i]; i++) {
+        size_t width = text[i] == '\t' ? TAB_WIDTH - column % TAB_WIDTH : 1;
+        buffer_append(out, text[i] == '\t' ? "        " : &text[i], width);
         column += width;
     }
+}
+
+static void describe(struct view *view, size_t index, struct buffer *out)
+{
+    append_code(view->data, index, SIZE_MAX, out);
 }
 
 /* The code needs the room more than a bar does. */
@@ -104,14 +114,81 @@ static int bar_width(const struct view *view)
     return view->body.width >= 100 ? BAR_WIDTH : 0;
 }
 
-static void draw_heading(struct view *view, struct pen *pen)
+static int number_width(const struct view *view)
+{
+    return snprintf(NULL, 0, "%zu", view->count);
+}
+
+/* What the pointer, the values, the bar and the line's number leave. */
+static int code_width(const struct view *view)
 {
     const struct source_file *source = view->data;
-    int width = cells_value_width(&source->values.summary);
-    pen_column(pen, width, BOLD, "Self");
-    pen_column(pen, width, BOLD, "Total");
+    int values = 2 * (cells_value_width(&source->values.summary) + 1);
+    return view->body.width - 1 - values - (bar_width(view) + 1) - (number_width(view) + 1);
+}
+
+/* The columns that a line's first `size` bytes take, or all of it if it is shorter. */
+static int columns_of(struct view *view, size_t index, size_t size)
+{
+    struct buffer text = {0};
+    append_code(view->data, index, size, &text);
+    struct pen pen = pen_at(view->app->screen, view->body, 0);
+    int columns = pen_measure(&pen, buffer_text(&text));
+    buffer_free(&text);
+    return columns;
+}
+
+/* Scrolls no further than it takes to show the selected line's largest expression. */
+static void seek_code(struct view *view)
+{
+    struct source_file *source = view->data;
+    const struct line_value *largest = NULL;
+    for (size_t i = 0; i < source->values.expression_count; i++) {
+        const struct line_value *value = &source->values.expressions[i];
+        if ((size_t)value->line != view->selected + 1 || value->first_column == NO_COLUMN)
+            continue;
+        if (!largest || llabs(value->total) > llabs(largest->total))
+            largest = value;
+    }
+    source->column = 0;
+    if (!largest)
+        return;
+    int start = columns_of(view, view->selected, (size_t)largest->first_column);
+    int end = columns_of(view, view->selected, (size_t)largest->end_column);
+    if (end < code_width(view))
+        return;
+    /* An ellipsis may take a column at either side. */
+    source->column = (int)fmax(0, fmin(end + 1 - code_width(view), start - 1));
+}
+
+/* By half of the room, and no further than the longest line on the screen needs. */
+static void scroll_sideways(struct view *view, int direction)
+{
+    struct source_file *source = view->data;
+    int longest = 0;
+    for (size_t i = view->top; i < view->count && i < view->top + (size_t)view->body.height; i++)
+        longest = (int)fmax(longest, columns_of(view, i, SIZE_MAX));
+    int step = (int)fmax(1, code_width(view) >> 1);
+    int column = (int)fmin(source->column + direction * step, longest - code_width(view));
+    source->column = (int)fmax(0, column);
+    source->seeks_code = false;
+}
+
+static void draw_heading(struct view *view, struct pen *pen)
+{
+    struct source_file *source = view->data;
+    if (source->seeks_code && view->count)
+        seek_code(view);
+    source->seeks_code = false;
+
+    const struct summary *summary = &source->values.summary;
+    int width = cells_value_width(summary);
+    pen_column(pen, width, BOLD, cells_title(summary, "Self").text);
+    pen_column(pen, width, BOLD, cells_title(summary, "Total").text);
     pen_skip(pen, bar_width(view) + 1);
     pen_name(pen, BOLD, source->file);
+    if (source->column > 0)
+        pen_printf(pen, PLAIN, ", from column %d", source->column + 1);
 }
 
 static void draw_line(struct view *view, struct pen *pen, size_t index)
@@ -129,24 +206,39 @@ static void draw_line(struct view *view, struct pen *pen, size_t index)
                 summary->is_difference ? cells_change_ink(value->total) : INK_WARNING,
                 fabs((double)value->total) / (double)source->largest);
     }
-    pen_printf(pen, FAINT, "%*zu ", snprintf(NULL, 0, "%zu", view->count), index + 1);
+    pen_printf(pen, FAINT, "%*zu ", number_width(view), index + 1);
     struct buffer text = {0};
     describe(view, index, &text);
-    pen_text(pen, value ? BOLD : PLAIN, buffer_text(&text));
+    pen_text_from(pen, value ? BOLD : PLAIN, buffer_text(&text), source->column);
     buffer_free(&text);
 }
 
-/* Enter goes round the lines that have a value. */
-static bool handle(struct view *view, enum request request)
+/* Goes round the lines that have a value. */
+static void go_to_next_value(struct view *view)
 {
-    for (size_t i = 1; request == REQUEST_ENTER && i <= view->count; i++) {
+    struct source_file *source = view->data;
+    for (size_t i = 1; i <= view->count; i++) {
         size_t index = (view->selected + i) % view->count;
-        if (value_of(view->data, index)) {
+        if (value_of(source, index)) {
             view_centre(view, index);
-            return true;
+            source->seeks_code = true;
+            return;
         }
     }
-    return false;
+    app_say(view->app, "No line of this file has a value here");
+}
+
+static bool handle(struct view *view, enum request request)
+{
+    if (view->count == 0)
+        return false;
+    if (request == REQUEST_ENTER)
+        go_to_next_value(view);
+    else if (request == REQUEST_SCROLL_LEFT || request == REQUEST_SCROLL_RIGHT)
+        scroll_sideways(view, request == REQUEST_SCROLL_RIGHT ? 1 : -1);
+    else
+        return false;
+    return true;
 }
 
 static struct subject subject(struct view *view, size_t index)
@@ -168,13 +260,10 @@ static bool carry_over(struct view *view)
 }
 
 static const struct hint hints[] = {
-    {REQUEST_ENTER, "next value"},
-    {REQUEST_EDIT, "edit"},
-    {REQUEST_BACK, "back"},
-    {REQUEST_NEXT_METRIC, "metric"},
-    {REQUEST_SEARCH, "search"},
-    {REQUEST_CHART, "chart"},
-    {0},
+    {REQUEST_ENTER, "next value"},   {REQUEST_SCROLL_RIGHT, "scroll"},
+    {REQUEST_EDIT, "edit"},          {REQUEST_BACK, "back"},
+    {REQUEST_NEXT_METRIC, "metric"}, {REQUEST_SEARCH, "search"},
+    {REQUEST_CHART, "chart"},        {0},
 };
 
 const struct view_type source_view = {

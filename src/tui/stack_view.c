@@ -9,6 +9,7 @@ struct stack_page {
     struct subject subject;
     struct view *from;          /* whose selected line it is */
     struct backtrace backtrace; /* empty after the file has grown, until the next load */
+    unsigned version;           /* of the selection, when the stack was found */
 };
 
 static void release(struct view *view)
@@ -60,18 +61,11 @@ static bool open_stack(struct view *view, struct error *err)
         return false;
     }
     view_reset(view);
+    page.version = view->app->state.selection_version;
     *(struct stack_page *)view->data = page;
     view->selected = view->top = 0;
     view->wanted_key = page.subject.group->key;
     return true;
-}
-
-static bool is_open(const struct app *app, const struct view *view)
-{
-    for (size_t i = 0; i < app->open_count; i++)
-        if (app->open_views[i] == view)
-            return true;
-    return false;
 }
 
 /* The line that the stack was taken from may no longer be selected. */
@@ -79,7 +73,7 @@ static bool find_again(struct view *view, struct backtrace *out, struct error *e
 {
     const struct stack_page *page = view->data;
     struct view *from = page->from;
-    if (is_open(view->app, from)) {
+    if (app_is_open(view->app, from)) {
         view_refresh(from);
         if (view_subject(from).group == page->subject.group)
             return from->type->backtrace(from, from->selected, out, err);
@@ -90,14 +84,15 @@ static bool find_again(struct view *view, struct backtrace *out, struct error *e
 static bool load(struct view *view, struct error *err)
 {
     struct stack_page *page = view->data;
-    if (page->backtrace.depth == 0) {
+    if (page->backtrace.depth == 0 || page->version != view->app->state.selection_version) {
+        page->version = view->app->state.selection_version;
         release(view);
         if (!find_again(view, &page->backtrace, err))
             return false;
         if (!add_inlined(view->app->session, page->subject.by, &page->backtrace, err))
             return false;
     }
-    view->why_empty = "It has no stack at this moment";
+    view->why_empty = (struct sentence){"It has no stack at this moment"};
     view->count = page->backtrace.depth;
     return true;
 }

@@ -147,7 +147,7 @@ static bool load(struct view *view, struct error *err)
     bool is_absent = selected && only_time_moved && !has_group(&top, selected);
     table->absent = (struct row){.group = is_absent ? selected : NULL};
     view->count = top.count + is_absent;
-    view->why_empty = top.summary.is_difference ? "Nothing changed" : "Nothing to show here";
+    view->why_empty = (struct sentence){"Nothing to show here"};
     return true;
 }
 

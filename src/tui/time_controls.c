@@ -193,10 +193,13 @@ static void time_typed(struct app *app, enum prompt_event event, const char *tex
     double time;
     if (event != PROMPT_ACCEPTED || !*text)
         return;
-    if (units_parse_time(text, &time))
+    if (units_parse_time(text, &time)) {
         go_to_time(app, time);
-    else
-        app_say(app, "'%s' is not a time, such as 2.5 or 300ms", text);
+        return;
+    }
+    struct error err;
+    error_format(&err, ERROR_FAILURE, "'%s' is not a time, such as 2.5 or 300ms", text);
+    prompt_refuse(&app->prompt, &err);
 }
 
 static void toggle_mark(struct app *app)

@@ -26,7 +26,7 @@ static bool load(struct view *view, struct error *err)
     release(view);
     *(struct timeline *)view->data = timeline;
     view->count = timeline.count;
-    view->why_empty = "No calls are selected";
+    view->why_empty = (struct sentence){"No calls are selected"};
     return true;
 }
 

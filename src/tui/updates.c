@@ -40,6 +40,7 @@ static void take_growth(struct app *app, struct session *session)
             if (app->open_views[place] == view)
                 app->open_count = place;
     }
+    detours_prune(app);
     session_close(old);
     time_after_growth(app);
 }
@@ -63,6 +64,7 @@ static void take_new_run(struct app *app, struct session *session)
         view->selected = view->top = 0;
     }
     plot_reset(&app->plot);
+    app->detours.count = 0;
     app->session = session;
     keep_metric(app);
     session_close(old);

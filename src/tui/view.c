@@ -33,6 +33,7 @@ void view_free(struct view *view)
     free(view->data);
     array_free(&view->path);
     array_free(&view->path_names);
+    array_free(&view->path_stops);
 }
 
 /* ---- A file that has grown ---- */
@@ -139,7 +140,6 @@ static void scroll_to_selection(struct view *view)
 
 static void draw_lines(struct view *view)
 {
-    scroll_to_selection(view);
     for (int y = 0; y < view->body.height && view->top + y < view->count; y++) {
         size_t index = view->top + y;
         struct pen pen = pen_at(view->app->screen, view->body, y);
@@ -154,37 +154,37 @@ static void draw_lines(struct view *view)
     }
 }
 
+/* The place in the list comes first, since it alone shows that there are more lines. */
 static void draw_heading(struct view *view, struct pen pen)
 {
     pen_paper(&pen, INK_BAR);
     pen_skip(&pen, 1);
+    if (view->failure.message[0])
+        return;
     if (view->type->draw_line && view->count > (size_t)view->body.height) {
         char place[48];
         int width = snprintf(place, sizeof place, " %zu/%zu ", view->selected + 1, view->count);
-        struct pen corner = pen;
-        corner = pen_take_end(&corner, width);
-        view->type->draw_heading(view, &pen);
-        if (pen.x <= corner.x)
-            pen_text(&corner, PLAIN, place);
-    } else if (!view->failure.message[0]) {
-        view->type->draw_heading(view, &pen);
+        struct pen corner = pen_take_end(&pen, width);
+        pen_text(&corner, PLAIN, place);
     }
+    view->type->draw_heading(view, &pen);
 }
 
 void view_draw(struct view *view, struct area area)
 {
     view->body = area;
-    if (area.height > 1) {
-        view->body.y++;
-        view->body.height--;
-        draw_heading(view, pen_at(view->app->screen, area, 0));
-    }
-    struct pen pen = pen_at(view->app->screen, view->body, 0);
-    pen_skip(&pen, 1);
+    struct screen *screen = view->app->screen;
+    bool has_heading = area.height > 1;
+    view->body.y += has_heading;
+    view->body.height -= has_heading;
+    if (view->type->draw_line)
+        scroll_to_selection(view);
+    if (has_heading)
+        draw_heading(view, pen_at(screen, area, 0));
     if (view->failure.message[0])
-        pen_text(&pen, INKED(INK_WARNING), view->failure.message);
+        pen_paragraph(screen, view->body, INKED(INK_WARNING), view->failure.message);
     else if (!view->count)
-        pen_text(&pen, FAINT, view->why_empty ? view->why_empty : "Nothing here");
+        pen_paragraph(screen, view->body, PLAIN, view->why_empty.text);
     else if (view->type->draw_body)
         view->type->draw_body(view);
     else
@@ -200,26 +200,38 @@ static size_t moved(size_t line, ptrdiff_t distance, size_t count)
     return line + distance < count ? line + distance : count - 1;
 }
 
-bool view_navigate(struct view *view, enum request request)
+ptrdiff_t view_distance(const struct view *view, enum request request)
 {
-    ptrdiff_t page = view->body.height > 1 ? view->body.height - 1 : 1, distance;
+    ptrdiff_t page = view->body.height > 1 ? view->body.height - 1 : 1;
     switch (request) {
     case REQUEST_UP:
+        return -1;
     case REQUEST_DOWN:
-        distance = request == REQUEST_UP ? -1 : 1;
-        break;
+        return 1;
+    case REQUEST_HALF_PAGE_UP:
+        return -((page + 1) / 2);
+    case REQUEST_HALF_PAGE_DOWN:
+        return (page + 1) / 2;
     case REQUEST_PAGE_UP:
+        return -page;
     case REQUEST_PAGE_DOWN:
-        distance = request == REQUEST_PAGE_UP ? -page : page;
-        view->top = moved(view->top, distance, view->count);
-        break;
-    case REQUEST_FIRST:
-    case REQUEST_LAST:
-        distance = (ptrdiff_t)view->count * (request == REQUEST_FIRST ? -1 : 1);
-        break;
+        return page;
     default:
-        return false;
+        return 0;
     }
+}
+
+bool view_navigate(struct view *view, enum request request)
+{
+    if (request == REQUEST_FIRST || request == REQUEST_LAST) {
+        view->selected = request == REQUEST_LAST && view->count ? view->count - 1 : 0;
+        return true;
+    }
+    ptrdiff_t distance = view_distance(view, request);
+    if (distance == 0)
+        return false;
+    if (request != REQUEST_UP && request != REQUEST_DOWN)
+        view->top = moved(view->top, distance, view->count);
     view->selected = moved(view->selected, distance, view->count);
     return true;
 }
@@ -273,12 +285,25 @@ bool view_push_path(struct view *view, const char *key, const char *name, struct
     name = state_keep(state, name, err);
     if (!key || !name)
         return false;
-    if (!array_reserve(&view->path, 1) || !array_reserve(&view->path_names, 1))
+    if (!array_reserve(&view->path, 1) || !array_reserve(&view->path_names, 1) ||
+        !array_push(&view->path_stops, view->path.count))
         return error_memory(err);
     view->path.items[view->path.count++] = key;
     view->path_names.items[view->path_names.count++] = name;
     view->count = view->selected = view->top = 0;
     state_change_selection(state);
+    return true;
+}
+
+bool view_push_route(struct view *view, const struct group *const *groups, size_t count,
+                     struct error *err)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!view_push_path(view, groups[i]->key, groups[i]->name, err))
+            return false;
+        if (i > 0)
+            view->path_stops.count--;
+    }
     return true;
 }
 
@@ -288,6 +313,8 @@ void view_cut_path(struct view *view, size_t length)
         return;
     view->wanted_key = view->path.items[length];
     view->path.count = view->path_names.count = length;
+    while (view->path_stops.count && view->path_stops.items[view->path_stops.count - 1] >= length)
+        view->path_stops.count--;
     view->count = 0;
     state_change_selection(&view->app->state);
 }
@@ -296,6 +323,6 @@ bool view_pop_path(struct view *view)
 {
     if (!view->path.count)
         return false;
-    view_cut_path(view, view->path.count - 1);
+    view_cut_path(view, view->path_stops.items[view->path_stops.count - 1]);
     return true;
 }

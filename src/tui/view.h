@@ -4,6 +4,7 @@
 #define TUI_VIEW_H
 
 #include "base/buffer.h"
+#include "present/describe.h"
 #include "tui/pen.h"
 #include "tui/request.h"
 #include "tui/subject.h"
@@ -23,6 +24,7 @@ enum view_flag {
     VIEW_INVERTED = 1 << 2,  /* that starts from the outermost frame */
     VIEW_FOLLOWS = 1 << 3,   /* it takes the table's path */
     VIEW_FOOTPRINT = 1 << 4, /* its chart is of the process's size, and not of a query */
+    VIEW_ONE_RUN = 1 << 5,   /* it takes no account of a base */
 };
 
 /* The callbacks that concern a line are called only for one that exists. */
@@ -51,6 +53,8 @@ struct view_type {
     /* The rest are optional. This gets each request first, and says whether it has dealt with it.
      */
     bool (*handle)(struct view *view, enum request request);
+    /* Another view is being opened on the selected line: moves the state to where that is seen. */
+    void (*lead_to)(struct view *view, const struct view *next);
     /* The text that a search looks in; without this, it looks in the subject's names. */
     void (*describe)(struct view *view, size_t index, struct buffer *out);
     struct subject (*subject)(struct view *view, size_t index);
@@ -64,11 +68,12 @@ struct view {
 
     size_t count, selected, top; /* lines */
     struct area body;            /* where they were last drawn */
-    const char *why_empty;       /* shown in place of no lines */
+    struct sentence why_empty;   /* shown in place of no lines */
     const char *wanted_key;      /* the group that the next load selects, if it can */
 
-    bool inverted, fold;
+    bool inverted, fold, whole_stacks;
     text_list path, path_names;
+    ARRAY(size_t) path_stops; /* its lengths before each Enter, to which Esc returns */
 
     unsigned version;     /* of the state, when it was loaded; 0 to load it again */
     struct error failure; /* of that load; the message is empty if it went well */
@@ -107,6 +112,9 @@ void view_draw(struct view *view, struct area area);
 /* A click_handler: selects a line, or enters the one that is selected. */
 void view_click_line(struct app *app, size_t index, int x);
 
+/* How many lines a request for a line, a page or half of one moves down; 0 for any other. */
+ptrdiff_t view_distance(const struct view *view, enum request request);
+
 /* Deals with a request that moves the selection; false for any other. */
 bool view_navigate(struct view *view, enum request request);
 
@@ -124,8 +132,14 @@ struct subject view_subject(struct view *view);
 
 bool view_push_path(struct view *view, const char *key, const char *name, struct error *err);
 
-/* Selects the group that it takes off. False if the path is empty. */
+/* Adds several groups, which view_pop_path() takes off together. */
+bool view_push_route(struct view *view, const struct group *const *groups, size_t count,
+                     struct error *err);
+
+/* Undoes the last push. False if the path is empty. */
 bool view_pop_path(struct view *view);
+
+/* Selects the first group that it takes off. */
 void view_cut_path(struct view *view, size_t length);
 
 #endif

@@ -30,7 +30,7 @@ def view(terminal):
     yield start
     for each in started:
         if "restored" not in each.screen():
-            each.resize(80, 24).press("C-c").wait("restored, status 0.")
+            each.resize(80, 24).press("C-g", "1", "q").wait("restored, status 0.")
 
 
 @pytest.fixture

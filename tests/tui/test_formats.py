@@ -31,8 +31,9 @@ def test_block_filters(view):
     screen.wait("--heap external", f"about {estimate('phases', phases['external_samples'])}")
     screen.press("F", "Enter", "C-u", "major", "Enter", "1")
     screen.wait("filters: --heap major\n", f"about {estimate('phases', phases['major_samples'])}")
-    screen.press("F", "Enter", "C-u", "stack", "Enter").wait("'stack'", selected("--heap", "major"))
-    screen.press("Enter", "C-u", "Enter", "1")
+    screen.press("F", "Enter", "C-u", "stack", "Enter").wait("'stack'", ": stack\n",
+                                                             selected("--heap", "major"))
+    screen.press("C-u", "Enter", "1")
     screen.wait(f"about {estimate('phases', phases['total_samples'])}", without="filters:")
 
 

@@ -16,6 +16,14 @@ def test_a_holder_opens_and_leads_to_its_source(view):
     screen.press("3").wait(selected("let subscribers"))
 
 
+def test_the_sizes_of_allocating_lines_are_marked_as_estimates(view):
+    screen = view(DEMO / "desk.profview.zst", "--at", "end")
+    screen.wait("K Holders")
+    text = screen.press("K").wait(line("allocated at", "desk.ml:18"))
+    assert all("about" in row for row in text.splitlines() if "allocated at" in row)
+    screen.press("Escape").wait("live-bytes at")
+
+
 def test_a_suspect_says_what_holds_it(view):
     screen = view(DEMO / "desk.profview.zst")
     screen.wait("q quit")

@@ -54,7 +54,8 @@ def test_moves_through_time(shop):
                         (["0", "]"], 4), (["]"], 22), (["["], 4), (["L"], 9), (["H"], 4),
                         (["t", "3.1", "Enter"], 11)]:
         screen.press(*keys).wait(moment(index))
-    screen.press("t", "soon", "Enter").wait("'soon' is not a time", moment(11))
+    screen.press("t", "2x", "Enter").wait("'2x' is not a time", "Go to time: 2x", moment(11))
+    screen.press("BSpace", "Enter").wait(moment(7), without="not a time")
 
 
 def test_a_burst_of_keys_loses_none(shop):
@@ -133,11 +134,13 @@ def test_focus_ignore_and_hide(shop):
     screen.press("C").wait(moment(-1), without="filters:")
 
 
-def test_a_bad_pattern_changes_nothing(shop):
+def test_a_bad_pattern_stays_at_the_prompt_to_be_mended(shop):
     screen = shop("--at", "end")
     screen.press("F").wait(selected("--focus"), without="--lifetime")
-    screen.press("Enter", "a(", "Enter").wait("a(", without="--focus RE:")
-    screen.press("1").wait(moment(-1), without="filters:")
+    screen.press("Enter", "(Shop.create", "Enter").wait(
+        re.compile(r"'\(Shop.create'.*\n--focus RE: \(Shop.create\n"), without="filters:")
+    screen.press(")", "Enter", "1").wait(line("at 10.0 s", amount(shop_through("shop.ml:29"))))
+    screen.press("F", "Enter", "(", "Enter", "Escape", "1").wait("--focus (Shop.create)\n", "Share")
 
 
 def test_enter_on_an_empty_table_is_harmless(shop):

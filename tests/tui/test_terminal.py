@@ -116,12 +116,12 @@ def test_wide_and_long_names_are_cut_in_the_middle(view, tmp_path):
 @pytest.mark.parametrize("profile", [SHOP, "memtrace/phases.ctf", "stats-log/raw.log",
                                      "spacetime/no-snapshots.spacetime"])
 def test_any_sequence_of_keys_is_harmless(view, profile):
-    keys = [*"123456789?FjkhlHLgG0p$[]m+-ibBsRufxXUCcnN/t", "Tab", "BTab", "PgDn", "PgUp", "C-g",
-            *["Enter", "Down", "BSpace"] * 4]
+    keys = [*"123456789?FjkhlHLgG0p$[]m+-ibBsRufxXUCcnN/tawz<>", "C-d", "C-u", "Space",
+            "Tab", "BTab", "PgDn", "PgUp", "C-g", *["Enter", "Down", "BSpace"] * 4]
     chance = random.Random(profile)
     screen = view(corpus(profile), directory=ROOT / "tests/corpus/spacetime/src")
     screen.wait("q quit")
     for _ in range(30):
         screen.resize(chance.randint(1, 140), chance.randint(1, 50))
         screen.press(*chance.choices(keys, k=10))
-    screen.resize(80, 24).press("C-g", "q").wait("restored, status 0.")
+    screen.resize(80, 24).press("C-g", "1", "q").wait("restored, status 0.")

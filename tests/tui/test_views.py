@@ -93,8 +93,8 @@ def test_each_key_of_the_help_is_documented(view):
     for profile in ["spacetime/shop-leak.spacetime", "memtrace/leak.ctf", "stats-log/raw.log"]:
         screen = view(corpus(profile), size=(120, 90))
         screen.wait("q quit")
-        text = screen.press("?").wait("Mouse")
-        for keys_of_request in re.findall(r"^  +(\S+(?: \S+)?)  \S", text.split("Mouse")[0], re.M):
+        text = screen.press("?").wait("Mouse").split("Lines", 1)[1]
+        for keys_of_request in re.findall(r"^ +(\S+(?: \S+)*)  \S", text.split("Mouse")[0], re.M):
             keys.update(keys_of_request.split())
     assert {"Tab", "Shift-Tab", "Left", "PgDn", "Enter", "Esc", "i", "q", "7", "8", "]"} <= keys
     manual = (ROOT / "docs/terminal.md").read_text().split("## Keys")[1]
