@@ -1,5 +1,6 @@
-/* Runs the built program, and opens its page in Chromium. Every test that uses a page fails on a
- * console error, and on a request to anything but its own server. */
+/* Runs the built program, and opens its page in the browser that PROFVIEW_BROWSER names: chromium,
+ * which is the default, or firefox. Every test that uses a page fails on a console error, and on a
+ * request to anything but its own server. */
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
@@ -11,13 +12,18 @@ import { createInterface } from "node:readline";
 import { after } from "node:test";
 import { fileURLToPath } from "node:url";
 import { launchChromium } from "./chromium.js";
+import { launchFirefox } from "./firefox.js";
+
+const LAUNCHERS = { chromium: launchChromium, firefox: launchFirefox };
+export const BROWSER = process.env.PROFVIEW_BROWSER ?? "chromium";
+assert.ok(Object.hasOwn(LAUNCHERS, BROWSER), "PROFVIEW_BROWSER must be chromium or firefox");
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const PROFVIEW = join(process.env.PROFVIEW_BUILD ?? join(ROOT, "build"), "profview");
 export const SCRATCH = mkdtempSync(join(tmpdir(), "profview-browser-"));
 process.env.XDG_CACHE_HOME = join(SCRATCH, "cache");
 
-const browser = await launchChromium();
+const browser = await LAUNCHERS[BROWSER]();
 const viewport = { width: 1400, height: 1000 };
 const sharedContext = await browser.newContext({ viewport });
 const servers = new Set();
