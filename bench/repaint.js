@@ -1,5 +1,8 @@
-/* Clicks through the page at the address given, and prints as JSON how many milliseconds each click
- * took to repaint, and the size of the largest answer. repaint.py runs it. */
+/* Usage: node repaint.js RUNS ADDRESS...
+ *
+ * Clicks through the page at each address. For each it prints, in a JSON array, how many
+ * milliseconds each click took to repaint, and the size of the largest answer. The pages take
+ * turns, so that a busy spell slows them all alike. repaint.py runs it. */
 
 import { launchChromium } from "../tests/browser/chromium.js";
 
@@ -35,25 +38,34 @@ const CLICKS = {
     table: (page) => page.getByRole("tab", { name: "Table" }).click(),
 };
 
-const [address, runs] = process.argv.slice(2);
-const browser = await launchChromium();
-const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
-const clicks = Object.fromEntries(Object.keys(CLICKS).map((name) => [name, []]));
-let largestAnswer = 0;
-
-await page.addInitScript(timeClicks);
-for (let run = 0; run < Number(runs); run++) {
+/** Opens the address, makes every click once, and adds what it measures to `result`. */
+async function measure(page, address, result) {
     await page.goto(address);
     await page.waitForSelector("main:not(:has([aria-busy=true]))");
     await page.waitForSelector("aside:not(:has([aria-busy=true]))");
     for (const [name, click] of Object.entries(CLICKS)) {
         await click(page);
-        clicks[name].push(await page.evaluate(() => window.lastClick));
+        result.clicks[name].push(await page.evaluate(() => window.lastClick));
     }
     const sizes = await page.evaluate(() =>
         performance.getEntriesByType("resource").map((entry) => entry.decodedBodySize),
     );
-    largestAnswer = Math.max(largestAnswer, ...sizes);
+    result.largestAnswer = Math.max(result.largestAnswer, ...sizes);
+}
+
+const [runs, ...addresses] = process.argv.slice(2);
+const browser = await launchChromium();
+const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+const results = addresses.map(() => ({
+    clicks: Object.fromEntries(Object.keys(CLICKS).map((name) => [name, []])),
+    largestAnswer: 0,
+}));
+
+await page.addInitScript(timeClicks);
+const turns = [...addresses.entries()];
+for (let run = 0; run < Number(runs); run++) {
+    for (const [i, address] of turns) await measure(page, address, results[i]);
+    turns.reverse();
 }
 await browser.close();
-console.log(JSON.stringify({ clicks, largestAnswer }));
+console.log(JSON.stringify(results));

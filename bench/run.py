@@ -30,7 +30,8 @@ SECTIONS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "memtrace-queries": queries.memtrace_figures,
     "steady": steady.figures,
     "steady-long": steady.long_figures,
-    "page": repaint.figures,
+    "page": repaint.spacetime_figures,
+    "page-memtrace": repaint.memtrace_figures,
     "mame": mame.figures,
     "perfetto": perfetto.figures,
     "record": record.figures,
@@ -40,7 +41,7 @@ SECTIONS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "huge": growth.huge_figures,
 }
 KINDS = {"spacetime", "memtrace", "mame"}
-PEERS = {"prof_spacetime", "hotspots", "flamegraph", "memtrace", "heaptrack"}
+PEERS = {"prof_spacetime", "hotspots", "flamegraph", "memtrace", "heaptrack", "profview"}
 
 
 def named_path(text: str) -> tuple[str, Path]:
@@ -61,7 +62,8 @@ def parse_arguments() -> argparse.Namespace:
                         "instead of a generated one")
     parser.add_argument("--peer", type=named_path, action="append", default=[], metavar="NAME=PATH",
                         help="also measure prof_spacetime, memtrace's hotspots or flamegraph, "
-                        "memtrace itself (its .cmxa file), or heaptrack")
+                        "memtrace itself (its .cmxa file), heaptrack, or the page of another "
+                        "profview")
     parser.add_argument("--runs", type=int, default=5, metavar="N",
                         help="take the median of this many runs (5)")
     parser.add_argument("--scale", type=float, default=1, metavar="X",

@@ -38,8 +38,9 @@ class Server:
 
 
 @contextlib.contextmanager
-def serving(bench: Bench, *arguments: str | Path) -> Iterator[Server]:
-    with subprocess.Popen([bench.profview, "serve", "--port", "0", *arguments],
+def serving(bench: Bench, *arguments: str | Path, program: Path | None = None) -> Iterator[Server]:
+    """`program` is another profview than the one that is measured."""
+    with subprocess.Popen([program or bench.profview, "serve", "--port", "0", *arguments],
                           stdout=subprocess.PIPE, text=True) as process:
         assert process.stdout
         try:
