@@ -100,7 +100,7 @@ export async function open(t, address, { failures, screen } = {}) {
     const home = address.startsWith("file:") ? address : `${new URL(address).origin}/`;
     const problems = [];
     page.setDefaultTimeout(60_000);
-    page.on("pageerror", (error) => problems.push(error.stack));
+    page.on("pageerror", (error) => problems.push(error.stack || error.message));
     page.on("dialog", (dialog) => problems.push(`a dialog: ${dialog.message()}`));
     page.on("console", (message) => {
         if (message.type() === "error" && !failures?.test(message.text()))
