@@ -99,7 +99,8 @@ libprofview_a_SOURCES += \
 
 libprofview_a_SOURCES += \
 	src/query/drilldown.c src/query/drilldown.h src/query/engine.c src/query/engine.h \
-	src/query/group.h src/query/groups.c src/query/groups.h src/query/naming.c \
+	src/query/group.c src/query/group.h \
+	src/query/groups.c src/query/groups.h src/query/naming.c \
 	src/query/naming.h src/query/pattern.c src/query/pattern.h src/query/pattern_syntax.c \
 	src/query/pattern_syntax.h src/query/plan.c src/query/plan.h src/query/query.c \
 	src/query/query.h src/query/selection.c src/query/selection.h src/query/shown_nodes.c \
@@ -119,13 +120,17 @@ libprofview_a_SOURCES += \
 
 libprofview_a_SOURCES += \
 	src/answer/stack_history.c src/answer/stack_history.h src/answer/stack_lister.c \
-	src/answer/stack_lister.h
+	src/answer/stack_lister.h src/answer/call_sites.c src/answer/call_sites.h \
+	src/answer/sparks.c src/answer/sparks.h src/answer/matching.c src/answer/matching.h \
+	src/answer/search.c src/answer/search.h src/answer/search_places.c \
+	src/answer/search_places.h
 
 libprofview_a_SOURCES += \
 	src/analysis/budget.c src/analysis/budget.h src/analysis/compare.c \
 	src/analysis/compare.h src/analysis/evidence.c src/analysis/evidence.h \
 	src/analysis/footprint.c src/analysis/footprint.h src/analysis/leaks.c \
-	src/analysis/leaks.h src/analysis/undecided.h
+	src/analysis/leaks.h src/analysis/undecided.h src/analysis/emptiness.c \
+	src/analysis/emptiness.h
 
 libprofview_a_SOURCES += \
 	src/analysis/leaks/batches.c src/analysis/leaks/blame.c src/analysis/leaks/blame.h \
@@ -148,7 +153,9 @@ libprofview_a_SOURCES += \
 	src/present/describe.h src/present/folding.c src/present/folding.h \
 	src/present/group_pattern.c src/present/group_pattern.h src/present/growth_words.c \
 	src/present/growth_words.h src/present/holder_words.c src/present/holder_words.h \
-	src/present/leak_words.c src/present/leak_words.h
+	src/present/leak_words.c src/present/leak_words.h src/present/empty_words.c \
+	src/present/empty_words.h src/present/notes.c src/present/notes.h src/present/opening.c \
+	src/present/opening.h
 
 libprofview_a_SOURCES += \
 	src/session/following.c src/session/following.h \

@@ -34,6 +34,6 @@ bool query_compare(struct engine *engine, const struct query *query, struct top 
     while (top->count && !top->rows[top->count - 1].value)
         top->count--;
     top->available = top->count;
-    top->count = query_limited(query, top->count);
+    top_cut(top, query_limited(query, top->count));
     return true;
 }

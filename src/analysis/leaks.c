@@ -261,6 +261,16 @@ bool query_leaks(struct engine *engine, const struct query *query, struct leaks 
     return true;
 }
 
+int64_t leaks_rest_bytes(const struct leaks *leaks)
+{
+    if (leaks->count == leaks->available)
+        return 0;
+    int64_t rest = leaks->explained_bytes;
+    for (size_t i = 0; i < leaks->count; i++)
+        rest -= leaks->suspects[i].growth_bytes;
+    return rest;
+}
+
 void leaks_free(struct leaks *leaks)
 {
     for (size_t i = 0; i < leaks->count; i++)

@@ -46,7 +46,9 @@ struct suspect {
     int64_t growth_bytes;
     double bytes_per_second;   /* 0 if no time passed */
     double from_time, to_time; /* the stretch over which it grew */
-    int64_t *spark;            /* its bytes over the whole run */
+    double largest_time;       /* when it held most, of the times at which it was judged */
+    int64_t largest_tick;
+    int64_t *spark; /* its bytes over the whole run */
     size_t spark_count;
     struct suspect_frame *stack; /* the one that holds most: innermost first, nothing hidden */
     size_t depth;
@@ -120,5 +122,8 @@ bool leaks_can_judge(const struct profile *profile);
 bool query_leaks(struct engine *engine, const struct query *query, struct leaks *leaks,
                  struct error *err);
 void leaks_free(struct leaks *leaks);
+
+/* The growth of the suspects that the limit left out. */
+int64_t leaks_rest_bytes(const struct leaks *leaks);
 
 #endif

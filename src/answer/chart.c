@@ -2,6 +2,7 @@
  * gets chooses the layers, and the gains are then added up into those. */
 #include "answer/chart.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "answer/over_time.h"
@@ -14,19 +15,25 @@ struct ranked {
     int64_t highest;
 };
 
+/* What is worked out for each side. */
+struct run {
+    const struct side *side;
+    instant_list axis;
+    size_t first_within, end_within; /* the points of the axis that are in the stretch */
+    gain_list gains;
+};
+
 struct charting {
     struct plan plan;
-    instant_list axis;
-    gain_list gains;
+    struct run runs[SIDE_LIMIT];
     ARRAY(struct ranked) ranking;
 };
 
 /* The first tick from `first` on at which the selected stacks' total is highest. */
-static bool find_peak(const struct charting *work, int64_t first, int64_t *peak, struct error *err)
+static bool find_peak(const struct side *side, int64_t first, int64_t *peak, struct error *err)
 {
-    const struct side *side = &work->plan.sides[SIDE_MAIN];
     *peak = plan_known_peak(side, side->metric);
-    if (work->plan.path.groups.count == 0 && *peak >= first && *peak <= side->tick)
+    if (side->drilldown.path->groups.count == 0 && *peak >= first && *peak <= side->tick)
         return true;
     struct pass pass = plan_side_pass(side);
     pass.sift = drilldown_sift;
@@ -54,26 +61,81 @@ static bool use_snapshots(const struct profile *profile, int64_t peak, instant_l
     return true;
 }
 
-static bool choose_times(struct charting *work, struct error *err)
+/* The times from one tick to the side's last. */
+static bool choose_within(const struct query *query, struct run *run, int64_t first,
+                          struct error *err)
 {
-    const struct side *side = &work->plan.sides[SIDE_MAIN];
-    const struct query *query = &work->plan.query;
+    const struct side *side = run->side;
     const struct profile *profile = side->profile;
-    if (side->metric->kind == METRIC_WHOLE_RUN || side->tick < 0)
+    if (first > side->tick)
         return true;
-
-    int64_t first = side->from_tick < 0 ? 0 : side->from_tick;
     int64_t peak = -1;
-    if (side->metric->kind == METRIC_LEVEL && !find_peak(work, first, &peak, err))
+    if (side->metric->kind == METRIC_LEVEL && !find_peak(side, first, &peak, err))
         return false;
     if (!query_is_range(query) && !query->points && profile->snapshots.count <= WHOLE_AXIS_LIMIT)
-        return use_snapshots(profile, peak, &work->axis, err);
+        return use_snapshots(profile, peak, &run->axis, err);
 
     size_t points = query->points ? query->points : DEFAULT_POINTS;
     size_t steps = (size_t)(side->tick - first) + 1;
     if (steps > points)
         steps = points > 2 ? points - 2 : 1; /* the far end and the peak come on top of these */
-    return profile_choose_axis(profile, first, side->tick, steps, peak, &work->axis, err);
+    return profile_choose_axis(profile, first, side->tick, steps, peak, &run->axis, err);
+}
+
+/* A stretch that is given by a time starts at the last tick up to then, which may lie before it. */
+static bool skip_earlier_tick(const struct plan *plan, const struct side *side, int64_t *first,
+                              struct error *err)
+{
+    struct moment from = plan->query.from;
+    bool is_base = side == &plan->sides[SIDE_BASE];
+    bool is_index = from.kind == MOMENT_TICK || from.kind == MOMENT_SNAPSHOT;
+    if (side->from_tick < 0 || !(from.kind == MOMENT_TIME || (is_base && is_index)))
+        return true;
+    double start = is_index ? plan->summary.from_time : from.time;
+    double time;
+    if (!profile_time_at(side->profile, *first, &time, err))
+        return false;
+    if (time < start)
+        ++*first;
+    return true;
+}
+
+static bool add_edges(struct run *run, int64_t first, struct error *err)
+{
+    const struct profile *profile = run->side->profile;
+    instant_list *axis = &run->axis;
+    if (!array_reserve(axis, 2))
+        return error_memory(err);
+    if (first > 0) {
+        memmove(axis->items + 1, axis->items, axis->count * sizeof *axis->items);
+        axis->items[0] = (struct instant){.tick = first - 1};
+        axis->count++;
+        run->first_within++;
+        run->end_within++;
+        if (!instants_find_times(profile, axis->items, 1, err))
+            return false;
+    }
+    struct instant after = {.tick = run->side->tick + 1};
+    if (after.tick >= (int64_t)profile_tick_count(profile))
+        return true;
+    if (!instants_find_times(profile, &after, 1, err))
+        return false;
+    axis->items[axis->count++] = after;
+    return true;
+}
+
+static bool choose_times(const struct plan *plan, struct run *run, struct error *err)
+{
+    const struct side *side = run->side;
+    if (side->metric->kind == METRIC_WHOLE_RUN)
+        return true;
+    int64_t first = side->from_tick < 0 ? 0 : side->from_tick;
+    if (plan->query.edges && !skip_earlier_tick(plan, side, &first, err))
+        return false;
+    if (!choose_within(&plan->query, run, first, err))
+        return false;
+    run->end_within = run->axis.count;
+    return !plan->query.edges || add_edges(run, first, err);
 }
 
 static int by_height(const void *left, const void *right)
@@ -91,17 +153,27 @@ static void raise_to(int64_t *highest, int64_t value)
 }
 
 /* Finds each group's highest value at the times of the axis. A running total's is its last. */
-static void measure_groups(const struct charting *work, int64_t *sums, int64_t *highest)
+static void measure_groups(const struct run *run, size_t count, int64_t *sums, int64_t *highest)
 {
-    const struct side *side = &work->plan.sides[SIDE_MAIN];
-    bool only_rises = side->metric->kind == METRIC_RUNNING_TOTAL;
-    for (size_t i = 0; i < work->gains.count; i++) {
-        const struct gain *gain = &work->gains.items[i];
+    memset(sums, 0, count * sizeof *sums);
+    bool only_rises = run->side->metric->kind == METRIC_RUNNING_TOTAL;
+    for (size_t i = 0; i < run->gains.count; i++) {
+        const struct gain *gain = &run->gains.items[i];
         sums[gain->group] += gain->amount;
         raise_to(&highest[gain->group], llabs(sums[gain->group]));
     }
-    for (size_t i = 0; only_rises && i < work->plan.table->groups.count; i++)
+    for (size_t i = 0; only_rises && i < count; i++)
         highest[i] = llabs(sums[i]);
+}
+
+/* Two runs may differ in their sample rates, so the base's counts are taken to the profile's. */
+static int64_t highest_of_both(const struct plan *plan, int64_t highest, int64_t base_highest)
+{
+    if (base_highest == 0)
+        return highest;
+    double ratio = plan->sides[SIDE_BASE].metric->scale / plan->sides[SIDE_MAIN].metric->scale;
+    raise_to(&highest, (int64_t)fmin(ceil((double)base_highest * ratio), (double)SUM_LIMIT));
+    return highest;
 }
 
 static bool rank_groups(struct charting *work, struct error *err)
@@ -110,13 +182,16 @@ static bool rank_groups(struct charting *work, struct error *err)
     size_t count = table->groups.count;
     if (!array_reserve(&work->ranking, count))
         return error_memory(err);
-    int64_t *sums = array_new(2 * count, sizeof *sums);
+    int64_t *sums = array_new((1 + work->plan.side_count) * count, sizeof *sums);
     if (!sums)
         return error_memory(err);
     int64_t *highest = sums + count;
-    measure_groups(work, sums, highest);
+    for (size_t side = 0; side < work->plan.side_count; side++)
+        measure_groups(&work->runs[side], count, sums, highest + side * count);
     for (size_t i = 0; i < count; i++) {
         struct ranked ranked = {&table->groups.items[i], highest[i]};
+        if (work->plan.side_count == 2)
+            ranked.highest = highest_of_both(&work->plan, highest[i], highest[count + i]);
         if (ranked.highest > 0)
             work->ranking.items[work->ranking.count++] = ranked;
     }
@@ -132,8 +207,6 @@ static void scale_point(struct chart *chart, size_t point)
     for (size_t i = 0; i < chart->layer_count; i++)
         raw += chart->layers[i].values[point];
     chart->totals[point] = metric_scale(chart->metric, raw);
-    if (chart->totals[point] > chart->totals[chart->peak])
-        chart->peak = point;
 
     int64_t left = chart->totals[point];
     for (size_t i = 0; i < chart->layer_count; i++) {
@@ -146,14 +219,14 @@ static void scale_point(struct chart *chart, size_t point)
     }
 }
 
-static bool fill_chart(const struct charting *work, struct chart *chart, struct error *err)
+static bool fill_chart(const struct charting *work, const struct run *run, struct chart *chart,
+                       struct error *err)
 {
-    const struct side *side = &work->plan.sides[SIDE_MAIN];
     const struct group *groups = work->plan.table->groups.items;
     size_t shown = query_limited(&work->plan.query, work->ranking.count);
     bool has_other = shown < work->ranking.count;
-    chart->metric = side->metric;
-    chart->count = work->axis.count;
+    chart->metric = run->side->metric;
+    chart->count = run->axis.count;
     chart->layer_count = has_other ? shown + 1 : shown;
     chart->times = array_new(chart->count, sizeof *chart->times);
     chart->ticks = array_new(chart->count, sizeof *chart->ticks);
@@ -172,26 +245,44 @@ static bool fill_chart(const struct charting *work, struct chart *chart, struct 
         return error_memory(err);
     for (size_t i = 0; i < work->ranking.count; i++)
         layer_of_group[work->ranking.items[i].group - groups] = i < shown ? i : shown;
-    over_time_fill(&work->gains, chart->count, layer_of_group, chart->layer_count, chart->values);
+    over_time_fill(&run->gains, chart->count, layer_of_group, chart->layer_count, chart->values);
     free(layer_of_group);
 
     for (size_t point = 0; point < chart->count; point++) {
-        chart->ticks[point] = work->axis.items[point].tick;
-        chart->times[point] = work->axis.items[point].time;
+        chart->ticks[point] = run->axis.items[point].tick;
+        chart->times[point] = run->axis.items[point].time;
         scale_point(chart, point);
     }
+
+    chart->has_peak = run->first_within < run->end_within;
+    chart->peak = chart->has_peak ? run->first_within : 0;
+    for (size_t point = run->first_within; point < run->end_within; point++)
+        if (chart->totals[point] > chart->totals[chart->peak])
+            chart->peak = point;
     return true;
 }
 
 static bool make_chart(struct charting *work, struct chart *chart, struct error *err)
 {
-    if (!choose_times(work, err))
-        return false;
-    if (!over_time_gains(&work->plan, &work->axis, &work->gains, err))
-        return false;
+    const struct plan *plan = &work->plan;
+    for (size_t side = 0; side < plan->side_count; side++) {
+        struct run *run = &work->runs[side];
+        run->side = &plan->sides[side];
+        if (!choose_times(plan, run, err))
+            return false;
+        if (!over_time_gains(plan, side, &run->axis, &run->gains, err))
+            return false;
+    }
     if (!rank_groups(work, err))
         return false;
-    return fill_chart(work, chart, err);
+    if (!fill_chart(work, &work->runs[SIDE_MAIN], chart, err))
+        return false;
+    if (plan->side_count == 1)
+        return true;
+    chart->base = calloc(1, sizeof *chart->base);
+    if (!chart->base)
+        return error_memory(err);
+    return fill_chart(work, &work->runs[SIDE_BASE], chart->base, err);
 }
 
 bool query_chart(struct engine *engine, const struct query *query, struct chart *chart,
@@ -201,24 +292,35 @@ bool query_chart(struct engine *engine, const struct query *query, struct chart 
     struct query stretch = *query;
     stretch.at.kind = MOMENT_END;
     struct charting work = {0};
-    bool ok = plan_open(&work.plan, engine, &stretch, PLAN_DRILLDOWN | PLAN_NO_BASE, err);
+    unsigned flags = query->both ? PLAN_DRILLDOWN : PLAN_DRILLDOWN | PLAN_NO_BASE;
+    bool ok = plan_open(&work.plan, engine, &stretch, flags, err);
     if (ok)
         ok = make_chart(&work, chart, err);
     plan_close(&work.plan);
-    array_free(&work.gains);
-    array_free(&work.axis);
+    for (size_t side = 0; side < SIDE_LIMIT; side++) {
+        array_free(&work.runs[side].gains);
+        array_free(&work.runs[side].axis);
+    }
     array_free(&work.ranking);
     if (!ok)
         chart_free(chart);
     return ok;
 }
 
-void chart_free(struct chart *chart)
+static void free_arrays(struct chart *chart)
 {
     free(chart->times);
     free(chart->ticks);
     free(chart->totals);
     free(chart->layers);
     free(chart->values);
+}
+
+void chart_free(struct chart *chart)
+{
+    free_arrays(chart);
+    if (chart->base)
+        free_arrays(chart->base);
+    free(chart->base);
     *chart = (struct chart){0};
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "answer/flame_children.h"
+#include "answer/matching.h"
 #include "base/cancel.h"
 
 struct candidate {
@@ -20,6 +21,8 @@ struct growing {
     ARRAY(struct box) boxes;      /* in the order of growing */
     ARRAY(uint32_t) waiting;      /* for each box, how many of its children are not shown */
     struct tree order;            /* of the same shape */
+    struct matching matching;     /* these two only with a search */
+    ARRAY(bool) in_match;         /* for each box: whether it or one around it matches */
 };
 
 static bool is_heavier(const struct candidate *a, const struct candidate *b)
@@ -102,6 +105,25 @@ static bool offer_children(struct growing *work, const struct bundle *bundle, st
     return true;
 }
 
+/* False when memory runs out. */
+static bool mark_matches(struct growing *work, const struct bundle *bundle, struct box *box)
+{
+    bool is_in_match = false;
+    if (box->group) {
+        box->matches = work->matching.of_group[bundle->group];
+        is_in_match = box->matches || work->in_match.items[box->parent];
+    }
+    box->matched = box->value;
+    box->old_matched = box->old;
+    if (!is_in_match) {
+        int64_t raw[TERM_LIMIT] = {0};
+        matching_ahead(&work->matching, &work->finder, bundle, raw);
+        box->matched = plan_value(&work->plan, raw);
+        box->old_matched = plan_old_value(&work->plan, raw);
+    }
+    return array_push(&work->in_match, is_in_match);
+}
+
 static bool add_box(struct growing *work, const struct bundle *bundle, uint32_t parent,
                     struct error *err)
 {
@@ -116,6 +138,8 @@ static bool add_box(struct growing *work, const struct bundle *bundle, uint32_t 
         if (tree_append(&work->order, parent, 0, err) == NO_NODE)
             return false;
     }
+    if (plan->query.search && !mark_matches(work, bundle, &box))
+        return error_memory(err);
     if (!array_push(&work->boxes, box))
         return error_memory(err);
     return offer_children(work, bundle, err);
@@ -151,6 +175,13 @@ static bool grow(struct growing *work, struct flame *flame, struct error *err)
         if (!follow(work, plan->path.groups.items[i], &all, err))
             return false;
     flame->summary = plan_summary(plan, all.sums);
+    if (plan->query.search) {
+        flame->has_search = true;
+        if (!matching_open(&work->matching, plan, err))
+            return false;
+        if (!matching_look_ahead(&work->matching, &work->finder, err))
+            return false;
+    }
     if (!add_box(work, &all, 0, err))
         return false;
     while (work->heap.count && (!plan->query.limit || work->boxes.count <= plan->query.limit)) {
@@ -195,6 +226,8 @@ bool query_flame(struct engine *engine, const struct query *query, struct flame 
         ok = grow(&work, flame, err);
     if (ok)
         ok = put_in_preorder(&work, flame, err);
+    matching_close(&work.matching);
+    array_free(&work.in_match);
     child_finder_close(&work.finder);
     plan_close(&work.plan);
     array_free(&work.heap);

@@ -11,12 +11,16 @@ struct box {
     int64_t value, old; /* as in a row; children add up to at most their parent's old and new */
     int64_t self;       /* the part of `value` whose stacks end here */
     bool pruned;        /* it has children that were left out */
+    /* Only with a search: */
+    bool matches;                 /* its own group does */
+    int64_t matched, old_matched; /* the parts of `value` and `old` that are in or under a match */
 };
 
 struct flame {
     struct summary summary;
     struct box *boxes; /* in preorder, larger siblings first */
     size_t count;
+    bool has_search;
 };
 
 /* The groups below the path, in the query's direction: `inverted` gives the usual flame graph.

@@ -18,14 +18,18 @@ static bool add_first_cursors(struct child_finder *finder, size_t index, struct 
     }
 
     uint32_t node_count = term->selection->node_count;
+    const uint32_t *anchors = term->drilldown->anchors;
     struct pass pass = term_pass(term);
     size_t most = pass_size(&pass) < node_count ? pass_size(&pass) : node_count;
     if (!array_reserve(&finder->pool, most))
         return error_memory(err);
     for (uint32_t node = 0; node < node_count; node++) {
         struct cursor cursor = {.node = node, .term = index, .value = sums_own(sums, node)};
-        if (cursor.value != 0)
-            finder->pool.items[finder->pool.count++] = cursor;
+        if (cursor.value == 0)
+            continue;
+        if (anchors)
+            cursor.node = anchors[node];
+        finder->pool.items[finder->pool.count++] = cursor;
     }
     return true;
 }
@@ -85,11 +89,14 @@ static inline void deliver(struct child_finder *finder, struct cursor cursor, ui
 
 static void move_outwards(struct child_finder *finder, struct cursor cursor, bool started)
 {
-    const struct selection *selection = finder->plan->terms[cursor.term].selection;
+    const struct drilldown *drilldown = finder->plan->terms[cursor.term].drilldown;
+    const struct selection *selection = drilldown->selection;
     uint32_t node = started ? cursor.node : selection_nearest_shown(selection, cursor.node);
     struct step_run run = selection_steps(selection, node);
     if (started)
         run.first = cursor.step + 1;
+    else if (drilldown->anchors)
+        run = drilldown_anchor_steps(drilldown, node);
     while (node != ROOT_NODE) {
         for (; run.first < run.end; run.first++) {
             uint32_t group = selection->steps[run.first].group;

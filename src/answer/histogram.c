@@ -1,6 +1,9 @@
 /* Histograms of blocks: one pass that weighs each selected block as the metric's series would. */
 #include "answer/histogram.h"
 
+#include <math.h>
+#include <stdio.h>
+
 #include "answer/total.h"
 #include "model/log/scan.h"
 #include "query/plan.h"
@@ -50,36 +53,39 @@ static void count_block(struct counting *counting, int64_t measure, const struct
     sums->samples += (uint64_t)block->samples;
 }
 
-/* 1 for a block that adds to the summary's total, -1 for one that takes from it, and otherwise 0.
- */
-static int block_sign(const struct summary *summary, const struct block *block)
-{
-    const struct metric *metric = summary->metric;
-    if (metric->kind == METRIC_WHOLE_RUN)
-        return 1;
-    int sign = block_counts_at(block, metric->source, summary->tick);
-    if (summary->is_range)
-        sign -= block_counts_at(block, metric->source, summary->from_tick);
-    return sign;
-}
-
+/* The blocks of one side. */
 struct census {
-    const struct plan *plan;
+    const struct side *side;
+    bool is_range;
     struct counting countings[HISTOGRAM_KINDS];
-    int64_t total[TERM_LIMIT]; /* raw; only the first is used */
+    int64_t total; /* raw */
     double magnitude;
 };
+
+/* 1 for a block that adds to the side's total, -1 for one that takes from it, and otherwise 0. */
+static int block_sign(const struct census *census, const struct block *block)
+{
+    const struct side *side = census->side;
+    if (side->metric->kind == METRIC_WHOLE_RUN)
+        return 1;
+    int sign = block_counts_at(block, side->metric->source, side->tick);
+    if (census->is_range)
+        sign -= block_counts_at(block, side->metric->source, side->from_tick);
+    return sign;
+}
 
 static bool take_block(void *context, const struct block *block)
 {
     struct census *census = context;
-    const struct plan *plan = census->plan;
-    const struct side *side = &plan->sides[SIDE_MAIN];
-    int sign = block_sign(&plan->summary, block);
-    if (sign == 0 || !block_passes(block, &plan->query.blocks, side->profile->word_bytes))
+    const struct side *side = census->side;
+    int sign = block_sign(census, block);
+    if (sign == 0 ||
+        !block_passes(block, &side->selection.query->blocks, side->profile->word_bytes))
         return true;
     if (!drilldown_selects_all(&side->drilldown) &&
         !drilldown_selects(&side->drilldown, block->node))
+        return true;
+    if (!block_belongs_to(block, side->metric->source))
         return true;
     int64_t weight = block_weight(block, side->metric->source);
     census->magnitude += (double)weight;
@@ -89,100 +95,182 @@ static bool take_block(void *context, const struct block *block)
     count_block(&census->countings[HISTOGRAM_SIZE], size, block, sign * weight);
     count_block(&census->countings[HISTOGRAM_LIFETIME], block_lifetime(block), block,
                 sign * weight);
-    census->total[0] += sign * weight;
+    census->total += sign * weight;
     return true;
 }
 
 /* The blocks that can have a sign. */
-static struct block_range range_of(const struct summary *summary)
+static struct block_range range_of(const struct census *census)
 {
     struct block_range range = EVERY_BLOCK;
-    const struct metric *metric = summary->metric;
-    if (metric->kind == METRIC_WHOLE_RUN)
+    const struct side *side = census->side;
+    if (side->metric->kind == METRIC_WHOLE_RUN)
         return range;
-    range.last = summary->tick;
-    if (summary->is_range)
-        range.outliving = summary->from_tick;
-    else if (block_event_sign(BLOCK_COLLECTED, metric->source) < 0)
-        range.outliving = summary->tick;
+    range.last = side->tick;
+    if (census->is_range)
+        range.outliving = side->from_tick;
+    else if (block_event_sign(BLOCK_COLLECTED, side->metric->source) < 0)
+        range.outliving = side->tick;
     return range;
 }
 
-static struct bin empty_bin(enum histogram_kind kind, uint64_t start, uint64_t end)
+static bool take_census(struct census *census, const struct plan *plan, size_t side,
+                        struct error *err)
+{
+    census->side = &plan->sides[side];
+    census->is_range = plan->summary.is_range;
+    for (int kind = 0; kind < HISTOGRAM_KINDS; kind++)
+        counting_init(&census->countings[kind], kind);
+    if (!scan_blocks(census->side->profile, range_of(census), take_block, census, err))
+        return false;
+    return metric_check_magnitude(census->side->metric, census->magnitude, err);
+}
+
+/* ---- Bins ---- */
+
+struct bound {
+    char text[30];
+};
+
+/* Text that is read back as exactly this number. */
+static struct bound write_bound(enum histogram_kind kind, double value)
+{
+    struct bound bound;
+    snprintf(bound.text, sizeof bound.text, "%.*f", kind == HISTOGRAM_SIZE ? 0 : 6, value);
+    if (strtod(bound.text, NULL) != value)
+        snprintf(bound.text, sizeof bound.text, "%.17g", value);
+    else if (kind == HISTOGRAM_LIFETIME && fabs(value) < 1e5)
+        snprintf(bound.text, sizeof bound.text, "%.12g", value);
+    return bound;
+}
+
+static struct bin empty_bin(enum histogram_kind kind, uint64_t start, uint64_t end,
+                            const struct block_filter *filter)
 {
     double divisor = kind == HISTOGRAM_SIZE ? 1 : 1e6;
-    return (struct bin){
+    struct bin bin = {
         .low = (double)start / divisor,
         .high = (double)(end - 1) / divisor,
         .start = start,
         .end = end,
     };
+    struct interval in_use = kind == HISTOGRAM_SIZE ? filter->size : filter->lifetime;
+    double low = in_use.given ? fmax(bin.low, in_use.low) : bin.low;
+    double high = in_use.given ? fmin(bin.high, in_use.high) : bin.high;
+    snprintf(bin.filter, sizeof bin.filter, "%s..%s", write_bound(kind, low).text,
+             write_bound(kind, high).text);
+    return bin;
 }
 
-/* Scaling the running sum, and not each bin, keeps the rounding from adding up. The last bin takes
- * what remains of the total, which for a difference was rounded at each end. */
-static void fill_histogram(struct histogram *histogram, enum histogram_kind kind,
-                           const struct counting *counting, const struct summary *summary)
+/* Adds one side to the bins, which start at `first`. Scaling the running sum, and not each bin,
+ * keeps the rounding from adding up. The side's last bin takes what remains of its total, which for
+ * a range of a level was rounded at each end. */
+static void add_side(struct histogram *histogram, size_t first, const struct counting *counting,
+                     const struct metric *metric, int64_t total, bool is_base)
 {
-    size_t first = 0, end = BIN_LIMIT - 1;
-    while (end > 0 && counting->sums[end - 1].samples == 0)
+    size_t count = histogram->count;
+    while (count > 0 && counting->sums[first + count - 1].samples == 0)
+        count--;
+    int64_t raw = 0;
+    int64_t scaled = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct bin_sums *sums = &counting->sums[first + i];
+        raw += sums->value;
+        int64_t value = (i + 1 < count ? metric_scale(metric, raw) : total) - scaled;
+        scaled += value;
+        int64_t uncollected = value;
+        if (sums->uncollected != sums->value)
+            uncollected = metric_scale(metric, sums->uncollected);
+
+        struct bin *bin = &histogram->bins[i];
+        if (is_base) {
+            bin->old = value;
+            bin->old_uncollected = uncollected;
+        } else {
+            bin->new = value;
+            bin->new_uncollected = uncollected;
+        }
+        bin->value = bin->new - bin->old;
+        bin->uncollected = bin->new_uncollected - bin->old_uncollected;
+        /* A change rests on the side that has more. */
+        if ((int64_t)sums->samples > bin->samples)
+            bin->samples = (int64_t)sums->samples;
+        bin->few_samples = bin->samples > 0 && bin->samples < FEW_SAMPLES;
+    }
+}
+
+static void fill_histogram(struct histograms *histograms, enum histogram_kind kind,
+                           const struct plan *plan, const struct census *censuses)
+{
+    const struct counting *now = &censuses[SIDE_MAIN].countings[kind];
+    const struct counting *before = &censuses[SIDE_BASE].countings[kind];
+    size_t first = 0;
+    size_t end = BIN_LIMIT - 1;
+    while (end > 0 && !now->sums[end - 1].samples && !before->sums[end - 1].samples)
         end--;
-    while (first < end && counting->sums[first].samples == 0)
+    while (first < end && !now->sums[first].samples && !before->sums[first].samples)
         first++;
 
-    int64_t raw = 0, scaled = 0;
-    histogram->count = 0;
-    for (size_t i = first; i < end; i++) {
-        const struct bin_sums *sums = &counting->sums[i];
-        struct bin bin = empty_bin(kind, counting->starts[i], counting->starts[i + 1]);
-        raw += sums->value;
-        bin.value = (i + 1 < end ? metric_scale(summary->metric, raw) : summary->total) - scaled;
-        scaled += bin.value;
-        bin.uncollected = sums->uncollected == sums->value
-                              ? bin.value
-                              : metric_scale(summary->metric, sums->uncollected);
-        bin.samples = (int64_t)sums->samples;
-        bin.few_samples = sums->samples > 0 && sums->samples < FEW_SAMPLES;
-        histogram->bins[histogram->count++] = bin;
-    }
+    struct histogram *histogram = &histograms->of[kind];
+    histogram->count = end - first;
+    for (size_t i = first; i < end; i++)
+        histogram->bins[i - first] =
+            empty_bin(kind, now->starts[i], now->starts[i + 1], &plan->query.blocks);
+
+    const struct summary *summary = &histograms->summary;
+    int64_t old_total = summary->has_base ? summary->old_total : 0;
+    add_side(histogram, first, now, summary->metric, summary->total + old_total, false);
+    if (summary->has_base)
+        add_side(histogram, first, before, plan->sides[SIDE_BASE].metric, old_total, true);
 }
 
 static bool make_histograms(const struct plan *plan, struct histograms *histograms,
                             struct error *err)
 {
-    struct census census = {.plan = plan};
-    for (int kind = 0; kind < HISTOGRAM_KINDS; kind++)
-        counting_init(&census.countings[kind], kind);
-    if (!scan_blocks(plan->sides[SIDE_MAIN].profile, range_of(&plan->summary), take_block, &census,
-                     err))
-        return false;
-    if (!metric_check_magnitude(plan->summary.metric, census.magnitude, err))
-        return false;
+    struct census censuses[SIDE_LIMIT] = {0};
+    int64_t totals[TERM_LIMIT] = {0};
+    for (size_t side = 0; side < plan->side_count; side++) {
+        if (!take_census(&censuses[side], plan, side, err))
+            return false;
+        totals[side] = censuses[side].total;
+    }
 
-    /* The two ends of a difference are scaled apart, which the blocks alone do not give. */
-    histograms->summary = plan_summary(plan, census.total);
-    if (plan->summary.is_difference && !total_of_plan(plan, &histograms->summary, err))
+    /* The two ends of a level's range are scaled apart, which the blocks alone do not give. */
+    histograms->summary = plan_summary(plan, totals);
+    if (plan->term_count > plan->side_count && !total_of_plan(plan, &histograms->summary, err))
         return false;
     for (int kind = 0; kind < HISTOGRAM_KINDS; kind++)
-        fill_histogram(&histograms->of[kind], kind, &census.countings[kind], &histograms->summary);
+        fill_histogram(histograms, kind, plan, censuses);
     return true;
+}
+
+static bool check_blocks(const struct profile *profile, struct error *err)
+{
+    if (profile->traits.has_blocks)
+        return true;
+    if (profile->traits.watches_process)
+        return error_request(err, "histograms need single blocks, and this recording has only the "
+                                  "size of the process");
+    return error_request(
+        err,
+        "histograms need the size and lifetime of each block, which recordings and memtrace "
+        "traces have and a %s profile does not",
+        profile->format);
 }
 
 bool query_histograms(struct engine *engine, const struct query *query,
                       struct histograms *histograms, struct error *err)
 {
-    struct profile *profile = engine_profile(engine);
-    if (!profile->traits.has_blocks && profile->traits.watches_process)
-        return error_request(err, "histograms need single blocks, and this recording has only the "
-                                  "size of the process");
-    if (!profile->traits.has_blocks)
-        return error_request(
-            err,
-            "histograms need the size and lifetime of each block, which recordings and memtrace "
-            "traces have and a %s profile does not",
-            profile->format);
-    if (engine_base(engine))
-        return error_request(err, "histograms are of one trace, not of a comparison");
+    if (!check_blocks(engine_profile(engine), err))
+        return false;
+    if (engine_base(engine) && !check_blocks(engine_base(engine), err))
+        return error_prefix(err, "the base");
+    const struct metric *metric = engine_metric(engine, query, err);
+    if (!metric)
+        return false;
+    if (metric->source == SOURCE_SERIES)
+        return error_request(err, "histograms need single blocks, which %s does not have",
+                             metric->name);
     struct plan plan;
     bool ok = plan_open(&plan, engine, query, PLAN_DRILLDOWN, err);
     if (ok)

@@ -18,10 +18,15 @@ extern const char *const histogram_names[HISTOGRAM_KINDS];
 struct bin {
     double low, high;    /* both belong to it, as in a filter */
     uint64_t start, end; /* the same in bytes or microseconds; `end` starts the next bin */
-    int64_t value;       /* in the metric's unit; over a range of a level, it may be negative */
-    int64_t uncollected; /* the part of `value` whose blocks are still live at the end */
-    int64_t samples;     /* behind `value` */
-    bool few_samples;    /* some, but too few to trust */
+    int64_t value;       /* in the metric's unit; in a difference it may be negative */
+    int64_t uncollected; /* the part of `value` whose blocks were never freed */
+    /* With a base, those two are changes, and these are what they were and what they are now. */
+    int64_t old, new, old_uncollected, new_uncollected;
+    int64_t samples;  /* behind `value` */
+    bool few_samples; /* some, but too few to trust */
+    /* The value of the filter `size` or `lifetime` that keeps just these blocks: the bin, narrowed
+     * by the filter in use. */
+    char filter[64];
 };
 
 /* From the first bin that has samples to the last. The values add up to the summary's total. */
@@ -36,7 +41,7 @@ struct histograms {
 };
 
 /* Follows the query's metric, moment or range, path and filters. A profile without blocks is
- * refused, and so is a comparison. There is nothing to free. */
+ * refused, and so is such a base. There is nothing to free. */
 bool query_histograms(struct engine *engine, const struct query *query,
                       struct histograms *histograms, struct error *err);
 

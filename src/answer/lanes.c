@@ -15,6 +15,7 @@ struct lane_sums {
     const char *name;
     int64_t calls;
     double total, self, sum, longest, first_start;
+    const struct span *longest_call;
     size_t open; /* calls that are on the stack */
 };
 
@@ -116,7 +117,10 @@ static bool open_call(struct measure *measure, const struct span *span, uint32_t
             sums->total += within;
         sums->open++;
         sums->sum += whole;
-        sums->longest = fmax(sums->longest, whole);
+        if (!sums->longest_call || whole > sums->longest) {
+            sums->longest = whole;
+            sums->longest_call = span;
+        }
         sums->first_start = fmin(sums->first_start, span->start);
     }
     return array_push(&measure->stack, (struct open_call){span, lane, within});
@@ -170,6 +174,8 @@ static bool make_lanes(const struct measure *measure, struct error *err)
             .self = sums->self / measure->steps,
             .mean = sums->sum / (double)sums->calls / measure->steps,
             .longest = sums->longest / measure->steps,
+            .longest_start = sums->longest_call->start,
+            .longest_end = sums->longest_call->end,
             .first_start = sums->first_start,
         };
     }

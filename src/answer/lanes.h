@@ -6,8 +6,9 @@
 
 struct bar {
     double start, end;
-    uint16_t color; /* of its first span */
-    int64_t calls;  /* more than 1 where calls lie too close to draw apart */
+    double whole_start, whole_end; /* not cut by the stretch */
+    uint16_t color;                /* of its first span */
+    int64_t calls;                 /* more than 1 where calls lie too close to draw apart */
 };
 
 struct lane {
@@ -17,7 +18,8 @@ struct lane {
     /* In the profile's time unit. These two count only what lies in the stretch, and `total` counts
      * recursion once. */
     double total, self;
-    double mean, longest; /* of whole calls */
+    double mean, longest;              /* of whole calls */
+    double longest_start, longest_end; /* of the first call that is as long */
     double first_start;
     struct bar *bars; /* by start, and cut to the stretch */
     size_t bar_count;
@@ -27,7 +29,10 @@ struct timeline {
     double start, end;
     struct lane *lanes; /* by their first start */
     size_t count;
-    size_t available;   /* lanes before the limit */
+    size_t available; /* lanes before the limit */
+    /* Sums over the lanes that the limit left out. Their calls may nest, and then overlap in
+     * `rest_total`. */
+    double rest_total, rest_self;
     struct names texts; /* behind the names and labels */
 };
 

@@ -156,12 +156,10 @@ bool query_lines(struct engine *engine, const struct query *query, struct line_v
     *values = (struct line_values){0};
     if (!query->file)
         return error_usage(err, "the parameter 'file' is missing");
-    struct query by_place = *query;
-    by_place.path.count = 0;
-    by_place.by = BY_FILE; /* the cheapest grouping that has a step for each position */
     struct plan plan;
     struct extent_table tables[] = {{.has_columns = false}, {.has_columns = true}};
-    bool ok = plan_open(&plan, engine, &by_place, 0, err) &&
+    /* By file is the cheapest grouping that has a step for each position. */
+    bool ok = plan_open_without_path(&plan, engine, query, BY_FILE, err) &&
               count_file(&plan, &tables[0], &tables[1], values, err);
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         array_free(&tables[i].extents);

@@ -17,7 +17,7 @@ struct line_values {
     size_t line_count, expression_count;
 };
 
-/* The path, the direction and the grouping play no part. */
+/* The path, the direction and the grouping play no part, except in the moment `largest`. */
 bool query_lines(struct engine *engine, const struct query *query, struct line_values *values,
                  struct error *err);
 void line_values_free(struct line_values *values);

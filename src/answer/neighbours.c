@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "answer/call_sites.h"
 #include "query/plan.h"
 #include "query/sums.h"
 
@@ -15,16 +16,20 @@ struct search {
     struct plan plan;
     uint32_t wanted;
     struct link *callers, *callees; /* for each group */
+    struct call_tally calls;
     struct link inclusive;
     int64_t self[TERM_LIMIT], total[TERM_LIMIT];
 };
 
-static void count_once(struct link *link, size_t term, uint32_t node, uint32_t end, int64_t value)
+/* Returns what it has added. */
+static int64_t count_once(struct link *link, size_t term, uint32_t node, uint32_t end,
+                          int64_t value)
 {
-    if (node >= link->counted_until) {
-        link->sums[term] += value;
-        link->counted_until = end;
-    }
+    if (node < link->counted_until)
+        return 0;
+    link->sums[term] += value;
+    link->counted_until = end;
+    return value;
 }
 
 static void search_node(struct search *search, size_t term, const struct sums *sums, uint32_t node)
@@ -41,8 +46,11 @@ static void search_node(struct search *search, size_t term, const struct sums *s
         uint32_t group = selection->steps[step - 1].group;
         if (group == search->wanted)
             count_once(&search->inclusive, term, node, end, subtree);
-        if (group == search->wanted && outer != NO_GROUP)
-            count_once(&search->callers[outer], term, node, end, subtree);
+        if (group == search->wanted && outer != NO_GROUP) {
+            uint32_t outer_step = step < run.end ? step : selection_steps(selection, caller).first;
+            search->calls.of_step[term][outer_step] +=
+                count_once(&search->callers[outer], term, node, end, subtree);
+        }
         if (outer == search->wanted)
             count_once(&search->callees[group], term, node, end, subtree);
         outer = group;
@@ -80,20 +88,70 @@ static int by_size(const void *left, const void *right)
     return strcmp(a->group->key, b->group->key);
 }
 
-static bool rank(const struct plan *plan, const struct link *links, struct neighbour **ranked,
-                 size_t *count, struct error *err)
+/* A recursive stack counts for several neighbours, so their sum has no bound. */
+static int64_t sum_without_overflow(int64_t a, int64_t b)
 {
-    size_t found = 0;
-    *ranked = array_new(plan->table->groups.count, sizeof **ranked);
-    if (!*ranked)
-        return error_memory(err);
+    int64_t sum;
+    if (__builtin_add_overflow(a, b, &sum))
+        return b > 0 ? INT64_MAX : -INT64_MAX;
+    return sum;
+}
+
+struct ranking {
+    struct neighbour *items;
+    size_t count, available;
+    int64_t rest;
+};
+
+/* `sites` is NULL for callees. The items are NULL when memory runs out. */
+static struct ranking rank(const struct plan *plan, const struct link *links,
+                           const struct call_site *sites)
+{
+    struct ranking ranking = {.items = array_new(plan->table->groups.count, sizeof *ranking.items)};
+    if (!ranking.items)
+        return ranking;
     for (size_t i = 0; i < plan->table->groups.count; i++) {
-        int64_t value = plan_value(plan, links[i].sums);
-        if (value)
-            (*ranked)[found++] = (struct neighbour){&plan->table->groups.items[i], value};
+        if (!links[i].sums[0] && !links[i].sums[1])
+            continue;
+        struct neighbour neighbour = {
+            .group = &plan->table->groups.items[i],
+            .value = plan_value(plan, links[i].sums),
+            .old = plan_old_value(plan, links[i].sums),
+        };
+        if (sites)
+            neighbour.call = sites[i];
+        /* In a difference, a caller that has not changed is still a caller. */
+        if (neighbour.value || neighbour.old)
+            ranking.items[ranking.available++] = neighbour;
     }
-    *count = query_limited(&plan->query, found);
-    array_sort_first(*ranked, found, *count, sizeof **ranked, by_size);
+    ranking.count = query_limited(&plan->query, ranking.available);
+    array_sort_first(ranking.items, ranking.available, ranking.count, sizeof *ranking.items,
+                     by_size);
+    for (size_t i = ranking.count; i < ranking.available; i++)
+        ranking.rest = sum_without_overflow(ranking.rest, ranking.items[i].value);
+    return ranking;
+}
+
+static bool rank_both(const struct search *search, struct neighbours *result, struct error *err)
+{
+    const struct plan *plan = &search->plan;
+    struct call_site *sites = call_tally_choose(&search->calls, plan, err);
+    if (!sites)
+        return false;
+    struct ranking callers = rank(plan, search->callers, sites);
+    free(sites);
+    result->callers = callers.items;
+    result->caller_count = callers.count;
+    result->callers_available = callers.available;
+    result->callers_rest = callers.rest;
+
+    struct ranking callees = rank(plan, search->callees, NULL);
+    result->callees = callees.items;
+    result->callee_count = callees.count;
+    result->callees_available = callees.available;
+    result->callees_rest = callees.rest;
+    if (!callers.items || !callees.items)
+        return error_memory(err);
     return true;
 }
 
@@ -107,6 +165,8 @@ static bool run_search(struct search *search, struct neighbours *result, struct 
     search->callees = array_new(plan->table->groups.count, sizeof *search->callees);
     if (!search->callers || !search->callees)
         return error_memory(err);
+    if (!call_tally_init(&search->calls, plan, err))
+        return false;
     for (size_t i = 0; i < plan->term_count; i++)
         if (!search_term(search, i, err))
             return false;
@@ -114,8 +174,9 @@ static bool run_search(struct search *search, struct neighbours *result, struct 
     result->group = &plan->table->groups.items[search->wanted];
     result->self = plan_value(plan, search->self);
     result->total = plan_value(plan, search->inclusive.sums);
-    return rank(plan, search->callers, &result->callers, &result->caller_count, err) &&
-           rank(plan, search->callees, &result->callees, &result->callee_count, err);
+    result->old_self = plan_old_value(plan, search->self);
+    result->old_total = plan_old_value(plan, search->inclusive.sums);
+    return rank_both(search, result, err);
 }
 
 bool query_neighbours(struct engine *engine, const struct query *query,
@@ -124,11 +185,11 @@ bool query_neighbours(struct engine *engine, const struct query *query,
     *neighbours = (struct neighbours){0};
     if (!query->key)
         return error_usage(err, "the parameter 'key' is missing");
-    struct query pathless = *query;
-    pathless.path.count = 0;
     struct search search = {0};
-    bool ok =
-        plan_open(&search.plan, engine, &pathless, 0, err) && run_search(&search, neighbours, err);
+    bool ok = plan_open_without_path(&search.plan, engine, query, query->by, err);
+    if (ok)
+        ok = run_search(&search, neighbours, err);
+    call_tally_free(&search.calls);
     free(search.callers);
     free(search.callees);
     plan_close(&search.plan);

@@ -37,12 +37,12 @@ static bool gather(void *context, const struct change *changes, size_t count, st
     return true;
 }
 
-bool over_time_gains(const struct plan *plan, const instant_list *axis, gain_list *gains,
-                     struct error *err)
+bool over_time_gains(const struct plan *plan, size_t side_index, const instant_list *axis,
+                     gain_list *gains, struct error *err)
 {
     if (axis->count == 0)
         return true;
-    const struct side *side = &plan->sides[SIDE_MAIN];
+    const struct side *side = &plan->sides[side_index];
     struct pass pass = plan_side_pass(side);
     pass.last = axis->items[axis->count - 1].tick;
     pass.borders = axis;

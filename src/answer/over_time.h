@@ -16,10 +16,10 @@ struct gain {
 /* In order of point, with at most one for each point and group. */
 typedef ARRAY(struct gain) gain_list;
 
-/* Fills an empty list with the gains of the main side's groups, by drilldown_next_group(), from the
+/* Fills an empty list with the gains of one side's groups, by drilldown_next_group(), from the
  * start of the profile. The ticks of the axis never fall. Free the list even if this fails. */
-bool over_time_gains(const struct plan *plan, const instant_list *axis, gain_list *gains,
-                     struct error *err);
+bool over_time_gains(const struct plan *plan, size_t side_index, const instant_list *axis,
+                     gain_list *gains, struct error *err);
 
 /* NO_LAYER for each group of a table. For the caller to free; NULL when memory runs out. */
 uint32_t *over_time_no_layers(const struct group_table *table);

@@ -164,7 +164,9 @@ static bool open_plans(struct replay *replay, struct engine *engine, struct quer
 static bool replay_all(struct replay *replay, struct error *err)
 {
     const struct selection *selection = &replay->side->selection;
-    replay->lister = (struct stack_lister){.table = replay->plans[0].table, .selection = selection};
+    replay->lister = (struct stack_lister){.table = replay->plans[0].table,
+                                           .selection = selection,
+                                           .drilldown = &replay->side->drilldown};
     replay->number_of_node = array_new(selection->node_count, sizeof *replay->number_of_node);
     replay->marks = array_new(selection->node_count / WORD_BITS + 1, sizeof *replay->marks);
     if (!replay->number_of_node || !replay->marks)

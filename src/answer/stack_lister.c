@@ -54,6 +54,12 @@ bool stack_lister_list(struct stack_lister *lister, uint32_t node, struct stack 
 {
     const struct selection *selection = lister->selection;
     uint32_t shown = selection_nearest_shown(selection, node);
+    size_t left_out = 0; /* of the steps of that node's frame */
+    if (lister->drilldown && lister->drilldown->anchors) {
+        shown = lister->drilldown->anchors[node];
+        left_out = drilldown_anchor_steps(lister->drilldown, shown).first -
+                   selection_steps(selection, shown).first;
+    }
     keep_ancestors_of(lister, shown);
     struct listed_node kept = innermost_listed(lister);
 
@@ -65,13 +71,17 @@ bool stack_lister_list(struct stack_lister *lister, uint32_t node, struct stack 
         if (!add_node(lister, lister->missing.items[i - 1]))
             return error_memory(err);
 
-    size_t depth = innermost_listed(lister).depth;
+    size_t depth = innermost_listed(lister).depth - left_out;
+    size_t shared = kept.depth < depth ? kept.depth : depth;
+    if (shared > lister->last_depth)
+        shared = lister->last_depth;
+    lister->last_depth = depth;
     *stack = (struct stack){
         .profile = selection->profile,
         .node = node,
         .entries = depth ? lister->room + lister->capacity - depth : NULL,
         .depth = depth,
-        .shared = kept.depth,
+        .shared = shared,
     };
     return true;
 }

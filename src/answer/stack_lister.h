@@ -4,18 +4,20 @@
 #define ANSWER_STACK_LISTER_H
 
 #include "answer/stacks.h"
-#include "query/selection.h"
+#include "query/drilldown.h"
 
 struct listed_node {
     uint32_t node;
     size_t depth; /* in entries, its own included */
 };
 
-/* Set the first two, and leave the rest zero. */
+/* Set the first three, and leave the rest zero. */
 struct stack_lister {
     const struct group_table *table;
     const struct selection *selection;
-    struct stack_entry *room; /* the latest stack is at its far end */
+    const struct drilldown *drilldown; /* or NULL; a path that starts anywhere cuts the stacks */
+    size_t last_depth;                 /* of the latest stack, once it was cut */
+    struct stack_entry *room;          /* the latest stack is at its far end */
     size_t capacity;
     ARRAY(struct listed_node) listed; /* the shown nodes of that stack, outermost first */
     ARRAY(uint32_t) missing;          /* those that the next one adds, innermost first */

@@ -22,6 +22,14 @@ struct stack_entry stack_entry_of_step(const struct group_table *table,
     };
 }
 
+struct call_site stack_entry_place(const struct profile *profile, const struct stack_entry *entry)
+{
+    const struct position *position = entry->position;
+    if (!position || position->line <= 0)
+        return (struct call_site){0};
+    return (struct call_site){profile_name(profile, position->file), position->line};
+}
+
 static bool list_entries(const struct plan *plan, const struct selection *selection, uint32_t node,
                          entry_list *entries, struct error *err)
 {
@@ -111,7 +119,8 @@ static bool visit_nodes(struct walk *walk, size_t index, struct stack_lister *li
 static bool visit_side(struct walk *walk, size_t index, struct error *err)
 {
     struct stack_lister lister = {.table = walk->plan.table,
-                                  .selection = &walk->plan.sides[index].selection};
+                                  .selection = &walk->plan.sides[index].selection,
+                                  .drilldown = &walk->plan.sides[index].drilldown};
     bool ok = visit_nodes(walk, index, &lister, err);
     stack_lister_free(&lister);
     return ok;

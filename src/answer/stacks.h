@@ -14,6 +14,9 @@ struct stack_entry {
     const char *function;            /* readable, at that position; or NULL */
 };
 
+/* Where the frame is in this stack. A function's group has only its first line. */
+struct call_site stack_entry_place(const struct profile *profile, const struct stack_entry *entry);
+
 struct step;
 
 /* The entry for one of the steps of a node's frame. */

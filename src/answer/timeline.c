@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "answer/total.h"
+#include "base/text.h"
 #include "lang/cpp.h"
 
 #define DEFAULT_POINTS 2000
@@ -38,7 +39,8 @@ static bool find_stretch(struct engine *engine, const struct query *query,
         first = fmin(first, profile->spans.items[i].start);
         last = fmax(last, profile->spans.items[i].end);
     }
-    bool from_end = query->from.kind == MOMENT_END || query->from.kind == MOMENT_PEAK;
+    bool from_end = query->from.kind == MOMENT_END || query->from.kind == MOMENT_PEAK ||
+                    query->from.kind == MOMENT_LARGEST;
     timeline->start = from_end ? last : first;
     timeline->end = query->to.kind == MOMENT_START ? first : last;
     if (!find_time(engine, query->from, &timeline->start, err) ||
@@ -59,7 +61,8 @@ static bool find_stretch(struct engine *engine, const struct query *query,
 
 static int compare_names(const void *left, const void *right)
 {
-    return strcmp(((const struct lane *)left)->name, ((const struct lane *)right)->name);
+    return text_compare_naturally(((const struct lane *)left)->name,
+                                  ((const struct lane *)right)->name);
 }
 
 static int compare_totals(const void *left, const void *right)
@@ -75,6 +78,14 @@ static int compare_selves(const void *left, const void *right)
     const struct lane *a = left, *b = right;
     if (a->self != b->self)
         return a->self > b->self ? -1 : 1;
+    return compare_totals(left, right);
+}
+
+static int compare_longest(const void *left, const void *right)
+{
+    const struct lane *a = left, *b = right;
+    if (a->longest != b->longest)
+        return a->longest > b->longest ? -1 : 1;
     return compare_totals(left, right);
 }
 
@@ -94,7 +105,8 @@ static void choose_lanes(struct timeline *timeline, const struct query *query,
 {
     size_t kept = 0;
     for (size_t i = 0; i < timeline->count; i++) {
-        if (!query->search || strcasestr(timeline->lanes[i].name, query->search))
+        const struct group named = {.name = timeline->lanes[i].name};
+        if (!query->search || group_matches(&named, query->search))
             timeline->lanes[kept++] = timeline->lanes[i];
         else
             free(timeline->lanes[i].bars);
@@ -104,10 +116,16 @@ static void choose_lanes(struct timeline *timeline, const struct query *query,
         compare = compare_names;
     if (order == SORT_SELF)
         compare = compare_selves;
+    if (order == SORT_LONGEST)
+        compare = compare_longest;
     qsort(timeline->lanes, kept, sizeof *timeline->lanes, compare);
     timeline->available = timeline->count = kept;
-    while (timeline->count > query_limited(query, kept))
-        free(timeline->lanes[--timeline->count].bars);
+    while (timeline->count > query_limited(query, kept)) {
+        struct lane *lane = &timeline->lanes[--timeline->count];
+        timeline->rest_total += lane->total;
+        timeline->rest_self += lane->self;
+        free(lane->bars);
+    }
 }
 
 /* Overloads would share their short name, and keep their parameters. */
@@ -151,6 +169,8 @@ static bool merge_bar(struct bar *last, const struct bar *next, double grain)
     if (next->start >= reach && next->end > last->end)
         return false;
     last->end = fmax(last->end, next->end);
+    last->whole_start = fmin(last->whole_start, next->whole_start);
+    last->whole_end = fmax(last->whole_end, next->whole_end);
     last->calls += next->calls;
     return true;
 }
@@ -182,8 +202,14 @@ static bool collect_bars(const struct profile *profile, const struct timeline *t
             continue;
         const struct span *span = &profile->spans.items[i];
         bar_list *list = &lists[lanes[i]];
-        struct bar bar = {fmax(span->start, timeline->start), fmin(span->end, timeline->end),
-                          span->color, 1};
+        struct bar bar = {
+            .start = fmax(span->start, timeline->start),
+            .end = fmin(span->end, timeline->end),
+            .whole_start = span->start,
+            .whole_end = span->end,
+            .color = span->color,
+            .calls = 1,
+        };
         if (list->count > 0 && merge_bar(&list->items[list->count - 1], &bar, grain))
             continue;
         if (!array_push(list, bar))
@@ -252,7 +278,7 @@ bool query_timeline(struct engine *engine, const struct query *query, struct tim
 {
     if (!build(engine, query, true, timeline, err))
         return false;
-    choose_lanes(timeline, query, SORT_TOTAL);
+    choose_lanes(timeline, query, query->sort == SORT_LONGEST ? SORT_LONGEST : SORT_TOTAL);
     qsort(timeline->lanes, timeline->count, sizeof *timeline->lanes, compare_first_starts);
     return true;
 }

@@ -4,9 +4,10 @@
 
 #include "answer/lanes.h"
 
-/* The selected spans between `from` and `to`, in the `limit` lanes that take most time (all for 0).
- * Calls that overlap make one bar, as do those that are shorter and closer than 1 / `points` of
- * the stretch. A profile without spans is refused. */
+/* The selected spans between `from` and `to`, in the `limit` lanes that take most time (all for 0),
+ * or for SORT_LONGEST those with the longest calls. Calls that overlap make one bar, as do those
+ * that are shorter and closer than 1 / `points` of the stretch. A profile without spans is refused.
+ */
 bool query_timeline(struct engine *engine, const struct query *query, struct timeline *timeline,
                     struct error *err);
 

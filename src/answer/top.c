@@ -3,9 +3,11 @@
 #include <assert.h>
 #include <string.h>
 
+#include "answer/call_sites.h"
 #include "answer/inclusive.h"
-#include "answer/over_time.h"
+#include "answer/sparks.h"
 #include "base/parallel.h"
+#include "base/text.h"
 
 /* Raw sums for each term and group. */
 struct group_sums {
@@ -17,11 +19,12 @@ struct group_sums {
     /* A row's other figure. In an inclusive table that is its total, and in an inverted one the
      * stacks that end there. A table of callers has none. */
     int64_t *others[TERM_LIMIT];
+    struct call_tally calls; /* empty unless the rows get their calls */
 };
 
 struct next_group_sums {
     const struct term *term;
-    int64_t *values, *ending;
+    int64_t *values, *ending, *calls;
 };
 
 static bool add_by_next_group(void *context, const struct change *changes, size_t count,
@@ -43,14 +46,33 @@ static bool add_by_next_group(void *context, const struct change *changes, size_
     return true;
 }
 
+static bool add_by_next_step(void *context, const struct change *changes, size_t count,
+                             struct error *err)
+{
+    (void)err;
+    const struct next_group_sums sums = *(const struct next_group_sums *)context;
+    const struct drilldown drilldown = *sums.term->drilldown;
+    for (size_t i = 0; i < count; i++) {
+        drilldown_prefetch(&drilldown, changes + i, count - i);
+        struct next_step next = drilldown_next_step(&drilldown, changes[i].node);
+        if (next.group == NO_GROUP)
+            continue;
+        sums.values[next.group] += changes[i].delta;
+        if (next.group != GROUP_END)
+            sums.calls[next.step] += changes[i].delta;
+    }
+    return true;
+}
+
 static bool add_up_term(void *context, size_t index, struct error *err)
 {
     struct group_sums *work = context;
     const struct term *term = &work->plan.terms[index];
     if (!work->is_inclusive) {
         struct pass pass = term_pass(term);
-        struct next_group_sums sums = {term, work->values[index], work->others[index]};
-        return pass_run(&pass, add_by_next_group, &sums, err);
+        struct next_group_sums sums = {term, work->values[index], work->others[index],
+                                       work->calls.of_step[index]};
+        return pass_run(&pass, sums.calls ? add_by_next_step : add_by_next_group, &sums, err);
     }
     struct sums *sums = sums_acquire(term, err);
     if (!sums)
@@ -102,14 +124,20 @@ static bool make_row(const struct group_sums *work, size_t group, struct row *ro
     };
     row->self = row->value;
     row->total = row->value;
-    if (plan->query.inverted)
+    row->old_self = row->old;
+    row->old_total = row->old;
+    if (plan->query.inverted) {
         row->self = plan_value(plan, others);
-    if (work->is_inclusive && group != GROUP_END)
+        row->old_self = plan_old_value(plan, others);
+    }
+    if (work->is_inclusive && group != GROUP_END) {
         row->total = plan_value(plan, others);
+        row->old_total = plan_old_value(plan, others);
+    }
 
     if (!row->value && !row->old && !row->self && !row->total)
         return false; /* what it had was rounded away */
-    return !plan->query.search || strcasestr(row->group->name, plan->query.search);
+    return !plan->query.search || group_matches(row->group, plan->query.search);
 }
 
 static int compare_sizes(int64_t a, int64_t b)
@@ -120,7 +148,7 @@ static int compare_sizes(int64_t a, int64_t b)
 static int by_name(const void *left, const void *right)
 {
     const struct row *a = left, *b = right;
-    int order = strcmp(a->group->name, b->group->name);
+    int order = text_compare_naturally(a->group->name, b->group->name);
     return order ? order : strcmp(a->group->key, b->group->key);
 }
 
@@ -173,80 +201,33 @@ static bool make_rows(const struct group_sums *work, struct top *top, struct err
     top->summary = plan_summary(&work->plan, total);
     top->rows = rows.items;
     top->available = rows.count;
-    top->count = query_limited(query, rows.count);
-    array_sort_first(rows.items, rows.count, top->count, sizeof *rows.items, orders[query->sort]);
+    top->count = rows.count;
+    size_t shown = query_limited(query, rows.count);
+    array_sort_first(rows.items, rows.count, shown, sizeof *rows.items, orders[query->sort]);
+    top_cut(top, shown);
     return true;
 }
 
-/* ---- Sparklines ---- */
-
-/* So many ticks at even steps of time, or all if there are no more. */
-static bool choose_spark_ticks(const struct profile *profile, size_t wanted, instant_list *axis,
-                               struct error *err)
+void top_cut(struct top *top, size_t count)
 {
-    size_t tick_count = profile_tick_count(profile);
-    size_t count = wanted < tick_count ? wanted : tick_count;
-    if (!array_reserve(axis, count))
-        return error_memory(err);
-    if (count == tick_count) {
-        for (size_t i = 0; i < count; i++)
-            axis->items[axis->count++] = (struct instant){.tick = (int64_t)i};
-        return true;
+    while (top->count > count) {
+        const struct row *row = &top->rows[--top->count];
+        top->rest.value += row->value;
+        top->rest.self += row->self;
+        top->rest.old += row->old;
     }
+}
 
-    struct instant ends[] = {{.tick = 0}, {.tick = (int64_t)tick_count - 1}};
-    if (!instants_find_times(profile, ends, COUNT_OF(ends), err))
+static bool add_calls(struct group_sums *work, struct top *top, struct error *err)
+{
+    struct call_site *sites = call_tally_choose(&work->calls, &work->plan, err);
+    if (!sites)
         return false;
-    for (size_t i = 0; i + 1 < count; i++) {
-        double time =
-            ends[0].time + (ends[1].time - ends[0].time) * (double)i / (double)(count - 1);
-        axis->items[axis->count++] = (struct instant){.time = time};
-    }
-    if (!instants_find_ticks(profile, axis->items, axis->count, err))
-        return false;
-    axis->items[axis->count++] = ends[1];
+    for (size_t i = 0; i < top->count; i++)
+        top->rows[i].call = sites[top->rows[i].group - work->plan.table->groups.items];
+    free(sites);
+    call_tally_free(&work->calls);
     return true;
-}
-
-static bool fill_sparks(const struct plan *plan, const gain_list *gains, size_t points,
-                        struct top *top, struct error *err)
-{
-    top->spark_count = points;
-    top->sparks = array_new(top->count * points, sizeof *top->sparks);
-    if (!top->sparks)
-        return error_memory(err);
-    uint32_t *layer_of_group = over_time_no_layers(plan->table);
-    if (!layer_of_group)
-        return error_memory(err);
-
-    for (size_t i = 0; i < top->count; i++) {
-        layer_of_group[top->rows[i].group - plan->table->groups.items] = i;
-        top->rows[i].spark = top->sparks + i * points;
-    }
-    over_time_fill(gains, points, layer_of_group, top->count, top->sparks);
-    for (size_t i = 0; i < top->count * points; i++)
-        top->sparks[i] = metric_scale(plan->sides[SIDE_MAIN].metric, top->sparks[i]);
-    free(layer_of_group);
-    return true;
-}
-
-static bool add_sparks(const struct plan *plan, struct top *top, struct error *err)
-{
-    const struct side *side = &plan->sides[SIDE_MAIN];
-    if (!plan->query.spark || side->metric->kind == METRIC_WHOLE_RUN)
-        return true;
-    if (profile_tick_count(side->profile) == 0)
-        return true;
-    instant_list axis = {0};
-    gain_list gains = {0};
-    bool ok = choose_spark_ticks(side->profile, plan->query.spark, &axis, err);
-    if (ok)
-        ok = over_time_gains(plan, &axis, &gains, err);
-    if (ok)
-        ok = fill_sparks(plan, &gains, axis.count, top, err);
-    array_free(&axis);
-    array_free(&gains);
-    return ok;
 }
 
 /* ---- Samples ---- */
@@ -301,12 +282,20 @@ static bool add_samples(struct group_sums *work, struct top *top, struct error *
 
 static bool make_table(struct group_sums *work, struct top *top, struct error *err)
 {
+    const struct query *query = &work->plan.query;
+    bool has_callers = query->path.count > 0 && !query->inverted;
+    top->has_calls = has_callers && query->by != BY_SITE && query->by != BY_LINE;
+    if (top->has_calls && !call_tally_init(&work->calls, &work->plan, err))
+        return false;
     if (!add_up(work, err) || !make_rows(work, top, err))
         return false;
     if (top->count == 0)
         return true;
     assert(top->rows);
-    if (!add_sparks(&work->plan, top, err))
+    if (top->has_calls && !add_calls(work, top, err))
+        return false;
+    /* In any other table, a row's total is its value. */
+    if (!sparks_add(&work->plan, query->spark_total && work->is_inclusive, top, err))
         return false;
     return add_samples(work, top, err); /* last, since it may change the plan's metric */
 }
@@ -314,11 +303,14 @@ static bool make_table(struct group_sums *work, struct top *top, struct error *e
 bool query_top(struct engine *engine, const struct query *query, struct top *top, struct error *err)
 {
     *top = (struct top){0};
+    if (query->sort == SORT_LONGEST)
+        return error_usage(err, "only the calls of timings and of the timeline sort by longest");
     struct group_sums work = {.is_inclusive = !query->inverted && query->path.count == 0};
     bool ok = plan_open(&work.plan, engine, query, PLAN_DRILLDOWN, err);
     if (ok)
         ok = make_table(&work, top, err);
     free_sums(&work);
+    call_tally_free(&work.calls);
     plan_close(&work.plan);
     if (!ok)
         top_free(top);

@@ -128,6 +128,56 @@ void text_append_sparkline_up_to(struct buffer *out, const int64_t *values, size
     }
 }
 
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+/* Compares the numbers that start two texts, and moves past them. */
+static int compare_numbers(const char **a, const char **b)
+{
+    bool is_hex = text_starts_with(*a, "0x");
+    if (is_hex != text_starts_with(*b, "0x"))
+        return is_hex ? -1 : 1;
+    const char *digits = "0123456789";
+    if (is_hex) {
+        digits = "0123456789abcdef";
+        *a += 2;
+        *b += 2;
+    }
+    *a += strspn(*a, "0");
+    *b += strspn(*b, "0");
+    size_t a_length = strspn(*a, digits);
+    size_t b_length = strspn(*b, digits);
+    if (a_length != b_length)
+        return a_length < b_length ? -1 : 1;
+    int order = memcmp(*a, *b, a_length);
+    *a += a_length;
+    *b += b_length;
+    return order;
+}
+
+int text_compare_naturally(const char *a, const char *b)
+{
+    const char *left = a;
+    const char *right = b;
+    while (*left && *right) {
+        if (is_digit(*left) && is_digit(*right)) {
+            int order = compare_numbers(&left, &right);
+            if (order)
+                return order;
+            continue;
+        }
+        if (*left != *right)
+            break;
+        left++;
+        right++;
+    }
+    if (*left != *right)
+        return (unsigned char)*left < (unsigned char)*right ? -1 : 1;
+    return strcmp(a, b); /* they differ at most in leading zeros */
+}
+
 bool text_starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;

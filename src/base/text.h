@@ -37,6 +37,10 @@ void text_append_sparkline(struct buffer *out, const int64_t *values, size_t cou
 void text_append_sparkline_up_to(struct buffer *out, const int64_t *values, size_t count,
                                  int64_t top, bool utf8);
 
+/* As strcmp(), but a run of digits counts as a number: "a:4" comes before "a:37". After "0x" the
+ * digits are hexadecimal. */
+int text_compare_naturally(const char *a, const char *b);
+
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 

@@ -16,6 +16,8 @@ enum http_status {
     HTTP_NOT_FOUND = 404,
     HTTP_BAD_METHOD = 405,
     HTTP_CONFLICT = 409,
+    HTTP_BODY_TOO_LARGE = 413,
+    HTTP_BAD_MEDIA_TYPE = 415,
     HTTP_TOO_LARGE = 431,
     HTTP_FAILURE = 500,
 };
@@ -27,7 +29,8 @@ struct parameter {
 /* Its texts last until the response has been sent. */
 struct request {
     const char *path;
-    ARRAY(struct parameter) parameters; /* in order */
+    bool is_post;
+    ARRAY(struct parameter) parameters; /* in order: those of the address, then those of a form */
     /* The server's gates for heavy work. A download keeps its place while a slow client reads, so
      * downloads have their own. */
     struct gate *queries, *downloads;

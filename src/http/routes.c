@@ -41,7 +41,8 @@ static bool answer_report(report_builder *build, struct session *session,
         const struct parameter *parameter = &request->parameters.items[i];
         if (strcmp(parameter->name, EDITION_PARAMETER) != 0)
             ok = query_set(&query, parameter->name, parameter->value, err);
-        has_grouping |= strcmp(parameter->name, "by") == 0 && parameter->value[0];
+        has_grouping |=
+            strcmp(parameter->name, "by") == 0 && parameter->value && parameter->value[0];
     }
     if (build == report_compare && !has_grouping)
         compare_choose_grouping(session->profile, &query);
@@ -86,10 +87,21 @@ static bool answer_api(struct served *served, const char *name, const struct req
     return true;
 }
 
+/* Only these can have a path that is too long for an address. */
+static bool takes_post(const char *path)
+{
+    if (!text_starts_with(path, API_PREFIX))
+        return false;
+    const char *name = path + strlen(API_PREFIX);
+    return report_find(name) || strcmp(name, "export") == 0;
+}
+
 void routes_answer(void *context, const struct request *request, struct response *response)
 {
     struct error err;
-    if (!text_starts_with(request->path, API_PREFIX))
+    if (request->is_post && !takes_post(request->path))
+        response_error(response, HTTP_BAD_METHOD, "POST is served only for reports and exports");
+    else if (!text_starts_with(request->path, API_PREFIX))
         answer_asset(request->path, response);
     else if (!answer_api(context, request->path + strlen(API_PREFIX), request, response, &err))
         response_error(response, err.kind == ERROR_FAILURE ? HTTP_FAILURE : HTTP_BAD_REQUEST, "%s",

@@ -4,9 +4,11 @@
 #include <microhttpd.h>
 #include <poll.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/socket.h>
 #include <time.h>
 
+#include "base/buffer.h"
 #include "base/cancel.h"
 #include "base/text.h"
 #include "config.h"
@@ -19,6 +21,8 @@
 /* Room to take in a request that is past the limit, so that the refusal can name the limit. The
  * library itself refuses one that does not even fit here. */
 #define CONNECTION_MEMORY (4 * REQUEST_LIMIT)
+#define FORM_LIMIT (4 << 20) /* bytes in the body of a POST */
+#define FORM_TYPE "application/x-www-form-urlencoded"
 #define CONNECTION_LIMIT 512
 #define IDLE_SECONDS 20
 #define QUERY_PLACES 4
@@ -41,6 +45,7 @@ struct exchange {
     int socket;
     double start;
     struct cancel cancel;
+    struct buffer form; /* the body of a POST, which its parameters point into */
     struct response response;
     uint64_t stream_size; /* with response.body; MHD_SIZE_UNKNOWN unless it was measured */
 };
@@ -110,7 +115,7 @@ static const struct {
     {"Referrer-Policy", "no-referrer"},
     /* Tomorrow the same port serves another profile. */
     {"Cache-Control", "no-store"},
-    {"Allow", "GET, HEAD"},
+    {"Allow", "GET, HEAD, POST"},
 };
 
 static bool add_headers(struct MHD_Response *reply, const struct response *response)
@@ -212,22 +217,46 @@ static bool has_body(struct MHD_Connection *connection)
     return (length && strcmp(length, "0") != 0) || header(connection, "Transfer-Encoding");
 }
 
+static bool has_form(struct MHD_Connection *connection)
+{
+    const char *type = header(connection, "Content-Type");
+    if (!type || strcspn(type, "; ") != strlen(FORM_TYPE))
+        return false;
+    return strncasecmp(type, FORM_TYPE, strlen(FORM_TYPE)) == 0;
+}
+
+static bool announces_too_much(struct MHD_Connection *connection)
+{
+    const char *length = header(connection, "Content-Length");
+    return length && strtoull(length, NULL, 10) > FORM_LIMIT;
+}
+
+static void refuse_large_form(struct response *response)
+{
+    response_error(response, HTTP_BODY_TOO_LARGE, "the request's body is past the limit of 4 MiB");
+}
+
 /* Fills the response if the headers alone rule the request out. */
 static bool refuse(const struct server *server, struct MHD_Connection *connection,
                    const char *method, struct response *response)
 {
     const union MHD_ConnectionInfo *info =
         MHD_get_connection_info(connection, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE);
+    bool is_post = strcmp(method, "POST") == 0;
     if (info && info->header_size > REQUEST_LIMIT)
         response_error(response, HTTP_TOO_LARGE, "the request is past the limit of 64 KiB");
     else if (!listener_accepts_host(server->listener, header(connection, "Host")))
         response_error(response, HTTP_FORBIDDEN,
                        "the Host header is not a loopback name; behind a proxy, start profview "
                        "with --allow-host NAME");
-    else if (strcmp(method, "GET") != 0 && strcmp(method, "HEAD") != 0)
-        response_error(response, HTTP_BAD_METHOD, "only GET and HEAD are served");
-    else if (has_body(connection))
-        response_error(response, HTTP_BAD_REQUEST, "a request must not have a body");
+    else if (!is_post && strcmp(method, "GET") != 0 && strcmp(method, "HEAD") != 0)
+        response_error(response, HTTP_BAD_METHOD, "only GET, HEAD and POST are served");
+    else if (!is_post && has_body(connection))
+        response_error(response, HTTP_BAD_REQUEST, "only a POST may have a body");
+    else if (has_body(connection) && !has_form(connection))
+        response_error(response, HTTP_BAD_MEDIA_TYPE, "the body must be " FORM_TYPE);
+    else if (announces_too_much(connection) && header(connection, "Expect"))
+        refuse_large_form(response); /* any other client is sending, and would not see this */
     else
         return false;
     return true;
@@ -252,6 +281,45 @@ static enum MHD_Result gather_parameter(void *context, enum MHD_ValueKind kind, 
     return gathering->response->status ? MHD_NO : MHD_YES;
 }
 
+/* Decodes a name or a value in place, and returns its size. */
+static size_t decode_form_text(char *text)
+{
+    for (char *plus = strchr(text, '+'); plus; plus = strchr(plus, '+'))
+        *plus = ' ';
+    return MHD_http_unescape(text);
+}
+
+static void gather_form(struct gathering *gathering, struct buffer *form)
+{
+    if (form->size > 0 && strlen(form->data) != form->size)
+        response_error(gathering->response, HTTP_BAD_REQUEST, "a parameter holds a NUL");
+    char *rest = form->data;
+    while (rest && !gathering->response->status) {
+        char *value = strsep(&rest, "&");
+        char *name = strsep(&value, "=");
+        size_t name_size = decode_form_text(name);
+        size_t value_size = value ? decode_form_text(value) : 0;
+        gather_parameter(gathering, MHD_POSTDATA_KIND, name, name_size, value, value_size);
+    }
+}
+
+/* After a refusal the rest is read and dropped, so that the client gets to see the answer. */
+static void take_form(struct exchange *exchange, const char *bytes, size_t size)
+{
+    struct response *response = &exchange->response;
+    if (response->status)
+        return;
+    if (size > FORM_LIMIT - exchange->form.size)
+        refuse_large_form(response);
+    else
+        buffer_append(&exchange->form, bytes, size);
+    if (exchange->form.failed)
+        response_error(response, HTTP_FAILURE,
+                       OUT_OF_MEMORY " while reading the request; free some memory");
+    if (response->status)
+        buffer_free(&exchange->form);
+}
+
 static void answer(struct server *server, struct exchange *exchange, const char *method,
                    const char *path)
 {
@@ -260,8 +328,12 @@ static void answer(struct server *server, struct exchange *exchange, const char 
         .request = {.path = path, .queries = &server->queries, .downloads = &server->downloads},
         .response = response,
     };
-    MHD_get_connection_values_n(exchange->connection, MHD_GET_ARGUMENT_KIND, gather_parameter,
-                                &gathering);
+    gathering.request.is_post = strcmp(method, "POST") == 0;
+    if (!response->status)
+        MHD_get_connection_values_n(exchange->connection, MHD_GET_ARGUMENT_KIND, gather_parameter,
+                                    &gathering);
+    if (!response->status)
+        gather_form(&gathering, &exchange->form);
     if (!response->status) {
         set_idle_limit(exchange, 0);
         cancel_use(&exchange->cancel);
@@ -296,14 +368,20 @@ static struct exchange *exchange_new(struct MHD_Connection *connection)
     return exchange;
 }
 
-/* The library calls this once for the headers, and again when the request is complete. An answer to
- * the first call ends the connection without reading a body; one to the second keeps it open. */
+/* The library calls this once for the headers, then for each piece of a body, and again when the
+ * request is complete. An answer to the first call ends the connection without reading a body; one
+ * to the second keeps it open. */
 static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
                                   const char *path, const char *method, const char *version,
                                   const char *upload, size_t *upload_size, void **seen)
 {
     struct server *server = context;
-    (void)version, (void)upload, (void)upload_size;
+    (void)version;
+    if (*seen && *upload_size > 0) {
+        take_form(*seen, upload, *upload_size);
+        *upload_size = 0;
+        return MHD_YES;
+    }
     if (*seen) {
         answer(server, *seen, method, path);
         return send_response(*seen);
@@ -327,6 +405,7 @@ static void on_completion(void *context, struct MHD_Connection *connection, void
         return;
     exchange->cancel.called_off = true;
     response_free(&exchange->response);
+    buffer_free(&exchange->form);
     if (seconds_now() - exchange->start > HEAVY_SECONDS)
         give_memory_back();
     free(exchange);

@@ -202,6 +202,14 @@ static inline bool profile_estimates(const struct profile *profile, const struct
     return profile->sample_rate > 0 && !metric_is_of_holders(metric);
 }
 
+/* Whether the metric has any values. Without a snapshot, only those of the whole run are known. */
+static inline bool profile_knows(const struct profile *profile, const struct metric *metric)
+{
+    if (metric->kind == METRIC_WHOLE_RUN || !profile->traits.takes_snapshots)
+        return true;
+    return profile->snapshots.count > 0;
+}
+
 bool profile_add_property(struct profile *profile, const char *key, bool is_json, struct error *err,
                           const char *format, ...) PRINTF_LIKE(5, 6);
 

@@ -24,6 +24,7 @@ static const struct {
     {"print", {"printing the profile", ADVICE_SMALLER_PROFILE}},
     {"process", {"writing the .p file", ADVICE_SMALLER_PROFILE}},
     {"record", {"recording", NULL}},
+    {"search", {"searching the stacks", FEWER_ROWS}},
     {"series", {"making the chart", "try a lower --limit or fewer points"}},
     {"serve", {"starting the server", NULL}},
     {"sql", {"running the SQL query", "sort, group or join fewer rows"}},

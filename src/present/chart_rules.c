@@ -31,6 +31,10 @@ struct heap_line chart_heap_line(const struct profile *profile, const struct que
         if (line.counter->values.items[i] > line.peak)
             line.peak = line.counter->values.items[i];
     }
-    line.is_drawn = line.peak / HEAP_RATIO_LIMIT <= chart->totals[chart->peak];
+    int64_t highest = 0; /* the edges of a stretch may be above its peak */
+    for (size_t i = 0; i < chart->count; i++)
+        if (chart->totals[i] > highest)
+            highest = chart->totals[i];
+    line.is_drawn = line.peak / HEAP_RATIO_LIMIT <= highest;
     return line;
 }

@@ -8,6 +8,8 @@
 #include <assert.h>
 #include <string.h>
 
+#include "base/cancel.h"
+
 bool path_find(struct path *path, const struct query *query, const struct group_table *table,
                struct error *err)
 {
@@ -98,20 +100,61 @@ static uint32_t outcome(const struct path *path, const struct reading *reading)
     return GROUP_END;
 }
 
-uint32_t drilldown_read_outwards(const struct drilldown *drilldown, uint32_t node)
+struct step_run drilldown_anchor_steps(const struct drilldown *drilldown, uint32_t anchor)
+{
+    const struct selection *selection = drilldown->selection;
+    uint32_t first_group = drilldown->path->groups.items[0];
+    struct step_run run = selection_steps(selection, anchor);
+    while (run.first < run.end && selection->steps[run.first].group != first_group)
+        run.first++;
+    return run;
+}
+
+struct next_step drilldown_read_outwards(const struct drilldown *drilldown, uint32_t node)
 {
     const struct selection *selection = drilldown->selection;
     assert(!selection->query->inverted);
     struct reading reading = {0};
-    for (; node != ROOT_NODE; node = selection_shown_caller(selection, node)) {
-        struct step_run run = selection_steps(selection, node);
+    struct step_run run = selection_steps(selection, node);
+    if (drilldown->anchors)
+        run = drilldown_anchor_steps(drilldown, node);
+    while (node != ROOT_NODE) {
         for (uint32_t step = run.first; step < run.end; step++) {
             read_group(drilldown->path, &reading, selection->steps[step].group);
             if (reading.stage != ON_PATH)
-                return outcome(drilldown->path, &reading);
+                return (struct next_step){outcome(drilldown->path, &reading), step};
+        }
+        node = selection_shown_caller(selection, node);
+        run = selection_steps(selection, node);
+    }
+    return (struct next_step){.group = outcome(drilldown->path, &reading)};
+}
+
+/* A stack whose own frame is no anchor is read as its parent's is. */
+static bool read_from_anchors(struct drilldown *drilldown, struct error *err)
+{
+    const struct selection *selection = drilldown->selection;
+    uint32_t *anchors = array_new(selection->node_count, sizeof *anchors);
+    uint32_t *next_groups = array_new(selection->node_count, sizeof *next_groups);
+    drilldown->anchors = anchors;
+    drilldown->next_groups = next_groups;
+    if (!anchors || !next_groups)
+        return error_memory(err);
+
+    next_groups[ROOT_NODE] = NO_GROUP;
+    for (uint32_t node = ROOT_NODE + 1; node < selection->node_count; node++) {
+        if (!cancel_check_step(node, err))
+            return false;
+        struct step_run run = drilldown_anchor_steps(drilldown, node);
+        if (run.first < run.end) {
+            anchors[node] = node;
+            next_groups[node] = drilldown_read_outwards(drilldown, node).group;
+        } else {
+            anchors[node] = anchors[selection->nodes[node].parent];
+            next_groups[node] = next_groups[selection->nodes[node].parent];
         }
     }
-    return outcome(drilldown->path, &reading);
+    return true;
 }
 
 /* A node whose subtree is being read. */
@@ -160,6 +203,8 @@ bool drilldown_prepare(struct drilldown *drilldown, struct error *err)
 {
     const struct selection *selection = drilldown->selection;
     assert(!drilldown->next_groups);
+    if (query_starts_anywhere(selection->query))
+        return read_from_anchors(drilldown, err);
     if (!selection->query->inverted)
         return true;
     drilldown->next_groups = array_new(selection->node_count, sizeof *drilldown->next_groups);
@@ -173,6 +218,7 @@ void drilldown_close(struct drilldown *drilldown)
 {
     free(drilldown->next_groups);
     free(drilldown->last_bits);
+    free(drilldown->anchors);
     *drilldown = (struct drilldown){0};
 }
 

@@ -9,6 +9,7 @@
  *     make, add                  GROUP_END
  *     make, copy, main           NO_GROUP: it is not selected
  *     make, add, make, load      make, or load if the query folds recursion
+ *     sub, make, add, load       NO_GROUP, or load if the path starts anywhere
  */
 #ifndef QUERY_DRILLDOWN_H
 #define QUERY_DRILLDOWN_H
@@ -31,18 +32,29 @@ void path_free(struct path *path);
 struct drilldown {
     const struct selection *selection;
     const struct path *path;
-    /* Only for an inverted query, and after drilldown_prepare(). For each node: */
-    uint32_t *next_groups;
-    uint8_t *last_bits; /* a bit, so that they stay in the cache; see drilldown_next_is_last() */
+    /* drilldown_prepare() makes these, with an item for each node. */
+    uint32_t *next_groups; /* only if the query is inverted, or its path starts anywhere */
+    uint8_t *last_bits;    /* only if it is inverted: a bit, see drilldown_next_is_last() */
+    /* Only if its path starts anywhere: the nearest node at or above this one whose frame has the
+     * path's first group, or else the root. */
+    uint32_t *anchors;
 };
 
-/* Must come before drilldown_next_group(). It takes a pass over the tree if the query is inverted.
- */
+/* Must come before drilldown_next_group(). It takes a pass over the tree if the query is inverted,
+ * or its path starts anywhere. */
 bool drilldown_prepare(struct drilldown *drilldown, struct error *err);
 void drilldown_close(struct drilldown *drilldown);
 
-/* For drilldown_next_group(): reads a stack outwards from a shown node. */
-uint32_t drilldown_read_outwards(const struct drilldown *drilldown, uint32_t node);
+/* The steps of an anchor's frame, less those inside the path's first group. */
+struct step_run drilldown_anchor_steps(const struct drilldown *drilldown, uint32_t anchor);
+
+struct next_step {
+    uint32_t group;
+    uint32_t step; /* that has it, unless it is NO_GROUP or GROUP_END */
+};
+
+/* For the two below: reads a stack outwards from a shown node, or from an anchor. */
+struct next_step drilldown_read_outwards(const struct drilldown *drilldown, uint32_t node);
 
 /* The group that follows the path in this node's stack: GROUP_END if none does, and NO_GROUP if
  * the stack is not selected. */
@@ -60,6 +72,23 @@ static inline uint32_t drilldown_next_group(const struct drilldown *drilldown, u
         return innermost;
     if (innermost != drilldown->path->groups.items[0])
         return NO_GROUP;
+    return drilldown_read_outwards(drilldown, selection_nearest_shown(selection, node)).group;
+}
+
+/* The same with its step, for a query that has a path and is not inverted. */
+static inline struct next_step drilldown_next_step(const struct drilldown *drilldown, uint32_t node)
+{
+    const struct selection *selection = drilldown->selection;
+    const struct next_step none = {.group = NO_GROUP};
+    if (!selection_keeps(selection, node))
+        return none;
+    if (drilldown->anchors) {
+        if (drilldown->next_groups[node] == NO_GROUP)
+            return none;
+        return drilldown_read_outwards(drilldown, drilldown->anchors[node]);
+    }
+    if (selection_innermost_group(selection, node) != drilldown->path->groups.items[0])
+        return none;
     return drilldown_read_outwards(drilldown, selection_nearest_shown(selection, node));
 }
 

@@ -13,7 +13,7 @@ struct engine {
     pthread_mutex_t lock; /* guards the making of tables */
     struct group_table *tables[GROUPING_COUNT];
     struct sums_cache sums;
-    struct shown_nodes_cache shown;
+    struct shown_nodes_cache shown[SIDE_LIMIT];
 };
 
 static const struct user_code nothing_known;
@@ -30,7 +30,8 @@ struct engine *engine_new(struct profile *profile, struct profile *base, struct 
     engine->user_code = &nothing_known;
     pthread_mutex_init(&engine->lock, NULL);
     sums_cache_init(&engine->sums);
-    shown_nodes_cache_init(&engine->shown);
+    for (size_t side = 0; side < SIDE_LIMIT; side++)
+        shown_nodes_cache_init(&engine->shown[side]);
     return engine;
 }
 
@@ -42,7 +43,8 @@ void engine_free(struct engine *engine)
         group_table_free(engine->tables[i]);
     pthread_mutex_destroy(&engine->lock);
     sums_cache_free(&engine->sums);
-    shown_nodes_cache_free(&engine->shown);
+    for (size_t side = 0; side < SIDE_LIMIT; side++)
+        shown_nodes_cache_free(&engine->shown[side]);
     free(engine);
 }
 
@@ -126,5 +128,5 @@ bool engine_select(struct engine *engine, size_t side, unsigned tree, const stru
     const struct group_table *table = engine_groups(engine, query->by, err);
     if (!table)
         return false;
-    return selection_fill(selection, table->of_place[side], &engine->shown, err);
+    return selection_fill(selection, table->of_place[side], &engine->shown[side], err);
 }

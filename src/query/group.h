@@ -2,6 +2,7 @@
 #ifndef QUERY_GROUP_H
 #define QUERY_GROUP_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define KEY_UNKNOWN "?" /* frames that lack what the grouping goes by */
@@ -18,5 +19,15 @@ struct group {
     int32_t line;                     /* 0 if unknown; for a function, the first that it has */
     int32_t first_column, end_column; /* of a site; otherwise NO_COLUMN */
 };
+
+/* The line from which a group makes a call. */
+struct call_site {
+    const char *file; /* NULL if it is not known */
+    int32_t line;
+};
+
+/* Whether a search finds the group: each word of the text is in its name, its function or its
+ * "file:line", in any case. Those are the parts of a label in the viewers. */
+bool group_matches(const struct group *group, const char *text);
 
 #endif

@@ -11,6 +11,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "base/cancel.h"
 #include "query/pattern_syntax.h"
 
 #define SECONDS_LIMIT 3
@@ -34,7 +35,7 @@ struct matcher {
     struct buffer translated;
     const struct profile *profile;
     uint8_t *verdicts; /* for each name */
-    bool tries_lines;
+    bool tries_lines, tries_columns;
     struct buffer line; /* scratch */
     pcre2_match_data *result;
 
@@ -124,6 +125,15 @@ static pcre2_code *compile(const struct matcher *matcher, uint32_t options, stru
     return compiled;
 }
 
+/* Whether the pattern is just a place, such as "shop.ml:29", with nothing special but its dots. */
+static bool is_plain_place(const char *pattern)
+{
+    const char *colon = strrchr(pattern, ':');
+    if (!colon || !colon[1] || strpbrk(pattern, "^$[]|()*+?{}"))
+        return false;
+    return colon[1 + strspn(colon + 1, "0123456789")] == '\0';
+}
+
 static bool prepare_backtracking(struct matcher *matcher, struct error *err)
 {
     /* The match limit starts afresh at each starting point, so the deadline is checked at each. */
@@ -131,6 +141,8 @@ static bool prepare_backtracking(struct matcher *matcher, struct error *err)
     const char *cause;
     enum syntax_verdict verdict = pattern_translate(matcher->pattern, &matcher->translated, &cause);
     buffer_putc(&matcher->translated, ')');
+    if (is_plain_place(matcher->pattern))
+        buffer_puts(&matcher->translated, "(?![0-9])"); /* line 29 is not line 290 */
     if (matcher->translated.failed)
         return error_memory(err);
     if (verdict == SYNTAX_MALFORMED)
@@ -207,12 +219,26 @@ static bool names_a_line(const char *pattern)
     return false;
 }
 
+/* A site's place has a column too: "shop.ml:29:4". */
+static bool names_a_column(const char *pattern)
+{
+    const char *last = strrchr(pattern, ':');
+    if (!last || !names_a_line(last))
+        return false;
+    const char *line = last;
+    while (line > pattern && line[-1] >= '0' && line[-1] <= '9')
+        line--;
+    return line < last && line > pattern && line[-1] == ':' && !strchr(pattern, '|');
+}
+
 static bool try_line(struct matcher *matcher, const struct position *position, bool *matches,
                      struct error *err)
 {
     buffer_clear(&matcher->line);
     buffer_printf(&matcher->line, "%s:%d", profile_name(matcher->profile, position->file),
                   (int)position->line);
+    if (matcher->tries_columns && position->first_column >= 0)
+        buffer_printf(&matcher->line, ":%d", (int)position->first_column);
     if (matcher->line.failed)
         return error_memory(err);
     return try_text(matcher, matcher->line.data, matches, err);
@@ -269,10 +295,13 @@ static bool mark_places(struct matcher *matcher, uint8_t value, uint8_t *flags, 
 bool pattern_mark(const char *pattern, const struct profile *profile, uint8_t value, uint8_t *flags,
                   struct error *err)
 {
+    if (!cancel_check(err))
+        return false;
     struct matcher matcher = {
         .pattern = pattern,
         .profile = profile,
         .tries_lines = names_a_line(pattern),
+        .tries_columns = names_a_column(pattern),
         .start = time(NULL),
         .cpu_deadline = cpu_seconds() + SECONDS_LIMIT,
     };

@@ -85,6 +85,21 @@ static bool find_peak(const struct side *side, int64_t *tick, struct error *err)
     return pass_find_peak(&pass, 0, tick, err);
 }
 
+static bool find_largest(const struct side *side, int64_t *tick, struct error *err)
+{
+    *tick = last_tick(side->profile);
+    if (side->metric->kind != METRIC_LEVEL || *tick < 0)
+        return true;
+    if (side->drilldown.path->groups.count == 0)
+        return find_peak(side, tick, err);
+
+    struct pass pass = plan_side_pass(side);
+    pass.last = *tick;
+    pass.sift = drilldown_sift;
+    pass.sift_context = &side->drilldown;
+    return pass_find_peak(&pass, 0, tick, err);
+}
+
 static bool find_snapshot(const struct profile *profile, int64_t index, int64_t *tick,
                           struct error *err)
 {
@@ -107,6 +122,8 @@ static bool find_tick(const struct side *side, struct moment moment, enum moment
     switch (moment.kind) {
     case MOMENT_PEAK:
         return find_peak(side, tick, err);
+    case MOMENT_LARGEST:
+        return find_largest(side, tick, err);
     case MOMENT_SNAPSHOT:
         return find_snapshot(profile, moment.index, tick, err);
     case MOMENT_START:
@@ -125,6 +142,49 @@ static bool find_tick(const struct side *side, struct moment moment, enum moment
     return true;
 }
 
+/* The tick of the base that has the time of one of the profile's. Several events can share a time,
+ * so if the base has that time at that very tick, as a copy of the profile does, the tick stays. */
+static bool translate_tick(const struct profile *profile, const struct profile *base, int64_t *tick,
+                           struct error *err)
+{
+    if (*tick == BEFORE_ALL_TICKS)
+        return true;
+    double time;
+    if (!profile_time_at(profile, *tick, &time, err))
+        return false;
+    int64_t latest;
+    if (!profile_tick_at(base, time, &latest, err))
+        return false;
+    if (*tick < latest) {
+        double base_time;
+        if (!profile_time_at(base, *tick, &base_time, err))
+            return false;
+        if (base_time == time)
+            return true;
+    }
+    *tick = latest;
+    return true;
+}
+
+/* Ticks and snapshots are counted in the profile, also for the base. */
+static bool find_side_tick(const struct plan *plan, const struct side *side, struct moment moment,
+                           enum moment_kind by_default, int64_t *tick, struct error *err)
+{
+    const struct side *main_side = &plan->sides[SIDE_MAIN];
+    bool is_index = moment.kind == MOMENT_TICK || moment.kind == MOMENT_SNAPSHOT;
+    if (side == main_side || !is_index)
+        return find_tick(side, moment, by_default, tick, err);
+    if (!find_tick(main_side, moment, by_default, tick, err))
+        return false;
+    return translate_tick(main_side->profile, side->profile, tick, err);
+}
+
+static bool asks_for_largest(const struct query *query)
+{
+    return query->at.kind == MOMENT_LARGEST || query->from.kind == MOMENT_LARGEST ||
+           query->to.kind == MOMENT_LARGEST;
+}
+
 static bool find_moments(const struct plan *plan, struct side *side, struct error *err)
 {
     const struct query *query = &plan->query;
@@ -136,16 +196,17 @@ static bool find_moments(const struct plan *plan, struct side *side, struct erro
 
     if (!query_is_range(query)) {
         /* Two runs peak at unrelated moments, so they are compared at their ends. */
-        bool at_peak = side->metric->kind == METRIC_LEVEL && plan->side_count == 1;
-        return find_tick(side, query->at, at_peak ? MOMENT_PEAK : MOMENT_END, &side->tick, err);
+        bool at_peak = side->metric->kind == METRIC_LEVEL && !engine_base(plan->engine);
+        return find_side_tick(plan, side, query->at, at_peak ? MOMENT_PEAK : MOMENT_END,
+                              &side->tick, err);
     }
 
     struct moment to = query->to;
     if (to.kind == MOMENT_DEFAULT)
         to = query->at;
-    if (!find_tick(side, query->from, MOMENT_START, &side->from_tick, err))
+    if (!find_side_tick(plan, side, query->from, MOMENT_START, &side->from_tick, err))
         return false;
-    if (!find_tick(side, to, MOMENT_END, &side->tick, err))
+    if (!find_side_tick(plan, side, to, MOMENT_END, &side->tick, err))
         return false;
     if (side->from_tick > side->tick)
         return error_request(err, "the range ends before it starts");
@@ -196,26 +257,39 @@ static void make_terms(struct plan *plan)
     }
 }
 
-static bool summarise(struct plan *plan, struct error *err)
+/* The times of a side's two ticks. */
+static bool find_times(const struct side *side, double *from_time, double *time, struct error *err)
 {
-    const struct side *side = &plan->sides[SIDE_MAIN];
     struct instant ends[] = {{.tick = side->from_tick}, {.tick = side->tick}};
     if (!instants_find_times(side->profile, ends, COUNT_OF(ends), err))
         return false;
-    plan->summary = (struct summary){
+    *from_time = ends[0].time;
+    *time = side->metric->kind == METRIC_WHOLE_RUN ? side->profile->duration : ends[1].time;
+    return true;
+}
+
+static bool summarise(struct plan *plan, struct error *err)
+{
+    const struct query *query = &plan->query;
+    const struct side *side = &plan->sides[SIDE_MAIN];
+    struct summary *summary = &plan->summary;
+    *summary = (struct summary){
         .metric = side->metric,
         .tick = side->tick,
-        .time = ends[1].time,
-        .is_range = query_is_range(&plan->query),
+        .is_range = query_is_range(query) && side->metric->kind != METRIC_WHOLE_RUN,
         .from_tick = side->from_tick,
-        .from_time = ends[0].time,
         .is_difference = plan->term_count == 2,
+        .has_base = plan->side_count == 2,
+        .is_part = !query_takes_every_stack(query) || block_filter_in_use(&query->blocks),
+        .is_unknown = !profile_knows(side->profile, side->metric),
     };
-    if (side->metric->kind == METRIC_WHOLE_RUN) {
-        plan->summary.time = side->profile->duration;
-        plan->summary.is_range = false;
-    }
-    return true;
+    if (!find_times(side, &summary->from_time, &summary->time, err))
+        return false;
+    if (!summary->has_base)
+        return true;
+    const struct side *base = &plan->sides[SIDE_BASE];
+    summary->is_unknown |= !profile_knows(base->profile, base->metric);
+    return find_times(base, &summary->old_from_time, &summary->old_time, err);
 }
 
 /* ---- The plan ---- */
@@ -243,8 +317,9 @@ static bool run_first_job(void *context, size_t job, struct error *err)
     return plan->table != NULL;
 }
 
-/* The side has its metric already. */
-static bool open_side(struct plan *plan, size_t index, unsigned flags, struct error *err)
+/* The side has its metric already. It takes its moments from `timing`, unless that is NULL. */
+static bool open_side(struct plan *plan, size_t index, unsigned flags, const struct plan *timing,
+                      struct error *err)
 {
     struct side *side = &plan->sides[index];
     if (!engine_select(plan->engine, index, side->metric->tree, &plan->query, &side->selection,
@@ -253,11 +328,15 @@ static bool open_side(struct plan *plan, size_t index, unsigned flags, struct er
     side->drilldown = (struct drilldown){.selection = &side->selection, .path = &plan->path};
     if ((flags & PLAN_DRILLDOWN) && !drilldown_prepare(&side->drilldown, err))
         return false;
-    return find_moments(plan, side, err);
+    if (!timing)
+        return find_moments(plan, side, err);
+    side->from_tick = timing->sides[index].from_tick;
+    side->tick = timing->sides[index].tick;
+    return true;
 }
 
-bool plan_open(struct plan *plan, struct engine *engine, const struct query *query, unsigned flags,
-               struct error *err)
+static bool open_plan(struct plan *plan, struct engine *engine, const struct query *query,
+                      unsigned flags, const struct plan *timing, struct error *err)
 {
     *plan = (struct plan){.query = *query, .engine = engine, .side_count = 1};
     plan->sides[SIDE_MAIN].profile = engine_profile(engine);
@@ -274,18 +353,44 @@ bool plan_open(struct plan *plan, struct engine *engine, const struct query *que
         return false;
     if (!path_find(&plan->path, query, plan->table, err))
         return false;
-    if (!open_side(plan, SIDE_MAIN, flags, err))
+    if (!open_side(plan, SIDE_MAIN, flags, timing, err))
         return false;
 
     if (plan->side_count == 2) {
         if (!choose_metric(&plan->sides[SIDE_BASE], metric->name, query, err))
             return error_prefix(err, "the base");
-        if (!open_side(plan, SIDE_BASE, flags, err))
+        if (!open_side(plan, SIDE_BASE, flags, timing, err))
             return error_prefix(err, "the base");
     }
 
     make_terms(plan);
     return summarise(plan, err);
+}
+
+bool plan_open(struct plan *plan, struct engine *engine, const struct query *query, unsigned flags,
+               struct error *err)
+{
+    if (query_starts_anywhere(query) || (query->path.count > 0 && asks_for_largest(query)))
+        flags |= PLAN_DRILLDOWN;
+    return open_plan(plan, engine, query, flags, NULL, err);
+}
+
+bool plan_open_without_path(struct plan *plan, struct engine *engine, const struct query *query,
+                            enum grouping by, struct error *err)
+{
+    struct query pathless = *query;
+    pathless.path.count = 0;
+    pathless.by = by;
+    if (query->path.count == 0 || !asks_for_largest(query))
+        return open_plan(plan, engine, &pathless, 0, NULL, err);
+
+    *plan = (struct plan){0};
+    struct plan timing;
+    bool ok = plan_open(&timing, engine, query, 0, err);
+    if (ok)
+        ok = open_plan(plan, engine, &pathless, 0, &timing, err);
+    plan_close(&timing);
+    return ok;
 }
 
 bool plan_change_metric(struct plan *plan, const char *name, struct error *err)

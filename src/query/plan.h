@@ -49,6 +49,11 @@ bool plan_open(struct plan *plan, struct engine *engine, const struct query *que
                struct error *err);
 void plan_close(struct plan *plan);
 
+/* For an answer in which the path plays no part, except that it says where the moment `largest`
+ * is. The plan has the grouping `by`. */
+bool plan_open_without_path(struct plan *plan, struct engine *engine, const struct query *query,
+                            enum grouping by, struct error *err);
+
 /* The tick at which a level of this side peaks, whatever the path, if that takes no search;
  * otherwise -1. */
 int64_t plan_known_peak(const struct side *side, const struct metric *level);

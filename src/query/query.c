@@ -5,13 +5,14 @@
 
 #include "base/buffer.h"
 #include "base/units.h"
+#include "query/group.h"
 
 #define DEFAULT_LIMIT 20
 #define POINT_LIMIT 10000
 
 const char *const grouping_names[GROUPING_COUNT] = {"site",   "line", "function",
                                                     "symbol", "file", "module"};
-static const char *const sort_names[] = {"value", "self", "total", "name"};
+static const char *const sort_names[] = {"value", "self", "total", "name", "longest"};
 
 void query_init(struct query *query)
 {
@@ -36,6 +37,13 @@ size_t query_limited(const struct query *query, size_t count)
 bool query_takes_every_stack(const struct query *query)
 {
     return query->path.count == 0 && query->focus.count == 0 && query->ignore.count == 0;
+}
+
+bool query_starts_anywhere(const struct query *query)
+{
+    if (!query->anywhere || query->inverted || query->path.count == 0)
+        return false;
+    return strcmp(query->path.items[0], KEY_END) != 0; /* which is no frame */
 }
 
 bool query_is_range(const struct query *query)
@@ -151,6 +159,8 @@ static bool parse_moment(void *field, const char *value, struct error *err)
     struct moment moment = {.kind = MOMENT_DEFAULT};
     if (strcmp(value, "peak") == 0)
         moment.kind = MOMENT_PEAK;
+    else if (strcmp(value, "largest") == 0)
+        moment.kind = MOMENT_LARGEST;
     else if (strcmp(value, "start") == 0)
         moment.kind = MOMENT_START;
     else if (strcmp(value, "end") == 0)
@@ -160,8 +170,8 @@ static bool parse_moment(void *field, const char *value, struct error *err)
     else if (units_parse_time(value, &moment.time))
         moment.kind = MOMENT_TIME;
     else if (*value)
-        return error_usage(err, "'%s' is not start, peak, end, or a time such as 2.5 or 300ms",
-                           value);
+        return error_usage(
+            err, "'%s' is not start, peak, largest, end, or a time such as 2.5 or 300ms", value);
     *(struct moment *)field = moment;
     return true;
 }
@@ -227,7 +237,7 @@ static bool parse_sizes(void *field, const char *value, struct error *err)
 const struct query_option query_options[] = {
     {"metric", "NAME", OPTIONS_METRIC, "what to measure; `profview info` lists the metrics",
      INTO(metric, parse_text)},
-    {"at", "MOMENT", OPTIONS_MOMENT, "peak, end, or a time such as 2.5 or 300ms",
+    {"at", "MOMENT", OPTIONS_MOMENT, "peak, largest, end, or a time such as 2.5 or 300ms",
      INTO(at, parse_moment)},
     {"snapshot", "INDEX", OPTIONS_MOMENT, "the moment of this snapshot, counted from 0",
      INTO(at, parse_snapshot)},
@@ -239,6 +249,8 @@ const struct query_option query_options[] = {
      INTO(inverted, parse_switch)},
     {"path", "KEY", OPTIONS_PATH, "drill down into the row that has this key; repeatable",
      INTO(path, parse_item)},
+    {"anywhere", NULL, OPTIONS_PATH, "find the first --path anywhere in a stack: split its total",
+     INTO(anywhere, parse_switch)},
     {"focus", "RE", OPTIONS_PATTERNS, "keep only stacks that have a matching frame",
      INTO(focus, parse_item)},
     {"ignore", "RE", OPTIONS_PATTERNS, "drop stacks that have a matching frame",
@@ -267,16 +279,21 @@ const struct query_option query_options[] = {
      INTO(blocks, parse_domain)},
     {"limit", "N", OPTIONS_LIMIT, "how many rows (default 20; 0 for all)",
      INTO(limit, parse_count)},
-    {"sort", "ORDER", OPTIONS_ROWS, "value (the default), self, total or name",
+    {"sort", "ORDER", OPTIONS_ROWS, "value (the default), self, total or name; for calls, longest",
      INTO(sort, parse_sort)},
-    {"search", "TEXT", OPTIONS_ROWS, "only rows whose name holds this text",
+    {"search", "TEXT", OPTIONS_ROWS, "only rows whose name, function or place holds this text",
      INTO(search, parse_text)},
     {"spark", "N", OPTIONS_SPARK, "give each row its value at N times", INTO(spark, parse_points)},
+    {"spark-total", NULL, OPTIONS_SPARK, "make --spark follow each row's total",
+     INTO(spark_total, parse_switch)},
     {"fold", NULL, OPTIONS_FOLD, "count a group that recurs in a stack at its first place",
      INTO(fold, parse_switch)},
     {"whole-stacks", NULL, OPTIONS_STACKS, "give every frame of each suspect's stack",
      INTO(whole_stacks, parse_switch)},
     {"points", "N", 0, "the most times in a series", INTO(points, parse_points)},
+    {"edges", NULL, 0, "add the times on both sides of a series' stretch",
+     INTO(edges, parse_switch)},
+    {"both", NULL, 0, "add the base's series", INTO(both, parse_switch)},
     {"key", "KEY", 0, "the group whose callers and callees are wanted", INTO(key, parse_text)},
     {"file", "FILE", 0, "the source file that is wanted", INTO(file, parse_text)},
 };

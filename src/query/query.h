@@ -27,6 +27,7 @@ enum moment_kind {
     MOMENT_TIME,     /* the last tick at or before `time` */
     MOMENT_SNAPSHOT, /* `index` into profile.snapshots */
     MOMENT_TICK,     /* "@12": the tick `index`, as results give it */
+    MOMENT_LARGEST,  /* where the selection, path included, is largest */
 };
 
 struct moment {
@@ -40,6 +41,7 @@ enum sort_order {
     SORT_SELF,
     SORT_TOTAL,
     SORT_NAME,
+    SORT_LONGEST, /* only for the calls of a timeline */
 };
 
 typedef ARRAY(const char *) text_list;
@@ -53,6 +55,7 @@ struct query {
     enum grouping by;
     bool inverted;  /* stacks start from the outermost frame */
     text_list path; /* keys: only the stacks that start with these groups */
+    bool anywhere;  /* see query_starts_anywhere() */
 
     text_list focus;                       /* a stack must match each */
     text_list ignore, hide, library, mine; /* any one is enough */
@@ -61,8 +64,11 @@ struct query {
 
     size_t limit; /* rows, or layers; 0 for all */
     enum sort_order sort;
-    const char *search; /* only rows whose name holds this text, in any case */
+    const char *search; /* only the rows that group_matches() finds */
     size_t spark;       /* points in each row's sparkline; 0 for none */
+    bool spark_total;   /* a sparkline follows the row's total, and not its value */
+    bool edges;         /* a chart also has the time before its stretch, and the one after */
+    bool both;          /* a chart comes with that of the base */
     size_t points;      /* the most times in a chart; 0 for the default */
     bool fold;          /* in a tree, a group that recurs counts at its first place */
     bool whole_stacks;  /* a leak suspect's stack is neither folded nor cut */
@@ -76,7 +82,7 @@ enum option_group {
     OPTIONS_MOMENT = 1 << 1, /* at, snapshot */
     OPTIONS_RANGE = 1 << 2,  /* from, to */
     OPTIONS_BY = 1 << 3,
-    OPTIONS_PATH = 1 << 4,     /* inverted, path */
+    OPTIONS_PATH = 1 << 4,     /* inverted, path, anywhere */
     OPTIONS_PATTERNS = 1 << 5, /* focus, ignore */
     OPTIONS_HIDING = 1 << 6,   /* hide, user-code */
     OPTIONS_OWNER = 1 << 7,    /* library, mine */
@@ -115,6 +121,10 @@ size_t query_limited(const struct query *query, size_t count);
 
 /* Whether it has no path, and no pattern that drops stacks. Hiding frames drops none. */
 bool query_takes_every_stack(const struct query *query);
+
+/* Whether each stack is read from the innermost place that has the path's first group, as if it
+ * ended there. That takes `anywhere`, a path, and a query that is not inverted. */
+bool query_starts_anywhere(const struct query *query);
 
 /* Whether the query asks what changed between two moments. */
 bool query_is_range(const struct query *query);

@@ -37,8 +37,7 @@ static bool mark_libraries(const struct selection *selection, uint8_t *hidden, s
 }
 
 /* The order matters: --mine takes a place back from the libraries, but not from --hide. */
-static bool mark_hidden_places(const struct selection *selection, uint8_t *hidden,
-                               struct error *err)
+bool selection_mark_hidden(const struct selection *selection, uint8_t *hidden, struct error *err)
 {
     if (selection->query->user_code && !mark_libraries(selection, hidden, err))
         return false;
@@ -90,7 +89,7 @@ static bool make_steps(struct selection *selection, const uint32_t *group_of_pla
     uint8_t *hidden = array_new(place_count, 1);
     if (!hidden)
         return error_memory(err);
-    bool ok = mark_hidden_places(selection, hidden, err);
+    bool ok = selection_mark_hidden(selection, hidden, err);
     if (ok)
         lay_out_steps(selection, group_of_place, hidden);
     free(hidden);

@@ -56,6 +56,10 @@ bool selection_fill(struct selection *selection, const uint32_t *group_of_place,
                     struct shown_nodes_cache *cache, struct error *err);
 void selection_close(struct selection *selection);
 
+/* Sets to 1 the flag of each place that the query hides. It needs only the first five fields, and
+ * no tree. */
+bool selection_mark_hidden(const struct selection *selection, uint8_t *hidden, struct error *err);
+
 static inline bool selection_keeps(const struct selection *selection, uint32_t node)
 {
     return !selection->kept || selection->kept[node];

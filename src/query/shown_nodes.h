@@ -6,7 +6,7 @@
  * the nearest shown nodes are 0, 1, 1, 1, 4.
  *
  * That takes a pass over the whole tree, and one click on the page asks several questions under the
- * same filters, so an engine keeps the latest result. */
+ * same filters, so an engine keeps the latest result for each side. */
 #ifndef QUERY_SHOWN_NODES_H
 #define QUERY_SHOWN_NODES_H
 

@@ -17,6 +17,11 @@ struct summary {
      * a level. Otherwise every `old` is 0. */
     bool is_difference;
     int64_t total, old_total; /* of the selected stacks; `total` is the difference, if it is one */
+
+    bool has_base;
+    double old_time, old_from_time; /* the base's own moments */
+    bool is_part;                   /* a path or a filter leaves some of the profile out */
+    bool is_unknown; /* the profile or its base has no snapshots, so the zeros mean nothing */
 };
 
 #endif

@@ -24,6 +24,7 @@ json_t *report_compare(struct session *session, const struct query *query, struc
                                     change_json(top.summary.old_total, top.summary.total));
     document = report_merge(
         document, json_pack("{s:I, s:o}", "available", (json_int_t)top.available, "rows", rows));
+    document = report_set(document, "rest", change_json(top.rest.old, top.rest.value));
     top_free(&top);
     return report_done(document, err);
 }

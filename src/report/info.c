@@ -2,6 +2,8 @@
 #include "base/units.h"
 #include "present/chart_rules.h"
 #include "present/growth_words.h"
+#include "present/notes.h"
+#include "present/opening.h"
 #include "report/report.h"
 
 static const char *const kind_names[] = {"level", "running-total", "whole-run"};
@@ -11,10 +13,11 @@ static json_t *list_metrics(const struct profile *profile)
     json_t *list = json_array();
     for (size_t i = 0; i < profile->metric_count; i++) {
         const struct metric *metric = &profile->metrics[i];
-        list = report_append(
-            list, json_pack("{s:s, s:s, s:s?, s:s, s:I}", "name", metric->name, "unit",
-                            metric->unit, "role", metric_roles[metric->role].key, "kind",
-                            kind_names[metric->kind], "final", (json_int_t)metric->final));
+        json_t *final = profile_knows(profile, metric) ? json_integer(metric->final) : json_null();
+        list = report_append(list,
+                             json_pack("{s:s, s:s, s:s?, s:s, s:o}", "name", metric->name, "unit",
+                                       metric->unit, "role", metric_roles[metric->role].key, "kind",
+                                       kind_names[metric->kind], "final", final));
     }
     return list;
 }
@@ -128,9 +131,21 @@ static json_t *describe_base(const struct session *session)
 {
     if (!session->base)
         return json_null();
-    return json_pack("{s:o, s:s, s:f, s:o}", "name", report_text(session->base_name), "format",
-                     session->base->format, "duration", session->base->duration, "warnings",
-                     list_warnings(session->base));
+    json_t *object = json_pack("{s:o, s:s, s:f, s:o}", "name", report_text(session->base_name),
+                               "format", session->base->format, "duration", session->base->duration,
+                               "warnings", list_warnings(session->base));
+    object = report_set(object, "axis_start", json_real(chart_axis_start(session->base)));
+    object = report_set(object, "times", list_times(session->base));
+    return report_set(object, "counters", list_counters(session->base));
+}
+
+static json_t *list_notes(const struct profile *profile)
+{
+    struct sentence domains = describe_domains(profile);
+    json_t *object = json_object();
+    object = report_set(object, "callers", report_text(note_on_callers(profile)));
+    object = report_set(object, "positions", report_text(note_on_positions(profile)));
+    return report_set(object, "domains", report_text(domains.text[0] ? domains.text : NULL));
 }
 
 static const char *clock_name(const struct profile *profile)
@@ -162,6 +177,9 @@ json_t *report_info(struct session *session, const struct query *query, struct e
 {
     (void)query;
     const struct profile *profile = session->profile;
+    struct opening opening;
+    if (!opening_choose(session->engine, &opening, err))
+        return NULL;
     json_t *info =
         json_pack("{s:o, s:s, s:b, s:s, s:f, s:o, s:b, s:b}", "name", report_text(session->name),
                   "format", profile->format, "complete", profile->complete, "time_unit",
@@ -178,6 +196,10 @@ json_t *report_info(struct session *session, const struct query *query, struct e
     info = report_set(info, "events", list_events(profile));
     info = report_set(info, "base", describe_base(session));
     info = report_set(info, "user_code", report_user_code(&session->project));
+    info = report_set(
+        info, "opening",
+        json_pack("{s:s, s:b}", "by", grouping_names[opening.by], "user_code", opening.user_code));
+    info = report_set(info, "notes", list_notes(profile));
     info = report_set(info, "footprint", describe_footprint(profile, err));
     info = report_set(info, "times", list_times(profile));
     info = report_set(info, "totals", list_totals(profile));

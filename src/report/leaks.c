@@ -90,6 +90,8 @@ static json_t *suspect_json(const struct suspect *suspect, bool whole)
     object = report_set(object, "bytes_per_second", rate > 0 ? json_real(rate) : json_null());
     object = report_set(object, "from", json_real(suspect->from_time));
     object = report_set(object, "to", json_real(suspect->to_time));
+    object = report_set(object, "largest_time", json_real(suspect->largest_time));
+    object = report_set(object, "largest_tick", json_integer(suspect->largest_tick));
     object = report_set(object, "lines", json_integer((json_int_t)suspect->line_count));
     object = report_set(object, "focus", focus_json(suspect));
     object = report_set(object, "held_by", keepers_json(suspect));
@@ -164,6 +166,7 @@ json_t *report_leaks(struct session *session, const struct query *query, struct 
                           measured(&leaks, leaks.smallest_visible_bytes));
     document = report_set(document, "user_code", report_user_code(&session->project));
     document = report_set(document, "available", json_integer((json_int_t)leaks.available));
+    document = report_set(document, "rest_bytes", json_integer(leaks_rest_bytes(&leaks)));
     document = report_set(document, "suspects", suspects);
     leaks_free(&leaks);
     return report_done(document, err);

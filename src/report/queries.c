@@ -3,10 +3,12 @@
 #include "answer/flame.h"
 #include "answer/lines.h"
 #include "answer/neighbours.h"
+#include "answer/search.h"
 #include "answer/stacks.h"
 #include "answer/top.h"
 #include "answer/total.h"
 #include "present/chart_rules.h"
+#include "present/empty_words.h"
 #include "present/group_pattern.h"
 #include "report/report.h"
 #include "session/sources.h"
@@ -47,8 +49,13 @@ static json_t *describe_row(const struct top *top, const struct row *row)
 {
     json_t *object = add_integer(report_group(row->group), "value", row->value);
     object = add_integer(add_integer(object, "self", row->self), "total", row->total);
-    if (top->summary.is_difference)
+    if (top->summary.is_difference) {
         object = add_integer(add_integer(object, "old", row->old), "new", row->old + row->value);
+        object = add_integer(object, "old_self", row->old_self);
+        object = add_integer(object, "old_total", row->old_total);
+    }
+    if (top->has_calls)
+        object = report_set(object, "call", report_call(row->call));
     if (row->samples >= 0)
         object = report_set(add_integer(object, "samples", row->samples), "few_samples",
                             json_boolean(row->few_samples));
@@ -56,16 +63,44 @@ static json_t *describe_row(const struct top *top, const struct row *row)
                       : object;
 }
 
+static json_t *describe_rest(const struct top *top)
+{
+    json_t *object = add_integer(json_object(), "value", top->rest.value);
+    object = add_integer(object, "self", top->rest.self);
+    if (top->summary.is_difference)
+        object = add_integer(object, "old", top->rest.old);
+    return object;
+}
+
+json_t *report_why_empty(struct session *session, const struct query *query, struct error *err)
+{
+    struct sentence reason;
+    if (!describe_why_empty(session->engine, query, &reason, err))
+        return NULL;
+    json_t *text = report_text(reason.text[0] ? reason.text : NULL);
+    return report_done(report_set(json_object(), "reason", text), err);
+}
+
 json_t *report_top(struct session *session, const struct query *query, struct error *err)
 {
     struct top top;
     if (!query_top(session->engine, query, &top, err))
         return NULL;
+    struct sentence why_empty = {""};
+    struct query table = *query;
+    table.key = NULL;
+    if (top.count == 0 && !describe_why_empty(session->engine, &table, &why_empty, err)) {
+        top_free(&top);
+        return NULL;
+    }
     json_t *rows = json_array();
     for (size_t i = 0; rows && i < top.count; i++)
         rows = report_append(rows, describe_row(&top, &top.rows[i]));
     json_t *document = describe_selection(session, query, &top.summary);
     document = report_set(add_integer(document, "available", (int64_t)top.available), "rows", rows);
+    document = report_set(document, "rest", describe_rest(&top));
+    if (why_empty.text[0])
+        document = report_set(document, "why_empty", report_text(why_empty.text));
     top_free(&top);
     return report_done(document, err);
 }
@@ -78,26 +113,39 @@ static json_t *describe_heap_line(struct heap_line line)
                      (json_int_t)line.peak, "drawn", line.is_drawn);
 }
 
+static json_t *describe_chart(const struct profile *profile, const struct query *query,
+                              const struct chart *chart)
+{
+    json_t *times = json_array();
+    for (size_t i = 0; i < chart->count; i++)
+        times = report_append(times, json_real(chart->times[i]));
+    json_t *layers = json_array();
+    for (size_t i = 0; i < chart->layer_count; i++) {
+        json_t *values = report_integers(chart->layers[i].values, chart->count);
+        json_t *layer = report_set(report_group(chart->layers[i].group), "values", values);
+        layers = report_append(layers, layer);
+    }
+
+    json_t *object = report_set(json_object(), "times", times);
+    object = report_set(object, "ticks", report_integers(chart->ticks, chart->count));
+    object = report_set(object, "totals", report_integers(chart->totals, chart->count));
+    object = report_set(object, "peak",
+                        chart->has_peak ? json_integer((json_int_t)chart->peak) : json_null());
+    object = report_set(object, "layers", layers);
+    struct heap_line heap = chart_heap_line(profile, query, chart);
+    return report_set(object, "heap_line", describe_heap_line(heap));
+}
+
 json_t *report_series(struct session *session, const struct query *query, struct error *err)
 {
     struct chart chart;
     if (!query_chart(session->engine, query, &chart, err))
         return NULL;
-    json_t *times = json_array(), *layers = json_array();
-    for (size_t i = 0; i < chart.count; i++)
-        times = report_append(times, json_real(chart.times[i]));
-    for (size_t i = 0; i < chart.layer_count; i++)
-        layers =
-            report_append(layers, report_set(report_group(chart.layers[i].group), "values",
-                                             report_integers(chart.layers[i].values, chart.count)));
-    json_t *document = json_pack(
-        "{s:s, s:s, s:o, s:o, s:o, s:o, s:o, s:o}", "metric", chart.metric->name, "unit",
-        chart.metric->unit, "path", describe_path(session, query), "times", times, "ticks",
-        report_integers(chart.ticks, chart.count), "totals",
-        report_integers(chart.totals, chart.count), "peak",
-        chart.count ? json_integer((json_int_t)chart.peak) : json_null(), "layers", layers);
-    struct heap_line heap = chart_heap_line(session->profile, query, &chart);
-    document = report_set(document, "heap_line", describe_heap_line(heap));
+    json_t *document = json_pack("{s:s, s:s, s:o}", "metric", chart.metric->name, "unit",
+                                 chart.metric->unit, "path", describe_path(session, query));
+    document = report_merge(document, describe_chart(session->profile, query, &chart));
+    if (chart.base)
+        document = report_set(document, "base", describe_chart(session->base, query, chart.base));
     chart_free(&chart);
     return report_done(document, err);
 }
@@ -110,6 +158,12 @@ static json_t *describe_box(const struct flame *flame, const struct box *box)
     object = add_integer(add_integer(object, "value", box->value), "self", box->self);
     if (flame->summary.is_difference)
         object = add_integer(object, "old", box->old);
+    if (flame->has_search) {
+        object = report_set(object, "matches", json_boolean(box->matches));
+        object = add_integer(object, "matched", box->matched);
+    }
+    if (flame->has_search && flame->summary.is_difference)
+        object = add_integer(object, "old_matched", box->old_matched);
     return report_set(object, "pruned", json_boolean(box->pruned));
 }
 
@@ -127,12 +181,60 @@ json_t *report_flame(struct session *session, const struct query *query, struct 
     return report_done(document, err);
 }
 
-static json_t *list_neighbours(const struct neighbour *neighbours, size_t count)
+/* Long routes have the same groups over and over, so they share the objects in `known`. */
+static json_t *list_route(const struct match *match, json_t *known)
 {
+    json_t *route = json_array();
+    for (size_t i = 0; route && i < match->route_count; i++) {
+        const struct group *group = match->route[i];
+        if (!json_object_get(known, group->key))
+            json_object_set_new(known, group->key, report_group(group));
+        route = report_append(route, json_incref(json_object_get(known, group->key)));
+    }
+    return route;
+}
+
+json_t *report_search(struct session *session, const struct query *query, struct error *err)
+{
+    struct search_result found;
+    if (!query_search(session->engine, query, &found, err))
+        return NULL;
+    json_t *known = json_object();
+    json_t *matches = json_array();
+    for (size_t i = 0; matches && i < found.count; i++) {
+        const struct match *match = &found.matches[i];
+        json_t *object = add_integer(report_group(match->group), "value", match->value);
+        if (found.summary.is_difference)
+            object = add_integer(object, "old", match->old);
+        matches = report_append(matches, report_set(object, "route", list_route(match, known)));
+    }
+    json_decref(known);
+
+    json_t *document = describe_selection(session, query, &found.summary);
+    document = add_integer(document, "matched", found.matched);
+    if (found.summary.is_difference)
+        document = add_integer(document, "old_matched", found.old_matched);
+    document = add_integer(document, "groups", (int64_t)found.groups);
+    document = add_integer(document, "available", (int64_t)found.available);
+    document = report_set(document, "too_deep", json_boolean(found.too_deep));
+    search_result_free(&found);
+    return report_done(report_set(document, "matches", matches), err);
+}
+
+static json_t *list_neighbours(const struct neighbours *found, bool are_callers)
+{
+    const struct neighbour *neighbours = are_callers ? found->callers : found->callees;
+    size_t count = are_callers ? found->caller_count : found->callee_count;
     json_t *list = json_array();
-    for (size_t i = 0; i < count; i++)
-        list = report_append(
-            list, add_integer(report_group(neighbours[i].group), "value", neighbours[i].value));
+    for (size_t i = 0; i < count; i++) {
+        json_t *object = report_group(neighbours[i].group);
+        object = add_integer(object, "value", neighbours[i].value);
+        if (found->summary.is_difference)
+            object = add_integer(object, "old", neighbours[i].old);
+        if (are_callers)
+            object = report_set(object, "call", report_call(neighbours[i].call));
+        list = report_append(list, object);
+    }
     return list;
 }
 
@@ -142,10 +244,18 @@ json_t *report_neighbours(struct session *session, const struct query *query, st
     if (!query_neighbours(session->engine, query, &found, err))
         return NULL;
     json_t *group = add_integer(report_group(found.group), "self", found.self);
-    json_t *document = report_summary(&found.summary);
-    document = report_set(document, "group", add_integer(group, "total", found.total));
-    document = report_set(document, "callers", list_neighbours(found.callers, found.caller_count));
-    document = report_set(document, "callees", list_neighbours(found.callees, found.callee_count));
+    group = add_integer(group, "total", found.total);
+    if (found.summary.is_difference) {
+        group = add_integer(group, "old_self", found.old_self);
+        group = add_integer(group, "old_total", found.old_total);
+    }
+    json_t *document = report_set(report_summary(&found.summary), "group", group);
+    document = report_set(document, "callers", list_neighbours(&found, true));
+    document = add_integer(document, "callers_available", (int64_t)found.callers_available);
+    document = add_integer(document, "callers_rest", found.callers_rest);
+    document = report_set(document, "callees", list_neighbours(&found, false));
+    document = add_integer(document, "callees_available", (int64_t)found.callees_available);
+    document = add_integer(document, "callees_rest", found.callees_rest);
     neighbours_free(&found);
     return report_done(document, err);
 }
@@ -199,8 +309,10 @@ json_t *report_stack(struct session *session, const struct query *query, struct 
     if (!query_main_stack(session->engine, query, &entries, &depth, err))
         return NULL;
     json_t *frames = json_array();
-    for (size_t i = 0; i < query_limited(query, depth); i++)
-        frames = report_append(frames, report_group(entries[i].group));
+    for (size_t i = 0; i < query_limited(query, depth); i++) {
+        json_t *call = report_call(stack_entry_place(session->profile, &entries[i]));
+        frames = report_append(frames, report_set(report_group(entries[i].group), "call", call));
+    }
     free(entries);
     return report_done(json_pack("{s:I, s:o}", "depth", (json_int_t)depth, "stack", frames), err);
 }

@@ -13,7 +13,7 @@ static const struct {
     {"source", report_source},   {"stack", report_stack},         {"leaks", report_leaks},
     {"compare", report_compare}, {"histogram", report_histogram}, {"timeline", report_timeline},
     {"timings", report_timings}, {"holders", report_holders},     {"pattern", report_pattern},
-    {"graph", report_graph},
+    {"graph", report_graph},     {"search", report_search},       {"why-empty", report_why_empty},
 };
 
 report_builder *report_find(const char *name)

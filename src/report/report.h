@@ -15,7 +15,8 @@ typedef json_t *report_builder(struct session *session, const struct query *quer
 
 report_builder report_info, report_selection, report_timings, report_top, report_series,
     report_flame, report_neighbours, report_source, report_stack, report_leaks, report_compare,
-    report_histogram, report_timeline, report_pattern, report_holders, report_graph;
+    report_histogram, report_timeline, report_pattern, report_holders, report_graph, report_search,
+    report_why_empty;
 
 /* `check` has no route: its budgets are not part of a query. */
 struct verdicts;

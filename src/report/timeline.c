@@ -20,9 +20,10 @@ static json_t *report_bars(const struct lane *lane, const uint32_t *palette)
     json_t *bars = json_array();
     for (size_t i = 0; i < lane->bar_count; i++) {
         const struct bar *bar = &lane->bars[i];
-        bars = report_append(bars, json_pack("{sf sf so sI}", "start", bar->start, "end", bar->end,
-                                             "color", report_color(palette[bar->color]), "calls",
-                                             (json_int_t)bar->calls));
+        bars = report_append(
+            bars, json_pack("{sf sf sf sf so sI}", "start", bar->start, "end", bar->end,
+                            "whole_start", bar->whole_start, "whole_end", bar->whole_end, "color",
+                            report_color(palette[bar->color]), "calls", (json_int_t)bar->calls));
     }
     return bars;
 }
@@ -37,8 +38,9 @@ static json_t *report_scaled(double time, double scale)
 
 static json_t *report_lane(const struct lane *lane)
 {
-    return json_pack("{so so sI}", "name", report_text(lane->name), "label",
-                     report_text(lane->label), "calls", (json_int_t)lane->calls);
+    return json_pack("{so so sI sf sf}", "name", report_text(lane->name), "label",
+                     report_text(lane->label), "calls", (json_int_t)lane->calls, "longest_start",
+                     lane->longest_start, "longest_end", lane->longest_end);
 }
 
 json_t *report_timeline(struct session *session, const struct query *query, struct error *err)
@@ -63,6 +65,8 @@ json_t *report_timeline(struct session *session, const struct query *query, stru
     json_t *document = json_pack("{ss sf sf sI so}", "time_unit", session->profile->time_unit,
                                  "start", timeline.start, "end", timeline.end, "available",
                                  (json_int_t)timeline.available, "lanes", lanes);
+    document = report_set(document, "rest_total", json_real(timeline.rest_total));
+    document = report_set(document, "rest_self", json_real(timeline.rest_self));
     free(palette);
     timeline_free(&timeline);
     return report_done(document, err);
@@ -88,6 +92,8 @@ json_t *report_timings(struct session *session, const struct query *query, struc
     json_t *document =
         json_pack("{ss sI so}", "unit", in_seconds ? "microseconds" : session->profile->time_unit,
                   "available", (json_int_t)timeline.available, "rows", rows);
+    document = report_set(document, "rest_total", report_scaled(timeline.rest_total, scale));
+    document = report_set(document, "rest_self", report_scaled(timeline.rest_self, scale));
     timeline_free(&timeline);
     return report_done(document, err);
 }

@@ -78,6 +78,13 @@ json_t *report_group(const struct group *group)
                                           "end_column", group->end_column));
 }
 
+json_t *report_call(struct call_site call)
+{
+    if (!call.file || call.line <= 0)
+        return json_null();
+    return json_pack("{s:o, s:i}", "file", report_text(call.file), "line", call.line);
+}
+
 json_t *report_summary(const struct summary *summary)
 {
     json_t *object =
@@ -89,5 +96,11 @@ json_t *report_summary(const struct summary *summary)
                                                 "from_tick", (json_int_t)summary->from_tick));
     if (summary->is_difference)
         object = report_set(object, "old_total", json_integer(summary->old_total));
+    if (summary->has_base)
+        object = report_set(object, "old_time", json_real(summary->old_time));
+    if (summary->has_base && summary->is_range)
+        object = report_set(object, "old_from_time", json_real(summary->old_from_time));
+    if (summary->is_unknown)
+        object = report_set(object, "unknown", json_true());
     return object;
 }

@@ -16,6 +16,9 @@ json_t *report_integers(const int64_t *values, size_t count);
 /* An object with the group's key, name, function, file and line, and its columns if it has any. */
 json_t *report_group(const struct group *group);
 
+/* An object with file and line; null if they are not known. */
+json_t *report_call(struct call_site call);
+
 /* An object with metric, unit, total, time, tick, and what else applies of the summary. */
 json_t *report_summary(const struct summary *summary);
 

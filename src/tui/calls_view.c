@@ -21,7 +21,7 @@ static struct neighbour line_at(const struct view *view, size_t index)
     if (index < around->caller_count)
         return around->callers[around->caller_count - 1 - index];
     if (index == around->caller_count)
-        return (struct neighbour){calls->centre.group, around->total};
+        return (struct neighbour){.group = calls->centre.group, .value = around->total};
     return around->callees[index - around->caller_count - 1];
 }
 

@@ -70,10 +70,44 @@ def test_a_bad_parameter_gets_400_and_a_message(shop, path, word):
     assert word in reply.json()["error"]
 
 
-@pytest.mark.parametrize("method", ["POST", "PUT", "DELETE", "OPTIONS", "PATCH"])
-def test_only_get_and_head_are_served(shop, method):
+@pytest.mark.parametrize("method", ["PUT", "DELETE", "OPTIONS", "PATCH"])
+def test_other_methods_are_not_served(shop, method):
     reply = fetch(shop, "/api/info", method=method)
-    assert (reply.status, reply.headers["Allow"]) == (405, "GET, HEAD")
+    assert (reply.status, reply.headers["Allow"]) == (405, "GET, HEAD, POST")
+
+
+FORM = {"Content-Type": "application/x-www-form-urlencoded;charset=UTF-8"}
+
+
+def post(server, path, body, headers=FORM):
+    return fetch(server, path, method="POST", body=body, headers=headers)
+
+
+@pytest.mark.parametrize("route", ["top?limit=3", "flame?limit=3", "export?format=folded"])
+def test_a_form_is_read_as_an_address_is(shop, route):
+    query = "by=line&user-code&focus=shop%5C.ml%3A29%7Cno+such+name&&at=end"
+    expected = fetch(shop, f"/api/{route}&{query}")
+    assert expected.status == 200 and b"shop.ml:29" in expected.body
+    assert post(shop, f"/api/{route}", query).body == expected.body
+    assert post(shop, f"/api/{route}", "limit=3&" * 100_000 + query).body == \
+        fetch(shop, f"/api/{route}&limit=3&{query}").body
+    pieces = iter([query[:20].encode(), query[20:].encode()])
+    assert post(shop, f"/api/{route}", pieces).body == expected.body
+
+
+@pytest.mark.parametrize("path, body, headers, status, word", [
+    ("/api/top", "by=line&" * 600_000, FORM, 413, "4 MiB"),
+    ("/api/top", "{}", {"Content-Type": "application/json"}, 415, "urlencoded"),
+    ("/api/top", "search=a%00b", FORM, 400, "NUL"),
+    ("/api/top", "search=a\0b", FORM, 400, "NUL"),
+    ("/api/top", "by", FORM, 400, "by"),
+    ("/api/reload", "", FORM, 405, "reports"),
+    ("/", "", FORM, 405, "reports"),
+], ids=["large", "type", "escaped NUL", "NUL", "no value", "reload", "page"])
+def test_a_bad_form_is_refused(shop, path, body, headers, status, word):
+    reply = post(shop, path, body, headers)
+    assert reply.status == status
+    assert word in reply.json()["error"]
 
 
 def test_head_has_no_body_and_the_connection_stays_open(shop):

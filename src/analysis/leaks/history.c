@@ -220,6 +220,32 @@ int64_t history_bytes(const struct history *history, double amount)
     return llround(fmax(-0x1p61, fmin(bytes, 0x1p61)));
 }
 
+size_t history_largest(const struct history *history, struct stack_set set)
+{
+    int64_t changes[MOST_POINTS + 1] = {0};
+    for (size_t i = 0; i < set.count; i++) {
+        const struct held_stack *stack = &history->stacks[set.items[i]];
+        for (size_t j = 0; j < stack->record_count; j++) {
+            const struct record *record = &history->records[stack->first_record + j];
+            changes[record->point] += record->amount;
+            if (history->is_trace)
+                changes[clock_point_after(&history->clock, record->collected)] -= record->amount;
+        }
+    }
+
+    size_t largest = 0;
+    int64_t most = INT64_MIN;
+    int64_t sum = 0;
+    for (size_t point = 0; point < history->clock.count; point++) {
+        sum += changes[point];
+        if (sum > most) {
+            most = sum;
+            largest = point;
+        }
+    }
+    return largest;
+}
+
 size_t history_spark_count(const struct history *history)
 {
     return history->clock.count < SPARK_LIMIT ? history->clock.count : SPARK_LIMIT;

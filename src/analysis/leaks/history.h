@@ -85,6 +85,9 @@ void history_free(struct history *history);
 /* A raw amount in bytes, rounded to the nearest. */
 int64_t history_bytes(const struct history *history, double amount);
 
+/* The first point of the clock at which the stacks hold most. */
+size_t history_largest(const struct history *history, struct stack_set set);
+
 /* A sparkline has so many even times from the start to the end. */
 size_t history_spark_count(const struct history *history);
 

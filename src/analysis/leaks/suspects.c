@@ -97,6 +97,10 @@ static bool describe(struct listing *listing, size_t index, struct suspect *susp
         .to_time = history->clock.times[finding->end],
         .spark_count = history_spark_count(history),
     };
+    size_t point = history_largest(history, ranked->stacks);
+    suspect->largest_time = history->clock.times[point];
+    suspect->largest_tick = history->clock.ticks[point];
+
     /* A step of the clock can be long, as when a server waits for its first request. In a trace,
      * the first block in it tells when the growth began. */
     if (history->is_trace &&
