@@ -36,8 +36,14 @@ static void set_metric(struct verdict *verdict, const struct metric *metric)
 
 static void blame(struct verdict *verdict, const struct group *group, int64_t value)
 {
-    if (value > 0 && verdict->blame_count < BLAME_LIMIT)
+    if (value <= 0)
+        return;
+    if (verdict->blame_count < BLAME_LIMIT) {
         verdict->blamed[verdict->blame_count++] = (struct blame){group, value};
+        return;
+    }
+    verdict->more_count++;
+    verdict->more_value += value;
 }
 
 static bool find_blame(struct engine *engine, struct query query, struct verdict *verdict,
@@ -211,6 +217,8 @@ static bool judge_leaks(struct verdicts *verdicts, struct query query, struct er
     }
     for (size_t i = 0; i < leaks.count; i++)
         blame(verdict, leaks.suspects[i].group, leaks.suspects[i].growth_bytes);
+    verdict->more_count = leaks.available - leaks.count;
+    verdict->more_value = leaks_rest_bytes(&leaks);
     leaks_free(&leaks);
     return true;
 }

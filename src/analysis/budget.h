@@ -53,6 +53,8 @@ struct verdict {
     struct footprint footprint;
     struct blame blamed[BLAME_LIMIT]; /* largest first; only when the budget is exceeded */
     size_t blame_count;
+    size_t more_count; /* of those that are to blame too, and what they have together */
+    int64_t more_value;
 };
 
 struct verdicts {

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "answer/heap_snapshots.h"
 #include "answer/top.h"
 #include "answer/total.h"
 #include "query/pattern.h"
@@ -199,12 +200,36 @@ static struct look look_at_table(struct inquiry *inquiry, const char *search)
     return look;
 }
 
+static bool is_too_early(struct inquiry *inquiry)
+{
+    const struct profile *profile = engine_profile(inquiry->engine);
+    const struct summary *summary = &inquiry->result->summary;
+    if (summary->has_base || summary->metric->kind == METRIC_WHOLE_RUN)
+        return false;
+    if (!metric_is_of_holders(summary->metric) && summary->metric->role != ROLE_HELD_SAMPLES) {
+        bool is_early = profile->traits.takes_snapshots && summary->tick < 0;
+        if (is_early)
+            inquiry->result->first_time = profile->snapshots.items[0].time;
+        return is_early;
+    }
+
+    heap_snapshot_list list = {0};
+    inquiry->has_failed = !heap_snapshots_list(profile, 0, INT64_MAX, &list, inquiry->err);
+    bool is_early = list.count > 0 && summary->tick < list.items[0].tick;
+    if (is_early)
+        inquiry->result->first_time = list.items[0].time;
+    array_free(&list);
+    return is_early;
+}
+
 static enum empty_cause find_cause(struct inquiry *inquiry)
 {
     const struct query *query = &inquiry->query;
     struct look look = look_at_table(inquiry, NULL);
     if (inquiry->has_failed)
         return NOT_EMPTY;
+    if (inquiry->result->summary.is_unknown)
+        return EMPTY_NO_SNAPSHOTS;
     if (look.has_rows && query->search && !look_at_table(inquiry, query->search).has_rows) {
         inquiry->result->text = query->search;
         return EMPTY_SEARCH;
@@ -213,10 +238,8 @@ static enum empty_cause find_cause(struct inquiry *inquiry)
         return NOT_EMPTY;
     if (look.has_rows)
         return EMPTY_UNCHANGED;
-    if (inquiry->result->summary.is_unknown)
-        return EMPTY_NO_SNAPSHOTS;
     if (ever_selects(inquiry, *query))
-        return EMPTY_MOMENT;
+        return is_too_early(inquiry) ? EMPTY_TOO_EARLY : EMPTY_MOMENT;
 
     struct query pathless = *query;
     pathless.path.count = 0;

@@ -11,6 +11,7 @@ enum empty_cause {
     EMPTY_NO_STACKS,
     EMPTY_SEARCH,    /* there are rows, but it finds none */
     EMPTY_UNCHANGED, /* a difference has rows, but none has changed */
+    EMPTY_TOO_EARLY, /* the first snapshot, or heap snapshot, comes at `first_time` */
     EMPTY_MOMENT,    /* there is something at another time: see `largest` */
 
     /* The rest hold for the whole run. */
@@ -35,6 +36,7 @@ struct emptiness {
     const struct group *group;
     bool is_whole_group; /* the query is about all its stacks, and not only those of a path */
     const char *text;
+    double first_time;
 };
 
 /* With a `key`, it is about that group's stacks, and the path plays no part. */

@@ -148,6 +148,9 @@ static void print_verdict(const struct profile *profile, const struct verdict *v
         printf("%16s  ", units_amount(blame->value, verdict->unit).text);
         place_print(blame->group, blame->group->function);
     }
+    if (verdict->more_count > 0)
+        printf("%16s  in %zu more\n", units_amount(verdict->more_value, verdict->unit).text,
+               verdict->more_count);
 }
 
 /* A budget that cannot be judged is a failure: CI must not pass for want of evidence. */

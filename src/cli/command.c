@@ -7,6 +7,7 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "present/describe.h"
+#include "present/empty_words.h"
 
 #define PAGE_WIDTH 100
 
@@ -67,6 +68,16 @@ void command_print_summary(const struct profile *profile, const struct summary *
 {
     text_print(stdout, describe_summary(profile, summary).text);
     putchar('\n');
+}
+
+bool command_print_why_empty(struct session *session, const struct query *query,
+                             const char *otherwise, struct error *err)
+{
+    struct sentence reason;
+    if (!describe_why_empty(session->engine, query, &reason, err))
+        return false;
+    command_print_paragraph(reason.text[0] ? reason.text : otherwise);
+    return true;
 }
 
 void command_print_paragraph(const char *text)

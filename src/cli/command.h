@@ -78,6 +78,10 @@ bool command_print_json(json_t *document, struct error *err);
 /* Prints a line such as "live-bytes at 2.49 s: 23.3 MB", to head a table. */
 void command_print_summary(const struct profile *profile, const struct summary *summary);
 
+/* Prints why the query selects nothing, or `otherwise` if it does select something. */
+bool command_print_why_empty(struct session *session, const struct query *query,
+                             const char *otherwise, struct error *err);
+
 /* Prints text in lines that fit a page; nothing if it is empty. */
 void command_print_paragraph(const char *text);
 

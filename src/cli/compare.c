@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "cli/command.h"
 #include "cli/table.h"
+#include "present/describe.h"
 
 static void add_row(struct table *table, const char *name, int64_t old, int64_t change,
                     const char *unit)
@@ -31,7 +32,12 @@ static bool print_table(const struct top *top, enum grouping by, struct error *e
     table_column(&table, grouping_names[by], false);
     for (size_t i = 0; i < top->count; i++)
         add_row(&table, top->rows[i].group->name, top->rows[i].old, top->rows[i].value, unit);
-    return table_print(&table, err);
+    if (!table_print(&table, err))
+        return false;
+    if (top->available > top->count)
+        printf("%zu more changed, by %s together; --limit 0 shows all.\n",
+               top->available - top->count, units_change(top->rest.value, unit).text);
+    return true;
 }
 
 static bool print_comparison(struct session *session, const struct arguments *arguments,
@@ -41,13 +47,13 @@ static bool print_comparison(struct session *session, const struct arguments *ar
     if (!query_compare(session->engine, &arguments->query, &top, err))
         return false;
     command_print_summary(session->profile, &top.summary);
+    struct sentence unchanged = {""};
+    sentence_append(&unchanged, "No %s has changed.", grouping_names[arguments->query.by]);
     bool ok = true;
-    if (top.count)
+    if (top.count && !top.summary.is_unknown)
         ok = print_table(&top, arguments->query.by, err);
-    else
-        printf("No %s has changed.\n", grouping_names[arguments->query.by]);
-    if (ok && top.available > top.count)
-        printf("%zu more changed; --limit 0 shows all.\n", top.available - top.count);
+    else if (!top.summary.is_unknown)
+        ok = command_print_why_empty(session, &arguments->query, unchanged.text, err);
     top_free(&top);
     return ok;
 }

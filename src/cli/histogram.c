@@ -31,22 +31,52 @@ static int bar_length(int64_t value, int64_t largest)
 static void append_bar(struct buffer *out, const struct bin *bin, int64_t largest,
                        const struct bar_style *style)
 {
-    int length = bar_length(bin->value, largest), solid = bar_length(bin->uncollected, largest);
+    int length = bar_length(bin->value, largest);
+    int solid = bin->uncollected > 0 ? bar_length(bin->uncollected, largest) : 0;
     for (int i = 0; i < length; i++)
         buffer_puts(out, bin->value < 0 ? style->negative
                          : i < solid    ? style->uncollected
                                         : style->collected);
 }
 
+static void add_columns(struct table *table, const struct summary *summary,
+                        enum histogram_kind kind)
+{
+    table_column(table, histogram_names[kind], false);
+    if (summary->has_base) {
+        table_column(table, "old", true);
+        table_column(table, "new", true);
+    }
+    table_column(table, summary->is_difference ? "change" : "value", true);
+    if (!summary->is_difference)
+        table_column(table, "share", true);
+    if (summary->has_base)
+        table_column(table, "old never freed", true);
+    table_column(table, summary->has_base ? "new never freed" : "never freed", true);
+    table_column(table, "samples", true);
+    table_column(table, "", false);
+}
+
 static void add_row(struct table *table, const struct summary *summary, enum histogram_kind kind,
                     const struct bin *bin, const char *bar)
 {
     const char *unit = summary->metric->unit;
-    struct label amount = (summary->is_difference ? units_change : units_amount)(bin->value, unit);
+    struct label (*format)(int64_t, const char *) =
+        summary->is_difference ? units_change : units_amount;
     table_cell(table, "%s", describe_bin(kind, bin).text);
-    table_cell(table, "%s%s", bin->few_samples ? "~" : "", amount.text);
-    table_cell(table, "%s",
-               summary->is_difference ? "" : units_share(bin->value, summary->total).text);
+    if (summary->has_base) {
+        table_cell(table, "%s", units_amount(bin->old, unit).text);
+        table_cell(table, "%s", units_amount(bin->new, unit).text);
+    }
+    table_cell(table, "%s%s", bin->few_samples ? "~" : "", format(bin->value, unit).text);
+    if (!summary->is_difference)
+        table_cell(table, "%s", units_share(bin->value, summary->total).text);
+    if (summary->has_base) {
+        table_cell(table, "%s", units_amount(bin->old_uncollected, unit).text);
+        table_cell(table, "%s", units_amount(bin->new_uncollected, unit).text);
+    } else {
+        table_cell(table, "%s", format(bin->uncollected, unit).text);
+    }
     table_cell(table, "%s", units_amount(bin->samples, "samples").text);
     table_cell(table, "%s", bar);
 }
@@ -56,11 +86,7 @@ static bool print_histogram(const struct histograms *histograms, enum histogram_
 {
     const struct histogram *histogram = &histograms->of[kind];
     struct table table = {0};
-    table_column(&table, histogram_names[kind], false);
-    table_column(&table, histograms->summary.is_difference ? "change" : "value", true);
-    table_column(&table, histograms->summary.is_difference ? "" : "share", true);
-    table_column(&table, "samples", true);
-    table_column(&table, "", false);
+    add_columns(&table, &histograms->summary, kind);
 
     struct buffer bar = {0};
     int64_t largest = largest_value(histogram);
@@ -84,15 +110,17 @@ static bool print_histograms(struct session *session, const struct arguments *ar
     if (!query_histograms(session->engine, &arguments->query, &histograms, err))
         return false;
     command_print_summary(session->profile, &histograms.summary);
-    if (histograms.of[HISTOGRAM_SIZE].count == 0) {
-        puts("No sampled block is selected.");
-        return true;
-    }
+    if (histograms.of[HISTOGRAM_SIZE].count == 0)
+        return command_print_why_empty(session, &arguments->query, "No sampled block is selected.",
+                                       err);
     for (int kind = 0; kind < HISTOGRAM_KINDS; kind++)
         if (!print_histogram(&histograms, kind, style, err))
             return false;
-    printf("\n%s still live at the end   %s collected   ~ too few samples to trust\n",
-           style->uncollected, style->collected);
+    printf("\n%s never freed   %s freed", style->uncollected, style->collected);
+    if (histograms.summary.is_difference)
+        printf("   %s a fall", style->negative);
+    puts("   ~ too few samples to trust");
+    puts("A block that was never freed counts with its age at the end of the run.");
     return true;
 }
 
@@ -105,13 +133,15 @@ const struct command histogram_command = {
     .name = "histogram",
     .operands = "PROFILE",
     .summary = "show the sizes and lifetimes of blocks",
-    .description = "Splits the total that `top` shows for a memtrace trace by the size of the "
-                   "blocks, and by their lifetime. A block that was never collected lives to the "
-                   "end of the trace.",
+    .description =
+        "Splits the total that `top` shows for a memtrace trace by the size of the "
+        "blocks, and by their lifetime. A block that was never freed counts with its age at the "
+        "end of the trace. With --base it shows both runs.",
     .example = "profview histogram app.ctf --metric allocated-bytes\n"
                "profview histogram app.ctf --at end --focus Cache",
     .least_operands = 1,
     .most_operands = 1,
-    .shared_options = OPTIONS_INPUT | OPTIONS_JSON | (OPTIONS_QUERY & ~OPTIONS_LIMIT),
+    .shared_options =
+        OPTIONS_INPUT | OPTIONS_BASE | OPTIONS_JSON | (OPTIONS_QUERY & ~OPTIONS_LIMIT),
     .run = run_histogram,
 };

@@ -5,7 +5,9 @@
 #include "base/units.h"
 #include "cli/command.h"
 #include "cli/table.h"
+#include "present/chart_rules.h"
 #include "present/growth_words.h"
+#include "present/notes.h"
 
 #define SPARK_WIDTH 40
 
@@ -62,21 +64,23 @@ static bool print_facts(const struct session *session, struct error *err)
                    units_amount(size->values.items[size->values.count - 1], size->unit).text);
     }
     for (size_t i = 0; i < profile->properties.count; i++) {
-        add_fact(&table, profile->properties.items[i].key);
-        table_cell(&table, "%s", profile->properties.items[i].value);
+        const struct property *property = &profile->properties.items[i];
+        add_fact(&table, property->key);
+        if (strcmp(property->key, PROPERTY_DOMAINS) == 0)
+            table_cell(&table, "%s", describe_domains(profile).text);
+        else
+            table_cell(&table, "%s", property->value);
     }
     return table_print(&table, err);
 }
 
-/* Each character shows the highest of the values that it covers, so that no spike is lost. The
- * scale reaches at least `top`. */
-static void add_sparkline(struct table *table, const int64_t *values, size_t count, int64_t top)
+/* `values` has one for each of the first `count` snapshots. The scale reaches at least `top`. */
+static void add_sparkline(struct table *table, const struct profile *profile, const int64_t *values,
+                          size_t count, int64_t top)
 {
-    int64_t highest[SPARK_WIDTH] = {0};
-    size_t width = count < SPARK_WIDTH ? count : SPARK_WIDTH;
-    for (size_t i = 0; i < count; i++)
-        if (values[i] > highest[i * width / count])
-            highest[i * width / count] = values[i];
+    int64_t highest[SPARK_WIDTH];
+    size_t width = count < 2 ? count : SPARK_WIDTH;
+    chart_even_steps(profile, values, count, highest, width);
     struct buffer line = {0};
     text_append_sparkline_up_to(&line, highest, width, top, text_locale_is_utf8());
     table_cell(table, "%s", buffer_text(&line));
@@ -93,8 +97,10 @@ static bool print_totals(const struct profile *profile, struct error *err)
     for (const struct metric *metric = profile->metrics;
          metric < profile->metrics + profile->metric_count; metric++) {
         table_cell(&table, "%s", metric->name);
-        table_cell(&table, "%s", units_amount(metric->final, metric->unit).text);
-        add_sparkline(&table, metric->totals,
+        bool is_known = profile_knows(profile, metric);
+        table_cell(&table, "%s",
+                   is_known ? units_amount(metric->final, metric->unit).text : "unknown");
+        add_sparkline(&table, profile, metric->totals,
                       metric->kind == METRIC_WHOLE_RUN ? 0 : profile->snapshots.count, 0);
     }
     for (size_t i = 0; i < profile->counters.count; i++) {
@@ -107,23 +113,25 @@ static bool print_totals(const struct profile *profile, struct error *err)
         table_cell(&table, "(%s)", is_heap ? "heap size" : counter->name);
         table_cell(&table, "%s",
                    units_amount(values[counter->values.count - 1], counter->unit).text);
-        add_sparkline(&table, values, counter->values.count, 0);
+        add_sparkline(&table, profile, values, counter->values.count, 0);
     }
     putchar('\n');
     return table_print(&table, err);
 }
 
-static void add_footprint_row(struct table *table, const struct footprint *footprint,
-                              const char *name, const int64_t *values, int64_t top)
+static void add_footprint_row(struct table *table, const struct profile *profile,
+                              const struct footprint *footprint, const char *name,
+                              const int64_t *values, int64_t top)
 {
     table_cell(table, "%s", name);
     table_cell(table, "%s", units_amount(values[footprint->largest], "bytes").text);
     table_cell(table, "%s", units_amount(values[footprint->count - 1], "bytes").text);
-    add_sparkline(table, values, footprint->count, top);
+    add_sparkline(table, profile, values, footprint->count, top);
 }
 
 /* All its sparklines have one scale. */
-static bool print_footprint_table(const struct footprint *footprint, struct error *err)
+static bool print_footprint_table(const struct profile *profile, const struct footprint *footprint,
+                                  struct error *err)
 {
     int64_t *values = array_new(footprint->count, sizeof *values);
     if (!values)
@@ -137,7 +145,7 @@ static bool print_footprint_table(const struct footprint *footprint, struct erro
     int64_t top = footprint->points[footprint->largest].resident;
     for (size_t i = 0; i < footprint->count; i++)
         values[i] = footprint->points[i].resident;
-    add_footprint_row(&table, footprint, "resident size", values, top);
+    add_footprint_row(&table, profile, footprint, "resident size", values, top);
     for (enum footprint_part part = 0; part < FOOTPRINT_PARTS; part++) {
         if (!footprint->knows[part])
             continue;
@@ -145,7 +153,7 @@ static bool print_footprint_table(const struct footprint *footprint, struct erro
             values[i] = footprint->points[i].parts[part];
         struct sentence name = {""};
         sentence_append(&name, "  %s", describe_footprint_part(footprint, part));
-        add_footprint_row(&table, footprint, name.text, values, top);
+        add_footprint_row(&table, profile, footprint, name.text, values, top);
     }
     free(values);
     putchar('\n');
@@ -159,7 +167,7 @@ static bool print_footprint(const struct profile *profile, struct error *err)
     struct footprint footprint;
     if (!footprint_make(&footprint, profile, err))
         return false;
-    bool ok = print_footprint_table(&footprint, err);
+    bool ok = print_footprint_table(profile, &footprint, err);
     struct sentence caveat = describe_footprint_caveat(&footprint);
     if (ok && caveat.text[0])
         command_print_paragraph(caveat.text);
@@ -193,7 +201,14 @@ static bool print_info(struct session *session, const struct arguments *argument
         return false;
     if (!print_totals(session->profile, err))
         return false;
-    return print_events(session->profile, err);
+    if (!print_events(session->profile, err))
+        return false;
+    const char *warning = note_on_callers(session->profile);
+    if (warning) {
+        putchar('\n');
+        command_print_paragraph(warning);
+    }
+    return true;
 }
 
 static bool run_info(struct arguments *arguments, struct error *err)

@@ -45,7 +45,8 @@ static bool print_stack(const struct suspect *suspect, bool whole)
     struct stack_row row = {0};
     for (size_t count = 0; folding_next(suspect, whole, &row); count++) {
         if (count == ROWS_SHOWN && !whole) {
-            printf(INDENT " and %zu more\n", suspect->depth - row.first);
+            printf(INDENT " and %zu more frame%s\n", suspect->depth - row.first,
+                   suspect->depth - row.first == 1 ? "" : "s");
             return true;
         }
         fputs(count ? INDENT "from " : INDENT "  at ", stdout);
@@ -90,8 +91,8 @@ static bool print_suspects(const struct profile *profile, const struct leaks *le
     }
     putchar('\n');
     if (leaks->count < leaks->available)
-        printf("These are the worst %zu of %zu; --limit 0 shows all.\n", leaks->count,
-               leaks->available);
+        printf("These are the worst %zu of %zu, and the rest grew by %s; --limit 0 shows all.\n",
+               leaks->count, leaks->available, units_amount(leaks_rest_bytes(leaks), "bytes").text);
     if (is_shortened)
         puts("--whole-stacks prints every frame.");
     return true;

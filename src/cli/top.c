@@ -5,28 +5,44 @@
 #include "base/units.h"
 #include "cli/command.h"
 #include "cli/table.h"
+#include "present/notes.h"
 
 /* Which columns say something for this query. */
 struct layout {
-    bool difference, total, spark, keys;
+    bool difference, total, spark, calls, keys;
 };
+
+/* Which of a row's two figures its value is, where the table has both. */
+static const char *value_name(const struct query *query)
+{
+    return query->inverted ? "total" : "self";
+}
 
 static void add_columns(struct table *table, const struct query *query, struct layout layout)
 {
     if (layout.difference) {
-        table_column(table, "old", true);
-        table_column(table, "new", true);
+        table_column(table, layout.total ? "old self" : "old", true);
+        table_column(table, layout.total ? "new self" : "new", true);
     }
-    table_column(table, layout.difference ? "change" : "self", true);
+    if (layout.difference)
+        table_column(table, "change", true);
+    else
+        table_column(table, query_starts_anywhere(query) ? "total" : "self", true);
     if (!layout.difference && !query->inverted)
         table_column(table, "share", true);
     if (layout.total)
-        table_column(table, "total", true);
+        table_column(table, layout.difference ? "total change" : "total", true);
     if (layout.total && !layout.difference)
         table_column(table, "share", true);
-    if (layout.spark)
+    if (layout.spark && layout.total) {
+        bool follows_total = query->spark_total || query->inverted;
+        table_column(table, follows_total ? "total over time" : "self over time", false);
+    } else if (layout.spark) {
         table_column(table, "over time", false);
+    }
     table_column(table, grouping_names[query->by], false);
+    if (layout.calls)
+        table_column(table, "calls at", false);
     if (layout.keys)
         table_column(table, "key", false);
 }
@@ -58,7 +74,9 @@ static bool print_rows(const struct top *top, const struct query *query, bool ke
 {
     bool difference = top->summary.is_difference;
     struct layout layout = {difference, query->inverted ? !difference : !query->path.count,
-                            top->spark_count, keys};
+                            top->spark_count, false, keys};
+    for (size_t i = 0; i < top->count; i++)
+        layout.calls |= top->rows[i].call.file != NULL;
     struct table table = {0};
     struct buffer spark = {0};
     add_columns(&table, query, layout);
@@ -70,6 +88,10 @@ static bool print_rows(const struct top *top, const struct query *query, bool ke
             table_cell(&table, "%s", buffer_text(&spark));
         }
         table_cell(&table, "%s", row->group->name);
+        if (layout.calls && row->call.file)
+            table_cell(&table, "%s:%d", row->call.file, (int)row->call.line);
+        else if (layout.calls)
+            table_cell(&table, "%s", "");
         if (layout.keys)
             table_cell(&table, "%s", row->group->key);
     }
@@ -79,17 +101,36 @@ static bool print_rows(const struct top *top, const struct query *query, bool ke
     return table_print(&table, err);
 }
 
-static void print_notes(const struct top *top)
+static void print_rest(const struct top *top, const struct query *query)
+{
+    size_t more = top->available - top->count;
+    const char *unit = top->summary.metric->unit;
+    bool is_difference = top->summary.is_difference;
+    struct label amount = (is_difference ? units_change : units_amount)(top->rest.value, unit);
+    printf("%zu more row%s, with ", more, more == 1 ? "" : "s");
+    if (query->inverted || query->path.count == 0)
+        printf("a %s of ", value_name(query));
+    fputs(amount.text, stdout);
+    if (!is_difference && top->summary.total != 0)
+        printf(" (%s)", units_share(top->rest.value, top->summary.total).text);
+    puts("; --limit 0 shows all");
+}
+
+static void print_notes(const struct profile *profile, const struct top *top,
+                        const struct query *query)
 {
     bool rough = false;
     for (size_t i = 0; i < top->count; i++)
         rough = rough || top->rows[i].few_samples;
-    if (rough || top->available > top->count)
+    const char *warning = note_on_callers(profile);
+    if (rough || warning || top->available > top->count)
         putchar('\n');
     if (rough)
         printf("~ rests on fewer than %d samples: too few to trust\n", FEW_SAMPLES);
     if (top->available > top->count)
-        printf("%zu more rows; --limit 0 shows all\n", top->available - top->count);
+        print_rest(top, query);
+    if (warning)
+        command_print_paragraph(warning);
 }
 
 static bool print_path(struct session *session, const struct query *query, struct error *err)
@@ -98,24 +139,39 @@ static bool print_path(struct session *session, const struct query *query, struc
         const struct group *group = engine_group(session->engine, query, query->path.items[i], err);
         if (!group)
             return false;
-        fputs(i ? (query->inverted ? "  calling " : "  called from ") : "  in ", stdout);
+        if (i == 0)
+            fputs(query_starts_anywhere(query) ? "  in or under " : "  in ", stdout);
+        else
+            fputs(query->inverted ? "  calling " : "  called from ", stdout);
         text_print(stdout, group->name);
         putchar('\n');
     }
     return true;
 }
 
-static bool print_top(struct session *session, const struct arguments *arguments, struct error *err)
+static bool print_table(struct session *session, const struct arguments *arguments,
+                        const struct top *top, struct error *err)
 {
     const struct query *query = &arguments->query;
-    struct top top;
-    if (!query_top(session->engine, query, &top, err))
+    command_print_summary(session->profile, &top->summary);
+    if (top->summary.is_unknown)
+        return true;
+    if (!print_path(session, query, err))
         return false;
-    command_print_summary(session->profile, &top.summary);
-    bool ok = print_path(session, query, err) &&
-              (!top.count || print_rows(&top, query, arguments_value(arguments, "keys"), err));
-    if (ok)
-        print_notes(&top);
+    if (top->count == 0)
+        return command_print_why_empty(session, query, "", err);
+    if (!print_rows(top, query, arguments_value(arguments, "keys"), err))
+        return false;
+    print_notes(session->profile, top, query);
+    return true;
+}
+
+static bool print_top(struct session *session, const struct arguments *arguments, struct error *err)
+{
+    struct top top;
+    if (!query_top(session->engine, &arguments->query, &top, err))
+        return false;
+    bool ok = print_table(session, arguments, &top, err);
     top_free(&top);
     return ok;
 }
@@ -131,7 +187,8 @@ const struct command top_command = {
     .summary = "rank sites, lines, functions or files",
     .description = "Prints the largest rows at one moment: for live memory, at its peak. `self` is "
                    "what a row allocates or runs itself, and `total` includes what it calls. With "
-                   "--path, the rows are the callers of that row.",
+                   "--path, the rows are the callers of that row: of what it has itself, or with "
+                   "--anywhere of its total.",
     .example = "profview top -e foo.exe spacetime-1234\n"
                "profview top --user-code --by line --at end trace.ctf\n"
                "profview top --by function --path Stdlib.Bytes.make trace.ctf",

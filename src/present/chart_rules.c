@@ -1,5 +1,7 @@
 #include "present/chart_rules.h"
 
+#include <assert.h>
+
 #include "analysis/leaks.h"
 
 #define HEAP_RATIO_LIMIT 3 /* of the heap's peak to that of the live bytes */
@@ -10,6 +12,25 @@ double chart_axis_start(const struct profile *profile)
         return 0;
     double first = profile->ticks.items[0];
     return first < profile->duration ? first : 0;
+}
+
+void chart_even_steps(const struct profile *profile, const int64_t *values, size_t count,
+                      int64_t *steps, size_t width)
+{
+    assert(count <= profile->snapshots.count);
+    const struct axis_point *snapshots = profile->snapshots.items;
+    double start = chart_axis_start(profile);
+    double length = count ? snapshots[count - 1].time - start : 0;
+    size_t next = 0;
+    for (size_t step = 0; step < width; step++) {
+        double end = start + length * (double)(step + 1) / (double)width;
+        bool is_last = step + 1 == width;
+        size_t first = next;
+        steps[step] = next ? values[next - 1] : 0;
+        for (; next < count && (is_last || snapshots[next].time <= end); next++)
+            if (next == first || values[next] > steps[step])
+                steps[step] = values[next];
+    }
 }
 
 struct heap_line chart_heap_line(const struct profile *profile, const struct query *query,

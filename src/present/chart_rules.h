@@ -8,6 +8,12 @@
  * other profile starts at its first tick, since a log keeps the clock of its target. */
 double chart_axis_start(const struct profile *profile);
 
+/* For a sparkline that is linear in time: from the values at the first `count` snapshots, one for
+ * each of `width` equal steps of the run. A step has the highest value in it, so that no spike is
+ * lost, or without any, the latest before it. */
+void chart_even_steps(const struct profile *profile, const int64_t *values, size_t count,
+                      int64_t *steps, size_t width);
+
 /* The size of the heap, as a line over the live bytes. */
 struct heap_line {
     /* NULL unless the chart shows all the live bytes. A part of them has nothing to do with it. */

@@ -23,18 +23,39 @@ void sentence_append(struct sentence *sentence, const char *format, ...)
     va_end(arguments);
 }
 
+static void append_times(struct sentence *sentence, const struct profile *profile,
+                         const struct summary *summary, double from_time, double time)
+{
+    if (summary->is_range)
+        sentence_append(sentence, " from %s to", units_time(from_time, profile->time_unit).text);
+    else
+        sentence_append(sentence, summary->metric->kind == METRIC_LEVEL ? " at" : " up to");
+    sentence_append(sentence, " %s", describe_time(profile, time).text);
+}
+
+bool base_has_other_times(const struct profile *profile, const struct summary *summary)
+{
+    if (!summary->has_base)
+        return false;
+    struct sentence own = {""};
+    struct sentence old = {""};
+    append_times(&own, profile, summary, summary->from_time, summary->time);
+    append_times(&old, profile, summary, summary->old_from_time, summary->old_time);
+    return strcmp(own.text, old.text) != 0;
+}
+
 static void append_moment(struct sentence *sentence, const struct profile *profile,
                           const struct summary *summary)
 {
-    if (summary->is_range)
-        sentence_append(sentence, " from %s to",
-                        units_time(summary->from_time, profile->time_unit).text);
-    else
-        sentence_append(sentence, summary->metric->kind == METRIC_LEVEL ? " at" : " up to");
-    sentence_append(sentence, " %s", describe_time(profile, summary->time).text);
-    if (!summary->is_range && summary->metric == profile->metrics &&
-        summary->tick == profile->peak_tick)
-        sentence_append(sentence, " (the peak)");
+    append_times(sentence, profile, summary, summary->from_time, summary->time);
+    bool is_peak = summary->metric == profile->metrics && summary->tick == profile->peak_tick;
+    /* A part of the profile may be largest at another time. */
+    if (!summary->is_range && is_peak)
+        sentence_append(sentence, summary->is_part ? " (the whole profile's peak)" : " (the peak)");
+    if (base_has_other_times(profile, summary)) {
+        sentence_append(sentence, ", against the base");
+        append_times(sentence, profile, summary, summary->old_from_time, summary->old_time);
+    }
 }
 
 struct sentence describe_summary(const struct profile *profile, const struct summary *summary)
@@ -42,6 +63,11 @@ struct sentence describe_summary(const struct profile *profile, const struct sum
     const char *unit = summary->metric->unit;
     struct sentence sentence = {""};
     sentence_append(&sentence, "%s", summary->metric->name);
+    if (summary->is_unknown) {
+        sentence_append(&sentence, ": unknown, since the %s has no snapshots",
+                        profile_knows(profile, summary->metric) ? "base" : "profile");
+        return sentence;
+    }
     bool is_whole = !summary->is_range && summary->tick + 1 == (int64_t)profile_tick_count(profile);
     if (summary->metric->kind == METRIC_RUNNING_TOTAL && is_whole)
         sentence_append(&sentence, " in all");

@@ -22,6 +22,9 @@ struct label describe_time(const struct profile *profile, double time);
 /* "live-bytes at 2.49 s (the peak): 23.3 MB". */
 struct sentence describe_summary(const struct profile *profile, const struct summary *summary);
 
+/* Whether the base is taken at other times than the profile, as far as they are printed. */
+bool base_has_other_times(const struct profile *profile, const struct summary *summary);
+
 /* "16 B to 32 B", which leaves out the upper end; or "under 10 us". */
 struct label describe_bin(enum histogram_kind kind, const struct bin *bin);
 

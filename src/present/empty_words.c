@@ -47,11 +47,10 @@ static void describe_other_moment(struct sentence *reason, const struct engine *
     bool is_level = metric->kind == METRIC_LEVEL;
     append_subject(reason, query, emptiness);
     if (summary->has_base && summary->is_range && is_level) {
-        sentence_append(reason, " has not changed from %s to %s",
-                        describe_time(profile, summary->from_time).text,
-                        describe_time(profile, summary->time).text);
-    } else if (summary->tick < 0 && profile->traits.takes_snapshots && !summary->has_base) {
-        sentence_append(reason, " is unknown before the first snapshot");
+        sentence_append(reason, " has not changed over this range");
+    } else if (base_has_other_times(profile, summary)) {
+        sentence_append(reason, " has no %s %s", metric->name,
+                        summary->is_range ? "over this range" : "at this moment");
     } else {
         sentence_append(reason, " has no %s", metric->name);
         append_moment(reason, profile, summary);
@@ -103,14 +102,14 @@ bool describe_why_empty(struct engine *engine, const struct query *query, struct
     struct emptiness emptiness;
     if (!query_emptiness(engine, query, &emptiness, err))
         return false;
+    const struct profile *profile = engine_profile(engine);
     const char *metric = emptiness.summary.metric->name;
     switch (emptiness.cause) {
     case NOT_EMPTY:
         break;
     case EMPTY_NO_SNAPSHOTS:
         sentence_append(reason, "The %s has no snapshots, so its %s are unknown.",
-                        profile_knows(engine_profile(engine), emptiness.summary.metric) ? "base"
-                                                                                        : "profile",
+                        profile_knows(profile, emptiness.summary.metric) ? "base" : "profile",
                         metric);
         break;
     case EMPTY_NO_STACKS:
@@ -121,6 +120,11 @@ bool describe_why_empty(struct engine *engine, const struct query *query, struct
         break;
     case EMPTY_UNCHANGED:
         describe_no_change(reason, query, &emptiness);
+        break;
+    case EMPTY_TOO_EARLY:
+        sentence_append(reason, "Nothing is known before the first %s, at %s.",
+                        profile->traits.has_holders ? "heap snapshot" : "snapshot",
+                        describe_time(profile, emptiness.first_time).text);
         break;
     case EMPTY_MOMENT:
         describe_other_moment(reason, engine, query, &emptiness);

@@ -27,6 +27,9 @@ const char *note_on_positions(const struct profile *profile)
     }
 
     const struct traits *traits = &profile->traits;
+    if (profile->frames.count == 0 && traits->runs_ocaml && traits->has_blocks)
+        return "The profile has no stacks, and so no source lines. A program has them only if it "
+               "was built with -g.";
     if (profile->frames.count == 0)
         return "The profile has no stacks, and so no source lines.";
     if (traits->logs_calls)

@@ -35,6 +35,9 @@ static json_t *verdict_json(const struct verdict *verdict)
     object = report_set(object, "limit", json_integer(verdict->limit));
     object = report_set(object, "old", has_old ? json_integer(verdict->old) : json_null());
     object = report_set(object, "undecided", report_text(describe_undecided(verdict->undecided)));
+    object = report_set(object, "more",
+                        json_pack("{s:I, s:I}", "count", (json_int_t)verdict->more_count, "value",
+                                  (json_int_t)verdict->more_value));
     return report_set(object, "blame", list_blame(verdict));
 }
 
