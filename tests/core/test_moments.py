@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from harness import corpus, refusal, report, serving
+from harness import corpus, refusal, report, run, serving
 
 SHOP = corpus("spacetime/shop-leak.spacetime")
 SNAPSHOTS = json.loads(corpus("spacetime/shop-leak.expected.json").read_text())["snapshots"]
@@ -45,3 +45,25 @@ def test_charts_and_sparklines_follow_the_snapshots():
         assert max(server.api("series", points=5)["totals"]) == LIVE[PEAK]
         rows = server.api("top", by="file", limit=0, spark=100)["rows"]
     assert list(map(sum, zip(*(row["spark"] for row in rows)))) == LIVE
+
+
+@pytest.mark.parametrize("start, end, points, within", [
+    (1.1, 1.9, range(3, 8), range(4, 7)),
+    (1.05, 1.1, range(3, 5), []),
+    (0.01, 0.1, range(1), []),
+    (100, 200, [len(LIVE) - 1], []),
+    ("@3", "@5", range(2, 7), range(3, 6)),
+])
+def test_a_stretch_with_its_edges(start, end, points, within):
+    with serving(SHOP) as server:
+        series = server.api("series", edges=1, **{"from": start, "to": end})
+    assert series["ticks"] == list(points)
+    assert series["totals"] == [LIVE[i] for i in points]
+    peak = None if series["peak"] is None else series["ticks"][series["peak"]]
+    assert peak == max(within, key=LIVE.__getitem__, default=None)
+
+
+def test_only_the_whole_profile_is_at_its_peak():
+    assert "(the peak)" in run("top", SHOP).stdout
+    assert "(the whole profile's peak)" in run("top", SHOP, "--by", "line", "--path",
+                                               "shop.ml:29").stdout

@@ -231,7 +231,8 @@ def test_such_a_sparkline_has_the_total_of_each_snapshot():
 
 def test_the_rest_of_a_table(stacks, ask):
     values = sorted(reference.split(reference.select(stacks, "file")).values(), reverse=True)
-    assert ask("top", by="file", limit=3)["rest"] == dict.fromkeys(("value", "self"), sum(values[3:]))
+    assert ask("top", by="file", limit=3)["rest"] == \
+        dict.fromkeys(("value", "self"), sum(values[3:]))
     assert ask("top", by="file")["rest"] == {"value": 0, "self": 0}
 
 

@@ -3,7 +3,6 @@
 import collections
 import itertools
 import math
-import urllib.error
 
 import pytest
 
@@ -174,26 +173,74 @@ def test_histograms_as_text(locale, live, collected):
                env={"LC_ALL": locale}).stdout
     assert text.replace(live, "#").replace(collected, "=").splitlines()[1:] == [
         "",
-        "size           value  share  samples",
-        "16 B to 32 B   960 B  80.0%      120  ######==================",
-        "32 B to 64 B     0 B   0.0%        0",
-        "64 B to 128 B  240 B  20.0%       30  ####==",
+        "size           value  share  never freed  samples",
+        "16 B to 32 B   960 B  80.0%        240 B      120  ######==================",
+        "32 B to 64 B     0 B   0.0%          0 B        0",
+        "64 B to 128 B  240 B  20.0%        160 B       30  ####==",
         "",
-        "lifetime        value  share  samples",
-        "under 10 us     960 B  80.0%      120  ####====================",
-        "10 us to 20 us    0 B   0.0%        0",
-        "20 us to 50 us  240 B  20.0%       30  ######",
+        "lifetime        value  share  never freed  samples",
+        "under 10 us     960 B  80.0%        160 B      120  ####====================",
+        "10 us to 20 us    0 B   0.0%          0 B        0",
+        "20 us to 50 us  240 B  20.0%        240 B       30  ######",
         "",
-        "# still live at the end   = collected   ~ too few samples to trust",
+        "# never freed   = freed   ~ too few samples to trust",
+        "A block that was never freed counts with its age at the end of the run.",
     ]
     assert live in text and collected in text
 
 
-def test_a_comparison_has_no_histograms():
-    with serving(path("leak"), "--base", path("phases")) as server:
-        with pytest.raises(urllib.error.HTTPError) as refused:
-            server.api("histogram")
-        assert refused.value.code == 400 and b"comparison" in refused.value.read()
+@pytest.mark.parametrize("options, metric, times", [
+    ("--metric allocated-bytes", "allocated-bytes", (-1, math.inf)),
+    ("--at 0.5", "live-bytes", (-1, 500_000)),
+    ("--from 0.5 --to 2", "live-bytes", (500_000, 2_000_000)),
+])
+def test_the_histograms_of_a_comparison_have_both_runs(options, metric, times):
+    found = report("histogram", path("leak"), "--base", path("phases"), *options.split())
+    for side, trace in ("new", decode(path("leak"))), ("old", decode(path("phases"))):
+        weighed = [(block, weight) for block in trace.blocks
+                   if (weight := amount(trace, block, metric, times[1])
+                       - amount(trace, block, metric, times[0]))]
+        for kind, measure in {"size": lambda block: block.length * 8,
+                              "lifetime": lambda block: lifetime(trace, block) / 1e6}.items():
+            bins = [{**bin, "value": bin[side], "uncollected": bin[f"{side}_uncollected"]}
+                    for bin in found[kind]]
+            check_bins(bins, [(measure(block), weight, block.collected is None)
+                              for block, weight in weighed])
+            assert all(bin["value"] == bin["new"] - bin["old"] for bin in found[kind])
+            assert sum(bin["value"] for bin in found[kind]) == found["total"]
+
+
+def test_both_runs_as_text(tmp_path):
+    (tmp_path / "old").write_bytes(preamble() + packet(alloc(miss(1), length=2, samples=90),
+                                                       collect(0, time=5), ids=(0, 1)))
+    new = preamble() + packet(alloc(miss(1), length=2, samples=30), ids=(0, 1))
+    text = run("histogram", "-", "--base", tmp_path / "old", "--metric", "allocated-bytes",
+               stdin=new).stdout
+    assert [line.split("-----")[0].split() for line in text.splitlines()[2:4]] == [
+        "size old new change old never freed new never freed samples".split(),
+        "16 B to 32 B 720 B 240 B -480 B 0 B 240 B 90".split()]
+
+
+@pytest.mark.parametrize("kind, in_use, passes", [
+    ("size", "24..40", lambda trace, block: 24 <= block.length * 8 <= 40),
+    ("lifetime", "1.5ms..33ms", lambda trace, block: 1500 <= lifetime(trace, block) <= 33_000),
+])
+def test_a_bin_narrows_the_filter_in_use(kind, in_use, passes):
+    trace = decode(path("leak"))
+    blocks = [block for block in trace.blocks if passes(trace, block)]
+    with serving(path("leak")) as server:
+        bins = server.api("histogram", metric="allocated-bytes", **{kind: in_use})[kind]
+        totals = [server.api("summary", metric="allocated-bytes", **{kind: bin["filter"]})["total"]
+                  for bin in bins]
+    assert totals == [bin["value"] for bin in bins] and len(bins) > 1
+    assert sum(totals) == rounded(sum(block.samples for block in blocks) * 8 / trace.rate)
+
+
+def test_a_histogram_needs_blocks_in_the_base_and_in_the_metric():
+    assert "the base: histograms need" in \
+        refusal("histogram", path("leak"), "--base", corpus("spacetime/zoo.spacetime"))
+    assert "which native-finalised-bytes does not have" in \
+        refusal("histogram", corpus("recording/svc.profview"), "--metric", "native-finalised-bytes")
 
 
 def test_an_empty_selection_has_no_bins():

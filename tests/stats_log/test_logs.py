@@ -65,9 +65,9 @@ def test_info():
 
 def test_the_table():
     lines = run("timings", log("checkpoint"), "--sort", "self", "--limit", 1).stdout.splitlines()
-    assert [line.split() for line in lines[2:4]] == [
-        "calls total self mean longest function".split(),
-        "3 331 ms 331 ms 110 ms 116 ms Child creation".split()]
+    assert lines[2].split() == "calls total self mean longest starts at function".split()
+    assert lines[3].split()[:9] == "3 331 ms 331 ms 110 ms 116 ms".split()
+    assert lines[3].endswith(" s  Child creation")
     assert lines[-1].startswith("14 more rows")
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import corpus, refusal, report, serving
+from harness import corpus, refusal, report, run, serving
 from stats_log.logs import record, timings
 
 SECOND = 1000000
@@ -101,3 +101,36 @@ def test_the_calls_of_an_instruction_trace(name):
 
 def test_a_profile_without_calls():
     assert "when calls start and end" in refusal("timings", corpus("pico/two-core.bin"))
+
+
+BRIEF_AND_LONG = "".join([
+    *(record("often", 20 * i * SECOND, (20 * i + 10) * SECOND) for i in range(5)),
+    record("once", 100 * SECOND, 130 * SECOND), record("brief", 140 * SECOND, 141 * SECOND)])
+
+
+def test_lanes_can_be_chosen_by_their_longest_call(tmp_path):
+    by_total = timeline(tmp_path, BRIEF_AND_LONG, limit=1)
+    assert ([lane["name"] for lane in by_total["lanes"]], by_total["rest_total"]) == (["often"], 31)
+    by_longest = timeline(tmp_path, BRIEF_AND_LONG, limit=1, sort="longest")
+    [lane] = by_longest["lanes"]
+    assert (lane["name"], lane["longest_start"], lane["longest_end"]) == ("once", 100, 130)
+    assert by_longest["rest_total"] == by_longest["rest_self"] == 51
+    assert [lane["name"] for lane in timeline(tmp_path, BRIEF_AND_LONG, search="BRI")["lanes"]] == \
+        ["brief"]
+
+
+def test_a_cut_bar_knows_its_whole_call(tmp_path):
+    [lane] = timeline(tmp_path, BRIEF_AND_LONG, **{"from": 110, "to": 120})["lanes"]
+    [bar] = lane["bars"]
+    assert (bar["start"], bar["end"], bar["whole_start"], bar["whole_end"]) == (110, 120, 100, 130)
+
+
+def test_timings_says_what_it_leaves_out():
+    def lines(*options):
+        return run("timings", "-", *options, stdin=BRIEF_AND_LONG.encode()).stdout.splitlines()
+
+    cut = lines("--sort", "longest", "--limit", 1)
+    assert cut[3].split()[-3:] == ["100", "s", "once"]
+    assert cut[-1] == "2 more rows, with a self of 51.0 s; --limit 0 shows all"
+    assert lines("--search", "zzz")[-1].endswith("matches the search.")
+    assert lines("--focus", "zzz")[-1] == 'The focus "zzz" matches no function, file or line.'
