@@ -68,11 +68,17 @@ directory, and the one that was current when the profile was opened."
 (defvar-local profview--all-holders nil "Whether small holders are shown.")
 (defvar-local profview--metric nil "The name of the metric.")
 (defvar-local profview--snapshot nil "The moment, as an index; nil if there are none.")
+(defvar-local profview--instant nil
+  "A moment that need not be a snapshot: (TICK . TIME), or `largest' until known.")
+(defvar-local profview--search nil "The text that rows must have, or nil.")
+(defvar-local profview--all-rows nil "Whether `profview-row-limit' is lifted.")
 (defvar-local profview--inverted nil "Whether stacks start from the outermost frame.")
 (defvar-local profview--user-code nil "Whether the runtime and libraries are hidden.")
 (defvar-local profview--grouping "site" "One of `profview--groupings'.")
 (defvar-local profview--sort "self" "The column that rows are sorted by.")
-(defvar-local profview--path nil "The rows drilled into, the latest first.")
+(defvar-local profview--path nil
+  "The rows drilled into, the latest first.
+The earliest has the entry `anywhere' if its total was split, and not its self.")
 
 ;;;; Running the program
 
@@ -199,7 +205,7 @@ this one."
 
 (defun profview--place (item)
   "Return \"FILE:LINE\" for ITEM, as far as it is known, or nil."
-  (let-alist item
+  (let-alist (or (alist-get 'call item) item)
     (cond ((and .file .line) (format "%s:%d" .file .line))
           (.file))))
 
@@ -220,6 +226,16 @@ this one."
   "Insert the program's warnings, if there were any."
   (unless (string-empty-p profview--messages)
     (insert (propertize profview--messages 'face 'warning) "\n")))
+
+(defun profview--insert-paragraph (text &optional face)
+  "Insert TEXT, filled, in FACE."
+  (let ((start (point)))
+    (insert (propertize (profview--printable text) 'face face) "\n")
+    (fill-region start (point))))
+
+(defun profview--note (name)
+  "Return what the program notes about the profile under NAME, or nil."
+  (alist-get name (alist-get 'notes profview--info)))
 
 ;;;; Source files
 
@@ -256,11 +272,11 @@ someone else, so the result is always inside a source directory."
       (user-error "There is no row on this line")))
 
 (defun profview-visit ()
-  "Visit the source line of the row at point."
+  "Visit the source line of the row at point; for a caller, that of the call."
   (interactive)
-  (let-alist (profview--item)
+  (let-alist (or (alist-get 'call (profview--item)) (profview--item))
     (unless .file
-      (user-error "This row has no source file"))
+      (user-error "%s" (or (profview--note 'positions) "This row has no source file")))
     (find-file-other-window
      (or (profview--find-source .file)
          (user-error "Cannot find %s: add its directory to `profview-source-directories'"
@@ -313,11 +329,26 @@ someone else, so the result is always inside a source directory."
   "Return the names of the profile's metrics."
   (mapcar (lambda (metric) (alist-get 'name metric)) (alist-get 'metrics profview--info)))
 
+(defun profview--kind ()
+  "Return the kind of the metric, such as \"level\"."
+  (alist-get 'kind (nth (seq-position (profview--metrics) profview--metric)
+                        (alist-get 'metrics profview--info))))
+
+(defun profview--whole-run-p ()
+  "Return non-nil if the metric has no moments."
+  (string-prefix-p "whole" (profview--kind)))
+
 (defun profview--times ()
   "Return the times of the snapshots, or nil if the metric has no moments."
-  (let-alist profview--info
-    (let ((metric (nth (seq-position (profview--metrics) profview--metric) .metrics)))
-      (and (not (string-prefix-p "whole" (alist-get 'kind metric))) .times))))
+  (and (not (profview--whole-run-p)) (alist-get 'times profview--info)))
+
+(defun profview--flat-p ()
+  "Return non-nil if the table has a row for every group."
+  (not (or profview--inverted profview--path)))
+
+(defun profview--by-total-p ()
+  "Return non-nil if a row stands for its total, and not for its self."
+  (or profview--inverted (and (profview--flat-p) (equal profview--sort "total"))))
 
 (defun profview--peak ()
   "Return the index of the snapshot at the peak, or else of the last."
@@ -341,9 +372,11 @@ CURRENT is the one in force."
         (profview--insert-button "<" nil #'profview-earlier)
         (profview--insert-button ">" nil #'profview-later)
         (profview--insert-button "peak" nil #'profview-peak)
-        (insert (format " %s, %d of %d\n" (profview--time (nth profview--snapshot times))
-                        (1+ profview--snapshot) (length times))))
-    (insert "the whole run\n")))
+        (let* ((snapshot (nth profview--snapshot times))
+               (time (or (cdr-safe profview--instant) snapshot)))
+          (insert (format " %s, %s%d of %d\n" (profview--time time) (if (> time snapshot) "after " "")
+                          (1+ profview--snapshot) (length times)))))
+    (insert (if (profview--whole-run-p) "the whole run\n" "none: there are no snapshots\n"))))
 
 (defun profview--insert-stack ()
   "Insert the line that gives the stack so far, as links back."
@@ -354,7 +387,19 @@ CURRENT is the one in force."
     (insert (if profview--inverted "> " "< "))
     (profview--insert-button (profview--printable (alist-get 'name (car path)))
                              (eq path profview--path)
-                             (lambda () (profview--set-path path))))
+                             (lambda () (profview--set-path path)))
+    (when (alist-get 'anywhere (car path))
+      (insert "and its callees ")))
+  (insert "\n"))
+
+(defun profview--insert-total (top)
+  "Insert the line that gives the total of TOP."
+  (insert "Total:    ")
+  (if (not (or (profview--times) (profview--whole-run-p)))
+      (insert "unknown")
+    (insert (profview--amount (alist-get 'total top) (alist-get 'unit top)))
+    (when-let* ((rate (alist-get 'sample_rate profview--info)))
+      (insert (format " (an estimate, at a sample rate of %g; ~ marks few samples)" rate))))
   (insert "\n"))
 
 (defun profview--insert-header (top)
@@ -367,36 +412,55 @@ CURRENT is the one in force."
                            nil #'profview-invert)
   (profview--insert-button (format "[%s] my code only" (if profview--user-code "x" " "))
                            nil #'profview-user-code)
+  (when profview--user-code
+    (insert (substitute-command-keys "(\\[profview-user-code] shows everything)")))
   (insert "\n")
   (profview--insert-moment)
   (profview--insert-stack)
-  (let-alist top
-    (insert "Total:    " (profview--amount .total .unit)))
-  (when-let* ((rate (alist-get 'sample_rate profview--info)))
-    (insert (format " (an estimate, at a sample rate of %g; ~ marks few samples)" rate)))
-  (insert "\n")
+  (profview--insert-total top)
+  (when profview--search
+    (insert (format "Search:   %s; matching rows: %d\n" profview--search (alist-get 'available top))))
   (profview--insert-messages)
+  (when (and (profview--note 'callers) (not (profview--flat-p)))
+    (profview--insert-paragraph (profview--note 'callers) 'warning))
   (insert "\n")
-  (dolist (column '((11 . "self") (22 . "total") (2 . "name")))
+  (dolist (column '((11 . "self") (18 . "total") (10 . "name")))
     (insert (make-string (car column) ?\s))
     (profview--insert-button (capitalize (cdr column)) (equal (cdr column) profview--sort)
                              (lambda () (profview-sort (cdr column)))))
   (insert "\n"))
 
 (defun profview--insert-row (row top)
-  "Insert ROW, which belongs to TOP."
+  "Insert ROW, which belongs to TOP.  Its share follows the value that it is of."
   (let* ((start (point))
          (unit (alist-get 'unit top))
          (whole (alist-get 'total top))
-         (mark (if (alist-get 'few_samples row) "~" "")))
+         (mark (if (alist-get 'few_samples row) "~" ""))
+         (by-total (profview--by-total-p))
+         (part (alist-get (if by-total 'total 'self) row))
+         (share (if (zerop whole) "" (format "%.1f%%" (/ (* 100.0 part) whole)))))
     (let-alist row
-      (insert (format "%15s %11s %15s   "
-                      (concat mark (profview--amount .self unit))
-                      (if (zerop whole) "" (format "%.1f%%" (/ (* 100.0 .value) whole)))
-                      (profview--amount .total unit)))
+      (insert (format "%15s %7s %15s %7s   "
+                      (concat mark (profview--amount .self unit)) (if by-total "" share)
+                      (profview--amount .total unit) (if by-total share "")))
       (profview--insert-name .name row))
     (insert "\n")
     (put-text-property start (point) 'profview-item row)))
+
+(defun profview--insert-rest (top)
+  "Insert a line for the rows that TOP leaves out, or say why it has none."
+  (let-alist top
+    (cond ((> .available (length .rows))
+           (insert (format "%d more rows have %s%s. " (- .available (length .rows))
+                           (profview--amount .rest.value .unit)
+                           (if (profview--flat-p) " of their own" "")))
+           (profview--insert-button "Show all" nil #'profview-all-rows)
+           (insert "\n"))
+          (.rows)
+          ((and profview--search (not (zerop .total)))
+           (insert (format "No row%s matches at this moment.\n"
+                           (if profview--user-code " of your code" ""))))
+          (t (profview--insert-paragraph (or .why_empty "Nothing to show here."))))))
 
 (defun profview--draw (top key)
   "Show the document TOP, with point on the row that has KEY, or on the first."
@@ -410,8 +474,7 @@ CURRENT is the one in force."
         (setq selected (point)
               absent-key nil))
       (profview--insert-row row top))
-    (unless (alist-get 'rows top)
-      (insert "Nothing to show here.\n"))
+    (profview--insert-rest top)
     (put-text-property selected (1+ selected) 'profview-absent-key absent-key)
     (profview--go-to selected)))
 
@@ -421,6 +484,26 @@ While the selected row has nothing, the first line stands in for it."
   (or (get-text-property (line-beginning-position) 'profview-absent-key)
       (alist-get 'key (get-text-property (line-beginning-position) 'profview-item))))
 
+(defun profview--moment-option ()
+  "Return the option that names the moment, or nil."
+  (cond ((not (profview--times)) nil)
+        ((eq profview--instant 'largest) "--at=largest")
+        (profview--instant (format "--at=@%d" (car profview--instant)))
+        (t (format "--snapshot=%d" profview--snapshot))))
+
+(defun profview--receive (top key)
+  "Take the document TOP, and select the row that has KEY."
+  (let-alist top
+    (when (eq profview--instant 'largest)
+      (setq profview--instant (cons .tick .time)
+            profview--snapshot
+            (or (cl-position .time (profview--times) :test #'>= :from-end t) 0)))
+    (if (or .rows (not profview--search) (profview--flat-p))
+        (profview--draw top key)
+      (message "No row matches at this level, so these are from all the stacks")
+      (setq profview--inverted nil profview--path nil profview--sort "total")
+      (profview--update))))
+
 (defun profview--update (&optional key)
   "Ask for the table as it is now set, and select the row that has KEY."
   (profview--request
@@ -428,13 +511,15 @@ While the selected row has nothing, the first line stands in for it."
    `(,(concat "--metric=" profview--metric)
      ,(concat "--by=" profview--grouping)
      ,(concat "--sort=" profview--sort)
-     ,(format "--limit=%d" profview-row-limit)
-     ,(and (profview--times) (format "--snapshot=%d" profview--snapshot))
+     ,(format "--limit=%d" (if profview--all-rows 0 profview-row-limit))
+     ,(profview--moment-option)
+     ,(and profview--search (concat "--search=" profview--search))
+     ,(and (alist-get 'anywhere (car (last profview--path))) "--anywhere")
      ,(and profview--inverted "--inverted")
      ,(and profview--user-code "--user-code")
      ,@(profview--code-options)
      ,@(mapcar (lambda (row) (concat "--path=" (alist-get 'key row))) (reverse profview--path)))
-   (lambda (top) (profview--draw top key))))
+   (lambda (top) (profview--receive top key))))
 
 (defun profview--reload (&rest _)
   "Read the profile again, and keep the settings that still apply."
@@ -442,7 +527,12 @@ While the selected row has nothing, the first line stands in for it."
     (profview--request
      "info" (profview--source-options)
      (lambda (info)
-       (setq profview--info info)
+       (unless profview--info
+         (let-alist info
+           (setq profview--grouping .opening.by
+                 profview--user-code .opening.user_code)))
+       (setq profview--info info
+             profview--instant nil)
        (unless (member profview--metric (profview--metrics))
          (setq profview--metric (car (profview--metrics))))
        (unless (and profview--snapshot (< profview--snapshot (length (alist-get 'times info))))
@@ -459,7 +549,8 @@ While the selected row has nothing, the first line stands in for it."
   (profview--need-info)
   (let ((left (and (< (length path) (length profview--path))
                    (car (last profview--path (1+ (length path)))))))
-    (setq profview--path path)
+    (setq profview--path path
+          profview--search nil)
     (profview--update (alist-get 'key left))))
 
 (defun profview-drill ()
@@ -468,14 +559,36 @@ While the selected row has nothing, the first line stands in for it."
   (let ((row (profview--item)))
     (cond (profview--process (user-error "The table is still loading"))
           ((equal (alist-get 'key row) ".") (user-error "These stacks end here"))
+          ((and (profview--flat-p) (or (profview--by-total-p) (zerop (alist-get 'value row))))
+           (profview--set-path (list (cons '(anywhere . t) row))))
           (t (profview--set-path (cons row profview--path))))))
 
 (defun profview-back ()
-  "Undo the last `profview-drill'."
+  "Undo the last `profview-search' or `profview-drill'."
   (interactive)
-  (unless profview--path
-    (user-error "This is the top of the stack"))
-  (profview--set-path (cdr profview--path)))
+  (cond (profview--search (profview-search ""))
+        (profview--path (profview--set-path (cdr profview--path)))
+        (t (user-error "This is the top of the stack"))))
+
+(defun profview-root ()
+  "Go back to all the stacks."
+  (interactive)
+  (profview--set-path nil))
+
+(defun profview-search (text)
+  "Show only the rows whose name, function or place has TEXT; all if it is empty.
+Unlike a search of the buffer, this sees the rows beyond `profview-row-limit'."
+  (interactive (list (read-string "Search: " profview--search)))
+  (profview--need-info)
+  (setq profview--search (and (not (string-blank-p text)) text))
+  (profview--update (and (not profview--search) (profview--key-at-point))))
+
+(defun profview-all-rows ()
+  "Show all the rows, or again at most `profview-row-limit'."
+  (interactive)
+  (profview--need-info)
+  (setq profview--all-rows (not profview--all-rows))
+  (profview--update (profview--key-at-point)))
 
 (defun profview--next (current choices step)
   "Return the one of CHOICES that is STEP after CURRENT, going round."
@@ -530,7 +643,8 @@ While the selected row has nothing, the first line stands in for it."
   (profview--need-info)
   (unless (profview--times)
     (user-error "There are no moments in %s" profview--metric))
-  (setq profview--snapshot (max 0 (min index (1- (length (profview--times))))))
+  (setq profview--snapshot (max 0 (min index (1- (length (profview--times)))))
+        profview--instant nil)
   (profview--update (profview--key-at-point)))
 
 (defun profview-later (&optional count)
@@ -549,9 +663,13 @@ While the selected row has nothing, the first line stands in for it."
   (profview--move 0))
 
 (defun profview-peak ()
-  "Go to the peak."
+  "Go to the peak of the stacks that are shown."
   (interactive)
-  (profview--move (profview--peak)))
+  (profview--need-info)
+  (if (not (and (profview--times) (equal (profview--kind) "level")))
+      (profview--move (profview--peak))
+    (setq profview--instant 'largest)
+    (profview--update (profview--key-at-point))))
 
 (defun profview-end ()
   "Go to the last snapshot."
@@ -583,6 +701,7 @@ While the selected row has nothing, the first line stands in for it."
      (profview-next-metric "TAB") (profview-previous-metric "<backtab>") (profview-set-metric "m")
      (profview-earlier "<left>" "[") (profview-later "<right>" "]")
      (profview-start "{") (profview-end "}") (profview-peak "P")
+     (profview-root "a") (profview-search "/") (profview-all-rows "+")
      (profview-invert "i") (profview-user-code "u") (profview-group-by "b") (profview-sort "s")
      (profview-show-leaks "L") (profview-show-holders "K")))
   "Keymap of `profview-mode'.")
@@ -634,12 +753,6 @@ gives the names of functions."
                                        'face 'shadow)
                     "\n")
           (profview--insert-item indent row))))))
-
-(defun profview--insert-paragraph (text)
-  "Insert TEXT, filled."
-  (let ((start (point)))
-    (insert (profview--printable text) "\n")
-    (fill-region start (point))))
 
 (defun profview--draw-leaks (leaks)
   "Show the document LEAKS."
@@ -736,10 +849,13 @@ With a prefix argument, ask for the profiled EXECUTABLE too."
         (put-text-property start (1+ start) 'profview-suspect t)
         (dolist (origin .allocated_at)
           (profview--insert-item
-           (propertize (format "%27s%s allocated at " ""
+           (propertize (format "%27sabout %s allocated at " ""
                                (profview--amount (alist-get 'bytes origin) "bytes"))
                        'face 'shadow)
-           origin))))))
+           origin))
+        (when (> (or .more.lines 0) 0)
+          (insert (propertize (format "%27sand at %d more lines\n" "" .more.lines)
+                              'face 'shadow)))))))
 
 (defun profview--insert-holders (holders more depth)
   "Insert HOLDERS at DEPTH with all below them, and a line for the rest.

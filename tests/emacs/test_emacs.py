@@ -29,7 +29,8 @@ def test_compiles_without_a_warning(tmp_path):
 def test_ert(tmp_path):
     for name in ["spacetime/shop-leak.spacetime", "spacetime/shop-fixed.spacetime",
                  "spacetime/killed.spacetime", "spacetime/src/shop.ml", "memtrace/leak.ctf",
-                 "leaks/names.ctf", "leaks/bigheap.ctf"]:
+                 "leaks/names.ctf", "leaks/bigheap.ctf", "spacetime/no-snapshots.spacetime",
+                 "pico/probe-walk.bin", "memtrace/src/leak.ml"]:
         shutil.copy(corpus(name), tmp_path)
     shutil.copytree(corpus("leaks/src/names"), tmp_path / "project")
     shutil.copy(standin("shop-leak"), tmp_path / "shop.exe")
