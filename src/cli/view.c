@@ -4,12 +4,13 @@
 #include "cli/command.h"
 #include "tui/tui.h"
 
-static bool is_filter(const char *name)
+/* 0 for an option that is not the query's. */
+static unsigned group_of(const char *name)
 {
     for (size_t i = 0; i < query_option_count; i++)
         if (!strcmp(query_options[i].name, name))
-            return query_options[i].group & OPTIONS_FILTER;
-    return false;
+            return query_options[i].group;
+    return 0;
 }
 
 static bool run_view(struct arguments *arguments, struct error *err)
@@ -20,15 +21,19 @@ static bool run_view(struct arguments *arguments, struct error *err)
     if (!filters)
         return error_memory(err);
     size_t count = 0;
+    const struct query *query = NULL;
     for (size_t i = 0; i < arguments->given.count; i++) {
         const struct given_option *option = &arguments->given.items[i];
-        if (is_filter(option->name))
+        unsigned group = group_of(option->name);
+        if (group)
+            query = &arguments->query;
+        if (group & OPTIONS_FILTER)
             filters[count++] = (struct filter){option->name, option->value};
     }
 
     arguments->session.follows = true;
     struct session *session = command_open(arguments, err);
-    bool ok = session && tui_run(&session, &arguments->query, filters, count, err);
+    bool ok = session && tui_run(&session, query, filters, count, err);
     if (session)
         session_close(session);
     free(filters);
@@ -40,7 +45,8 @@ const struct command view_command = {
     .operands = "PROFILE",
     .summary = "explore a profile in the terminal",
     .description = "Shows a chart over time and the ranked table, with a flame graph, the source "
-                   "and other views a key away. The options say where to start. Press ? for the "
+                   "and other views a key away. A heap profile opens on the lines of your own "
+                   "code, unless a query option says where to start. Press ? for the "
                    "keys, and q to quit.",
     .example = "profview view -e foo.exe spacetime-1234",
     .least_operands = 1,

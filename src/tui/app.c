@@ -25,6 +25,7 @@ bool app_init(struct app *app, struct session *session, struct error *err)
 void app_free(struct app *app)
 {
     updates_stop(app);
+    search_close(app);
     for (size_t i = 0; i < VIEW_COUNT; i++)
         view_free(&app->views[i]);
     plot_reset(&app->plot);
@@ -156,31 +157,6 @@ static void go_to_root(struct app *app)
     view_cut_path(app_view(app), 0);
 }
 
-/* ---- Searching ---- */
-
-static void search_typed(struct app *app, enum prompt_event event, const char *text)
-{
-    struct view *view = app_view(app);
-    view->selected = app->search_start < view->count ? app->search_start : 0;
-    if (event == PROMPT_CANCELLED || !*text)
-        return;
-    bool found = view_search(view, text, view->selected, 1);
-    if (event == PROMPT_ACCEPTED) {
-        snprintf(app->search, sizeof app->search, "%s", text);
-        if (!found)
-            app_say(app, "No match for '%s'", text);
-    }
-}
-
-static void search_again(struct app *app, int step)
-{
-    struct view *view = app_view(app);
-    if (!app->search[0])
-        app_say(app, "Search with / first");
-    else if (!view_search(view, app->search, view->selected + view->count + step, step))
-        app_say(app, "No match for '%s'", app->search);
-}
-
 /* ---- Requests ---- */
 
 static void handle_general(struct app *app, enum request request)
@@ -198,14 +174,6 @@ static void handle_general(struct app *app, enum request request)
         break;
     case REQUEST_HEAP_LINE:
         plot_switch_heap_line(app);
-        break;
-    case REQUEST_SEARCH:
-        app->search_start = app_view(app)->selected;
-        prompt_open(&app->prompt, "/", "", search_typed);
-        break;
-    case REQUEST_NEXT_MATCH:
-    case REQUEST_PREVIOUS_MATCH:
-        search_again(app, request == REQUEST_NEXT_MATCH ? 1 : -1);
         break;
     case REQUEST_EDIT:
         selected_line_edit(app);
@@ -238,6 +206,8 @@ void app_request(struct app *app, enum request request)
     /* Any other request may act on the selected line, which must then be the one to be drawn. */
     if (!is_step_in_time(request) || view->type->draw_body)
         view_refresh(view);
+    if (search_handle(app, request))
+        return;
     if (view->type->handle && view->type->handle(view, request))
         return;
     if (!view_navigate(view, request) && !time_controls_handle(app, request) &&

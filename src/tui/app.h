@@ -10,6 +10,7 @@
 #include "tui/loader.h"
 #include "tui/plot.h"
 #include "tui/prompt.h"
+#include "tui/search.h"
 #include "tui/state.h"
 #include "tui/view.h"
 
@@ -54,8 +55,7 @@ struct app {
     size_t open_count;
 
     struct prompt prompt;
-    char search[sizeof((struct prompt *)0)->text];
-    size_t search_start;
+    struct search search;
     char message[sizeof((struct error *)0)->message]; /* in the footer, until the next key */
     ARRAY(struct hotspot) hotspots;                   /* of the last frame */
     detour_list detours;
@@ -107,6 +107,10 @@ bool time_controls_handle(struct app *app, enum request request);
 
 /* Goes to a moment, and takes the zoomed chart along. */
 void time_go_to(struct app *app, struct moment moment);
+void time_go_to_tick(struct app *app, int64_t tick);
+
+/* Zooms the chart to a little more than a stretch, and goes to the end of that. */
+void time_show_stretch(struct app *app, double start, double end);
 
 /* Goes to where the query asks. */
 bool time_start_from_query(struct app *app, const struct query *query, struct error *err);

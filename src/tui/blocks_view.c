@@ -1,19 +1,21 @@
 /* The histograms of block size and lifetime, one after the other. Enter filters by a bin. */
 #include <math.h>
-#include <stdio.h>
+#include <string.h>
 
 #include "answer/histogram.h"
 #include "present/describe.h"
 #include "tui/app.h"
 #include "tui/cells.h"
 
-#define LABEL_WIDTH 20
+#define KIND_WIDTH 9
+#define LABEL_WIDTH 18
+#define FREED_TITLE "Never freed"
 
 struct bin_line {
     enum histogram_kind kind;
     const struct bin *bin;
     bool is_first;
-    int64_t largest; /* in its histogram, by size */
+    int64_t largest; /* in its histogram, by size; with a base, in either run */
 };
 
 static struct bin_line line_at(const struct view *view, size_t index)
@@ -25,9 +27,12 @@ static struct bin_line line_at(const struct view *view, size_t index)
     const struct histogram *histogram = &histograms->of[line.kind];
     line.bin = &histogram->bins[index];
     line.is_first = index == 0;
-    for (size_t i = 0; i < histogram->count; i++)
-        if (llabs(histogram->bins[i].value) > line.largest)
-            line.largest = llabs(histogram->bins[i].value);
+    for (const struct bin *bin = histogram->bins; bin < histogram->bins + histogram->count; bin++) {
+        const int64_t sizes[] = {llabs(bin->value), llabs(bin->old), llabs(bin->new)};
+        for (size_t i = 0; i < COUNT_OF(sizes); i++)
+            if (sizes[i] > line.largest)
+                line.largest = sizes[i];
+    }
     return line;
 }
 
@@ -38,17 +43,67 @@ static bool load(struct view *view, struct error *err)
     if (!query_histograms(view->app->session->engine, &query, histograms, err))
         return false;
     view->count = histograms->of[HISTOGRAM_SIZE].count + histograms->of[HISTOGRAM_LIFETIME].count;
-    view->why_empty = (struct sentence){"No blocks are selected"};
+    if (view->count == 0)
+        return view_explain(view, &query, "No sampled block is selected.", err);
+
+    bool has_uncollected = false;
+    for (size_t i = 0; i < histograms->of[HISTOGRAM_LIFETIME].count; i++) {
+        const struct bin *bin = &histograms->of[HISTOGRAM_LIFETIME].bins[i];
+        has_uncollected |= bin->uncollected || bin->old_uncollected;
+    }
+    if (has_uncollected)
+        view->note = (struct sentence){
+            "Dashed blocks were never freed: their lifetime is cut off by the run's end."};
     return true;
+}
+
+/* With a base, the rest of the line is shared between the two runs. */
+static struct pen take_half(const struct view *view, struct pen *pen)
+{
+    return pen_take(pen, (view->body.width - pen->x) / 2);
 }
 
 static void draw_heading(struct view *view, struct pen *pen)
 {
     const struct histograms *histograms = view->data;
-    int width = cells_value_width(&histograms->summary);
-    pen_printf(pen, BOLD, "%-9s%*s ", "By", LABEL_WIDTH, "Blocks of");
-    pen_column(pen, width, BOLD, "Value");
-    pen_column(pen, width + 3, BOLD, "Live at end");
+    const struct summary *summary = &histograms->summary;
+    int width = cells_value_width(summary);
+    pen_printf(pen, BOLD, "%-*s%*s ", KIND_WIDTH, "By", LABEL_WIDTH, "Blocks of");
+    pen_column(pen, width, BOLD, summary->is_difference ? "Change" : "Value");
+    if (!summary->has_base) {
+        pen_column(pen, (int)fmax(width, strlen(FREED_TITLE)), BOLD, FREED_TITLE);
+        return;
+    }
+    struct pen base = take_half(view, pen);
+    pen_column(&base, width, BOLD, "Base");
+    pen_column(pen, width, BOLD, "New");
+}
+
+/* The part that was never freed is at the bar's end, and dashed. */
+static void draw_bar(struct pen pen, struct bin_line line, int64_t value, int64_t uncollected)
+{
+    int width = pen_room(&pen) - 1;
+    double share = fabs((double)value) / (double)line.largest;
+    double dashed_share = fmin(share, fabs((double)uncollected) / (double)line.largest);
+    int end = (int)lround(share * width);
+    int dashed = (int)fmin(end, ceil(dashed_share * width - 0.5));
+    enum ink ink = INK_LAYER + line.kind;
+    if (dashed == 0 && uncollected != value) {
+        pen_bar(&pen, width, ink, share);
+        return;
+    }
+    for (int i = 0; i < end; i++)
+        pen_glyph(&pen, INKED(ink), i < end - dashed ? GLYPH_BAR : GLYPH_DASHED_BAR);
+}
+
+static void draw_run(struct pen pen, const struct summary *summary, struct bin_line line,
+                     int64_t value, int64_t uncollected)
+{
+    struct label amount = units_amount(value, summary->metric->unit);
+    if (summary->is_range && summary->metric->kind == METRIC_LEVEL)
+        amount = units_change(value, summary->metric->unit);
+    pen_column(&pen, cells_value_width(summary), PLAIN, amount.text);
+    draw_bar(pen, line, value, uncollected);
 }
 
 static void draw_line(struct view *view, struct pen *pen, size_t index)
@@ -56,13 +111,19 @@ static void draw_line(struct view *view, struct pen *pen, size_t index)
     const struct histograms *histograms = view->data;
     const struct summary *summary = &histograms->summary;
     struct bin_line line = line_at(view, index);
+    const struct bin *bin = line.bin;
     int width = cells_value_width(summary);
-    pen_printf(pen, BOLD, "%-9s", line.is_first ? histogram_names[line.kind] : "");
-    pen_column(pen, LABEL_WIDTH, PLAIN, describe_bin(line.kind, line.bin).text);
-    cells_value(pen, width, summary, line.bin->value, line.bin->few_samples);
-    cells_value(pen, width + 3, summary, line.bin->uncollected, false);
-    pen_bar(pen, pen_room(pen) - 1, INK_LAYER + line.kind,
-            fabs((double)line.bin->value) / (double)line.largest);
+    bool names_kind = line.is_first || index == view->top;
+    pen_printf(pen, BOLD, "%-*s", KIND_WIDTH, names_kind ? histogram_names[line.kind] : "");
+    pen_column(pen, LABEL_WIDTH, PLAIN, describe_bin(line.kind, bin).text);
+    cells_value(pen, width, summary, bin->value, bin->few_samples);
+    if (summary->has_base) {
+        draw_run(take_half(view, pen), summary, line, bin->old, bin->old_uncollected);
+        draw_run(*pen, summary, line, bin->new, bin->new_uncollected);
+        return;
+    }
+    cells_value(pen, (int)fmax(width, strlen(FREED_TITLE)), summary, bin->uncollected, false);
+    draw_bar(*pen, line, bin->value, bin->uncollected);
 }
 
 static void describe(struct view *view, size_t index, struct buffer *out)
@@ -76,12 +137,11 @@ static bool handle(struct view *view, enum request request)
     if (request != REQUEST_ENTER || !view->count)
         return false;
     struct bin_line line = line_at(view, view->selected);
-    char range[64];
-    snprintf(range, sizeof range, "%.15g..%.15g", line.bin->low, line.bin->high);
     struct app *app = view->app;
     struct detour detour = detour_begin(app);
     struct error err;
-    if (!app_check(app, app_add_filter(app, histogram_names[line.kind], range, &err), &err))
+    if (!app_check(app, app_add_filter(app, histogram_names[line.kind], line.bin->filter, &err),
+                   &err))
         return true;
     app_request(app, REQUEST_TABLE);
     detour_end(app, detour);

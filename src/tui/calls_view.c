@@ -1,15 +1,18 @@
 /* One group between its callers and its callees, over all of its stacks. */
 #include <math.h>
+#include <string.h>
 
 #include "answer/neighbours.h"
 #include "tui/app.h"
 #include "tui/cells.h"
 
 #define BAR_WIDTH 10
+#define LEAST_WIDTH_WITH_BARS 100
 
 struct calls {
     struct subject centre;
     struct neighbours neighbours;
+    int64_t largest; /* value, by size */
     text_list trail; /* the keys of the centres that Enter has left, to which Esc returns */
 };
 
@@ -21,14 +24,16 @@ static struct neighbour line_at(const struct view *view, size_t index)
     if (index < around->caller_count)
         return around->callers[around->caller_count - 1 - index];
     if (index == around->caller_count)
-        return (struct neighbour){.group = calls->centre.group, .value = around->total};
+        return (struct neighbour){
+            .group = calls->centre.group, .value = around->total, .old = around->old_total};
     return around->callees[index - around->caller_count - 1];
 }
 
 static struct subject subject(struct view *view, size_t index)
 {
     const struct calls *calls = view->data;
-    return subject_of_group(line_at(view, index).group, calls->centre.by);
+    struct neighbour line = line_at(view, index);
+    return subject_of_caller(line.group, calls->centre.by, line.call);
 }
 
 static void release(struct view *view)
@@ -62,10 +67,20 @@ static bool load(struct view *view, struct error *err)
     neighbours_free(&calls->neighbours);
     calls->neighbours = around;
     view->count = around.caller_count + 1 + around.callee_count;
+    calls->largest = 1;
+    for (size_t i = 0; i < view->count; i++)
+        if (llabs(line_at(view, i).value) > calls->largest)
+            calls->largest = llabs(line_at(view, i).value);
     if (selected && selected != calls->centre.group)
         view->wanted_key = selected->key;
     else if (!view->wanted_key)
         view_centre(view, around.caller_count);
+    if (view->count == 1 && !around.total && !around.old_total) {
+        if (!view_explain(view, &query, "", err))
+            return false;
+        view->note = view->why_empty;
+    }
+    view_note_callers(view);
     return true;
 }
 
@@ -73,9 +88,15 @@ static void draw_heading(struct view *view, struct pen *pen)
 {
     const struct calls *calls = view->data;
     const struct neighbours *around = &calls->neighbours;
-    pen_name(pen, BOLD, calls->centre.group->name);
-    pen_printf(pen, PLAIN, ": total %s, self %s", cells_label(&around->summary, around->total).text,
-               cells_label(&around->summary, around->self).text);
+    struct sentence values = {""};
+    sentence_append(&values, ": total %s, self %s",
+                    cells_label(&around->summary, around->total).text,
+                    cells_label(&around->summary, around->self).text);
+    struct pen name = *pen;
+    pen_take_end(&name, (int)strlen(values.text));
+    cells_name(&name, BOLD, calls->centre.group->name);
+    pen->x = name.x;
+    pen_text(pen, PLAIN, values.text);
 }
 
 static void draw_line(struct view *view, struct pen *pen, size_t index)
@@ -86,8 +107,11 @@ static void draw_line(struct view *view, struct pen *pen, size_t index)
     bool is_centre = index == around->caller_count;
     pen_column(pen, 7, FAINT, is_centre ? "" : index < around->caller_count ? "caller" : "callee");
     cells_value(pen, cells_value_width(&around->summary), &around->summary, line.value, false);
-    pen_bar(pen, BAR_WIDTH, is_centre ? INK_WARNING : INK_LAYER,
-            around->total ? fabs((double)line.value / (double)around->total) : 0);
+    enum ink ink = is_centre ? INK_WARNING : INK_LAYER;
+    if (around->summary.is_difference)
+        ink = cells_change_ink(line.value);
+    if (view->body.width >= LEAST_WIDTH_WITH_BARS)
+        pen_bar(pen, BAR_WIDTH, ink, fabs((double)line.value) / (double)calls->largest);
     pen_skip(pen, is_centre ? 2 : index < around->caller_count ? 0 : 4);
     cells_subject(pen, subject(view, index));
 }

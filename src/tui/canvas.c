@@ -1,5 +1,7 @@
 /* Draws the chart. A cell shows at most two layers: the lower as a block of up to eight eighths,
- * and the upper as the paper behind it. Without colour, each layer has a character instead. */
+ * and the upper as the paper behind it. Without colour, each layer has a character instead.
+ *
+ * In a comparison the base has a chart of its own on the left, with the same layers and scales. */
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -13,10 +15,15 @@
 #define NO_SAMPLE SIZE_MAX
 #define TIME_LABEL_SPACING 14
 
-/* The chart, fitted to the screen. */
+/* The chart of one run, fitted to the screen. */
 struct canvas {
     struct app *app;
     const struct plot *plot;
+    const struct profile *profile;
+    const struct chart *chart;
+    double start, end;
+    bool is_base;
+    bool is_paired; /* the other run is beside it */
     struct area cells;
     struct overlay overlay;
     double row_value; /* what the height of a row is worth */
@@ -33,20 +40,27 @@ struct cell {
 /* Outside the cells for a time outside the chart. */
 static int column_of(const struct canvas *canvas, double time)
 {
-    const struct plot *plot = canvas->plot;
-    if (time < plot->start || time > plot->end)
+    if (time < canvas->start || time > canvas->end)
         return -1;
-    double share = plot->end > plot->start ? (time - plot->start) / (plot->end - plot->start) : 1;
+    double share =
+        canvas->end > canvas->start ? (time - canvas->start) / (canvas->end - canvas->start) : 1;
     return (int)fmin(share * canvas->cells.width, canvas->cells.width - 1);
+}
+
+static double time_of_column(const struct canvas *canvas, double column)
+{
+    return canvas->start + (canvas->end - canvas->start) * column / canvas->cells.width;
 }
 
 /* The highest sample in a column, so that no spike is lost; failing that, the one before it. */
 static size_t sample_of(const struct canvas *canvas, int column)
 {
-    const struct chart *chart = &canvas->plot->chart;
+    const struct chart *chart = canvas->chart;
     size_t sample = NO_SAMPLE;
     bool inside = false;
-    for (size_t i = 0; i < chart->count && chart->times[i] <= canvas->plot->end; i++) {
+    if (time_of_column(canvas, column) > canvas->profile->duration)
+        return NO_SAMPLE; /* the other run went on for longer */
+    for (size_t i = 0; i < chart->count && chart->times[i] <= canvas->end; i++) {
         int at = column_of(canvas, chart->times[i]);
         if (at > column)
             break;
@@ -57,16 +71,24 @@ static size_t sample_of(const struct canvas *canvas, int column)
     return sample;
 }
 
-/* Round labels fall on whole rows. Of the spacings that allow that, it takes the tallest chart. */
-static void choose_scale(struct canvas *canvas)
+/* The value that the top of the chart must reach. */
+static double highest_value(const struct canvas *canvas)
 {
-    const struct chart *chart = &canvas->plot->chart;
+    const struct chart *chart = canvas->chart;
     int height = canvas->cells.height;
+    if (chart->count == 0)
+        return 1;
     double highest = fmax(1, (double)chart->totals[chart->peak]);
     if (chart->metric->kind == METRIC_LEVEL)
         highest *= height / (height - 1.0); /* a row for the peak's label */
-    for (size_t i = 0; canvas->overlay.name && i < canvas->overlay.profile->snapshots.count; i++)
-        highest = fmax(highest, (double)canvas->overlay.values[i]);
+    return fmax(highest,
+                (double)plot_overlay_highest(&canvas->overlay, canvas->start, canvas->end));
+}
+
+/* Round labels fall on whole rows. Of the spacings that allow that, it takes the tallest chart. */
+static void choose_scale(struct canvas *canvas, double highest)
+{
+    int height = canvas->cells.height;
     canvas->row_value = INFINITY;
     canvas->rows_a_label = 2;
     for (int rows = 2; rows <= 6 && rows <= height; rows++) {
@@ -92,7 +114,7 @@ static struct pen pen_for(const struct canvas *canvas, int column, int row)
 
 static int layer_at(const struct canvas *canvas, size_t sample, int row, int eighth)
 {
-    const struct chart *chart = &canvas->plot->chart;
+    const struct chart *chart = canvas->chart;
     /* The lowest eighth shows anything at all, so that little is not taken for nothing. */
     double height = row || eighth ? (row + (eighth + 0.5) / EIGHTHS) * canvas->row_value : 0;
     for (size_t i = 0; sample != NO_SAMPLE && i < chart->layer_count; i++) {
@@ -163,18 +185,21 @@ static struct style over_cell(const struct canvas *canvas, size_t sample, int ro
 
 static void draw_column(const struct canvas *canvas, int column)
 {
-    const struct plot *plot = canvas->plot;
     size_t sample = sample_of(canvas, column);
-    double until = plot->start + (plot->end - plot->start) * (column + 1.001) / canvas->cells.width;
+    double until = time_of_column(canvas, column + 1.001);
     double overlay_row =
         floor((double)plot_overlay_before(&canvas->overlay, until) / canvas->row_value);
+    if (canvas->overlay.name && time_of_column(canvas, column) > canvas->overlay.profile->duration)
+        overlay_row = -1;
     for (int row = 0; row < canvas->cells.height; row++) {
         struct pen pen = pen_for(canvas, column, row);
         struct cell cell = fit_cell(canvas, sample, row);
         if (cell.split)
             draw_cell(canvas, pen, cell);
         /* The heap lies just above the layers, whose edge matters more. A base may cross them. */
-        if (row == overlay_row && (!cell.split || canvas->app->session->base))
+        bool is_within = cell.split == EIGHTHS || cell.upper != NO_LAYER;
+        bool crosses = is_within && !canvas->plot->heap.is_drawn;
+        if (row == overlay_row && (!cell.split || crosses))
             pen_glyph(&pen, over_cell(canvas, sample, row, INK_FAINT), GLYPH_OVERLAY);
     }
 }
@@ -182,7 +207,10 @@ static void draw_column(const struct canvas *canvas, int column)
 static void draw_moment(const struct canvas *canvas, struct moment moment, enum glyph line,
                         enum glyph foot)
 {
-    int column = column_of(canvas, moment_time(canvas->app, moment));
+    double time = moment_time(canvas->app, moment);
+    if (canvas->is_base && (moment.kind == MOMENT_END || time > canvas->profile->duration))
+        time = canvas->profile->duration;
+    int column = column_of(canvas, time);
     size_t sample = sample_of(canvas, column);
     for (int row = 0; row < canvas->cells.height; row++) {
         struct pen pen = pen_for(canvas, column, row);
@@ -210,7 +238,7 @@ static struct label trimmed(struct label label)
 static struct label value_label(const struct canvas *canvas, int rows)
 {
     double value = fmin(round(rows * canvas->row_value), 0x1p62);
-    return trimmed(units_amount((int64_t)value, canvas->plot->chart.metric->unit));
+    return trimmed(units_amount((int64_t)value, canvas->chart->metric->unit));
 }
 
 static int value_label_width(const struct canvas *canvas)
@@ -226,7 +254,8 @@ static int value_label_width(const struct canvas *canvas)
 /* A label stands beside the row whose top it measures. */
 static void draw_value_axis(const struct canvas *canvas, int label_width)
 {
-    struct area axis = {0, canvas->cells.y, canvas->cells.x, canvas->cells.height + 1};
+    struct area axis = {canvas->cells.x - label_width - 2, canvas->cells.y, label_width + 2,
+                        canvas->cells.height + 1};
     for (int rows = 0; rows <= canvas->cells.height; rows++) {
         struct pen pen = pen_at(canvas->app->screen, axis, canvas->cells.height - rows);
         bool is_labelled = rows % canvas->rows_a_label == 0;
@@ -239,17 +268,17 @@ static void draw_value_axis(const struct canvas *canvas, int label_width)
 
 static void draw_time_axis(const struct canvas *canvas)
 {
-    const struct plot *plot = canvas->plot;
     int width = canvas->cells.width, free_from = 0;
     for (struct pen pen = pen_for(canvas, 0, -1); pen_room(&pen);)
         pen_glyph(&pen, FAINT, GLYPH_LEVEL);
-    if (plot->end <= plot->start)
+    if (canvas->end <= canvas->start)
         return;
-    double step = units_round_step((plot->end - plot->start) * TIME_LABEL_SPACING / 1.5 / width);
+    double step =
+        units_round_step((canvas->end - canvas->start) * TIME_LABEL_SPACING / 1.5 / width);
     struct label previous = {0};
     for (int i = 0; i < width; i++) {
-        double time = (ceil(plot->start / step) + i) * step;
-        struct label label = trimmed(units_time(time, canvas->app->session->profile->time_unit));
+        double time = (ceil(canvas->start / step) + i) * step;
+        struct label label = trimmed(units_time(time, canvas->profile->time_unit));
         int column = column_of(canvas, time), length = (int)strlen(label.text);
         int start = (int)fmax(0, fmin(column - (length >> 1), width - length));
         if (column < 0 || start < free_from || !strcmp(label.text, previous.text))
@@ -264,9 +293,11 @@ static void draw_time_axis(const struct canvas *canvas)
 
 static void draw_peak(const struct canvas *canvas)
 {
-    const struct chart *chart = &canvas->plot->chart;
+    const struct chart *chart = canvas->chart;
+    if (chart->count == 0)
+        return;
     int64_t peak = chart->totals[chart->peak];
-    int column = column_of(canvas, fmax(chart->times[chart->peak], canvas->plot->start));
+    int column = column_of(canvas, fmax(chart->times[chart->peak], canvas->start));
     if (chart->metric->kind != METRIC_LEVEL || column < 0 || peak <= 0)
         return;
     char text[64];
@@ -277,14 +308,14 @@ static void draw_peak(const struct canvas *canvas)
     struct pen pen = pen_for(canvas, column, row);
     pen_glyph(&pen, PLAIN, GLYPH_PEAK);
     if (pen_room(&pen) < length)
-        pen = pen_for(canvas, column - length, row);
+        pen = pen_for(canvas, column > length ? column - length : 0, row);
     pen_text(&pen, PLAIN, text);
 }
 
 /* From the last to the first, so that each name knows how much room it has. */
 static void draw_events(const struct canvas *canvas)
 {
-    const struct profile *profile = canvas->app->session->profile;
+    const struct profile *profile = canvas->profile;
     int limit = canvas->cells.x + canvas->cells.width + 1;
     for (size_t i = profile->events.count; i-- > 0;) {
         const struct event *event = &profile->events.items[i];
@@ -293,6 +324,8 @@ static void draw_events(const struct canvas *canvas)
             continue;
         struct pen pen = pen_for(canvas, column, -1);
         pen_glyph(&pen, INKED(INK_WARNING), GLYPH_EVENT_TICK);
+        if (canvas->is_paired)
+            continue; /* the title has that row */
         pen = pen_for(canvas, column, canvas->cells.height);
         pen.end = limit;
         limit = pen.x;
@@ -310,7 +343,7 @@ static void draw_legend(const struct canvas *canvas)
     char text[80];
     if (canvas->overlay.name)
         snprintf(text, sizeof text, " %s", canvas->overlay.name);
-    else if (heap->counter)
+    else if (heap->counter && !canvas->is_paired)
         snprintf(text, sizeof text, "the heap reaches %s",
                  units_amount(heap->peak, heap->counter->unit).text);
     else
@@ -327,38 +360,90 @@ static void draw_legend(const struct canvas *canvas)
     pen_text(&pen, FAINT, text);
 }
 
-/* `width` is that of the cells. */
+static void draw_title(const struct canvas *canvas)
+{
+    const struct session *session = canvas->app->session;
+    struct pen pen = pen_for(canvas, 0, canvas->cells.height);
+    pen_text(&pen, BOLD, canvas->is_base ? "Base " : "New ");
+    pen_name(&pen, PLAIN, canvas->is_base ? session->base_name : session->name);
+}
+
+/* It has no cells yet. */
+static struct canvas make_canvas(struct app *app, bool is_base, bool is_paired)
+{
+    const struct plot *plot = &app->plot;
+    struct canvas canvas = {
+        .app = app,
+        .plot = plot,
+        .profile = is_base ? app->session->base : app->session->profile,
+        .chart = is_base ? plot->chart.base : &plot->chart,
+        .start = plot->start,
+        .end = plot->end,
+        .is_base = is_base,
+        .is_paired = is_paired,
+        .overlay = plot_overlay(app, is_base),
+    };
+    if (plot->chart.base && !app->state.is_zoomed) {
+        canvas.start = fmin(canvas.start, chart_axis_start(app->session->base));
+        canvas.end = fmax(canvas.end, app->session->base->duration);
+    }
+    return canvas;
+}
+
+/* `width` is that of the cells. The runs share their axis, so a click on either means one time. */
 static void click_chart(struct app *app, size_t width, int x)
 {
-    struct canvas canvas = {.app = app, .plot = &app->plot, .cells.width = (int)width};
+    struct canvas canvas = make_canvas(app, false, false);
+    canvas.cells.width = (int)width;
     size_t sample = sample_of(&canvas, x);
-    time_go_to(app, moment_at_tick(app, app->plot.chart.ticks[sample == NO_SAMPLE ? 0 : sample]));
+    if (time_of_column(&canvas, x) > canvas.profile->duration)
+        time_go_to(app, (struct moment){.kind = MOMENT_END});
+    else
+        time_go_to(app, moment_at_tick(app, canvas.chart->ticks[sample == NO_SAMPLE ? 0 : sample]));
+}
+
+static void draw_run(const struct canvas *canvas, int label_width, int top_rows)
+{
+    struct app *app = canvas->app;
+    for (int column = 0; column < canvas->cells.width; column++)
+        draw_column(canvas, column);
+    draw_value_axis(canvas, label_width);
+    draw_time_axis(canvas);
+    draw_events(canvas);
+    draw_legend(canvas);
+    if (canvas->is_paired)
+        draw_title(canvas);
+    if (app->state.is_marked)
+        draw_moment(canvas, app->state.mark, GLYPH_DOTTED, GLYPH_MARK);
+    draw_moment(canvas, app->state.at, GLYPH_UPRIGHT, GLYPH_CURSOR);
+    draw_peak(canvas);
+    for (int row = -2; row < canvas->cells.height + top_rows; row++) {
+        struct pen pen = pen_for(canvas, 0, row);
+        app_hotspot(app, &pen, click_chart, (size_t)canvas->cells.width);
+    }
 }
 
 void canvas_draw(struct app *app, struct area area)
 {
-    struct canvas canvas = {.app = app, .plot = &app->plot, .overlay = plot_overlay(app)};
-    int event_rows = app->session->profile->events.count > 0;
-    canvas.cells = (struct area){0, area.y + event_rows, 0, area.height - event_rows - 2};
-    choose_scale(&canvas);
-    int label_width = value_label_width(&canvas) + 1;
-    canvas.cells.x = label_width + 2;
-    canvas.cells.width = area.width - canvas.cells.x - 1;
-    if (canvas.cells.width < 1)
-        return;
+    bool is_paired = app->plot.chart.base && area.width >= 2 * CANVAS_LEAST_WIDTH;
+    int count = is_paired ? 2 : 1;
+    int top_rows = is_paired || app->session->profile->events.count > 0;
+    struct canvas canvases[2];
+    double highest = 1;
+    for (int i = 0; i < count; i++) {
+        canvases[i] = make_canvas(app, is_paired && i == 0, is_paired);
+        canvases[i].cells = (struct area){0, area.y + top_rows, 0, area.height - top_rows - 2};
+        highest = fmax(highest, highest_value(&canvases[i]));
+    }
 
-    for (int column = 0; column < canvas.cells.width; column++)
-        draw_column(&canvas, column);
-    draw_value_axis(&canvas, label_width);
-    draw_time_axis(&canvas);
-    draw_events(&canvas);
-    draw_legend(&canvas);
-    if (app->state.is_marked)
-        draw_moment(&canvas, app->state.mark, GLYPH_DOTTED, GLYPH_MARK);
-    draw_moment(&canvas, app->state.at, GLYPH_UPRIGHT, GLYPH_CURSOR);
-    draw_peak(&canvas);
-    for (int row = -2; row < canvas.cells.height + event_rows; row++) {
-        struct pen pen = pen_for(&canvas, 0, row);
-        app_hotspot(app, &pen, click_chart, (size_t)canvas.cells.width);
+    int width = area.width / count;
+    for (int i = 0; i < count; i++) {
+        struct canvas *canvas = &canvases[i];
+        choose_scale(canvas, highest);
+        int label_width = value_label_width(canvas) + 1;
+        canvas->cells.x = i * width + label_width + 2;
+        canvas->cells.width = width - label_width - 3;
+        if (canvas->cells.width > 0)
+            draw_run(canvas, label_width, top_rows);
     }
 }

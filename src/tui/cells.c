@@ -5,15 +5,11 @@
 
 #include "answer/stacks.h"
 #include "base/text.h"
+#include "lang/cpp.h"
 
 #define LEAST_VALUE_WIDTH 9
 #define LEAST_DETAIL_WIDTH 12
 #define GAP "  " /* before each detail */
-
-bool cells_is_unknown(const struct profile *profile, const struct metric *metric)
-{
-    return metric->kind != METRIC_WHOLE_RUN && profile->snapshots.count == 0;
-}
 
 struct label cells_label(const struct summary *summary, int64_t value)
 {
@@ -53,6 +49,24 @@ void cells_value(struct pen *pen, int width, const struct summary *summary, int6
     pen_column(pen, width, pen->paper != INK_DEFAULT ? PLAIN : few_samples ? FAINT : style, text);
 }
 
+void cells_name(struct pen *pen, struct style style, const char *name)
+{
+    struct signature parts = cpp_split_signature(name);
+    const char *parameters = name + parts.parameters;
+    /* A site's name has its place in parentheses, after a space. */
+    bool is_signature = *parameters && parts.parameters > parts.name && parameters[-1] != ' ';
+    if (!is_signature || !strstr(name, "::") || pen_measure(pen, name) <= pen_room(pen)) {
+        pen_name(pen, style, name);
+        return;
+    }
+    struct buffer function = {0};
+    buffer_append(&function, name + parts.name, parts.parameters - parts.name);
+    pen_tail(pen, style, buffer_text(&function));
+    buffer_free(&function);
+    if (pen_room(pen))
+        pen_text(pen, style, parameters);
+}
+
 static void append_detail(struct subject subject, struct buffer *out)
 {
     const struct group *group = subject.group;
@@ -70,7 +84,7 @@ void cells_subject(struct pen *pen, struct subject subject)
     struct buffer detail = {0};
     append_detail(subject, &detail);
     const char *text = buffer_text(&detail);
-    pen_name(pen, PLAIN, subject.group->name);
+    cells_name(pen, PLAIN, subject.group->name);
     if (*text && (pen_room(pen) >= LEAST_DETAIL_WIDTH || pen_room(pen) >= pen_measure(pen, text))) {
         pen_skip(pen, (int)strlen(GAP));
         pen_tail(pen, pen->paper == INK_DEFAULT ? FAINT : PLAIN, text + strlen(GAP));

@@ -6,9 +6,6 @@
 #include "base/units.h"
 #include "tui/view.h"
 
-/* Whether a metric was never measured, so that its values of 0 mean nothing. */
-bool cells_is_unknown(const struct profile *profile, const struct metric *metric);
-
 /* With its sign, in a difference. */
 struct label cells_label(const struct summary *summary, int64_t value);
 
@@ -23,6 +20,10 @@ enum ink cells_change_ink(int64_t change);
 /* A value in a column. One that rests on few samples is faint, with "~" before it. */
 void cells_value(struct pen *pen, int width, const struct summary *summary, int64_t value,
                  bool few_samples);
+
+/* A name that is too long loses its middle. A C++ signature instead loses its return type, and then
+ * the end of its parameters. */
+void cells_name(struct pen *pen, struct style style, const char *name);
 
 /* A group's name, and after it whatever of its function and its place the name leaves out. */
 void cells_subject(struct pen *pen, struct subject subject);

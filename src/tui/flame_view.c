@@ -1,5 +1,6 @@
 /* The flame graph, hanging from the top. Its "lines" are the boxes that are wide enough to see. */
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "answer/flame.h"
@@ -7,6 +8,7 @@
 #include "tui/cells.h"
 
 #define MOST_BOXES 5000
+#define LEAST_MATCH_WIDTH 4 /* a narrower match is zoomed into */
 #define NO_TILE SIZE_MAX
 
 /* A box's place on the screen. */
@@ -15,15 +17,20 @@ struct tile {
     size_t parent; /* a tile */
     double next;   /* where its next child starts, in columns */
     int x, end;
+    bool is_in_match;
+    /* The parts of its value and of its matched weight that the tiles just below it show. */
+    int64_t drawn, drawn_matched;
+    bool has_narrow; /* children, which are not drawn */
 };
 
 typedef ARRAY(const struct group *) group_list;
 
 struct flames {
     struct flame flame;
-    ARRAY(struct tile) tiles; /* in preorder */
-    group_list selection;     /* leads to the selected tile, from one load to the next */
-    uint32_t top_depth;
+    ARRAY(struct tile) tiles;      /* in preorder */
+    group_list selection;          /* leads to the selected tile, from one load to the next */
+    const struct group *top_group; /* the path's last; NULL if there is none */
+    uint32_t top_depth, levels;
 };
 
 static struct tile *tile_at(const struct view *view, size_t index)
@@ -48,16 +55,23 @@ static double weight(const struct box *box)
     return (double)box->value + 2 * (double)box->old;
 }
 
+static int64_t matched_weight(const struct box *box)
+{
+    return box->matched + 2 * box->old_matched;
+}
+
 static bool lay_out(struct flames *flames, int width, struct error *err)
 {
     const struct flame *flame = &flames->flame;
     flames->tiles.count = 0;
+    flames->levels = 1;
     if (!flame->count || weight(flame->boxes) <= 0)
         return true;
     if (!array_reserve(&flames->tiles, flame->count))
         return error_memory(err);
     struct tile *tiles = flames->tiles.items;
-    tiles[flames->tiles.count++] = (struct tile){flame->boxes, NO_TILE, 0, 0, width};
+    tiles[flames->tiles.count++] =
+        (struct tile){flame->boxes, NO_TILE, .end = width, .has_narrow = flame->boxes->pruned};
     for (const struct box *box = flame->boxes + 1; box < flame->boxes + flame->count; box++) {
         size_t parent = flames->tiles.count - 1;
         while (tiles[parent].box->depth >= box->depth)
@@ -66,10 +80,24 @@ static bool lay_out(struct flames *flames, int width, struct error *err)
             continue;
         double start = tiles[parent].next;
         tiles[parent].next += weight(box) / weight(flame->boxes) * width;
-        struct tile tile = {box, parent, start, (int)lround(start),
-                            (int)lround(tiles[parent].next)};
-        if (tile.end > tile.x)
-            tiles[flames->tiles.count++] = tile;
+        struct tile tile = {
+            .box = box,
+            .parent = parent,
+            .next = start,
+            .x = (int)lround(start),
+            .end = (int)lround(tiles[parent].next),
+            .is_in_match = box->matches || tiles[parent].is_in_match,
+            .has_narrow = box->pruned,
+        };
+        if (tile.end <= tile.x) {
+            tiles[parent].has_narrow = true;
+            continue;
+        }
+        if (box->depth >= flames->levels)
+            flames->levels = box->depth + 1;
+        tiles[parent].drawn += box->value;
+        tiles[parent].drawn_matched += matched_weight(box);
+        tiles[flames->tiles.count++] = tile;
     }
     return true;
 }
@@ -99,11 +127,21 @@ static size_t follow(const struct view *view, const group_list *groups)
     return found;
 }
 
+static const struct group *find_top_group(const struct view *view, const struct query *query)
+{
+    if (query->path.count == 0)
+        return NULL;
+    struct error ignored; /* the box has its name from the path */
+    const char *key = query->path.items[query->path.count - 1];
+    return engine_group(view->app->session->engine, query, key, &ignored);
+}
+
 static bool load(struct view *view, struct error *err)
 {
     struct flames *flames = view->data;
     struct query query = view_query(view);
     query.limit = MOST_BOXES;
+    query.search = search_text_in(view);
 
     struct flame flame;
     bool ok = (!view->count || trace(view, view->selected, &flames->selection, err)) &&
@@ -111,11 +149,16 @@ static bool load(struct view *view, struct error *err)
     if (ok) {
         flame_free(&flames->flame);
         flames->flame = flame;
+        flames->top_group = find_top_group(view, &query);
         ok = lay_out(flames, screen_area(view->app->screen).width, err);
         view->count = flames->tiles.count;
         view->selected = follow(view, &flames->selection);
     }
     flames->selection.count = 0;
+    view_note_callers(view);
+    query.search = NULL;
+    if (ok && view->count == 0)
+        ok = view_explain(view, &query, "Nothing here is large enough to draw.", err);
     return ok;
 }
 
@@ -123,7 +166,9 @@ static bool load(struct view *view, struct error *err)
 
 static struct subject subject(struct view *view, size_t index)
 {
-    return subject_of_group(tile_at(view, index)->box->group, view->app->state.by);
+    const struct flames *flames = view->data;
+    const struct group *group = index == 0 ? flames->top_group : tile_at(view, index)->box->group;
+    return subject_of_group(group, view->app->state.by);
 }
 
 static void draw_heading(struct view *view, struct pen *pen)
@@ -132,13 +177,23 @@ static void draw_heading(struct view *view, struct pen *pen)
     const struct summary *summary = &flames->flame.summary;
     if (!view->count)
         return;
-    const struct box *box = tile_at(view, view->selected)->box;
+    const struct tile *tile = tile_at(view, view->selected);
+    const struct box *box = tile->box;
+    if (flames->levels > (uint32_t)view->body.height) {
+        char place[48];
+        int width = snprintf(place, sizeof place, " level %u/%u ", box->depth, flames->levels - 1);
+        struct pen corner = pen_take_end(pen, width);
+        pen_text(&corner, PLAIN, place);
+    }
     pen_text(pen, BOLD, cells_label(summary, box->value).text);
     if (!summary->is_difference)
         pen_printf(pen, PLAIN, " %s", units_share(box->value, summary->total).text);
-    pen_printf(pen, PLAIN, ", self %s%s  ", cells_label(summary, box->self).text,
-               view->fold ? ", recursion folded" : "");
-    if (box->group)
+    pen_printf(pen, PLAIN, ", self %s", cells_label(summary, box->self).text);
+    if (tile->has_narrow)
+        pen_printf(pen, PLAIN, ", %s too narrow",
+                   cells_label(summary, box->value - box->self - tile->drawn).text);
+    pen_text(pen, PLAIN, view->fold ? ", recursion folded  " : "  ");
+    if (subject(view, view->selected).group)
         cells_subject(pen, subject(view, view->selected));
 }
 
@@ -161,6 +216,15 @@ static const char *box_name(const struct view *view, const struct box *box)
     return view->path.count ? view->path_names.items[view->path.count - 1] : "all";
 }
 
+/* The top box is one if the search has zoomed into it. */
+static bool is_match(const struct view *view, const struct tile *tile)
+{
+    const struct flames *flames = view->data;
+    if (tile->box->group)
+        return tile->box->matches;
+    return flames->top_group && group_matches(flames->top_group, view->app->search.text);
+}
+
 static void draw_tile(struct view *view, size_t index, int line)
 {
     const struct tile *tile = tile_at(view, index);
@@ -169,16 +233,29 @@ static void draw_tile(struct view *view, size_t index, int line)
     struct pen pen = pen_take(&row, tile->end - tile->x);
     app_hotspot(view->app, &pen, view_click_line, index);
 
+    const struct flames *flames = view->data;
     struct style style = {.ink = INK_BLACK};
-    bool is_selected = index == view->selected;
-    if (is_selected)
+    enum ink paper = box_ink(view, tile->box);
+    enum glyph edge = GLYPH_EDGE;
+    if (flames->flame.has_search && is_match(view, tile)) {
+        edge = GLYPH_MATCH;
+        if (!flames->flame.summary.is_difference)
+            paper = INK_WARNING;
+    } else if (flames->flame.has_search) {
+        style = PLAIN;
+        paper = INK_BAR;
+        if (!tile->is_in_match && matched_weight(tile->box) > tile->drawn_matched)
+            edge = GLYPH_HIDDEN_MATCH;
+    }
+    if (index == view->selected) {
         style = BOLD;
-    pen_paper(&pen, !is_selected                    ? box_ink(view, tile->box)
-                    : screen_has_colour(pen.screen) ? INK_SELECTION
-                                                    : INK_DEFAULT);
-    pen_glyph(&pen, style, is_selected ? GLYPH_POINTER : GLYPH_EDGE);
+        paper = screen_has_colour(pen.screen) ? INK_SELECTION : INK_DEFAULT;
+        edge = GLYPH_POINTER;
+    }
+    pen_paper(&pen, paper);
+    pen_glyph(&pen, style, edge);
     if (pen_room(&pen) > 2)
-        pen_name(&pen, style, box_name(view, tile->box));
+        cells_name(&pen, style, box_name(view, tile->box));
 }
 
 static void draw_body(struct view *view)
@@ -186,12 +263,8 @@ static void draw_body(struct view *view)
     struct flames *flames = view->data;
     uint32_t depth = tile_at(view, view->selected)->box->depth;
     uint32_t height = (uint32_t)view->body.height;
-    uint32_t levels = 0;
-    for (size_t i = 0; i < view->count; i++)
-        if (tile_at(view, i)->box->depth >= levels)
-            levels = tile_at(view, i)->box->depth + 1;
-    if (flames->top_depth + height > levels)
-        flames->top_depth = levels > height ? levels - height : 0;
+    if (flames->top_depth + height > flames->levels)
+        flames->top_depth = flames->levels > height ? flames->levels - height : 0;
     if (depth < flames->top_depth)
         flames->top_depth = depth;
     else if (depth >= flames->top_depth + height)
@@ -286,6 +359,24 @@ static bool handle(struct view *view, enum request request)
     }
 }
 
+static bool show_match(struct view *view, const struct summary *summary, const struct match *match,
+                       struct error *err)
+{
+    struct flames *flames = view->data;
+    struct box whole = {.value = summary->total, .old = summary->old_total};
+    struct box part = {.value = match->value, .old = match->old};
+    int width = screen_area(view->app->screen).width;
+    flames->selection.count = 0;
+    view->count = 0;
+    view->version = 0;
+    if (weight(&part) * width < weight(&whole) * LEAST_MATCH_WIDTH)
+        return view_push_route(view, match->route, match->route_count, err);
+    for (size_t i = 0; i < match->route_count; i++)
+        if (!array_push(&flames->selection, match->route[i]))
+            return error_memory(err);
+    return true;
+}
+
 static bool backtrace(struct view *view, size_t index, struct backtrace *out, struct error *err)
 {
     group_list groups = {0};
@@ -331,6 +422,7 @@ const struct view_type flame_view = {
     .draw_heading = draw_heading,
     .draw_body = draw_body,
     .handle = handle,
+    .show_match = show_match,
     .subject = subject,
     .backtrace = backtrace,
 };

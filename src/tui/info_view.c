@@ -1,7 +1,9 @@
 /* What the file is: its warnings, facts, totals and events. */
+#include <string.h>
+
 #include "base/units.h"
+#include "present/notes.h"
 #include "tui/app.h"
-#include "tui/cells.h"
 #include "tui/label_list.h"
 
 static void add_warnings(struct view *view, const struct profile *profile, const char *title)
@@ -23,9 +25,17 @@ static void add_facts(struct view *view, const struct profile *profile)
                    profile->complete ? "" : ", incomplete");
     label_list_add(view, "duration", "%s (%s)",
                    units_time(profile->duration, profile->time_unit).text, profile->time_unit);
-    for (size_t i = 0; i < profile->properties.count; i++)
-        label_list_add(view, profile->properties.items[i].key, "%s",
-                       profile->properties.items[i].value);
+    struct sentence domains = describe_domains(profile);
+    for (size_t i = 0; i < profile->properties.count; i++) {
+        const char *key = profile->properties.items[i].key;
+        bool is_domains = domains.text[0] && strcmp(key, PROPERTY_DOMAINS) == 0;
+        label_list_add(view, key, "%s",
+                       is_domains ? domains.text : profile->properties.items[i].value);
+    }
+    if (note_on_callers(profile))
+        label_list_add(view, "callers", "%s", note_on_callers(profile));
+    if (note_on_positions(profile))
+        label_list_add(view, "source lines", "%s", note_on_positions(profile));
 }
 
 static void add_totals(struct view *view, const struct profile *profile, const char *title)
@@ -33,7 +43,7 @@ static void add_totals(struct view *view, const struct profile *profile, const c
     label_list_add_title(view, title);
     for (size_t i = 0; i < profile->metric_count; i++) {
         const struct metric *metric = &profile->metrics[i];
-        if (cells_is_unknown(profile, metric))
+        if (!profile_knows(profile, metric))
             label_list_add(view, metric->name, "unknown, since there are no snapshots");
         else
             label_list_add(view, metric->name, "%s",

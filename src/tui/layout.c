@@ -14,6 +14,7 @@
 #define LEAST_VIEW_HEIGHT 4
 #define MOST_PLOT_HEIGHT 19
 #define MOST_MESSAGE_LINES 4
+#define WITH_CALLEES " and its callees"
 #define ONLY_THIS_RUN "This view shows only the new run, and not the base."
 
 static const struct style accent = {.ink = INK_ACCENT, .bold = true};
@@ -148,6 +149,18 @@ static void draw_when(struct app *app, struct pen *pen)
         pen_text(pen, PLAIN, " (end)");
 }
 
+/* The base is at another time if both are at their ends, or if it ended earlier. */
+static void draw_base_time(struct app *app, struct pen *pen)
+{
+    const struct summary *summary = &app->summary;
+    if (!summary->has_base || summary->is_range || summary->metric->kind == METRIC_WHOLE_RUN)
+        return;
+    const char *unit = app->session->profile->time_unit;
+    struct label time = units_time(summary->old_time, unit);
+    if (strcmp(time.text, units_time(summary->time, unit).text) != 0)
+        pen_printf(pen, PLAIN, " at %s", time.text);
+}
+
 static void draw_setting(struct app *app, struct pen *pen, const char *text, enum request request)
 {
     if (pen_measure(pen, text) + 3 > pen_room(pen))
@@ -164,7 +177,7 @@ static void draw_summary(struct app *app, struct pen pen)
     const struct view *view = app_view(app);
     const char *unit = summary->metric->unit;
     pen_printf(&pen, PLAIN, " %s", summary->metric->name);
-    if (cells_is_unknown(app->session->profile, summary->metric)) {
+    if (summary->is_unknown) {
         pen_text(&pen, PLAIN, ": unknown");
         return;
     }
@@ -175,6 +188,7 @@ static void draw_summary(struct app *app, struct pen pen)
         pen_text(&pen, BOLD, units_change(summary->total, unit).text);
         pen_printf(&pen, PLAIN, " on %s%s", app->session->base ? "the base's " : "",
                    units_amount(summary->old_total, unit).text);
+        draw_base_time(app, &pen);
     } else {
         pen_text(&pen, BOLD, units_amount(summary->total, unit).text);
     }
@@ -210,6 +224,8 @@ static void draw_path(struct app *app, struct pen pen, const struct view *view)
     }
     size_t first = names->count - 1;
     int width = 8 + pen_measure(&pen, names->items[first]);
+    if (view->anywhere)
+        width += (int)strlen(WITH_CALLEES);
     while (first && (width += 3 + pen_measure(&pen, names->items[first - 1])) <= pen_room(&pen))
         first--;
     struct pen root = pen_take(&pen, 4);
@@ -221,7 +237,9 @@ static void draw_path(struct app *app, struct pen pen, const struct view *view)
         pen_separator(&pen, arrow);
         struct pen name = pen_take(&pen, pen_measure(&pen, names->items[i]));
         app_hotspot(app, &name, click_path, i + 1);
-        pen_name(&name, INKED(INK_ACCENT), names->items[i]);
+        cells_name(&name, INKED(INK_ACCENT), names->items[i]);
+        if (i == 0 && view->anywhere)
+            pen_text(&pen, FAINT, WITH_CALLEES);
     }
 }
 
@@ -240,6 +258,16 @@ static void draw_filters(struct app *app, struct pen pen)
         if (*filter->value)
             pen_printf(&pen, PLAIN, " %s", filter->value);
     }
+}
+
+static void draw_search(struct app *app, struct pen pen)
+{
+    static const struct hint next = {REQUEST_NEXT_MATCH, "next"};
+    if (pen_room(&pen) >= 78) {
+        struct pen corner = pen_take_end(&pen, hint_width(app, &next));
+        draw_hint(app, &corner, &next);
+    }
+    search_draw(app, pen);
 }
 
 /* ---- The footer ---- */
@@ -314,15 +342,17 @@ static struct pen take_line(struct app *app, struct area *area, int spare)
     return pen;
 }
 
-/* Takes a few lines from the area. A click leads to Info, which has the whole text. */
-static void draw_notice(struct app *app, struct area *area, const char *text)
+/* Takes a few lines from the area. A click on a warning leads to Info, which has them all. */
+static void draw_notice(struct app *app, struct area *area, const char *text, bool is_warning)
 {
     struct area notice = *area;
     notice.height = 0;
-    int lines = (int)fmin(pen_paragraph_height(text, area->width), area->height >= 20 ? 3 : 1);
+    int most = is_warning && area->height < 20 ? 1 : 3;
+    int lines = (int)fmin(pen_paragraph_height(text, area->width), most);
     for (; notice.height < lines && area->height > LEAST_VIEW_HEIGHT + 1; notice.height++) {
         struct pen pen = take_line(app, area, 0);
-        app_hotspot(app, &pen, app_click_request, REQUEST_INFO);
+        if (is_warning)
+            app_hotspot(app, &pen, app_click_request, REQUEST_INFO);
     }
     pen_paragraph(app->screen, notice, INKED(INK_WARNING), text);
 }
@@ -356,7 +386,7 @@ static void draw_warning(struct app *app, struct area *area)
     buffer_printf(&text, "%s: %s", title, first);
     if (count > 1)
         buffer_printf(&text, " (and %zu more, under Info)", count - 1);
-    draw_notice(app, area, buffer_text(&text));
+    draw_notice(app, area, buffer_text(&text), true);
     buffer_free(&text);
 }
 
@@ -366,6 +396,8 @@ static void draw_plot(struct app *app, struct area *area)
     bool is_main = app_view(app) == app_table(app) || (app_view(app)->type->flags & VIEW_FOOTPRINT);
     double share = is_main ? 0.48 : 0.33;
     plot.height = (int)fmin(area->height * share, MOST_PLOT_HEIGHT);
+    if (app->plot.chart.base && !is_main && plot.height >= CANVAS_LEAST_HEIGHT)
+        plot.height++; /* for the titles */
     const struct profile *profile = app->session->profile;
     if (profile->traits.has_holders && profile->snapshots.count < 2)
         return;
@@ -398,11 +430,14 @@ static void draw_above_view(struct app *app, struct area *area)
             draw_summary(app, take_line(app, area, 1));
     }
     if (app->session->base && (view->type->flags & VIEW_ONE_RUN))
-        draw_notice(app, area, ONLY_THIS_RUN);
+        draw_notice(app, area, ONLY_THIS_RUN, false);
     if (app->state.filters.count && !(view->type->flags & VIEW_FOOTPRINT))
         draw_filters(app, take_line(app, area, 3));
     if (path_owner->path.count)
         draw_path(app, take_line(app, area, 2), path_owner);
+    if (search_text_in(view))
+        draw_search(app, take_line(app, area, 2));
+    draw_notice(app, area, view->note.text, false);
 }
 
 void layout_draw(struct app *app)

@@ -200,7 +200,7 @@ static void draw_heading(struct view *view, struct pen *pen)
         pen_column(pen, GROWTH_WIDTH, BOLD, "Growth");
         if (is_wide(view)) {
             pen_column(pen, RATE_WIDTH, BOLD, "Rate");
-            pen_printf(pen, BOLD, "%-*s ", trend_width(view), "Trend");
+            pen_printf(pen, BOLD, " %-*s ", trend_width(view), "Trend");
         }
         pen_text(pen, BOLD, "Suspect, and its stack");
     }
@@ -214,6 +214,7 @@ static void draw_trend(struct view *view, struct pen *pen, const struct suspect 
     snprintf(rate, sizeof rate, "%s/s",
              units_amount(llround(fmin(suspect->bytes_per_second, 0x1p62)), "bytes").text);
     pen_column(pen, RATE_WIDTH, PLAIN, suspect->bytes_per_second > 0 ? rate : "");
+    pen_skip(pen, 1);
     pen_sparkline(pen, trend_width(view), INK_GREW, suspect->spark, suspect->spark_count);
 }
 
@@ -310,6 +311,22 @@ static bool handle(struct view *view, enum request request)
     return view_enter_source(view, request);
 }
 
+/* A suspect may have next to nothing at the moment that was last shown, or in that metric. */
+static void lead_to(struct view *view, const struct view *next)
+{
+    struct app *app = view->app;
+    const struct suspect *suspect = view->count ? line_at(view, view->selected).suspect : NULL;
+    if (!suspect || !(next->type->flags & VIEW_TIMED))
+        return;
+    if (next->type != &holders_view && suspect->metric != app_metric(app))
+        app_set_metric(app, (size_t)(suspect->metric - app->session->profile->metrics));
+    app->state.is_marked = false;
+    app->state.version++;
+    time_go_to_tick(app, suspect->largest_tick);
+    if (!app->message[0])
+        app_say(app, "This is the moment at which the suspect is largest");
+}
+
 /* A selected suspect stays selected as the order changes. */
 static bool carry_over(struct view *view)
 {
@@ -336,6 +353,7 @@ const struct view_type leaks_view = {
     .draw_heading = draw_heading,
     .draw_line = draw_line,
     .handle = handle,
+    .lead_to = lead_to,
     .describe = describe,
     .subject = subject,
     .backtrace = backtrace,

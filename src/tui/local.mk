@@ -9,7 +9,8 @@ libprofview_a_SOURCES += \
 	src/tui/loader.h src/tui/memory_view.c src/tui/moments.c src/tui/moments.h src/tui/pen.c \
 	src/tui/pen.h src/tui/plot.c src/tui/plot.h src/tui/prompt.c src/tui/prompt.h \
 	src/tui/query_controls.c src/tui/request.c src/tui/request.h src/tui/screen.c \
-	src/tui/screen.h src/tui/selected_line.c src/tui/source_view.c src/tui/stack_view.c \
+	src/tui/screen.h src/tui/search.c src/tui/search.h src/tui/selected_line.c \
+	src/tui/source_view.c src/tui/stack_view.c \
 	src/tui/state.c src/tui/state.h src/tui/subject.c src/tui/subject.h src/tui/table_view.c \
 	src/tui/time_controls.c src/tui/timeline_view.c src/tui/tui.c src/tui/tui.h \
 	src/tui/updates.c src/tui/view.c src/tui/view.h

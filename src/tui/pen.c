@@ -11,17 +11,20 @@ static const struct {
     uint32_t unicode;
     char ascii;
 } glyphs[] = {
-    [GLYPH_ELLIPSIS] = {U'…', '~'},   [GLYPH_POINTER] = {U'▸', '>'},
-    [GLYPH_SEPARATOR] = {U'·', '|'},  [GLYPH_CALLED_BY] = {U'←', '<'},
-    [GLYPH_CALLS] = {U'→', '>'},      [GLYPH_SORTED] = {U'▾', '*'},
-    [GLYPH_BAR] = {U'━', '='},        [GLYPH_HALF_BAR] = {U'╸', '-'},
-    [GLYPH_UPRIGHT] = {U'│', '|'},    [GLYPH_DOTTED] = {U'┊', ':'},
-    [GLYPH_Y_TICK] = {U'┤', '+'},     [GLYPH_CORNER] = {U'└', '+'},
-    [GLYPH_LEVEL] = {U'─', '-'},      [GLYPH_X_TICK] = {U'┬', '+'},
-    [GLYPH_CURSOR] = {U'▲', '^'},     [GLYPH_MARK] = {U'△', 'm'},
-    [GLYPH_EVENT_TICK] = {U'┴', '!'}, [GLYPH_EDGE] = {U'▏', '|'},
-    [GLYPH_SPAN] = {U'▆', '='},       [GLYPH_EVENT] = {U'▿', '!'},
-    [GLYPH_PEAK] = {U'▼', 'v'},       [GLYPH_OVERLAY] = {U'╌', '-'},
+    [GLYPH_ELLIPSIS] = {U'…', '~'},     [GLYPH_POINTER] = {U'▸', '>'},
+    [GLYPH_SEPARATOR] = {U'·', '|'},    [GLYPH_CALLED_BY] = {U'←', '<'},
+    [GLYPH_CALLS] = {U'→', '>'},        [GLYPH_SORTED] = {U'▾', '*'},
+    [GLYPH_BAR] = {U'━', '='},          [GLYPH_HALF_BAR] = {U'╸', '-'},
+    [GLYPH_UPRIGHT] = {U'│', '|'},      [GLYPH_DOTTED] = {U'┊', ':'},
+    [GLYPH_Y_TICK] = {U'┤', '+'},       [GLYPH_CORNER] = {U'└', '+'},
+    [GLYPH_LEVEL] = {U'─', '-'},        [GLYPH_X_TICK] = {U'┬', '+'},
+    [GLYPH_CURSOR] = {U'▲', '^'},       [GLYPH_MARK] = {U'△', 'm'},
+    [GLYPH_EVENT_TICK] = {U'┴', '!'},   [GLYPH_EDGE] = {U'▏', '|'},
+    [GLYPH_SPAN] = {U'▆', '='},         [GLYPH_EVENT] = {U'▿', '!'},
+    [GLYPH_PEAK] = {U'▼', 'v'},         [GLYPH_OVERLAY] = {U'╌', '-'},
+    [GLYPH_CUT_START] = {U'◀', '<'},    [GLYPH_CUT_END] = {U'▶', '>'},
+    [GLYPH_DASHED_BAR] = {U'╍', '.'},   [GLYPH_MATCH] = {U'●', '*'},
+    [GLYPH_HIDDEN_MATCH] = {U'○', 'o'},
 };
 
 struct pen pen_at(struct screen *screen, struct area area, int line)

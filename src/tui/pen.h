@@ -39,6 +39,11 @@ enum glyph {
     GLYPH_EVENT_TICK,
     GLYPH_PEAK,
     GLYPH_OVERLAY,
+    GLYPH_CUT_START,
+    GLYPH_CUT_END,
+    GLYPH_DASHED_BAR,
+    GLYPH_MATCH,
+    GLYPH_HIDDEN_MATCH,
 };
 
 struct pen {

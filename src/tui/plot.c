@@ -138,10 +138,15 @@ void plot_refresh(struct app *app)
     struct query query = view_query(app_view(app));
     state_use_zoom(state, &query);
     query.limit = LAYER_INKS;
+    query.both = true;
     struct error err;
     if (!app_check(app, query_chart(app->session->engine, &query, &plot->chart, &err), &err))
         plot->chart = (struct chart){0};
     plot->heap = chart_heap_line(app->session->profile, &query, &plot->chart);
+    if (plot->chart.base) {
+        plot->base_heap = chart_heap_line(app->session->base, &query, plot->chart.base);
+        plot->heap.is_drawn = false; /* the base's total has its place */
+    }
     if (plot->heap.counter && app->heap_line != HEAP_LINE_BY_RULE)
         plot->heap.is_drawn = app->heap_line == HEAP_LINE_ON;
     if (!plot->is_plain)
@@ -165,33 +170,39 @@ void plot_switch_heap_line(struct app *app)
     app->heap_line = heap->is_drawn ? HEAP_LINE_ON : HEAP_LINE_OFF;
 }
 
-struct overlay plot_overlay(struct app *app)
+struct overlay plot_overlay(struct app *app, bool is_base)
 {
-    if (app_view(app)->type->flags & VIEW_FOOTPRINT)
-        return (struct overlay){0};
-    const struct profile *base = app->session->base;
-    bool is_whole = !app->state.filters.count && !view_query(app_view(app)).path.count;
-    if (base && is_whole) {
-        const struct metric *old = profile_find_metric(base, app->state.metric);
-        if (old)
-            return (struct overlay){"base", base, old->totals};
-    }
-    const struct heap_line *heap = &app->plot.heap;
-    if (heap->is_drawn)
-        return (struct overlay){"heap size", app->session->profile, heap->counter->values.items};
+    const struct plot *plot = &app->plot;
+    const struct profile *profile = is_base ? app->session->base : app->session->profile;
+    const struct counter *heap = is_base ? plot->base_heap.counter : plot->heap.counter;
+    if (plot->heap.is_drawn && heap)
+        return (struct overlay){"heap size", profile, NULL, heap->values.items, heap->values.count};
+    const struct chart *base = plot->chart.base;
+    if (base && !is_base)
+        return (struct overlay){"base", app->session->base, base->times, base->totals, base->count};
     return (struct overlay){0};
+}
+
+static double overlay_time(const struct overlay *overlay, size_t index)
+{
+    return overlay->times ? overlay->times[index] : overlay->profile->snapshots.items[index].time;
 }
 
 int64_t plot_overlay_before(const struct overlay *overlay, double time)
 {
-    const struct profile *profile = overlay->profile;
     int64_t value = -1;
-    for (size_t i = 0; overlay->name && i < profile->snapshots.count; i++) {
-        if (profile->snapshots.items[i].time >= time)
-            break;
+    for (size_t i = 0; i < overlay->count && overlay_time(overlay, i) < time; i++)
         value = overlay->values[i];
-    }
     return value;
+}
+
+int64_t plot_overlay_highest(const struct overlay *overlay, double start, double end)
+{
+    int64_t highest = plot_overlay_before(overlay, start);
+    for (size_t i = 0; i < overlay->count && overlay_time(overlay, i) <= end; i++)
+        if (overlay_time(overlay, i) >= start && overlay->values[i] > highest)
+            highest = overlay->values[i];
+    return highest;
 }
 
 enum ink plot_layer_ink(const struct plot *plot, int layer)

@@ -11,7 +11,7 @@ struct app;
 
 struct plot {
     struct chart chart; /* has no times if the metric has none, or the query failed */
-    struct heap_line heap;
+    struct heap_line heap, base_heap;
     enum ink inks[LAYER_INKS + 1]; /* of the layers */
     double start, end;             /* the stretch of time that it covers */
     bool is_plain;                 /* in one ink, since only the table says what the layers are */
@@ -36,11 +36,13 @@ enum heap_switch {
 
 #define NO_LAYER (-1)
 
-/* Figures for each snapshot of a profile, drawn as a line over the layers. */
+/* Figures over a profile's time, drawn as a line over the layers. */
 struct overlay {
     const char *name; /* NULL when there is none */
     const struct profile *profile;
+    const double *times; /* NULL for those of the profile's snapshots */
     const int64_t *values;
+    size_t count;
 };
 
 /* Loads the current view's chart, unless it is fresh. */
@@ -52,11 +54,13 @@ void plot_switch_heap_line(struct app *app);
 /* What stands for a part of the process's size among the layers. */
 const struct group *plot_footprint_group(enum footprint_part part);
 
-/* The base's total while nothing is filtered, or else the heap's line if that is drawn. */
-struct overlay plot_overlay(struct app *app);
+/* The line over the profile's layers, or over the base's. It is the size of the heap if that is
+ * drawn. Otherwise the profile has the base's total. */
+struct overlay plot_overlay(struct app *app, bool is_base);
 
 /* Its last value before a time; -1 when it has none. */
 int64_t plot_overlay_before(const struct overlay *overlay, double time);
+int64_t plot_overlay_highest(const struct overlay *overlay, double start, double end);
 
 enum ink plot_layer_ink(const struct plot *plot, int layer);
 

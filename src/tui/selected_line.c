@@ -1,6 +1,7 @@
 /* From the selected line to its stack, its source file, and the user's editor. */
 #include <stdio.h>
 
+#include "present/notes.h"
 #include "session/sources.h"
 #include "tui/app.h"
 
@@ -21,6 +22,8 @@ struct view *selected_line_view(struct app *app, struct error *err)
 bool selected_line_backtrace(struct view *view, struct backtrace *out, struct error *err)
 {
     *out = (struct backtrace){0};
+    if (!view->type->backtrace)
+        return error_set(err, "This line has no stack");
     bool ok = view->type->backtrace(view, view->selected, out, err) &&
               (out->depth || error_set(err, "This row has no stack at this moment"));
     if (!ok)
@@ -59,8 +62,10 @@ char *selected_line_source(struct app *app, struct subject *place, struct error 
     *place = view_subject(view);
     const char *file = place->file;
     char *path = file ? sources_find(app->session, file, err) : NULL;
+    const char *note = file ? NULL : note_on_positions(app->session->profile);
     if (!file)
-        error_format(err, ERROR_FAILURE, "This row has no source file that can be found");
+        error_format(err, ERROR_FAILURE, "%s",
+                     note ? note : "This row has no source file that can be found");
     if (!path && place->group && (path = find_caller(view, place)))
         app_say(app, "No source for %s: this is its nearest caller that has some",
                 view_subject(view).group->name);

@@ -4,6 +4,7 @@
 
 #include "answer/lines.h"
 #include "base/text.h"
+#include "present/empty_words.h"
 #include "session/sources.h"
 #include "tui/app.h"
 #include "tui/cells.h"
@@ -71,11 +72,24 @@ static bool load(struct view *view, struct error *err)
     line_values_free(&source->values);
     source->values = values;
     source->largest = 1;
-    for (size_t i = 0; i < values.line_count; i++)
+    bool has_values = false;
+    for (size_t i = 0; i < values.line_count; i++) {
+        has_values = has_values || values.lines[i].self || values.lines[i].total;
         if (llabs(values.lines[i].total) > source->largest)
             source->largest = llabs(values.lines[i].total);
+    }
     view->count = source->starts.count;
-    view->why_empty = (struct sentence){"The file is empty"};
+    view->why_empty = (struct sentence){"The file is empty."};
+    if (has_values || view->count == 0)
+        return true;
+    if (!describe_why_empty(view->app->session->engine, &query, &view->note, err))
+        return false;
+    if (view->note.text[0])
+        return true;
+    sentence_append(&view->note, "No line of this file has %s here",
+                    values.summary.is_difference ? "changed" : "a value");
+    sentence_append(&view->note, "%s.",
+                    query.user_code || query.hide.count ? ", or the filters hide it" : "");
     return true;
 }
 

@@ -92,9 +92,14 @@ static bool load(struct view *view, struct error *err)
         if (!add_inlined(view->app->session, page->subject.by, &page->backtrace, err))
             return false;
     }
-    view->why_empty = (struct sentence){"It has no stack at this moment"};
     view->count = page->backtrace.depth;
-    return true;
+    view_note_callers(view);
+    if (view->count > 0)
+        return true;
+    struct query query = view_query(view);
+    query.by = page->subject.by;
+    query.key = page->subject.group->key;
+    return view_explain(view, &query, "It has no stack at this moment.", err);
 }
 
 static struct subject subject(struct view *view, size_t index)
@@ -107,7 +112,7 @@ static void draw_heading(struct view *view, struct pen *pen)
 {
     const struct stack_page *page = view->data;
     pen_text(pen, PLAIN, "The largest stack of ");
-    pen_name(pen, BOLD, page->subject.group->name);
+    cells_name(pen, BOLD, page->subject.group->name);
     pen_text(pen, PLAIN, ", innermost first");
 }
 

@@ -8,6 +8,13 @@ struct subject subject_of_group(const struct group *group, enum grouping by)
     return group ? (struct subject){group, by, group->file, group->line} : (struct subject){0};
 }
 
+struct subject subject_of_caller(const struct group *group, enum grouping by, struct call_site call)
+{
+    if (!call.file)
+        return subject_of_group(group, by);
+    return (struct subject){group, by, call.file, call.line};
+}
+
 const struct profile *profile_of_entry(const struct session *session,
                                        const struct stack_entry *entry)
 {
@@ -45,7 +52,7 @@ bool backtrace_below(const struct view *view, const struct group *const *groups,
     return ok;
 }
 
-struct search {
+struct stack_search {
     const struct group *group;
     int64_t largest;
     struct backtrace *found;
@@ -53,7 +60,7 @@ struct search {
 
 static bool consider_stack(void *context, const struct stack *stack, struct error *err)
 {
-    struct search *search = context;
+    struct stack_search *search = context;
     int64_t size = llabs(stack->values[0]);
     for (size_t i = 0; size > search->largest && i < stack->depth; i++)
         if (stack->entries[i].group == search->group) {
@@ -74,7 +81,7 @@ bool backtrace_of_subject(struct view *view, struct subject subject, struct back
 {
     struct query query = view_query(view);
     query.by = subject.by;
-    struct search search = {subject.group, 0, out};
+    struct stack_search search = {subject.group, 0, out};
     return query_stacks(view->app->session->engine, &query, NULL, 0, consider_stack, &search, NULL,
                         err);
 }

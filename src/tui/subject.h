@@ -22,6 +22,10 @@ struct backtrace {
 };
 
 struct subject subject_of_group(const struct group *group, enum grouping by);
+
+/* Its place is that of the call, if that is known. */
+struct subject subject_of_caller(const struct group *group, enum grouping by,
+                                 struct call_site call);
 struct subject subject_of_entry(const struct session *session, const struct stack_entry *entry,
                                 enum grouping by);
 

@@ -8,6 +8,7 @@
 #include "tui/app.h"
 
 #define LEAP 0.1 /* of the chart's width */
+#define STRETCH_MARGIN 0.25
 #define LEAST_ZOOMED_TICKS 4
 
 static const struct moment the_end = {.kind = MOMENT_END};
@@ -78,7 +79,7 @@ bool time_start_from_query(struct app *app, const struct query *query, struct er
 }
 
 /* The last tick is "the end", which follows a file as it grows and means a base's own end. */
-static void go_to_tick(struct app *app, int64_t tick)
+void time_go_to_tick(struct app *app, int64_t tick)
 {
     time_go_to(app,
                tick >= moment_tick(the_end, profile_of(app)) ? the_end : moment_at_tick(app, tick));
@@ -86,7 +87,15 @@ static void go_to_tick(struct app *app, int64_t tick)
 
 static void go_to_time(struct app *app, double time)
 {
-    go_to_tick(app, tick_at_time(app, time));
+    time_go_to_tick(app, tick_at_time(app, time));
+}
+
+void time_show_stretch(struct app *app, double start, double end)
+{
+    double margin = (end - start) * STRETCH_MARGIN;
+    if (margin > 0)
+        set_zoom(app, start - margin, end - start + 2 * margin);
+    go_to_time(app, end);
 }
 
 /* To the chart's next time in a direction that is at least `distance` away, or else its last. */
@@ -107,7 +116,7 @@ static void step(struct app *app, int direction, double distance)
     if (target == now && app->state.is_zoomed && now + direction >= 0)
         target += direction; /* off the edge, which moves the chart */
     if (target != now)
-        go_to_tick(app, target);
+        time_go_to_tick(app, target);
 }
 
 static bool find_peak(struct app *app, struct moment *peak, struct error *err)
@@ -179,7 +188,7 @@ static void go_to_event(struct app *app, int direction)
         int64_t tick = tick_at_time(app, event->time);
         tick = tick < 0 ? 0 : tick;
         if ((tick - now) * direction > 0) {
-            go_to_tick(app, tick);
+            time_go_to_tick(app, tick);
             app_say(app, "Event at %s: %s", units_time(event->time, profile->time_unit).text,
                     event->name);
             return;
@@ -235,7 +244,7 @@ static void carry_out(struct app *app, enum request request)
         step(app, request == REQUEST_MUCH_LATER ? 1 : -1, (app->plot.end - app->plot.start) * LEAP);
         break;
     case REQUEST_START:
-        go_to_tick(app, profile_of(app)->snapshots.items[0].tick);
+        time_go_to_tick(app, profile_of(app)->snapshots.items[0].tick);
         break;
     case REQUEST_PEAK:
         go_to_peak(app);

@@ -1,6 +1,7 @@
 /* The main loop: a frame, then all the input that is waiting. */
 #include "tui/tui.h"
 
+#include "present/opening.h"
 #include "tui/app.h"
 
 #define WHEEL_LINES 3
@@ -87,6 +88,7 @@ static bool begin(struct app *app, const struct query *query, const struct filte
 
     struct view *table = app_table(app);
     table->inverted = query->inverted;
+    table->anywhere = query_starts_anywhere(query);
     for (size_t i = 0; i < query->path.count; i++)
         if (!view_push_path(table, query->path.items[i], query->path.items[i], err))
             return false;
@@ -97,11 +99,31 @@ static bool begin(struct app *app, const struct query *query, const struct filte
     return true;
 }
 
+static bool begin_on_the_answer(struct app *app, struct error *err)
+{
+    struct opening opening;
+    if (!opening_choose(app->session->engine, &opening, err))
+        return false;
+    struct query query;
+    query_init(&query);
+    query.by = opening.by;
+    query.user_code = opening.user_code;
+    static const struct filter own_code = {"user-code", ""};
+    bool ok = begin(app, &query, &own_code, opening.user_code ? 1 : 0, err);
+    query_free(&query);
+    return ok;
+}
+
 bool tui_run(struct session **session, const struct query *query, const struct filter *filters,
              size_t filter_count, struct error *err)
 {
     struct app app;
-    if (app_init(&app, *session, err) && begin(&app, query, filters, filter_count, err))
+    bool ok = app_init(&app, *session, err);
+    if (ok && query)
+        ok = begin(&app, query, filters, filter_count, err);
+    else if (ok)
+        ok = begin_on_the_answer(&app, err);
+    if (ok)
         app.screen = screen_open(err);
     bool opened = app.screen != NULL;
     if (opened) {

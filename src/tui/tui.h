@@ -9,7 +9,8 @@
 bool tui_check_terminal(struct error *err);
 
 /* Shows the session until the user quits, starting from the query. Its filters are given apart, as
- * they were typed. When the file changes, `*session` may be replaced by a newer one. */
+ * they were typed. Without a query, it starts as present/opening.h says. When the file changes,
+ * `*session` may be replaced by a newer one. */
 bool tui_run(struct session **session, const struct query *query, const struct filter *filters,
              size_t filter_count, struct error *err);
 

@@ -64,6 +64,7 @@ static void take_new_run(struct app *app, struct session *session)
         view->selected = view->top = 0;
     }
     plot_reset(&app->plot);
+    search_close(app);
     app->detours.count = 0;
     app->session = session;
     keep_metric(app);

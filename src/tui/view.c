@@ -5,8 +5,9 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "present/empty_words.h"
+#include "present/notes.h"
 #include "tui/app.h"
-#include "tui/cells.h"
 
 bool view_init(struct view *view, const struct view_type *type, struct app *app, struct error *err)
 {
@@ -77,8 +78,26 @@ struct query view_query(const struct view *view)
     const struct view *owner = view->type->flags & VIEW_FOLLOWS ? app_table(app) : view;
     query.inverted = owner->inverted;
     query.fold = owner->fold;
+    query.anywhere = owner->anywhere;
     query.path = owner->path;
     return query;
+}
+
+bool view_explain(struct view *view, const struct query *query, const char *otherwise,
+                  struct error *err)
+{
+    if (!describe_why_empty(view->app->session->engine, query, &view->why_empty, err))
+        return false;
+    if (!view->why_empty.text[0])
+        sentence_append(&view->why_empty, "%s", otherwise);
+    return true;
+}
+
+void view_note_callers(struct view *view)
+{
+    const char *note = note_on_callers(view->app->session->profile);
+    if (note)
+        sentence_append(&view->note, "%s%s", view->note.text[0] ? " " : "", note);
 }
 
 /* The line stays where it was on the screen, as far as it can. */
@@ -104,6 +123,7 @@ void view_refresh(struct view *view)
     if (view->version == version)
         return;
     view->version = version;
+    view->note.text[0] = '\0';
     if (view->type->load(view, &view->failure))
         view->failure.message[0] = '\0';
     else
@@ -250,25 +270,6 @@ void view_centre(struct view *view, size_t index)
     view->top = moved(index, -height / 2, SIZE_MAX);
 }
 
-bool view_search(struct view *view, const char *text, size_t start, int step)
-{
-    struct buffer line = {0};
-    bool found = false;
-    for (size_t i = 0; i < view->count && !found; i++) {
-        size_t index = (start + (step > 0 ? i : view->count - i)) % view->count;
-        buffer_clear(&line);
-        if (view->type->describe)
-            view->type->describe(view, index, &line);
-        else
-            cells_describe(view->type->subject(view, index), &line);
-        found = strcasestr(buffer_text(&line), text) != NULL;
-        if (found)
-            view->selected = index;
-    }
-    buffer_free(&line);
-    return found;
-}
-
 struct subject view_subject(struct view *view)
 {
     if (!view->type->subject || view->selected >= view->count)
@@ -311,8 +312,12 @@ void view_cut_path(struct view *view, size_t length)
 {
     if (length >= view->path.count)
         return;
+    if (search_text_in(view) && length < view->app->search.path_length)
+        search_close(view->app);
     view->wanted_key = view->path.items[length];
     view->path.count = view->path_names.count = length;
+    if (length == 0)
+        view->anywhere = false;
     while (view->path_stops.count && view->path_stops.items[view->path_stops.count - 1] >= length)
         view->path_stops.count--;
     view->count = 0;

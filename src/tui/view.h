@@ -3,6 +3,7 @@
 #ifndef TUI_VIEW_H
 #define TUI_VIEW_H
 
+#include "answer/search.h"
 #include "base/buffer.h"
 #include "present/describe.h"
 #include "tui/pen.h"
@@ -55,6 +56,9 @@ struct view_type {
     bool (*handle)(struct view *view, enum request request);
     /* Another view is being opened on the selected line: moves the state to where that is seen. */
     void (*lead_to)(struct view *view, const struct view *next);
+    /* For a view of a tree: selects a match below its path, and lengthens the path if it must. */
+    bool (*show_match)(struct view *view, const struct summary *summary, const struct match *match,
+                       struct error *err);
     /* The text that a search looks in; without this, it looks in the subject's names. */
     void (*describe)(struct view *view, size_t index, struct buffer *out);
     struct subject (*subject)(struct view *view, size_t index);
@@ -69,9 +73,11 @@ struct view {
     size_t count, selected, top; /* lines */
     struct area body;            /* where they were last drawn */
     struct sentence why_empty;   /* shown in place of no lines */
+    struct sentence note;        /* what the lines must be read with; shown above the heading */
     const char *wanted_key;      /* the group that the next load selects, if it can */
 
     bool inverted, fold, whole_stacks;
+    bool anywhere; /* as in a query */
     text_list path, path_names;
     ARRAY(size_t) path_stops; /* its lengths before each Enter, to which Esc returns */
 
@@ -106,6 +112,14 @@ void view_refresh(struct view *view);
 /* The state's query, with the view's path. It is not to be freed. */
 struct query view_query(const struct view *view);
 
+/* For a load that has found no lines: sets `why_empty` to the engine's reason, or else to
+ * `otherwise`. */
+bool view_explain(struct view *view, const struct query *query, const char *otherwise,
+                  struct error *err);
+
+/* For a load whose lines rest on callers: sets the note if they cannot be trusted. */
+void view_note_callers(struct view *view);
+
 /* The heading, and the lines below it. */
 void view_draw(struct view *view, struct area area);
 
@@ -123,9 +137,6 @@ bool view_enter_source(struct view *view, enum request request);
 
 /* Selects a line, and scrolls it to the middle. */
 void view_centre(struct view *view, size_t index);
-
-/* Selects the first match from line `start` on, going round; `step` is 1 or -1. */
-bool view_search(struct view *view, const char *text, size_t start, int step);
 
 /* Of the selected line; zeroed if there is none. */
 struct subject view_subject(struct view *view);

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 
 from harness import corpus
+from memtrace.decoder import decode
 from tui.terminal import amount
 
 WORD = 8
@@ -47,6 +48,10 @@ def trace(name):
 
 def estimate(name, samples):
     return amount(round(samples * WORD / trace(name)["sample_rate"]))
+
+
+def blocks(name):
+    return decode(corpus(f"memtrace/{name}.ctf")).blocks
 
 
 def samples_at_end(name, wanted):

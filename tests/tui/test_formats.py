@@ -3,7 +3,7 @@
 import re
 
 from harness import corpus
-from tui.expected import estimate, samples_at_end, trace
+from tui.expected import WORD, blocks, estimate, samples_at_end, trace
 from tui.terminal import line, selected
 
 LEAK = trace("leak")
@@ -44,6 +44,42 @@ def test_a_bin_of_a_histogram_becomes_a_filter(view):
     screen.wait("q quit")
     screen.press("7").wait(line("128 B to 256 B", lines), "lifetime")
     screen.press("/", "128 B to", "Enter", "Enter").wait("--size 128..255", f"about {lines}")
+
+
+def test_a_bin_narrows_the_filter_and_keeps_the_moment(view):
+    def live(low, high):
+        return sum(block.samples for block in blocks("leak")
+                   if block.collected is None and low <= block.length * WORD <= high)
+
+    assert 0 < live(24, 31) < live(16, 31)
+    screen = view(corpus("memtrace/leak.ctf"), "--at", "end", "--size", "24..")
+    screen.wait("q quit")
+    screen.press("7", "/", "16 B to", "Enter", "Enter").wait(
+        "Share", f"(end): about {estimate('leak', live(24, 31))}")
+
+
+def test_blocks_that_were_never_freed_are_marked(view):
+    kept = sum(block.samples for block in blocks("leak")
+               if block.collected is None and LEAK["duration_us"] - block.allocated >= 2e6)
+    screen = view(corpus("memtrace/leak.ctf"), "--metric", "allocated-bytes", size=(120, 70))
+    screen.wait("q quit")
+    screen.press("7").wait("Never freed", "Dashed blocks were never freed",
+                           line("2 s to 5 s", estimate("leak", kept)), "╍")
+
+
+def test_the_timeline_leads_to_the_longest_call_and_gives_whole_lengths(view):
+    rows = [row.split("\t") for row in
+            corpus("stats-log/raw.expected.tsv").read_text().splitlines()[1:]]
+    longest = sorted((int(row[4]) for row in rows), reverse=True)
+    screen = view(corpus("stats-log/raw.log"), size=(80, 24))
+    screen.wait("q quit")
+    text = screen.press("8", "s", "s").wait("Longest▾", selected("Snap::Checkpointer::checkpoint"))
+    shown = [float(each) for each in re.findall(r"s +([\d.]+) ms  ", text)]
+    assert shown[:8] == [each / 1000 for each in longest[:8]]
+    screen.press("Enter").wait(f"takes {longest[0] // 1000} ms",
+                               selected(" 1 ", "157 ms", "157 ms"),
+                               line("Child creation", "105 ms", "▶"), "only this stretch")
+    screen.press("Escape").wait(selected(" 2 ", "269 ms"), without="only this stretch")
 
 
 def test_a_cpu_profile_says_nothing_of_heaps(view):

@@ -38,3 +38,13 @@ def test_the_stack_of_a_suspect_has_room_and_unfolds_whole(view):
     whole = screen.press("w").wait("w fold", without="frames in")
     between = whole.split("│ Uri.normalize")[1].split("│ App.Parser.parse")[0]
     assert between.count("│") == count
+
+
+def test_bars_give_way_to_names(view):
+    screen = view(corpus("leaks/names.ctf"), size=NARROW)
+    screen.wait("bin/lwt_helpers.ml:2  Lwt_helpers.add", without="━")
+    screen.resize(140, 24).wait(line("━", "bin/lwt_helpers.ml:2  Lwt_helpers.add"))
+
+
+def test_a_long_signature_keeps_the_name_of_its_function(view):
+    view(corpus("stats-log/raw.log"), size=NARROW).wait(" Snap::Checkpointer::_copy_content(Gen")

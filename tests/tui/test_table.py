@@ -85,7 +85,7 @@ def test_mark_shows_the_change_since(shop):
     change = amount(live("shop-leak", 11) - live("shop-leak", 7))
     summary = f"from 2.00 s to 3.00 s: +{change} on {amount(live('shop-leak', 7))}"
     screen = shop("--snapshot", 7)
-    screen.press("m", "l", "l", "l", "l").wait(summary, "△", line("Change", "Before"))
+    screen.press("m", "l", "l", "l", "l").wait(summary, "△", line("Self +/-", "Self was"))
     screen.press("m").wait(moment(11), without="△")
     shop("--from", 2, "--to", 3).wait(summary)
 
@@ -113,7 +113,7 @@ def test_grouping_sorting_and_searching(shop):
     screen.press("/", "SHOP.ML:32").wait(selected("shop.ml:32"), "/SHOP.ML:32")
     screen.press("Escape").wait(selected("shop.ml:76"), "q quit")
     screen.press("/", "ml:32", "Enter", "g", "n").wait(selected("shop.ml:32"), "q quit")
-    screen.press("/", "nowhere", "Enter").wait("No match for 'nowhere'")
+    screen.press("/", "nowhere", "Enter").wait("/nowhere: no match in your code")
     screen.press("b", "s").wait("by function", "Name▾")
 
 
@@ -147,7 +147,7 @@ def test_enter_on_an_empty_table_is_harmless(shop):
     screen = shop("--focus", "no such frame")
     screen.press("Enter", "Down", "PgDn", "G", "f", "e", "3", "4", "5", "/", "a", "Enter", "2",
                  "Enter", "Down", "Escape", "$", "c")
-    screen.wait("Nothing to show", "Share", without="▲")
+    screen.wait('The focus "no such frame" matches no function', "Share", without="▲")
     screen.press("C").wait(moment(-1))
 
 

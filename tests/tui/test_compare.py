@@ -1,0 +1,80 @@
+"""Two runs on one screen."""
+
+import re
+
+from harness import corpus
+from tui.expected import (WORD, blocks, estimate, live, peak_index, shop_own_lines, shop_through,
+                          trace)
+from tui.terminal import amount, line, selected
+
+
+def compare_shops(view, *arguments, **options):
+    screen = view(corpus("spacetime/shop-fixed.spacetime"), "--base",
+                  corpus("spacetime/shop-leak.spacetime"), "--source-dir", corpus("spacetime/src"),
+                  *arguments, **options)
+    screen.wait("q quit")
+    return screen
+
+
+def compare_traces(view, *arguments):
+    screen = view(corpus("memtrace/leak.ctf"), "--base", corpus("memtrace/phases.ctf"), *arguments,
+                  size=(140, 70))
+    screen.wait("q quit")
+    return screen
+
+
+def samples_at(name, time):
+    return sum(block.samples for block in blocks(name)
+               if block.allocated <= time and (block.collected is None or block.collected > time))
+
+
+def test_both_runs_are_charted_also_below_a_path(view):
+    screen = compare_shops(view)
+    text = screen.wait(line("Base shop-leak.spacetime", "New shop-fixed.spacetime"))
+    for name, half in [("shop-leak", slice(0, 60)), ("shop-fixed", slice(60, None))]:
+        peak = f"peak {amount(live(name, peak_index(name)))}"
+        assert any(peak in row[half] for row in text.splitlines())
+    screen.press("Enter").wait("all ←", f"peak {amount(shop_own_lines()['shop.ml:29'])}",
+                               f"peak {amount(shop_own_lines('shop-fixed')['shop.ml:29'])}")
+
+
+def test_each_run_is_at_its_own_end_and_otherwise_at_the_same_time(view):
+    screen = compare_traces(view)
+    end = estimate("phases", trace("phases")["live_samples_at_end"])
+    screen.wait(f"on the base's {end} at {trace('phases')['duration_us'] / 1e6:.1f} s")
+    screen.press("t", "1", "Enter").wait(
+        f"on the base's {estimate('phases', samples_at('phases', 1e6))}", without="(end)")
+
+
+def test_the_earlier_value_says_whether_it_is_self_or_total(view):
+    screen = compare_shops(view)
+    screen.wait(line("Self +/-", "Self was", "Total +/-"),
+                line(f" {amount(shop_own_lines()['shop.ml:49'])} ", "shop.ml:49"))
+    screen.press("s").wait(line("Total +/-", "Total was", "Self +/-"),
+                           line(f" {amount(shop_through('shop.ml:49'))} ", "shop.ml:49"))
+
+
+def test_the_source_shows_what_shrank_in_green(view):
+    screen = compare_shops(view)
+    screen.press("3", "Up").wait("Self +/-", selected(" 28 "))
+    row = next(row for row in screen.screen(colours=True).splitlines() if "Bytes.make 200" in row)
+    assert set(re.findall(r"38;5;(\d+)", row)) == {"71", "245"}
+
+
+def test_the_histograms_have_both_runs(view):
+    def size(name):
+        return sum(block.samples for block in blocks(name)
+                   if block.collected is None and 16 <= block.length * WORD < 32)
+
+    screen = compare_traces(view)
+    screen.press("7").wait(line("Change", "Base", "New"),
+                           line(" 16 B to 32 B", estimate("leak", size("leak") - size("phases")),
+                                estimate("phases", size("phases")), estimate("leak", size("leak"))))
+
+
+def test_a_view_of_one_run_says_so(view):
+    screen = compare_shops(view, size=(120, 60))
+    screen.press("6").wait("only the new run")
+    screen.press("9").wait(
+        re.compile(f"At the end\n +live-bytes +{amount(live('shop-fixed', -1))}"),
+        re.compile(f"At the end of the base\n +live-bytes +{amount(live('shop-leak', -1))}"))
