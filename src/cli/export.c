@@ -34,40 +34,55 @@ static bool write_file(const struct exporter *exporter, const struct export_requ
     return false;
 }
 
-static bool run_export(struct arguments *arguments, struct error *err)
+static bool run_request(struct arguments *arguments, struct export_request *request,
+                        struct error *err)
 {
     const struct exporter *exporter = choose_exporter(arguments, err);
     if (!exporter)
         return false;
+    for (size_t i = 0; i < arguments->given.count; i++) {
+        const struct given_option *option = &arguments->given.items[i];
+        if (!export_request_set(request, option->name, option->value, err))
+            return false;
+    }
+    if (!export_request_check(request, exporter->screen_options, exporter->name, err))
+        return false;
     const char *given_path = arguments_value(arguments, "output");
     const char *path = given_path ? given_path : exporter->file_name;
-    struct export_request request = {
-        .query = &arguments->query,
-        .by_given = arguments_value(arguments, "by") != NULL,
-        .limit_given = arguments_value(arguments, "limit") != NULL,
-        .plot = arguments_value(arguments, "plot"),
-    };
-    if (request.plot && !exporter->takes_plot)
-        return error_usage(err, "--plot does not apply to %s", exporter->name);
     if (!command_check_output(arguments, path, err))
         return false;
-    request.session = command_open(arguments, err);
-    if (!request.session)
+    request->session = command_open(arguments, err);
+    if (!request->session)
         return false;
 
-    bool ok = write_file(exporter, &request, path, err);
+    bool ok = write_file(exporter, request, path, err);
     if (ok && !given_path && isatty(STDERR_FILENO))
         fprintf(stderr, "Wrote %s\n", path);
-    session_close(request.session);
+    session_close(request->session);
+    return ok;
+}
+
+static bool run_export(struct arguments *arguments, struct error *err)
+{
+    struct export_request request = {.query = &arguments->query};
+    bool ok = run_request(arguments, &request, err);
+    export_request_free(&request);
     return ok;
 }
 
 static const struct command_option options[] = {
     {"format", 'f', "FORMAT",
-     "pprof, perfetto, folded, csv, html, svg, png, pdf or stat; by default from the extension of "
-     "-o"},
+     "pprof, perfetto, folded, csv, html, svg, png, pdf, dot or stat; by default from the "
+     "extension of -o"},
     {"output", 'o', "PATH", "where to write, - for standard output; by default profile.EXTENSION"},
-    {"plot", 0, "PLOT", "what a picture shows: chart, flame or timeline; for csv, chart"},
+    {"plot", 0, "PLOT", "what a picture shows: chart, flame, graph or timeline; for csv, chart"},
+    {"zoom", 0, "A..B", "the stretch of a chart or timeline; --from and --to then mark a range"},
+    {"heap-line", 0, "WHEN", "on or off: whether a chart has the size of the heap"},
+    {"flame", 0, "FRAMES", "callees or callers: what a flame graph has below each box"},
+    {"box", 0, "KEY", "zoom the flame graph to the box that has this key; repeatable"},
+    {"view", 0, "VIEW", "what html opens with: table, flame, graph, gc or holders"},
+    {"expand", 0, "KEYS", "open the row of html's table that these keys, joined by tabs, lead to"},
+    {"trunk", 0, NULL, "show the frames that all stacks share in html's flame graph"},
     {0},
 };
 
@@ -77,13 +92,14 @@ const struct command export_command = {
     .summary = "write for pprof, Perfetto or a spreadsheet, or as a picture",
     .description = "Writes what the query options select in another tool's format, as one web "
                    "page, or as a picture. Exports are whole: --limit only sets the number of "
-                   "layers in a chart, or of lanes in a timeline.",
+                   "layers in a chart, of lanes in a timeline, or of boxes in a call graph.",
     .example = "profview export app.ctf --format pprof\n"
                "profview export app.ctf --user-code --by function -o heap.png\n"
-               "profview export app.ctf --plot flame --at end -o flame.svg",
+               "profview export app.ctf --plot flame --at end -o flame.svg\n"
+               "profview export app.ctf --plot graph --limit 25 -o calls.pdf",
     .least_operands = 1,
     .most_operands = 1,
-    .shared_options = OPTIONS_INPUT | OPTIONS_BASE | OPTIONS_QUERY | OPTIONS_FOLD,
+    .shared_options = OPTIONS_INPUT | OPTIONS_BASE | OPTIONS_QUERY | OPTIONS_ROWS | OPTIONS_FOLD,
     .options = options,
     .run = run_export,
 };

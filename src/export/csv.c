@@ -106,6 +106,8 @@ static bool write_series(const struct export_request *request, FILE *out, struct
 
 static bool write_csv(const struct export_request *request, FILE *out, struct error *err)
 {
+    if (!request->plot && !export_request_check(request, 0, "the table", err))
+        return false;
     if (!request->plot)
         return write_table(request, out, err);
     if (strcmp(request->plot, "chart") != 0)
@@ -117,6 +119,6 @@ const struct exporter csv_exporter = {
     .name = "csv",
     .file_name = "profile.csv",
     .media_type = "text/csv; charset=utf-8",
-    .takes_plot = true,
+    .screen_options = SCREEN_PLOT | SCREEN_ZOOM,
     .write = write_csv,
 };

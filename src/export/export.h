@@ -10,8 +10,8 @@ struct exporter {
     const char *name;
     const char *file_name; /* the default */
     const char *media_type;
-    bool binary;     /* unfit for a terminal */
-    bool takes_plot; /* whether request->plot means anything to it */
+    bool binary;             /* unfit for a terminal */
+    unsigned screen_options; /* those of enum screen_option that can mean anything to it */
     /* Whether it has anything to say about this profile, in this build; NULL for always. */
     bool (*applies)(const struct profile *profile);
     /* The caller checks the stream for write errors. */
@@ -19,7 +19,7 @@ struct exporter {
 };
 
 extern const struct exporter pprof_exporter, perfetto_exporter, folded_exporter, csv_exporter,
-    html_exporter, svg_exporter, png_exporter, pdf_exporter, stat_exporter;
+    html_exporter, svg_exporter, png_exporter, pdf_exporter, stat_exporter, dot_exporter;
 
 /* Ended by NULL. */
 extern const struct exporter *const exporters[];

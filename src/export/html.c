@@ -201,5 +201,7 @@ const struct exporter html_exporter = {
     .name = "html",
     .file_name = "profile.html",
     .media_type = "text/html; charset=utf-8",
+    .screen_options = SCREEN_ZOOM | SCREEN_HEAP_LINE | SCREEN_FLAME | SCREEN_BOX | SCREEN_VIEW |
+                      SCREEN_EXPAND | SCREEN_TRUNK,
     .write = write_html,
 };

@@ -1,7 +1,8 @@
 # The output formats.
 
 libprofview_a_SOURCES += \
-	src/export/csv.c src/export/csv.h src/export/export.c src/export/export.h \
+	src/export/csv.c src/export/csv.h src/export/dot.c src/export/export.c \
+	src/export/export.h src/export/filters.c src/export/filters.h \
 	src/export/folded.c src/export/gzip.c src/export/gzip.h src/export/html.c \
 	src/export/merged.c src/export/merged.h src/export/perfetto.c src/export/perfetto.h \
 	src/export/perfetto_output.c src/export/perfetto_output.h \
@@ -12,14 +13,15 @@ libprofview_a_SOURCES += \
 	src/export/picture/chart.c src/export/picture/flame.c src/export/picture/picture.c \
 	src/export/picture/plot.c src/export/picture/plot.h src/export/picture/render.c \
 	src/export/picture/render.h src/export/picture/scene.c src/export/picture/scene.h \
-	src/export/picture/timeline.c
+	src/export/picture/graph.c src/export/picture/timeline.c
 
 # The call graph. Only the program that lays it out links Graphviz.
 
 libprofview_a_SOURCES += \
 	src/answer/call_graph.c src/answer/call_graph.h src/layout/layout.c src/layout/layout.h \
 	src/layout/protocol.h src/present/graph_drawing.c src/present/graph_drawing.h \
-	src/present/graph_look.c src/present/graph_look.h src/report/graph.c
+	src/present/graph_look.c src/present/graph_look.h src/report/graph.c \
+	src/present/font.c src/present/font.h
 
 if HAVE_GRAPHVIZ
 layoutexecdir = $(pkglibdir)

@@ -5,6 +5,7 @@
 #include "answer/stacks.h"
 #include "base/text.h"
 #include "export/export.h"
+#include "export/filters.h"
 #include "export/gzip.h"
 #include "perfetto/wire.h"
 #include "present/describe.h"
@@ -281,6 +282,24 @@ static void add_mapping(struct pprof *pprof, const struct session *session)
     wire_close(&pprof->out, start);
 }
 
+/* What the samples are of, so that a part is not taken for the whole. */
+static void add_comments(struct pprof *pprof, const struct session *session,
+                         const struct query *query, const struct summary *summary)
+{
+    name_id comment = add_string(pprof, describe_summary(session->profile, summary).text);
+    wire_number(&pprof->out, PROFILE_COMMENT, comment);
+    struct buffer options = {0};
+    if (session->base)
+        buffer_printf(&options, " --base %s", session->base_name);
+    filters_describe(query, " --", "", &options);
+    if (options.size > 0 && !options.failed)
+        wire_number(&pprof->out, PROFILE_COMMENT, add_string(pprof, options.data + 1));
+    if (!session->profile->complete)
+        wire_number(&pprof->out, PROFILE_COMMENT, add_string(pprof, "The profile is incomplete."));
+    pprof->failed |= options.failed;
+    buffer_free(&options);
+}
+
 static bool write_profile(struct pprof *pprof, const struct export_request *request,
                           struct error *err)
 {
@@ -299,8 +318,7 @@ static bool write_profile(struct pprof *pprof, const struct export_request *requ
                       add_sample, pprof, &summary, err))
         return false;
     add_mapping(pprof, session);
-    name_id comment = add_string(pprof, describe_summary(session->profile, &summary).text);
-    wire_number(&pprof->out, PROFILE_COMMENT, comment);
+    add_comments(pprof, session, &query, &summary);
     return flush(pprof, err);
 }
 

@@ -1,5 +1,156 @@
 #include "export/request.h"
 
+#include <math.h>
+#include <string.h>
+
+#include "base/units.h"
+
+/* ---- The options ---- */
+
+static bool set_plot(struct export_request *request, const char *value, struct error *err)
+{
+    (void)err;
+    request->plot = value;
+    return true;
+}
+
+/* One end of a stretch, which stays as it is when the text is empty. */
+static bool parse_end(const char *text, size_t size, double *end)
+{
+    char copy[64] = "";
+    if (size == 0)
+        return true;
+    if (size >= sizeof copy)
+        return false;
+    memcpy(copy, text, size);
+    return units_parse_time(copy, end);
+}
+
+static bool set_zoom(struct export_request *request, const char *value, struct error *err)
+{
+    struct interval zoom = {true, -INFINITY, INFINITY};
+    const char *dots = strstr(value, "..");
+    if (!dots || !parse_end(value, (size_t)(dots - value), &zoom.low) ||
+        !parse_end(dots + 2, strlen(dots + 2), &zoom.high))
+        return error_usage(err, "'%.100s' is not a stretch such as 1.5..3, 200ms.. or ..", value);
+    if (zoom.low >= zoom.high)
+        return error_usage(err, "the stretch '%.100s' does not end after it starts", value);
+    request->zoom = zoom;
+    return true;
+}
+
+static bool choose(const char *value, const char *yes, const char *no, bool *choice,
+                   struct error *err)
+{
+    *choice = strcmp(value, yes) == 0;
+    if (!*choice && strcmp(value, no) != 0)
+        return error_usage(err, "'%.100s' is not %s or %s", value, yes, no);
+    return true;
+}
+
+static bool set_heap_line(struct export_request *request, const char *value, struct error *err)
+{
+    return choose(value, "on", "off", &request->heap_line, err);
+}
+
+static bool set_flame(struct export_request *request, const char *value, struct error *err)
+{
+    return choose(value, "callees", "callers", &request->callees_below, err);
+}
+
+static bool add_box(struct export_request *request, const char *value, struct error *err)
+{
+    if (!array_push(&request->box, value))
+        return error_memory(err);
+    return true;
+}
+
+static bool set_view(struct export_request *request, const char *value, struct error *err)
+{
+    static const char *const views[] = {"table", "flame", "graph", "gc", "holders"};
+    request->view = value;
+    for (size_t i = 0; i < COUNT_OF(views); i++)
+        if (strcmp(views[i], value) == 0)
+            return true;
+    return error_usage(err, "'%.100s' is not table, flame, graph, gc or holders", value);
+}
+
+static bool add_expanded(struct export_request *request, const char *value, struct error *err)
+{
+    if (!array_push(&request->expanded, value))
+        return error_memory(err);
+    return true;
+}
+
+static bool set_trunk(struct export_request *request, const char *value, struct error *err)
+{
+    bool is_on = true;
+    if (*value && !choose(value, "1", "0", &is_on, err))
+        return false;
+    if (!is_on)
+        request->given &= ~(unsigned)SCREEN_TRUNK;
+    return true;
+}
+
+static const struct known_option {
+    const char *name;
+    enum screen_option flag;
+    bool (*set)(struct export_request *request, const char *value, struct error *err);
+} options[] = {
+    {"plot", SCREEN_PLOT, set_plot},
+    {"zoom", SCREEN_ZOOM, set_zoom},
+    {"heap-line", SCREEN_HEAP_LINE, set_heap_line},
+    {"flame", SCREEN_FLAME, set_flame},
+    {"box", SCREEN_BOX, add_box},
+    {"view", SCREEN_VIEW, set_view},
+    {"expand", SCREEN_EXPAND, add_expanded},
+    {"trunk", SCREEN_TRUNK, set_trunk},
+};
+
+static const struct known_option *find_option(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        if (strcmp(options[i].name, name) == 0)
+            return &options[i];
+    return NULL;
+}
+
+bool export_request_owns(const char *name)
+{
+    return find_option(name) != NULL;
+}
+
+bool export_request_set(struct export_request *request, const char *name, const char *value,
+                        struct error *err)
+{
+    request->by_given |= strcmp(name, "by") == 0;
+    request->limit_given |= strcmp(name, "limit") == 0;
+    const struct known_option *option = find_option(name);
+    if (!option)
+        return true;
+    request->given |= option->flag;
+    if (!option->set(request, value ? value : "", err))
+        return error_prefix(err, "%s", name);
+    return true;
+}
+
+void export_request_free(struct export_request *request)
+{
+    array_free(&request->box);
+    array_free(&request->expanded);
+}
+
+bool export_request_check(const struct export_request *request, unsigned allowed, const char *what,
+                          struct error *err)
+{
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        if (request->given & options[i].flag & ~allowed)
+            return error_usage(err, "--%s does not apply to %s", options[i].name, what);
+    return true;
+}
+
+/* ---- The queries ---- */
+
 struct query export_query_by_function(const struct export_request *request)
 {
     struct query query = *request->query;
@@ -8,10 +159,34 @@ struct query export_query_by_function(const struct export_request *request)
     return query;
 }
 
+static struct moment moment_at(double time)
+{
+    return (struct moment){.kind = isfinite(time) ? MOMENT_TIME : MOMENT_DEFAULT, .time = time};
+}
+
+struct query export_query_of_stretch(const struct export_request *request)
+{
+    struct query query = *request->query;
+    if (!request->zoom.given)
+        return query;
+    query.at = (struct moment){0};
+    query.from = moment_at(request->zoom.low);
+    query.to = moment_at(request->zoom.high);
+    return query;
+}
+
+struct query export_query_of_graph(const struct export_request *request)
+{
+    struct query query = export_query_by_function(request);
+    if (!request->limit_given)
+        query.limit = EXPORT_GRAPH_NODES;
+    return query;
+}
+
 bool export_chart(const struct export_request *request, size_t layers, struct chart *chart,
                   struct error *err)
 {
-    struct query query = *request->query;
+    struct query query = export_query_of_stretch(request);
     query.limit = layers;
     if (request->session->base)
         return error_usage(err, "a chart shows one profile; compare two with --plot flame");

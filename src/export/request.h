@@ -5,16 +5,58 @@
 #include "answer/chart.h"
 #include "session/session.h"
 
+#define EXPORT_GRAPH_NODES 40 /* unless the request has a limit */
+
+/* The options that say how the selection is shown. Each applies to only some exports. */
+enum screen_option {
+    SCREEN_PLOT = 1 << 0,
+    SCREEN_ZOOM = 1 << 1,
+    SCREEN_HEAP_LINE = 1 << 2,
+    SCREEN_FLAME = 1 << 3,
+    SCREEN_BOX = 1 << 4,
+    SCREEN_VIEW = 1 << 5,
+    SCREEN_EXPAND = 1 << 6,
+    SCREEN_TRUNK = 1 << 7,
+};
+
+/* A zeroed one, with a session and a query, has the defaults. It borrows its strings. */
 struct export_request {
     struct session *session;
     const struct query *query;
     bool by_given;    /* whether the user chose query->by; if not, the format has its own default */
-    bool limit_given; /* likewise for query->limit, which only pictures heed */
-    const char *plot; /* for pictures: "chart", "flame" or "timeline"; NULL for the default */
+    bool limit_given; /* likewise for query->limit, which only what is drawn heeds */
+    unsigned given;   /* of enum screen_option */
+
+    const char *plot;     /* what a picture shows; NULL for the default */
+    struct interval zoom; /* the stretch that is drawn; an open end is infinite */
+    bool heap_line;       /* these two count only if they are given */
+    bool callees_below;
+    text_list box; /* the keys that lead from the path to the flame graph's root */
+
+    const char *view;   /* the one that a page opens with; NULL for its first */
+    text_list expanded; /* its table's open rows, each as keys joined by tabs */
 };
+
+/* Whether an option belongs to the request alone, and not to its query. */
+bool export_request_owns(const char *name);
+
+/* Takes note of any option of an export, the query's too. A bad value is a usage error. */
+bool export_request_set(struct export_request *request, const char *name, const char *value,
+                        struct error *err);
+void export_request_free(struct export_request *request);
+
+/* A usage error if the request has an option that is not among `allowed`. `what` is the export. */
+bool export_request_check(const struct export_request *request, unsigned allowed, const char *what,
+                          struct error *err);
 
 /* The request's query, by function unless the user chose a grouping. It borrows the lists. */
 struct query export_query_by_function(const struct export_request *request);
+
+/* The request's query, with `from` and `to` as the stretch of time that is drawn. */
+struct query export_query_of_stretch(const struct export_request *request);
+
+/* The query of the request's call graph, whose limit may be 0. */
+struct query export_query_of_graph(const struct export_request *request);
 
 /* The request's chart, with this many layers and "other". Refuses what has no course over time. */
 bool export_chart(const struct export_request *request, size_t layers, struct chart *chart,

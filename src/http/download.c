@@ -20,6 +20,7 @@ static void release_download(void *context)
     served_release(download->served, download->edition);
     if (download->gate)
         gate_leave(download->gate);
+    export_request_free(&download->export);
     query_free(&download->query);
     free(download);
 }
@@ -33,20 +34,20 @@ static bool write_download(void *context, FILE *out, struct error *err)
 static bool read_parameters(struct download *download, const struct request *request,
                             struct error *err)
 {
-    struct export_request *export = &download->export;
     const char *format = "";
     for (size_t i = 0; i < request->parameters.count; i++) {
         const struct parameter *parameter = &request->parameters.items[i];
-        if (strcmp(parameter->name, "format") == 0)
-            format = parameter->value ? parameter->value : "";
-        else if (strcmp(parameter->name, "plot") == 0)
-            export->plot = parameter->value;
-        else if (strcmp(parameter->name, EDITION_PARAMETER) == 0)
+        const char *name = parameter->name;
+        if (strcmp(name, EDITION_PARAMETER) == 0)
             continue;
-        else if (!query_set(&download->query, parameter->name, parameter->value, err))
+        if (strcmp(name, "format") == 0) {
+            format = parameter->value ? parameter->value : "";
+            continue;
+        }
+        if (!export_request_set(&download->export, name, parameter->value, err))
             return false;
-        export->by_given |= strcmp(parameter->name, "by") == 0;
-        export->limit_given |= strcmp(parameter->name, "limit") == 0;
+        if (!export_request_owns(name) && !query_set(&download->query, name, parameter->value, err))
+            return false;
     }
     download->exporter = exporter_find(format, err);
     return download->exporter != NULL;
@@ -59,8 +60,8 @@ static bool prepare(struct download *download, const struct request *request, st
     const struct exporter *exporter = download->exporter;
     if (exporter->applies && !exporter->applies(download->export.session->profile))
         return error_request(err, "this profile cannot be exported as %s", exporter->name);
-    if (download->export.plot && !exporter->takes_plot)
-        return error_usage(err, "plot does not apply to %s", exporter->name);
+    if (!export_request_check(&download->export, exporter->screen_options, exporter->name, err))
+        return false;
     if (!gate_enter(request->downloads, err))
         return false;
     download->gate = request->downloads;

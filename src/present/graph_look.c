@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "present/font.h"
 
 #define SMALLEST_NAME 12 /* font sizes */
 #define LARGEST_NAME 21
@@ -46,37 +47,6 @@ static struct label describe_value(const struct summary *summary, int64_t value)
 }
 
 /* ---- Text ---- */
-
-/* In font sizes. The font is the reader's, so these are enough for a wide one. */
-static double character_width(uint32_t code)
-{
-    if (code >= 0x1100)
-        return 1.05;
-    if (code >= 0x80)
-        return .8;
-    if (strchr("ijlI.,:;'| ", (int)code))
-        return .32;
-    if (strchr("frt()[]/\\-!", (int)code))
-        return .41;
-    if (strchr("mwMW%@", (int)code))
-        return .97;
-    if (strchr("+<>=#&~^", (int)code))
-        return .84;
-    return code >= 'A' && code <= 'Z' ? .73 : .63;
-}
-
-static double text_extent(const char *text, double font_size)
-{
-    double width = 0;
-    while (*text) {
-        uint32_t code;
-        size_t size = text_decode(text, &code);
-        assert(size > 0);
-        width += character_width(code);
-        text += size;
-    }
-    return width * font_size;
-}
 
 static bool is_inside_character(char byte)
 {
@@ -182,7 +152,8 @@ bool graph_box_look(const struct graph_scale *scale, const struct call_node *nod
 
     for (size_t i = 0; i < look->line_count; i++) {
         const struct graph_line *line = &look->lines[i];
-        look->size.width = fmax(look->size.width, text_extent(line->text, line->size));
+        double width = font_width(line->text, strlen(line->text), line->size);
+        look->size.width = fmax(look->size.width, width);
         look->size.height += line->size * GRAPH_LINE_PITCH;
     }
     look->size.width = ceil(look->size.width + 2 * PADDING_ACROSS * (1 + strength));
@@ -198,7 +169,8 @@ struct arrow_look graph_arrow_look(const struct graph_scale *scale, const struct
     };
     look.thickness = THINNEST + (THICKEST - THINNEST) * pow(fabs(look.heat), 1.5);
     look.head_length = 6 + 1.1 * look.thickness;
-    look.label_width = text_extent(look.label.text, GRAPH_LABEL_SIZE) + look.thickness + 4;
+    look.label_width = font_width(look.label.text, strlen(look.label.text), GRAPH_LABEL_SIZE);
+    look.label_width += look.thickness + 4;
     return look;
 }
 

@@ -4,10 +4,18 @@
 #include "export/picture/plot.h"
 #include "export/picture/render.h"
 
+#define PICTURE_OPTIONS (SCREEN_PLOT | SCREEN_ZOOM | SCREEN_HEAP_LINE | SCREEN_FLAME | SCREEN_BOX)
+
 static const struct {
-    const char *name;
+    const char *name, *title;
     plot_drawer *draw;
-} plots[] = {{"chart", plot_chart}, {"flame", plot_flame}, {"timeline", plot_timeline}};
+    unsigned screen_options;
+} plots[] = {
+    {"chart", "the chart", plot_chart, SCREEN_ZOOM | SCREEN_HEAP_LINE},
+    {"flame", "the flame graph", plot_flame, SCREEN_FLAME | SCREEN_BOX},
+    {"graph", "the call graph", plot_graph, 0},
+    {"timeline", "the timeline", plot_timeline, SCREEN_ZOOM},
+};
 
 /* The chart, unless there is no course over time to show, or the profile is a log of calls. */
 static const char *default_plot(const struct session *session, const struct metric *metric)
@@ -26,11 +34,14 @@ static plot_drawer *choose_plot(const struct export_request *request, struct err
     if (!metric)
         return NULL;
     const char *name = request->plot ? request->plot : default_plot(request->session, metric);
-    for (size_t i = 0; i < COUNT_OF(plots); i++)
-        if (strcmp(plots[i].name, name) == 0)
-            return plots[i].draw;
-    error_format(err, ERROR_USAGE, "unknown plot '%.100s'; the plots are chart, flame, timeline",
-                 name);
+    for (size_t i = 0; i < COUNT_OF(plots); i++) {
+        if (strcmp(plots[i].name, name) != 0)
+            continue;
+        unsigned allowed = SCREEN_PLOT | plots[i].screen_options;
+        return export_request_check(request, allowed, plots[i].title, err) ? plots[i].draw : NULL;
+    }
+    error_format(err, ERROR_USAGE,
+                 "unknown plot '%.100s'; the plots are chart, flame, timeline, graph", name);
     return NULL;
 }
 
@@ -71,7 +82,7 @@ const struct exporter svg_exporter = {
     .name = "svg",
     .file_name = "profile.svg",
     .media_type = "image/svg+xml",
-    .takes_plot = true,
+    .screen_options = PICTURE_OPTIONS,
     .applies = can_draw,
     .write = write_svg,
 };
@@ -81,7 +92,7 @@ const struct exporter png_exporter = {
     .file_name = "profile.png",
     .media_type = "image/png",
     .binary = true,
-    .takes_plot = true,
+    .screen_options = PICTURE_OPTIONS,
     .applies = can_draw,
     .write = write_png,
 };
@@ -91,7 +102,7 @@ const struct exporter pdf_exporter = {
     .file_name = "profile.pdf",
     .media_type = "application/pdf",
     .binary = true,
-    .takes_plot = true,
+    .screen_options = PICTURE_OPTIONS,
     .applies = can_draw,
     .write = write_pdf,
 };

@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "export/filters.h"
+#include "present/font.h"
 
 #define TITLE_SIZE 17
 #define MARKS_ACROSS 9 /* the most steps on an axis */
@@ -13,6 +15,7 @@
 #define AMOUNT_ROOM 96
 #define SHARE_ROOM 56
 #define COLUMN_GAP 36
+#define LINE_LIMIT 390 /* bytes; the renderer would cut a longer text */
 
 size_t plot_limit(const struct export_request *request, size_t usual, size_t most)
 {
@@ -38,8 +41,31 @@ uint32_t plot_color(size_t index)
         0x4477c4, 0xf0923b, 0x3fa68a, 0xdb5a5a, 0x9470c9, 0xe6c544,
         0x5bbde0, 0xa5704c, 0xea8fbf, 0x86b94a, 0x2f5d73, 0xa83b78,
     };
-    return plot_blend(colors[index % PLOT_COLOR_COUNT], 0xffffff,
-                      index / PLOT_COLOR_COUNT % 2 ? .5 : 0);
+    /* Each further round is lighter or darker than those before: +0.5, -0.35, +0.25, -0.17 ... */
+    size_t round = index / PLOT_COLOR_COUNT;
+    uint32_t color = colors[index % PLOT_COLOR_COUNT];
+    double share = 0;
+    double step = .5;
+    for (size_t bits = (round + 1) / 2; bits > 0; bits /= 2) {
+        share += step * (double)(bits % 2);
+        step /= 2;
+    }
+    return round % 2 ? plot_blend(color, 0xffffff, share) : plot_blend(color, 0, .7 * share);
+}
+
+static uint32_t heat_hue(double heat)
+{
+    return heat < 0 ? 0x2b83cc : 0xdd5f0b;
+}
+
+uint32_t plot_heat_line(double heat)
+{
+    return plot_blend(0xa8b1bd, heat_hue(heat), fabs(heat));
+}
+
+uint32_t plot_heat_fill(double heat)
+{
+    return plot_blend(0xf5f7fa, heat_hue(heat), .32 * fabs(heat));
 }
 
 struct text_style plot_style(uint32_t color, enum alignment alignment, double room)
@@ -48,27 +74,51 @@ struct text_style plot_style(uint32_t color, enum alignment alignment, double ro
         .size = PLOT_FONT_SIZE, .color = color, .alignment = alignment, .room = room};
 }
 
-/* ---- Heading ---- */
+/* ---- Heading and notes ---- */
 
-static void append_list(struct buffer *out, const char *option, const text_list *list)
+/* How many bytes of printable text go on a line. It ends at a space, unless it has none. */
+static size_t line_size(const char *text, double room)
 {
-    for (size_t i = 0; i < list->count; i++)
-        buffer_printf(out, "   --%s %s", option, list->items[i]);
+    size_t size = 0;
+    size_t at_space = 0;
+    while (text[size]) {
+        uint32_t code;
+        size_t length = text_decode(text + size, &code);
+        if (code == ' ')
+            at_space = size;
+        room -= font_width(text + size, length, PLOT_FONT_SIZE);
+        if (size > 0 && (room < 0 || size >= LINE_LIMIT))
+            return at_space > 0 ? at_space : size;
+        size += length;
+    }
+    return size;
 }
 
-static void append_filters(struct buffer *out, const struct query *query)
+void plot_note(struct scene *scene, const char *text)
 {
-    if (query->user_code)
-        buffer_puts(out, "   --user-code");
-    append_list(out, "library", &query->library);
-    append_list(out, "mine", &query->mine);
-    append_list(out, "focus", &query->focus);
-    append_list(out, "ignore", &query->ignore);
-    append_list(out, "hide", &query->hide);
-    append_list(out, "path", &query->path);
-    const char *block_filter = block_filter_in_use(&query->blocks);
-    if (block_filter)
-        buffer_printf(out, "   (blocks filtered by --%s)", block_filter);
+    struct buffer printable = {0};
+    text_append_printable(&printable, text);
+    const char *rest = printable.failed ? "" : buffer_text(&printable);
+    while (*rest) {
+        char line[LINE_LIMIT + 8];
+        size_t size = line_size(rest, scene->width - 2 * PLOT_MARGIN);
+        snprintf(line, sizeof line, "%.*s", (int)size, rest);
+        scene_text(scene, PLOT_MARGIN, scene->height + PLOT_LINE_HEIGHT / 2.0,
+                   plot_style(COLOR_FAINT_INK, ALIGN_LEFT, 0), line);
+        scene->height += PLOT_LINE_HEIGHT;
+        rest += size;
+        rest += strspn(rest, " ");
+    }
+    scene->failed |= printable.failed;
+    buffer_free(&printable);
+}
+
+bool plot_why_empty(struct scene *scene, const struct export_request *request,
+                    const struct query *query, struct error *err)
+{
+    (void)request, (void)query, (void)err;
+    plot_note(scene, "Nothing is selected.");
+    return true;
 }
 
 void plot_heading(struct scene *scene, const struct export_request *request,
@@ -76,26 +126,26 @@ void plot_heading(struct scene *scene, const struct export_request *request,
 {
     const struct session *session = request->session;
     struct text_style style = plot_style(COLOR_INK, ALIGN_LEFT, scene->width - 2 * PLOT_MARGIN);
-    struct text_style title_style = style;
-    title_style.size = TITLE_SIZE;
-    title_style.bold = true;
+    style.size = TITLE_SIZE;
+    style.bold = true;
+    style.keeps_end = true;
 
     struct buffer text = {0};
-    buffer_puts(&text, session->name);
-    if (session->base)
-        buffer_printf(&text, " less %s", session->base_name);
+    filters_describe_source(session, &text);
     buffer_printf(&text, ": %s", buffer_text(subject));
-    scene_text(scene, PLOT_MARGIN, PLOT_MARGIN + 4, title_style, buffer_text(&text));
+    scene_text(scene, PLOT_MARGIN, PLOT_MARGIN + 4, style, buffer_text(&text));
+    scene->height = PLOT_MARGIN + 18;
 
     buffer_clear(&text);
     buffer_printf(&text, "%s.", buffer_text(finding));
     if (!session->profile->complete)
         buffer_puts(&text, " The profile is incomplete.");
-    append_filters(&text, request->query);
-    style.color = COLOR_FAINT_INK;
-    scene_text(scene, PLOT_MARGIN, PLOT_MARGIN + 28, style, buffer_text(&text));
+    if (session->base && !session->base->complete)
+        buffer_puts(&text, " The base is incomplete.");
+    filters_describe(request->query, "   --", "", &text);
+    plot_note(scene, buffer_text(&text));
 
-    scene->height = PLOT_MARGIN + 48;
+    scene->height += 10;
     scene->failed |= text.failed || subject->failed || finding->failed;
     buffer_free(&text);
 }
@@ -213,7 +263,9 @@ static void draw_entry(struct scene *scene, const struct legend_entry *entry, do
                    entry->amount.text);
         right -= SHARE_ROOM + AMOUNT_ROOM;
     }
-    scene_text(scene, left, y, plot_style(COLOR_INK, ALIGN_LEFT, right - left), entry->name);
+    struct text_style style = plot_style(COLOR_INK, ALIGN_LEFT, right - left);
+    style.keeps_end = true;
+    scene_text(scene, left, y, style, entry->name);
 }
 
 void plot_legend(struct scene *scene, const struct legend_entry *entries, size_t count,
@@ -228,11 +280,4 @@ void plot_legend(struct scene *scene, const struct legend_entry *entries, size_t
                    scene->height + ((double)row + .5) * PLOT_LINE_HEIGHT);
     }
     scene->height += (double)rows * PLOT_LINE_HEIGHT;
-}
-
-void plot_note(struct scene *scene, const char *text)
-{
-    scene_text(scene, PLOT_MARGIN, scene->height + PLOT_LINE_HEIGHT / 2.0,
-               plot_style(COLOR_FAINT_INK, ALIGN_LEFT, 0), text);
-    scene->height += PLOT_LINE_HEIGHT;
 }

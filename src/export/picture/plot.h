@@ -17,17 +17,23 @@
 #define COLOR_FAINT_INK 0x5c6470
 #define COLOR_GRID 0xe3e6ea
 #define COLOR_OTHER 0xc3c8d0
+#define COLOR_MATCH 0xffd54a
 
-#define PLOT_COLOR_COUNT 12 /* after these, plot_color() gives lighter ones, and then repeats */
+#define PLOT_COLOR_COUNT 12 /* those of plot_color() that are easy to tell apart */
 
 typedef bool plot_drawer(const struct export_request *request, struct scene *scene,
                          struct error *err);
-plot_drawer plot_chart, plot_flame, plot_timeline;
+plot_drawer plot_chart, plot_flame, plot_graph, plot_timeline;
 
 /* How many layers or lanes to draw: as many as the user asked for, up to `most`. */
 size_t plot_limit(const struct export_request *request, size_t usual, size_t most);
 
+/* No two of the first 200 are the same. */
 uint32_t plot_color(size_t index);
+
+/* For the heat of a call graph's box or arrow. */
+uint32_t plot_heat_line(double heat);
+uint32_t plot_heat_fill(double heat);
 
 /* From `from`, at a share of 0, to `to` at 1. */
 uint32_t plot_blend(uint32_t from, uint32_t to, double share);
@@ -58,8 +64,12 @@ void plot_y_axis(struct scene *scene, const struct axis *axis, struct rectangle 
 /* "CPU time", "time" or "cycles". */
 const char *plot_time_title(const struct profile *profile);
 
-/* One line of small print. */
+/* Small print, in as many lines as it takes. */
 void plot_note(struct scene *scene, const char *text);
+
+/* A note on why a query selects nothing. */
+bool plot_why_empty(struct scene *scene, const struct export_request *request,
+                    const struct query *query, struct error *err);
 
 struct legend_entry {
     enum shape_kind kind;

@@ -15,6 +15,7 @@
 
 #define PNG_SCALE 2            /* pixels to a point, for sharp text */
 #define PNG_SIDE_LIMIT 32767   /* cairo's */
+#define PNG_PIXEL_LIMIT 1e8    /* each takes four bytes */
 #define TEXT_LIMIT 400         /* bytes; more than a line of any picture can show */
 #define MIDDLE_TO_BASELINE .36 /* of the font's size */
 #define ELLIPSIS "\u2026"
@@ -32,37 +33,55 @@ static double width_of(cairo_t *cairo, const char *text)
     return extents.x_advance;
 }
 
-/* Copies at most `size` bytes, in whole characters, and an ellipsis if that is not all. Unicode's
+/* Copies at most `size` bytes, in whole characters, and moves `text` past them. Unicode's
  * noncharacters become question marks, since cairo refuses the whole picture for one. */
-static void shorten(char *copy, const char *text, size_t size)
+static char *copy_characters(char *copy, const char **text, size_t size)
 {
-    size_t used = 0;
-    uint32_t code;
-    for (size_t length; *text && (length = text_decode(text, &code)) && used + length <= size;
-         text += length) {
+    while (**text) {
+        uint32_t code;
+        size_t length = text_decode(*text, &code);
+        if (length == 0 || length > size)
+            break;
         bool is_character = (code & 0xfffe) != 0xfffe && (code < 0xfdd0 || code > 0xfdef);
-        memcpy(copy + used, is_character ? text : "?", is_character ? length : 1);
-        used += is_character ? length : 1;
+        copy = is_character ? mempcpy(copy, *text, length) : stpcpy(copy, "?");
+        *text += length;
+        size -= length;
     }
-    snprintf(copy + used, sizeof ELLIPSIS, "%s", *text ? ELLIPSIS : "");
+    *copy = '\0';
+    return copy;
 }
 
-/* The longest start of the text that fits, by bisection. */
-static void fit_text(cairo_t *cairo, char *copy, const char *text, double room)
+/* Copies at most `size` bytes, and an ellipsis in place of the others. */
+static void shorten(char *copy, const char *text, size_t size, bool keeps_end)
 {
-    shorten(copy, text, TEXT_LIMIT);
-    if (room == 0 || width_of(cairo, copy) <= room)
+    size_t whole = strlen(text);
+    size_t end_size = keeps_end && whole > size ? size / 2 : 0;
+    const char *end = text + whole - end_size;
+    copy = copy_characters(copy, &text, size - end_size);
+    if (!*text)
         return;
-    size_t fits = 0, too_long = strlen(copy);
+    copy = stpcpy(copy, ELLIPSIS);
+    while ((*end & 0xC0) == 0x80)
+        end++;
+    copy_characters(copy, &end, end_size);
+}
+
+/* The most of the text that fits, by bisection. */
+static void fit_text(cairo_t *cairo, char *copy, const char *text, const struct text_style *style)
+{
+    shorten(copy, text, TEXT_LIMIT, style->keeps_end);
+    if (style->room == 0 || width_of(cairo, copy) <= style->room)
+        return;
+    size_t fits = 0, too_long = strnlen(text, TEXT_LIMIT);
     while (too_long - fits > 1) {
         size_t size = (fits + too_long) / 2;
-        shorten(copy, text, size);
-        if (width_of(cairo, copy) <= room)
+        shorten(copy, text, size, style->keeps_end);
+        if (width_of(cairo, copy) <= style->room)
             fits = size;
         else
             too_long = size;
     }
-    shorten(copy, text, fits);
+    shorten(copy, text, fits, style->keeps_end);
 }
 
 static void draw_text(cairo_t *cairo, struct point at, const struct text_style *style,
@@ -72,7 +91,7 @@ static void draw_text(cairo_t *cairo, struct point at, const struct text_style *
                            style->bold ? CAIRO_FONT_WEIGHT_BOLD : CAIRO_FONT_WEIGHT_NORMAL);
     cairo_set_font_size(cairo, style->size);
     char fitted[TEXT_LIMIT + sizeof ELLIPSIS];
-    fit_text(cairo, fitted, text, style->room);
+    fit_text(cairo, fitted, text, style);
     if (style->alignment != ALIGN_LEFT)
         at.x -= width_of(cairo, fitted) / (style->alignment == ALIGN_CENTRE ? 2 : 1);
     cairo_move_to(cairo, at.x, at.y + style->size * MIDDLE_TO_BASELINE);
@@ -81,7 +100,8 @@ static void draw_text(cairo_t *cairo, struct point at, const struct text_style *
 
 static void draw_path(cairo_t *cairo, const struct shape *shape, const struct point *points)
 {
-    const double dashes[] = {4, 3};
+    const double dashes[] = {3 + shape->thickness, 2.5 + shape->thickness / 2};
+    cairo_set_line_width(cairo, shape->thickness);
     cairo_new_path(cairo);
     for (size_t i = 0; i < shape->point_count; i++)
         cairo_line_to(cairo, points[i].x, points[i].y);
@@ -107,7 +127,6 @@ static cairo_status_t draw_scene(cairo_surface_t *surface, const struct scene *s
 {
     cairo_t *cairo = cairo_create(surface);
     set_font_options(cairo);
-    cairo_set_line_width(cairo, 1);
     set_color(cairo, 0xffffff);
     cairo_paint(cairo);
     for (size_t i = 0; i < scene->shapes.count; i++) {
@@ -138,7 +157,8 @@ static cairo_surface_t *create_surface(const struct scene *scene, enum picture_f
         return cairo_svg_surface_create_for_stream(write_bytes, out, scene->width, scene->height);
     if (format == PICTURE_PDF)
         return cairo_pdf_surface_create_for_stream(write_bytes, out, scene->width, scene->height);
-    double scale = fmin(PNG_SCALE, PNG_SIDE_LIMIT / scene->height);
+    double scale = fmin(PNG_SCALE, PNG_SIDE_LIMIT / fmax(scene->width, scene->height));
+    scale = fmin(scale, sqrt(PNG_PIXEL_LIMIT / (scene->width * scene->height)));
     cairo_surface_t *surface = cairo_image_surface_create(
         CAIRO_FORMAT_RGB24, (int)(scene->width * scale), (int)(scene->height * scale));
     cairo_surface_set_device_scale(surface, scale, scale);

@@ -5,7 +5,8 @@
 
 void scene_shape(struct scene *scene, enum shape_kind kind, uint32_t color)
 {
-    struct shape shape = {.kind = kind, .color = color, .first_point = scene->points.count};
+    struct shape shape = {
+        .kind = kind, .color = color, .thickness = 1, .first_point = scene->points.count};
     scene->failed |= !array_push(&scene->shapes, shape);
 }
 
@@ -14,6 +15,12 @@ void scene_point(struct scene *scene, double x, double y)
     scene->failed |= !array_push(&scene->points, (struct point){x, y});
     if (!scene->failed)
         scene->shapes.items[scene->shapes.count - 1].point_count++;
+}
+
+void scene_thicken(struct scene *scene, double thickness)
+{
+    if (!scene->failed)
+        scene->shapes.items[scene->shapes.count - 1].thickness = thickness;
 }
 
 void scene_rectangle(struct scene *scene, struct rectangle rectangle, uint32_t color)

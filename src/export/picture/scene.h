@@ -35,12 +35,14 @@ struct text_style {
     uint32_t color; /* 0xRRGGBB */
     enum alignment alignment;
     bool bold;
-    double room; /* a wider text is cut short with an ellipsis; 0 for no limit */
+    bool keeps_end; /* the ellipsis goes in the middle, since a place ends in its line */
+    double room;    /* a wider text is cut short with an ellipsis; 0 for no limit */
 };
 
 struct shape {
     enum shape_kind kind;
     uint32_t color;
+    double thickness;                /* of a line */
     size_t first_point, point_count; /* a text has one, halfway up its line */
     size_t text;                     /* an offset into the scene's texts */
     struct text_style style;
@@ -57,6 +59,9 @@ struct scene {
 /* Starts an area or a line, and adds a point to it. */
 void scene_shape(struct scene *scene, enum shape_kind kind, uint32_t color);
 void scene_point(struct scene *scene, double x, double y);
+
+/* Of the line that was started last, which otherwise has 1. */
+void scene_thicken(struct scene *scene, double thickness);
 
 void scene_rectangle(struct scene *scene, struct rectangle rectangle, uint32_t color);
 void scene_line(struct scene *scene, enum shape_kind kind, struct point from, struct point to,
