@@ -23,12 +23,13 @@
 #include "query/plan.h"
 
 #define EDGES_PER_NODE 2
+#define FAINTEST_EDGE 0.2 /* of the whole, divided by the limit: 1% among 20 nodes */
 
 /* What a group's score is made of. The first is a factor of its self, the others of its total. */
-#define SCORE_SELF 4
+#define SCORE_SELF 8
 #define SCORE_PASSING 0.04
 #define SCORE_OUTERMOST 0.5
-#define SCORE_FOCUSED 8
+#define SCORE_FOCUSED 16
 #define MOST_BITS 1.0 /* of the entropy of its callers, and of its callees */
 
 /* Raw sums, to which each stack adds once. */
@@ -414,9 +415,15 @@ static bool list_edges(const struct work *work, struct call_graph *graph, struct
 }
 
 /* Each node keeps its largest caller and its largest callee, so that none floats free. The room
- * that is left goes to the largest of the other edges. */
-static bool prune_edges(struct call_graph *graph, size_t room, struct error *err)
+ * that is left goes to the largest of the other edges, but if nodes are left out, to no faint one.
+ */
+static bool prune_edges(struct call_graph *graph, size_t limit, struct error *err)
 {
+    size_t room = EDGES_PER_NODE * limit;
+    double faintest = 0;
+    if (graph->node_count < graph->available_nodes)
+        faintest = FAINTEST_EDGE * fabs((double)graph->summary.total) / (double)limit;
+
     struct ties {
         bool has_caller, has_callee;
     } *ties = array_new(graph->node_count, sizeof *ties);
@@ -439,7 +446,8 @@ static bool prune_edges(struct call_graph *graph, size_t room, struct error *err
 
     size_t kept = 0;
     for (size_t i = 0; i < graph->edge_count; i++) {
-        if (!is_needed[i] && room == 0) {
+        bool is_faint = fabs((double)graph->edges[i].value) < faintest;
+        if (!is_needed[i] && (room == 0 || is_faint)) {
             if (graph->omitted_edge == 0)
                 graph->omitted_edge = graph->edges[i].value;
             continue;
@@ -461,7 +469,7 @@ static bool choose_edges(struct work *work, struct call_graph *graph, struct err
     if (!list_edges(work, graph, err))
         return false;
     size_t limit = work->plan.query.limit;
-    if (limit > 0 && !prune_edges(graph, EDGES_PER_NODE * limit, err))
+    if (limit > 0 && !prune_edges(graph, limit, err))
         return false;
     graph->omitted_edges = graph->available_edges;
     for (size_t i = 0; i < graph->edge_count; i++)

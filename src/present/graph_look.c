@@ -18,7 +18,7 @@
 #define THICKEST 6
 
 #define LINE_BYTES 30 /* past which a name goes on in the next line */
-#define NAME_LINES 3
+#define NAME_LINES 4
 #define ELLIPSIS "\u2026"
 
 struct graph_scale graph_scale(const struct call_graph *graph)
@@ -194,7 +194,7 @@ struct sentence graph_describe_extent(const struct call_graph *graph, enum group
     append_count(&sentence, graph->node_count, graph->available_nodes, grouping_names[by]);
     sentence_append(&sentence, " and ");
     append_count(&sentence, graph->available_edges - graph->omitted_edges, graph->available_edges,
-                 "call");
+                 "direct call");
     sentence_append(&sentence, summary->is_difference ? " that changed." : ".");
 
     size_t omitted = graph->available_nodes - graph->node_count;

@@ -7,7 +7,7 @@
 #include "layout/protocol.h"
 #include "present/describe.h"
 
-#define GRAPH_LINE_LIMIT 6
+#define GRAPH_LINE_LIMIT 7
 #define GRAPH_LINE_PITCH 1.25 /* of a line's font size */
 #define GRAPH_LABEL_SIZE 11   /* the font size of an arrow's label */
 

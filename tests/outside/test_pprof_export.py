@@ -89,3 +89,25 @@ def test_a_trace_has_allocated_objects_too(exported):
     blocks = sum(block.samples / trace.rate / (block.length + 1) for block in trace.blocks)
     flat, _ = pprof_top("-alloc_objects", exported("memtrace/leak.ctf", "--at", "end"))
     assert sum(flat.values()) == pytest.approx(blocks, abs=20)  # each stack is rounded
+
+
+@pytest.mark.parametrize("name", ["memtrace/typecheck-v1.ctf", "spacetime/shop-leak.spacetime"])
+def test_the_call_graph_is_that_of_pprof(name, tmp_path):
+    path = tmp_path / "profile.pb.gz"
+    run("export", corpus(name), "-o", path)
+    text = pprof("-dot", "-nodefraction=0", "-edgefraction=0", "-nodecount=1000000", "-unit=B",
+                 path)
+    edges = Counter()
+    for caller, callee, value in re.findall(r'-> N\d+ \[.* tooltip="(.*?) -> (.*?) \((\d+)B\)"',
+                                            text):
+        edges[caller, callee] += int(value)
+    own, total = pprof_top(path)
+
+    with serving(corpus(name)) as server:
+        graph = server.api("graph", by="function", limit=0)
+    names = [node["name"] for node in graph["nodes"]]
+    assert len(edges) > 10
+    assert edges == {(names[edge["caller"]], names[edge["callee"]]): edge["value"]
+                     for edge in graph["edges"]}
+    assert {node["name"]: (node["self"], node["total"]) for node in graph["nodes"]} == {
+        function: (own[function], total[function]) for function in total}

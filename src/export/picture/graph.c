@@ -51,6 +51,7 @@ static void draw_label(const struct sheet *sheet, const struct drawn_arrow *arro
 {
     struct text_style style = plot_style(COLOR_FAINT_INK, ALIGN_CENTRE, 0);
     style.size = GRAPH_LABEL_SIZE;
+    style.has_halo = true;
     scene_text(sheet->scene, sheet->origin.x + arrow->label.x, sheet->origin.y + arrow->label.y,
                style, arrow->look.label.text);
 }

@@ -15,7 +15,7 @@
 #define AMOUNT_ROOM 96
 #define SHARE_ROOM 56
 #define COLUMN_GAP 36
-#define LINE_LIMIT 390 /* bytes; the renderer would cut a longer text */
+#define NOTE_LIMIT 390 /* bytes; the renderer would cut a longer text */
 
 size_t plot_limit(const struct export_request *request, size_t usual, size_t most)
 {
@@ -41,7 +41,7 @@ uint32_t plot_color(size_t index)
         0x4477c4, 0xf0923b, 0x3fa68a, 0xdb5a5a, 0x9470c9, 0xe6c544,
         0x5bbde0, 0xa5704c, 0xea8fbf, 0x86b94a, 0x2f5d73, 0xa83b78,
     };
-    /* Each further round is lighter or darker than those before: +0.5, -0.35, +0.25, -0.17 ... */
+    /* Each further round is lighter or darker than those before: by 1/2, 1/4, 3/4, 1/8 ... */
     size_t round = index / PLOT_COLOR_COUNT;
     uint32_t color = colors[index % PLOT_COLOR_COUNT];
     double share = 0;
@@ -87,7 +87,7 @@ static size_t line_size(const char *text, double room)
         if (code == ' ')
             at_space = size;
         room -= font_width(text + size, length, PLOT_FONT_SIZE);
-        if (size > 0 && (room < 0 || size >= LINE_LIMIT))
+        if (size > 0 && (room < 0 || size >= NOTE_LIMIT))
             return at_space > 0 ? at_space : size;
         size += length;
     }
@@ -100,7 +100,7 @@ void plot_note(struct scene *scene, const char *text)
     text_append_printable(&printable, text);
     const char *rest = printable.failed ? "" : buffer_text(&printable);
     while (*rest) {
-        char line[LINE_LIMIT + 8];
+        char line[NOTE_LIMIT + 8];
         size_t size = line_size(rest, scene->width - 2 * PLOT_MARGIN);
         snprintf(line, sizeof line, "%.*s", (int)size, rest);
         scene_text(scene, PLOT_MARGIN, scene->height + PLOT_LINE_HEIGHT / 2.0,

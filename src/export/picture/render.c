@@ -84,6 +84,20 @@ static void fit_text(cairo_t *cairo, char *copy, const char *text, const struct 
     shorten(copy, text, fits, style->keeps_end);
 }
 
+static void draw_halo(cairo_t *cairo, struct point at, const char *text)
+{
+    cairo_save(cairo);
+    set_color(cairo, 0xffffff);
+    cairo_set_dash(cairo, NULL, 0, 0);
+    cairo_set_line_width(cairo, 3);
+    cairo_set_line_join(cairo, CAIRO_LINE_JOIN_ROUND);
+    cairo_new_path(cairo);
+    cairo_move_to(cairo, at.x, at.y);
+    cairo_text_path(cairo, text);
+    cairo_stroke(cairo);
+    cairo_restore(cairo);
+}
+
 static void draw_text(cairo_t *cairo, struct point at, const struct text_style *style,
                       const char *text)
 {
@@ -94,7 +108,10 @@ static void draw_text(cairo_t *cairo, struct point at, const struct text_style *
     fit_text(cairo, fitted, text, style);
     if (style->alignment != ALIGN_LEFT)
         at.x -= width_of(cairo, fitted) / (style->alignment == ALIGN_CENTRE ? 2 : 1);
-    cairo_move_to(cairo, at.x, at.y + style->size * MIDDLE_TO_BASELINE);
+    at.y += style->size * MIDDLE_TO_BASELINE;
+    if (style->has_halo)
+        draw_halo(cairo, at, fitted);
+    cairo_move_to(cairo, at.x, at.y);
     cairo_show_text(cairo, fitted);
 }
 

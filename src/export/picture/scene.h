@@ -35,6 +35,7 @@ struct text_style {
     uint32_t color; /* 0xRRGGBB */
     enum alignment alignment;
     bool bold;
+    bool has_halo;  /* a white rim, for text that lines may cross */
     bool keeps_end; /* the ellipsis goes in the middle, since a place ends in its line */
     double room;    /* a wider text is cut short with an ellipsis; 0 for no limit */
 };
