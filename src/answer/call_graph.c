@@ -351,6 +351,25 @@ static void score_groups(struct work *work, struct call_graph *graph)
     }
 }
 
+/* The candidates that are shown come first. This puts the others in another order. */
+static void find_matches(struct work *work, struct call_graph *graph, const char *text)
+{
+    for (size_t i = 0; i < graph->node_count; i++) {
+        graph->nodes[i].matches = group_matches(graph->nodes[i].group, text);
+        graph->match_count += graph->nodes[i].matches;
+    }
+    struct candidate *omitted = work->candidates + graph->node_count;
+    size_t count = 0;
+    for (size_t i = graph->node_count; i < graph->available_nodes; i++)
+        if (group_matches(work->candidates[i].node.group, text))
+            omitted[count++] = work->candidates[i];
+    graph->match_count += count;
+    graph->omitted_match_count = count < CALL_GRAPH_MATCH_LIMIT ? count : CALL_GRAPH_MATCH_LIMIT;
+    array_sort_first(omitted, count, graph->omitted_match_count, sizeof *omitted, by_total);
+    for (size_t i = 0; i < graph->omitted_match_count; i++)
+        graph->omitted_matches[i] = omitted[i].node;
+}
+
 static bool choose_nodes(struct work *work, struct call_graph *graph, struct error *err)
 {
     const struct plan *plan = &work->plan;
@@ -374,6 +393,8 @@ static bool choose_nodes(struct work *work, struct call_graph *graph, struct err
     }
     for (size_t i = count; i < graph->available_nodes; i++)
         graph->omitted_self += work->candidates[i].node.self;
+ if (plan->query.search)
+ find_matches(work, graph, plan->query.search);
     return true;
 }
 

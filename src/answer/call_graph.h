@@ -5,12 +5,15 @@
 #include "query/engine.h"
 #include "query/summary.h"
 
+#define CALL_GRAPH_MATCH_LIMIT 5
+
 struct call_node {
     const struct group *group;
     int64_t self, total;         /* as in a row of the table that has no path */
     int64_t old_self, old_total; /* in a difference: what they were before */
     bool is_recursive;           /* it calls itself directly */
     bool is_focused;             /* it is on the path, or a pattern of `focus` matches it */
+ bool matches; /* the query's `search` finds it */
 };
 
 struct call_edge {
@@ -32,6 +35,10 @@ struct call_graph {
     size_t omitted_edges; /* direct calls that are no edge here */
     int64_t omitted_self; /* the sum of `self` over the nodes that were left out */
     int64_t omitted_edge; /* the largest edge that was left out between two nodes, or 0 */
+
+ size_t match_count; /* among all available nodes */
+ struct call_node omitted_matches[CALL_GRAPH_MATCH_LIMIT]; /* those with the largest totals */
+ size_t omitted_match_count;
 };
 
 /* The graph of the selected stacks. A path only selects: each stack is taken whole, and the

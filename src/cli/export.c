@@ -72,7 +72,7 @@ static bool run_export(struct arguments *arguments, struct error *err)
 
 static const struct command_option options[] = {
     {"format", 'f', "FORMAT",
-     "pprof, perfetto, folded, csv, html, svg, png, pdf, dot or stat; by default from the "
+     "pprof, perfetto, folded, csv, html, svg, png, pdf, stat or dot; by default from the "
      "extension of -o"},
     {"output", 'o', "PATH", "where to write, - for standard output; by default profile.EXTENSION"},
     {"plot", 0, "PLOT", "what a picture shows: chart, flame, graph or timeline; for csv, chart"},

@@ -1,20 +1,15 @@
 /* One HTML file that needs no server: the page's own modules, and the answers to the questions
  * that it may ask. web/unpack.js starts the page from them. */
+#include <math.h>
 #include <string.h>
 
-#include "analysis/leaks.h"
-#include "answer/total.h"
 #include "assets/assets.h"
-#include "base/cancel.h"
+#include "export/baked.h"
 #include "export/export.h"
+#include "export/filters.h"
+#include "present/chart_rules.h"
+#include "present/describe.h"
 #include "report/report.h"
-
-#define SUSPECTS 20
-#define LAYERS 8
-#define ROWS 100
-#define SPARK_POINTS 40
-#define BOXES 1000      /* in a flame graph of the chosen metric */
-#define FEWER_BOXES 300 /* in the others, which are most of the file */
 
 static const char head[] =
     "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
@@ -24,134 +19,90 @@ static const char head[] =
     "<noscript>This profile needs JavaScript to be shown.</noscript>\n"
     "<script type=\"application/json\" id=\"baked\">";
 
-struct baker {
-    struct session *session;
-    const struct query *query;
-    const struct metric *chosen;
-    json_t *answers;
-};
-
-static bool bake(struct baker *baker, const char *key, report_builder *build,
-                 const struct query *query, struct error *err)
+static json_t *list_json(const text_list *list)
 {
-    if (!cancel_check(err))
-        return false;
-    json_t *answer = build(baker->session, query, err);
-    if (!answer)
-        return false;
-    if (json_object_set_new(baker->answers, key, answer) != 0)
-        return error_memory(err);
-    return true;
+    json_t *texts = json_array();
+    for (size_t i = 0; i < list->count; i++)
+        texts = report_append(texts, report_text(list->items[i]));
+    return texts;
 }
 
-/* The table and the flame graphs. A path makes sense in only one direction. */
-static bool bake_moment(struct baker *baker, struct query query, const char *moment,
-                        struct error *err)
-{
-    char key[128];
-    snprintf(key, sizeof key, "top %s %s", query.metric, moment);
-    query.limit = ROWS;
-    query.spark = SPARK_POINTS;
-    if (!bake(baker, key, report_top, &query, err))
-        return false;
-    query.limit = strcmp(query.metric, baker->chosen->name) == 0 ? BOXES : FEWER_BOXES;
-    for (int inverted = 0; inverted <= 1; inverted++) {
-        if (query.path.count && inverted != baker->query->inverted)
-            continue;
-        snprintf(key, sizeof key, "flame %s %s %d", query.metric, moment, inverted);
-        query.inverted = inverted;
-        if (!bake(baker, key, report_flame, &query, err))
-            return false;
-    }
-    return true;
-}
-
-static struct query over_whole_run(struct query query)
-{
-    query.at = query.from = query.to = (struct moment){0};
-    return query;
-}
-
-static bool bake_metric(struct baker *baker, const struct metric *metric, struct error *err)
-{
-    struct query query = *baker->query;
-    query.metric = metric->name;
-    if (metric->kind != METRIC_WHOLE_RUN) {
-        char key[128];
-        snprintf(key, sizeof key, "series %s", metric->name);
-        struct query chart = over_whole_run(query);
-        chart.limit = LAYERS;
-        if (!bake(baker, key, report_series, &chart, err))
-            return false;
-    }
-    if (query.at.kind != MOMENT_DEFAULT || query_is_range(&query))
-        return bake_moment(baker, query, "chosen", err);
-    query.at.kind = MOMENT_PEAK;
-    if (metric->kind == METRIC_LEVEL && !bake_moment(baker, query, "peak", err))
-        return false;
-    query.at.kind = MOMENT_END;
-    return bake_moment(baker, query, "end", err);
-}
-
-/* A metric that cannot take the query, such as one that the base lacks, is left out. */
-static bool bake_if_possible(struct baker *baker, const struct metric *metric, struct error *err)
-{
-    struct query query = *baker->query;
-    query.metric = metric->name;
-    struct summary summary;
-    if (!query_summary(baker->session->engine, &query, &summary, err))
-        return err->kind != ERROR_FAILURE;
-    return bake_metric(baker, metric, err);
-}
-
-static bool bake_answers(struct baker *baker, struct error *err)
-{
-    const struct profile *profile = baker->session->profile;
-    struct query whole = over_whole_run(*baker->query);
-    whole.limit = SUSPECTS;
-    if (!bake(baker, "info", report_info, &whole, err) ||
-        (leaks_can_judge(profile) && !bake(baker, "leaks", report_leaks, &whole, err)))
-        return false;
-    struct query holders = {.mine = whole.mine, .library = whole.library, .limit = SUSPECTS};
-    if (profile->traits.has_holders && !bake(baker, "holders", report_holders, &holders, err))
-        return false;
-    for (size_t i = 0; i < profile->metric_count; i++) {
-        const struct metric *metric = &profile->metrics[i];
-        bool ok = metric == baker->chosen ? bake_metric(baker, metric, err)
-                                          : bake_if_possible(baker, metric, err);
-        if (!ok)
-            return false;
-    }
-    return true;
-}
-
-static json_t *add_filters(json_t *filters, const char *name, const text_list *values)
+static json_t *filters_json(const struct query *query)
 {
     struct buffer text = {0};
-    for (size_t i = 0; i < values->count; i++) {
-        buffer_clear(&text);
-        buffer_printf(&text, "%s %s", name, values->items[i]);
-        filters = report_append(filters, text.failed ? NULL : report_text(text.data));
+    filters_describe(query, "", "\n", &text);
+    json_t *filters = text.failed ? NULL : json_array();
+    for (const char *line = buffer_text(&text); filters && *line;) {
+        size_t size = strcspn(line, "\n");
+        filters = report_append(filters, json_stringn(line, size));
+        line += size + 1;
     }
     buffer_free(&text);
     return filters;
 }
 
-/* What the page says about how the file was made. */
-static json_t *query_json(const struct query *query, const struct metric *metric)
+/* How the file was made. */
+static json_t *query_json(const struct export_request *request, const struct metric *metric)
 {
-    json_t *filters = add_filters(json_array(), "path", &query->path);
-    filters = add_filters(filters, "focus", &query->focus);
-    filters = add_filters(filters, "ignore", &query->ignore);
-    filters = add_filters(filters, "hide", &query->hide);
-    filters = add_filters(filters, "library", &query->library);
-    filters = add_filters(filters, "mine", &query->mine);
-    if (query->user_code)
-        filters = report_append(filters, json_string("user-code"));
-    if (block_filter_in_use(&query->blocks))
-        filters = report_append(filters, json_string("block filters"));
-    return json_pack("{s:o, s:s, s:b, s:o}", "metric", report_text(metric->name), "by",
-                     grouping_names[query->by], "inverted", query->inverted, "filters", filters);
+    const struct query *query = request->query;
+    return json_pack("{s:o, s:s, s:s, s:b, s:o, s:o}", "metric", report_text(metric->name),
+                     "moment", baked_opening_moment(request, metric), "by",
+                     grouping_names[query->by], "inverted", query->inverted, "path",
+                     list_json(&query->path), "filters", filters_json(query));
+}
+
+/* Leaves out a value that is NULL. */
+static json_t *add_text(json_t *state, const char *name, const char *value)
+{
+    return value ? report_set(state, name, report_text(value)) : state;
+}
+
+static json_t *add_zoom(json_t *state, const struct export_request *request)
+{
+    const struct profile *profile = request->session->profile;
+    struct interval zoom = request->zoom;
+    if (!zoom.given || (isinf(zoom.low) && isinf(zoom.high)))
+        return state;
+    char text[64];
+    snprintf(text, sizeof text, "%.15g..%.15g",
+             isinf(zoom.low) ? chart_axis_start(profile) : zoom.low,
+             isinf(zoom.high) ? profile->duration : zoom.high);
+    return add_text(state, "zoom", text);
+}
+
+static json_t *add_limit(json_t *state, const struct export_request *request)
+{
+    char text[24];
+    if (request->view && strcmp(request->view, "graph") == 0) {
+        snprintf(text, sizeof text, "%zu", baked_graph_limit(request));
+        return add_text(state, "nodes", text);
+    }
+    size_t rows = request->query->limit;
+    snprintf(text, sizeof text, "%zu", rows > 0 ? rows : INT32_MAX);
+    return add_text(state, "limit", request->limit_given ? text : NULL);
+}
+
+/* What the page opens with, under the names that it has in its address. */
+static json_t *state_json(const struct export_request *request)
+{
+    static const char *const sorts[] = {
+        [SORT_SELF] = "self", [SORT_TOTAL] = "total", [SORT_NAME] = "name"};
+    const struct query *query = request->query;
+    json_t *state = json_pack("{s:o, s:o, s:o}", "path", list_json(&query->path), "box",
+                              list_json(&request->box), "open", list_json(&request->expanded));
+    state = add_text(state, "view", request->view);
+    state = add_text(state, "at", query_is_range(query) ? NULL : describe_moment_kind(query->at.kind));
+    state = add_text(state, "inverted", query->inverted ? "1" : NULL);
+    state = add_text(state, "anywhere", query_starts_anywhere(query) ? "1" : NULL);
+    state = add_text(state, "sort", query->sort < COUNT_OF(sorts) ? sorts[query->sort] : NULL);
+    state = add_text(state, "search", query->search);
+    state = add_text(state, "flame", baked_opens_top_down(request) ? NULL : "callers");
+    state = add_text(state, "fold", query->fold ? "1" : NULL);
+    state = add_text(state, "trunk", request->given & SCREEN_TRUNK ? "1" : NULL);
+    if (request->given & SCREEN_HEAP_LINE)
+        state = add_text(state, "heap-line", request->heap_line ? "on" : "off");
+    state = add_zoom(state, request);
+    return add_limit(state, request);
 }
 
 static json_t *files_json(void)
@@ -188,11 +139,15 @@ static bool write_html(const struct export_request *request, FILE *out, struct e
     const struct metric *metric = engine_metric(request->session->engine, request->query, err);
     if (!metric)
         return false;
-    json_t *baked = json_pack("{s:o, s:o, s:{}}", "files", files_json(), "query",
-                              query_json(request->query, metric), "answers");
-    struct baker baker = {request->session, request->query, metric,
-                          json_object_get(baked, "answers")};
-    bool ok = report_done(baked, err) && bake_answers(&baker, err) && write_page(baked, out, err);
+    if (!export_check_direction(request, err))
+        return false;
+    json_t *baked = baked_answers(request, metric, err);
+    if (!baked)
+        return false;
+    baked = report_set(baked, "files", files_json());
+    baked = report_set(baked, "query", query_json(request, metric));
+    baked = report_set(baked, "state", state_json(request));
+    bool ok = report_done(baked, err) && write_page(baked, out, err);
     json_decref(baked);
     return ok;
 }

@@ -175,6 +175,30 @@ struct query export_query_of_stretch(const struct export_request *request)
     return query;
 }
 
+bool export_check_direction(const struct export_request *request, struct error *err)
+{
+    const struct query *query = request->query;
+    if (query->path.count == 0 || !(request->given & SCREEN_FLAME))
+        return true;
+    if (request->callees_below != query->inverted)
+        return error_usage(err, "a --path fixes the direction: it leads to callers, or with "
+                                "--inverted to callees");
+    return true;
+}
+
+bool export_query_of_box(const struct export_request *request, const struct query *whole,
+                         struct query *zoomed, struct error *err)
+{
+    *zoomed = *whole;
+    zoomed->anywhere = query_starts_anywhere(whole);
+    zoomed->path = (text_list){0};
+    if (array_append(&zoomed->path, whole->path.items, whole->path.count) &&
+        array_append(&zoomed->path, request->box.items, request->box.count))
+        return true;
+    array_free(&zoomed->path);
+    return error_memory(err);
+}
+
 struct query export_query_of_graph(const struct export_request *request)
 {
     struct query query = export_query_by_function(request);

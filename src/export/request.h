@@ -55,6 +55,13 @@ struct query export_query_by_function(const struct export_request *request);
 /* The request's query, with `from` and `to` as the stretch of time that is drawn. */
 struct query export_query_of_stretch(const struct export_request *request);
 
+/* A usage error if `--flame` goes against the direction of a path. */
+bool export_check_direction(const struct export_request *request, struct error *err);
+
+/* Copies a query, with the request's box added to its path. Free that list, unless this fails. */
+bool export_query_of_box(const struct export_request *request, const struct query *whole,
+                         struct query *zoomed, struct error *err);
+
 /* The query of the request's call graph, whose limit may be 0. */
 struct query export_query_of_graph(const struct export_request *request);
 

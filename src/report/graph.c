@@ -89,6 +89,7 @@ static json_t *nodes_json(const struct call_graph *graph, const struct graph_dra
         }
         object = report_set(object, "recursive", json_boolean(node->is_recursive));
         object = report_set(object, "focused", json_boolean(node->is_focused));
+        object = report_set(object, "matches", json_boolean(node->matches));
         object = report_set(object, "pattern", pattern_json(node->group, by));
         object = report_set(object, "box", drawing ? box_json(&drawing->boxes[i]) : json_null());
         list = report_append(list, object);
@@ -122,6 +123,17 @@ static json_t *omitted_json(const struct call_graph *graph)
     object = add_integer(object, "edges", (int64_t)graph->omitted_edges);
     object = add_integer(object, "self", graph->omitted_self);
     return add_integer(object, "largest_edge", graph->omitted_edge);
+}
+
+static json_t *search_json(const struct call_graph *graph, enum grouping by)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < graph->omitted_match_count; i++) {
+        const struct call_node *node = &graph->omitted_matches[i];
+        json_t *object = add_integer(report_group(node->group), "total", node->total);
+        list = report_append(list, report_set(object, "pattern", pattern_json(node->group, by)));
+    }
+    return json_pack("{s:I, s:o}", "available", (json_int_t)graph->match_count, "left_out", list);
 }
 
 /* Without a drawing, `why` is the reason. */
@@ -163,6 +175,8 @@ json_t *report_graph(struct session *session, const struct query *query, struct 
     json_t *document = NULL;
     if (cancel_check(err))
         document = graph_json(&graph, drawing, why.message, query->by);
+    if (query->search)
+ document = report_set(document, "search", search_json(&graph, query->by));
     graph_drawing_free(drawing);
     call_graph_free(&graph);
     return report_done(document, err);

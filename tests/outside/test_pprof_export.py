@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from export.exported import expected, expected_table, export
-from harness import corpus, report, standin
+from harness import corpus, report, run, serving, standin
 from memtrace.decoder import decode
 from outside.validators import pprof, pprof_top
 

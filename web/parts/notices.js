@@ -118,12 +118,17 @@ function warningNotices() {
 
 /** @param {NonNullable<typeof baked>["query"]} query */
 function exportNotice({ by, filters }) {
+    const options = filters.flatMap((text) => ["; ", h("code", {}, text)]);
     return notice(
         "info",
         h("b", {}, "An exported page"),
-        `, grouped by ${[by, ...filters].join("; ")}. It has the largest rows and boxes at fixed `,
-        "moments. Left out: other moments, groupings and filters, drilling down, and the other ",
-        "views. For those, open the profile with profview serve.",
+        `, grouped by ${by}`,
+        ...options,
+        ". ",
+        filters.length > 0 && "The summary is of the whole program, without these filters. ",
+        "The table has every row. Left out: the smallest boxes, the curves of small rows, other ",
+        "moments, zooms, groupings and filters, drilling down, and the other views. For those, ",
+        "open the profile with profview serve.",
     );
 }
 

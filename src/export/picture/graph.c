@@ -84,7 +84,7 @@ static void draw_box(const struct sheet *sheet, const struct drawn_box *box,
         fill_box(sheet, box, 2, COLOR_INK);
     else
         fill_box(sheet, box, .5, plot_heat_line(look->heat));
-    fill_box(sheet, box, -.5, plot_heat_fill(look->heat));
+    fill_box(sheet, box, -.5, node->matches ? COLOR_MATCH : plot_heat_fill(look->heat));
     for (size_t i = 0; i < look->line_count; i++) {
         struct text_style style = plot_style(COLOR_INK, ALIGN_CENTRE, look->size.width);
         style.size = look->lines[i].size;
@@ -120,6 +120,20 @@ static void draw_heading(struct scene *scene, const struct export_request *reque
     buffer_free(&finding);
 }
 
+static void note_matches(struct scene *scene, const struct query *query,
+                         const struct call_graph *graph)
+{
+    size_t shown = 0;
+    for (size_t i = 0; i < graph->node_count; i++)
+        shown += graph->nodes[i].matches;
+    struct buffer note = {0};
+    buffer_printf(&note, "Yellow: the matches of \"%s\" that have a box, which are %zu of %zu.",
+                  query->search, shown, graph->match_count);
+    plot_note(scene, buffer_text(&note));
+    scene->failed |= note.failed;
+    buffer_free(&note);
+}
+
 bool plot_graph(const struct export_request *request, struct scene *scene, struct error *err)
 {
     if (!layout_is_available(err))
@@ -142,6 +156,8 @@ bool plot_graph(const struct export_request *request, struct scene *scene, struc
         ok = plot_why_empty(scene, request, &query, err);
     } else {
         plot_note(scene, graph_describe_extent(&graph, query.by).text);
+        if (query.search)
+ note_matches(scene, &query, &graph);
         draw(scene, &graph, drawing);
         plot_note(scene, graph_describe_key(&graph).text);
     }
