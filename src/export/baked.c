@@ -20,7 +20,7 @@
 #include "report/report.h"
 
 #define SUSPECTS 20
-#define HOLDERS 20
+#define HOLDERS 200
 #define LAYERS 8
 #define ROWS 100 /* that have a sparkline, in each order */
 #define CHILD_ROWS 20
@@ -64,13 +64,6 @@ const char *baked_opening_moment(const struct export_request *request, const str
     if (query->at.kind == MOMENT_DEFAULT && chosen->kind == METRIC_LEVEL && !request->session->base)
         return "peak";
     return "end";
-}
-
-bool baked_opens_top_down(const struct export_request *request)
-{
-    if (request->query->path.count > 0)
-        return request->query->inverted;
-    return !(request->given & SCREEN_FLAME) || request->callees_below;
 }
 
 size_t baked_graph_limit(const struct export_request *request)
@@ -313,7 +306,7 @@ static bool bake_flame(struct baker *baker, const struct sight *sight, bool inve
                        struct error *err)
 {
     const struct export_request *request = baker->request;
-    bool is_opening = sight->is_opening && inverted == baked_opens_top_down(request);
+    bool is_opening = sight->is_opening && inverted == export_flame_is_top_down(request);
     struct query query = sight->query;
     query.inverted = inverted;
     query.fold = request->query->fold;

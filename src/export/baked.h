@@ -14,9 +14,6 @@ json_t *baked_answers(const struct export_request *request, const struct metric 
 /* "chosen", "peak" or "end": the moment at which the page opens. */
 const char *baked_opening_moment(const struct export_request *request, const struct metric *chosen);
 
-/* Whether the flame graph opens with callees below their callers. */
-bool baked_opens_top_down(const struct export_request *request);
-
 /* The most boxes in its call graphs. */
 size_t baked_graph_limit(const struct export_request *request);
 

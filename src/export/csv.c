@@ -81,25 +81,38 @@ static bool write_table(const struct export_request *request, FILE *out, struct 
     return ok;
 }
 
+/* `run` is the first column, or NULL if there is only one run. */
+static bool print_times(const struct chart *chart, const char *run, FILE *out, struct error *err)
+{
+    for (size_t i = 0; i < chart->count; i++) {
+        if (run)
+            fprintf(out, "%s,", run);
+        fprintf(out, "%.15g,%" PRId64, chart->times[i], chart->totals[i]);
+        for (size_t layer = 0; layer < chart->layer_count; layer++)
+            fprintf(out, ",%" PRId64, chart->layers[layer].values[i]);
+        putc('\n', out);
+        if (!cancel_check(err))
+            return false;
+    }
+    return true;
+}
+
 static bool write_series(const struct export_request *request, FILE *out, struct error *err)
 {
+    struct query stretch = export_query_of_stretch(request);
     struct chart chart;
-    if (!export_chart(request, request->query->limit, &chart, err))
+    if (!export_chart(request, &stretch, &chart, err))
         return false;
-    fprintf(out, "%s,%s", request->session->profile->time_unit, chart.metric->name);
+    fprintf(out, "%s%s,%s", chart.base ? "run," : "", request->session->profile->time_unit,
+            chart.metric->name);
     for (size_t layer = 0; layer < chart.layer_count; layer++) {
         putc(',', out);
         csv_text(out, chart.layers[layer].group->name);
     }
     putc('\n', out);
-    bool ok = true;
-    for (size_t i = 0; ok && i < chart.count; i++) {
-        fprintf(out, "%.15g,%" PRId64, chart.times[i], chart.totals[i]);
-        for (size_t layer = 0; layer < chart.layer_count; layer++)
-            fprintf(out, ",%" PRId64, chart.layers[layer].values[i]);
-        putc('\n', out);
-        ok = cancel_check(err);
-    }
+    bool ok = print_times(&chart, chart.base ? "new" : NULL, out, err);
+    if (ok && chart.base)
+        ok = print_times(chart.base, "old", out, err);
     chart_free(&chart);
     return ok;
 }

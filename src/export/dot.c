@@ -8,6 +8,7 @@
 #include "export/export.h"
 #include "export/filters.h"
 #include "export/picture/plot.h"
+#include "present/empty_words.h"
 #include "present/graph_look.h"
 
 #define NOTE_COLUMNS 100
@@ -68,14 +69,25 @@ static bool print_heading(FILE *out, const struct export_request *request,
     print_note(out, describe_summary(session->profile, &graph->summary).text);
     if (!session->profile->complete)
         print_note(out, "The profile is incomplete.");
-    print_note(out, graph_describe_extent(graph, query->by).text);
-    print_note(out, graph_describe_key(graph).text);
+    struct query unsearched = *query;
+    unsearched.search = NULL;
+    struct sentence reason = {""};
+    bool ok = true;
+    if (graph->node_count == 0) {
+        ok = describe_why_empty(session->engine, &unsearched, &reason, err);
+        buffer_clear(&title);
+        text_append_printable(&title, reason.text);
+        print_note(out, buffer_text(&title));
+    } else {
+        print_note(out, graph_describe_extent(graph, query->by).text);
+        print_note(out, graph_describe_key(graph).text);
+    }
     fputs(";\n", out);
 
     bool failed = raw.failed || title.failed;
     buffer_free(&raw);
     buffer_free(&title);
-    return failed ? error_memory(err) : true;
+    return failed ? error_memory(err) : ok;
 }
 
 static bool print_node(FILE *out, const struct graph_scale *scale, const struct call_node *node,

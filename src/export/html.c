@@ -96,7 +96,7 @@ static json_t *state_json(const struct export_request *request)
     state = add_text(state, "anywhere", query_starts_anywhere(query) ? "1" : NULL);
     state = add_text(state, "sort", query->sort < COUNT_OF(sorts) ? sorts[query->sort] : NULL);
     state = add_text(state, "search", query->search);
-    state = add_text(state, "flame", baked_opens_top_down(request) ? NULL : "callers");
+    state = add_text(state, "flame", export_flame_is_top_down(request) ? NULL : "callers");
     state = add_text(state, "fold", query->fold ? "1" : NULL);
     state = add_text(state, "trunk", request->given & SCREEN_TRUNK ? "1" : NULL);
     if (request->given & SCREEN_HEAP_LINE)

@@ -14,6 +14,7 @@ libprofview_a_SOURCES += \
 	src/export/picture/chart.c src/export/picture/flame.c src/export/picture/picture.c \
 	src/export/picture/plot.c src/export/picture/plot.h src/export/picture/render.c \
 	src/export/picture/render.h src/export/picture/scene.c src/export/picture/scene.h \
+	src/export/picture/chart_panel.c src/export/picture/chart_panel.h \
 	src/export/picture/graph.c src/export/picture/timeline.c
 
 # The call graph. Only the program that lays it out links Graphviz.

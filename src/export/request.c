@@ -175,6 +175,13 @@ struct query export_query_of_stretch(const struct export_request *request)
     return query;
 }
 
+bool export_flame_is_top_down(const struct export_request *request)
+{
+    if (request->query->path.count > 0)
+        return request->query->inverted;
+    return !(request->given & SCREEN_FLAME) || request->callees_below;
+}
+
 bool export_check_direction(const struct export_request *request, struct error *err)
 {
     const struct query *query = request->query;
@@ -207,18 +214,23 @@ struct query export_query_of_graph(const struct export_request *request)
     return query;
 }
 
-bool export_chart(const struct export_request *request, size_t layers, struct chart *chart,
-                  struct error *err)
+bool export_chart(const struct export_request *request, const struct query *stretch,
+                  struct chart *chart, struct error *err)
 {
-    struct query query = export_query_of_stretch(request);
-    query.limit = layers;
-    if (request->session->base)
-        return error_usage(err, "a chart shows one profile; compare two with --plot flame");
-    if (!query_chart(request->session->engine, &query, chart, err))
+    const struct session *session = request->session;
+    struct query query = *stretch;
+    query.both = session->base != NULL;
+    if (!query_chart(session->engine, &query, chart, err))
         return false;
-    if (chart->count)
+    if (chart->count > 0 || (chart->base && chart->base->count > 0))
         return true;
-    const char *metric = chart->metric->name;
+
+    const struct metric *metric = chart->metric;
     chart_free(chart);
-    return error_request(err, "there are no values of %s over time to chart", metric);
+    const char *why = "none was measured in this stretch";
+    if (metric->kind == METRIC_WHOLE_RUN)
+        why = "it is counted over the whole run only";
+    else if (!profile_knows(session->profile, metric))
+        why = "the profile has no snapshots";
+    return error_request(err, "there are no values of %s over time to chart: %s", metric->name, why);
 }

@@ -55,6 +55,9 @@ struct query export_query_by_function(const struct export_request *request);
 /* The request's query, with `from` and `to` as the stretch of time that is drawn. */
 struct query export_query_of_stretch(const struct export_request *request);
 
+/* Whether the flame graph has callees below their callers. A path fixes that. */
+bool export_flame_is_top_down(const struct export_request *request);
+
 /* A usage error if `--flame` goes against the direction of a path. */
 bool export_check_direction(const struct export_request *request, struct error *err);
 
@@ -65,8 +68,9 @@ bool export_query_of_box(const struct export_request *request, const struct quer
 /* The query of the request's call graph, whose limit may be 0. */
 struct query export_query_of_graph(const struct export_request *request);
 
-/* The request's chart, with this many layers and "other". Refuses what has no course over time. */
-bool export_chart(const struct export_request *request, size_t layers, struct chart *chart,
-                  struct error *err);
+/* The chart of a query, with that of the base if there is one. Refuses what has no course over
+ * time. */
+bool export_chart(const struct export_request *request, const struct query *stretch,
+                  struct chart *chart, struct error *err);
 
 #endif

@@ -13,7 +13,6 @@ import {
 import { state } from "../core/state.js";
 import { BAND_COUNT } from "../core/theme.js";
 import { boxLimit } from "../views/graph.js";
-import { laneLimit } from "../views/timeline.js";
 import { below, openMenu } from "./menu.js";
 import { announceTask } from "./notices.js";
 
@@ -22,6 +21,7 @@ import { announceTask } from "./notices.js";
 /** @type {Record<string, string>} */
 const PLOTS = { chart: "chart", flame: "flame graph", graph: "call graph", timeline: "timeline" };
 const PAGE_VIEWS = ["table", "flame", "graph", "gc", "holders"]; // those that an exported page has
+const LANES = 30; // as in views/timeline.js
 
 const openView = () => state.view || (isOfHolders(profile.metrics[0]) ? "holders" : "table");
 
@@ -46,7 +46,7 @@ function pictureQuery() {
     if (plot === "flame") return { plot, ...flameQuery(), search };
     if (plot === "graph") return { plot, limit: boxLimit(), search };
     if (plot === "timeline")
-        return { plot, ...stretch(), sort: state.lanes, limit: laneLimit(), search };
+        return { plot, ...stretch(), sort: state.lanes, limit: state.limit || LANES, search };
     return { plot, ...stretch(), "heap-line": state["heap-line"], limit: BAND_COUNT };
 }
 

@@ -1,232 +1,281 @@
-/* The stacked chart: a metric over time, with the profile's events and the size of its heap. */
+/* The stacked chart: a metric over time, with the profile's events and the size of its heap. With a
+ * base there is a panel for each run, and both have the same axes and colours. */
 #include <math.h>
 #include <string.h>
 
 #include "answer/chart.h"
-#include "answer/total.h"
-#include "export/picture/plot.h"
-#include "present/chart_rules.h"
+#include "answer/top.h"
+#include "export/picture/chart_panel.h"
 
 #define DEFAULT_LAYERS 11
 #define LAYER_LIMIT 200
 #define AREA_LEFT 104
 #define AREA_HEIGHT 380
-#define EVENT_SPACING 6 /* a closer event is left out */
-#define EVENT_LAST_ROOM 110
-#define EVENT_LABEL_ROOM 36 /* with less, an event has no label */
+#define PAIRED_HEIGHT 220 /* of each of two panels */
 
 struct drawing {
     struct scene *scene;
-    const struct profile *profile;
+    const struct export_request *request;
     struct chart chart;
-    struct heap_line heap;
-    size_t moment; /* the index at which the legend's values are taken */
-    struct rectangle area;
-    struct axis time, value;
+    struct top selection; /* whose values the legend has */
+    struct chart_panel panels[2];
+    size_t panel_count;
 };
 
-static uint32_t layer_color(const struct chart *chart, size_t layer)
+/* ---- The answers ---- */
+
+static bool is_plain_time(struct moment moment)
 {
-    return strcmp(chart->layers[layer].group->key, KEY_OTHER) == 0 ? COLOR_OTHER
-                                                                   : plot_color(layer);
+    return moment.kind == MOMENT_DEFAULT || moment.kind == MOMENT_TIME;
 }
 
-static double snapshot_time(const struct profile *profile, size_t index)
+/* A stretch that is given in times is drawn as it is, whatever times the profile has in it. */
+static bool has_exact_stretch(const struct query *stretch)
 {
-    return profile->snapshots.items[index].time;
+    return query_is_range(stretch) && is_plain_time(stretch->from) && is_plain_time(stretch->to);
 }
 
-static bool is_shown(const struct drawing *drawing, double time)
+static struct axis time_axis(const struct drawing *drawing, const struct query *stretch)
 {
-    return time >= drawing->time.low && time <= drawing->time.high;
-}
-
-static void lay_out(struct drawing *drawing)
-{
-    const struct chart *chart = &drawing->chart;
-    double top = drawing->scene->height + (drawing->profile->events.count ? PLOT_LINE_HEIGHT : 4);
-    double highest = fmax((double)chart->totals[chart->peak],
-                          drawing->heap.is_drawn ? (double)drawing->heap.peak : 0);
-    drawing->area =
-        (struct rectangle){drawing->time.start, top, drawing->time.end, top + AREA_HEIGHT};
-    drawing->value =
-        (struct axis){0, axis_round_up(highest), chart->metric->unit, top + AREA_HEIGHT, top};
-}
-
-/* Down from `tops` to the axis. A lone snapshot fills the width. */
-static void draw_area(struct drawing *drawing, const int64_t *tops, uint32_t color)
-{
-    const struct chart *chart = &drawing->chart;
-    struct scene *scene = drawing->scene;
-    bool is_flat = chart->times[0] == chart->times[chart->count - 1];
-    double left = is_flat ? drawing->area.left : axis_place(&drawing->time, chart->times[0]);
-    scene_shape(scene, SHAPE_AREA, color);
-    scene_point(scene, left, drawing->area.bottom);
-    double y = 0;
-    for (size_t i = 0; i < chart->count; i++) {
-        y = axis_place(&drawing->value, (double)tops[i]);
-        scene_point(scene, is_flat ? left : axis_place(&drawing->time, chart->times[i]), y);
+    struct axis axis = {INFINITY, -INFINITY, drawing->panels[0].profile->time_unit, AREA_LEFT,
+                        PLOT_WIDTH - PLOT_MARGIN};
+    for (size_t i = 0; i < drawing->panel_count; i++) {
+        const struct chart_panel *panel = &drawing->panels[i];
+        if (stretch->from.kind == MOMENT_DEFAULT)
+            axis.low = fmin(axis.low, chart_axis_start(panel->profile));
+        if (panel->chart->count == 0)
+            continue;
+        axis.low = fmin(axis.low, panel->chart->times[0]);
+        axis.high = fmax(axis.high, panel->chart->times[panel->chart->count - 1]);
     }
-    scene_point(scene, drawing->area.right, y);
-    scene_point(scene, drawing->area.right, drawing->area.bottom);
+    if (!has_exact_stretch(stretch))
+        return axis;
+    if (stretch->to.kind == MOMENT_TIME && (drawing->request->zoom.given || stretch->to.time < axis.high))
+        axis.high = stretch->to.time;
+    if (stretch->from.kind == MOMENT_TIME)
+        axis.low = fmin(stretch->from.time, axis.high);
+    axis.low = fmin(axis.low, axis.high);
+    return axis;
 }
 
-/* From the top down, each over the one before, so that no seam shows between them. */
-static void draw_layers(struct drawing *drawing)
+/* Without a zoom, `from` and `to` were the stretch. The moment is then the chart's own peak or
+ * end, unless the query names one. */
+static struct query selection_query(const struct drawing *drawing)
 {
     const struct chart *chart = &drawing->chart;
-    int64_t *tops = array_new(chart->count, sizeof *tops);
-    if (!tops) {
-        drawing->scene->failed = true;
+    struct query query = *drawing->request->query;
+    query.limit = 0;
+    query.spark = 0;
+    query.search = NULL;
+    query.sort = SORT_VALUE;
+    if (drawing->request->zoom.given)
+        return query;
+
+    struct moment end = query.to;
+    query.from = query.to = (struct moment){0};
+    if (query.at.kind != MOMENT_DEFAULT)
+        return query;
+    query.at = end;
+    if (chart->metric->kind == METRIC_LEVEL && chart->has_peak && !chart->base)
+        query.at = (struct moment){.kind = MOMENT_TICK, .index = chart->ticks[chart->peak]};
+    else if (end.kind == MOMENT_DEFAULT)
+        query.at.kind = MOMENT_END;
+    return query;
+}
+
+static void add_panel(struct drawing *drawing, const struct profile *profile,
+                      const struct chart *chart, const struct query *stretch)
+{
+    const struct export_request *request = drawing->request;
+    struct chart_panel *panel = &drawing->panels[drawing->panel_count++];
+    *panel = (struct chart_panel){.profile = profile, .chart = chart};
+    panel->heap = chart_heap_line(profile, stretch, chart);
+    if (request->given & SCREEN_HEAP_LINE)
+        panel->heap.is_drawn = request->heap_line && panel->heap.counter;
+}
+
+static void prepare_panels(struct drawing *drawing, const struct query *stretch)
+{
+    const struct session *session = drawing->request->session;
+    const struct summary *summary = &drawing->selection.summary;
+    struct chart_panel *panels = drawing->panels;
+    add_panel(drawing, session->profile, &drawing->chart, stretch);
+    panels[0].is_range = summary->is_range;
+    panels[0].from = summary->from_time;
+    panels[0].to = summary->time;
+    if (drawing->chart.base) {
+        add_panel(drawing, session->base, drawing->chart.base, stretch);
+        panels[1].is_range = summary->is_range;
+        panels[1].from = summary->old_from_time;
+        panels[1].to = summary->old_time;
+        panels[1].heap.is_drawn = panels[0].heap.is_drawn && panels[1].heap.counter;
+    }
+
+    struct axis time = time_axis(drawing, stretch);
+    double highest = 0;
+    for (size_t i = 0; i < drawing->panel_count; i++) {
+        panels[i].time = time;
+        highest = fmax(highest, chart_panel_highest(&panels[i]));
+    }
+    for (size_t i = 0; i < drawing->panel_count; i++)
+        panels[i].value = (struct axis){0, axis_round_up(highest), summary->metric->unit, 0, 0};
+}
+
+/* ---- The words ---- */
+
+/* "Peak 16.2 MB at 9.50 s; 15.1 MB at 10.0 s. The heap reaches 24.0 MB" */
+static void describe_course(const struct chart_panel *panel, struct buffer *text)
+{
+    const struct chart *chart = panel->chart;
+    const char *unit = chart->metric->unit;
+    if (chart->count == 0 || !chart->has_peak) {
+        buffer_puts(text, "Nothing was measured within this stretch");
         return;
     }
-    memcpy(tops, chart->totals, chart->count * sizeof *tops);
-    for (size_t layer = chart->layer_count; layer-- > 0;) {
-        draw_area(drawing, tops, layer_color(chart, layer));
-        for (size_t i = 0; i < chart->count; i++)
-            tops[i] -= chart->layers[layer].values[i];
-    }
-    free(tops);
+    size_t last = chart->count - 1;
+    while (last > chart->peak && chart->times[last] > panel->time.high)
+        last--;
+    bool is_part = panel->time.low > chart_axis_start(panel->profile) ||
+                   chart->ticks[last] + 1 < (int64_t)profile_tick_count(panel->profile);
+    if (chart->metric->kind == METRIC_LEVEL)
+        buffer_puts(text, is_part ? "Highest in this stretch: " : "Peak ");
+    if (chart->metric->kind == METRIC_LEVEL && chart->peak != last)
+        buffer_printf(text, "%s at %s; ", units_amount(chart->totals[chart->peak], unit).text,
+                      describe_time(panel->profile, chart->times[chart->peak]).text);
+    buffer_printf(text, "%s at %s", units_amount(chart->totals[last], unit).text,
+                  describe_time(panel->profile, chart->times[last]).text);
+    if (profile_estimates(panel->profile, chart->metric))
+        buffer_puts(text, " (estimated from samples)");
+    if (panel->heap.peak)
+        buffer_printf(text, ". The heap reaches %s", units_amount(panel->heap.peak, unit).text);
 }
 
-static void draw_heap(struct drawing *drawing)
+static void draw_heading(struct drawing *drawing)
 {
-    scene_shape(drawing->scene, SHAPE_LINE, COLOR_INK);
-    for (size_t i = 0; i < drawing->heap.counter->values.count; i++) {
-        double time = snapshot_time(drawing->profile, i);
-        if (is_shown(drawing, time))
-            scene_point(
-                drawing->scene, axis_place(&drawing->time, time),
-                axis_place(&drawing->value, (double)drawing->heap.counter->values.items[i]));
-    }
-}
-
-/* An event mostly starts a phase, so its label follows its line, as far as the next. The last one
- * goes in front if it is near the edge. */
-static void draw_events(struct drawing *drawing)
-{
-    const struct rectangle *area = &drawing->area;
-    const struct event *events = drawing->profile->events.items;
-    double next = INFINITY, label_y = area->top - 12;
-    double limit = area->right; /* of the next label to be drawn */
-    for (size_t i = drawing->profile->events.count; i-- > 0;) {
-        double x = axis_place(&drawing->time, events[i].time);
-        if (!is_shown(drawing, events[i].time) || next - x < EVENT_SPACING)
-            continue;
-        scene_line(drawing->scene, SHAPE_DASHES, (struct point){x, label_y - 6},
-                   (struct point){x, area->bottom}, COLOR_FAINT_INK);
-        bool in_front = isinf(next) && limit - x < EVENT_LAST_ROOM;
-        double room = in_front ? EVENT_LAST_ROOM : limit - x - 8;
-        if (room >= EVENT_LABEL_ROOM)
-            scene_text(drawing->scene, in_front ? x - 4 : x + 4, label_y,
-                       plot_style(COLOR_INK, in_front ? ALIGN_RIGHT : ALIGN_LEFT, room),
-                       events[i].name);
-        limit = fmin(limit, in_front ? x - EVENT_LAST_ROOM : x);
-        next = x;
-    }
-}
-
-static void draw_moment(struct drawing *drawing)
-{
-    const struct chart *chart = &drawing->chart;
-    double x = axis_place(&drawing->time, chart->times[drawing->moment]);
-    double y = axis_place(&drawing->value, (double)chart->totals[drawing->moment]) - 1;
-    scene_shape(drawing->scene, SHAPE_AREA, COLOR_INK);
-    scene_point(drawing->scene, x, y);
-    scene_point(drawing->scene, x - 5, y - 8);
-    scene_point(drawing->scene, x + 5, y - 8);
-}
-
-static void draw_legend(struct drawing *drawing)
-{
-    const struct chart *chart = &drawing->chart;
-    struct legend_entry entries[LAYER_LIMIT + 2]; /* and "other", and the heap */
-    size_t count = 0;
-    for (; count < chart->layer_count; count++) {
-        int64_t value = chart->layers[count].values[drawing->moment];
-        entries[count] = (struct legend_entry){SHAPE_AREA, layer_color(chart, count),
-                                               chart->layers[count].group->name,
-                                               units_amount(value, chart->metric->unit),
-                                               units_share(value, chart->totals[drawing->moment])};
-    }
-    if (drawing->heap.is_drawn)
-        entries[count++] = (struct legend_entry){
-            .kind = SHAPE_LINE, .color = COLOR_INK, .name = "size of the heap"};
-
-    char note[128];
-    snprintf(note, sizeof note, "From the bottom layer up, with values at %s (marked):",
-             describe_time(drawing->profile, chart->times[drawing->moment]).text);
-    plot_note(drawing->scene, count ? note : "Nothing is selected.");
-    plot_legend(drawing->scene, entries, count, 2);
-}
-
-static void draw_heading(struct drawing *drawing, const struct export_request *request)
-{
-    const struct chart *chart = &drawing->chart;
-    const char *unit = chart->metric->unit;
+    const struct export_request *request = drawing->request;
+    const struct summary *summary = &drawing->selection.summary;
     struct buffer subject = {0}, finding = {0};
-    buffer_printf(&subject, "%s by %s", chart->metric->name, grouping_names[request->query->by]);
-    if (chart->metric->kind == METRIC_LEVEL && chart->peak == chart->count - 1)
-        buffer_puts(&finding, "Peak ");
-    else if (chart->metric->kind == METRIC_LEVEL)
-        buffer_printf(&finding, "Peak %s at %s; ",
-                      units_amount(chart->totals[chart->peak], unit).text,
-                      describe_time(drawing->profile, chart->times[chart->peak]).text);
-    buffer_printf(&finding, "%s at %s", units_amount(chart->totals[chart->count - 1], unit).text,
-                  describe_time(drawing->profile, chart->times[chart->count - 1]).text);
-    if (profile_estimates(drawing->profile, chart->metric))
-        buffer_puts(&finding, " (estimated from samples)");
-    if (drawing->heap.peak)
-        buffer_printf(&finding, ". The heap reaches %s",
-                      units_amount(drawing->heap.peak, unit).text);
+    buffer_printf(&subject, "%s by %s", summary->metric->name, grouping_names[request->query->by]);
+    if (drawing->panel_count == 1)
+        describe_course(&drawing->panels[0], &finding);
+    else
+        buffer_puts(&finding, describe_summary(request->session->profile, summary).text);
     plot_heading(drawing->scene, request, &subject, &finding);
     buffer_free(&subject);
     buffer_free(&finding);
 }
 
-/* The last of the chart's times that is not after the query's moment. */
-static bool find_moment(struct drawing *drawing, const struct export_request *request,
-                        struct error *err)
+static void name_panel(struct drawing *drawing, size_t index)
+{
+    const struct session *session = drawing->request->session;
+    struct buffer text = {0};
+    if (index == 0)
+        buffer_printf(&text, "%s. ", session->name);
+    else
+        buffer_printf(&text, "%s, the base. ", session->base_name);
+    describe_course(&drawing->panels[index], &text);
+    buffer_putc(&text, '.');
+    plot_note(drawing->scene, buffer_text(&text));
+    drawing->scene->height += 6;
+    drawing->scene->failed |= text.failed;
+    buffer_free(&text);
+}
+
+static int64_t value_of(const struct top *top, const struct group *group)
+{
+    for (size_t i = 0; i < top->count; i++)
+        if (top->rows[i].group == group)
+            return top->rows[i].value;
+    return 0;
+}
+
+static void introduce_legend(struct drawing *drawing)
+{
+    const struct chart_panel *panel = &drawing->panels[0];
+    const struct summary *summary = &drawing->selection.summary;
+    struct label to = describe_time(panel->profile, summary->time);
+    struct sentence note = {"From the bottom layer up, with "};
+    sentence_append(&note, summary->is_difference ? "changes" : "values");
+    if (summary->is_range)
+        sentence_append(&note, " from %s to %s",
+                        describe_time(panel->profile, summary->from_time).text, to.text);
+    else
+        sentence_append(&note, " at %s", to.text);
+    sentence_append(&note, chart_panel_marks(panel) ? " (marked)" : " (outside this stretch)");
+    if (drawing->panel_count > 1)
+        sentence_append(&note, ", against the base");
+    sentence_append(&note, ", %s in all:",
+                    (summary->is_difference ? units_change : units_amount)(summary->total,
+                                                                          summary->metric->unit).text);
+    plot_note(drawing->scene, note.text);
+}
+
+static void draw_legend(struct drawing *drawing)
 {
     const struct chart *chart = &drawing->chart;
-    drawing->moment = chart->metric->kind == METRIC_LEVEL ? chart->peak : chart->count - 1;
-    if (request->query->at.kind == MOMENT_DEFAULT)
-        return true;
-    struct summary summary;
-    if (!query_summary(request->session->engine, request->query, &summary, err))
+    const struct summary *summary = &drawing->selection.summary;
+    struct legend_entry entries[LAYER_LIMIT + 2]; /* and "other", and the heap */
+    int64_t rest = summary->total;
+    size_t count = 0;
+    for (; count < chart->layer_count; count++) {
+        const struct group *group = chart->layers[count].group;
+        bool is_other = strcmp(group->key, KEY_OTHER) == 0;
+        int64_t value = is_other ? rest : value_of(&drawing->selection, group);
+        rest -= value;
+        struct legend_entry *entry = &entries[count];
+        *entry = (struct legend_entry){
+            .kind = SHAPE_AREA, .color = chart_layer_color(chart, count), .name = group->name};
+        if (summary->is_difference) {
+            entry->amount = units_change(value, chart->metric->unit);
+        } else {
+            entry->amount = units_amount(value, chart->metric->unit);
+            entry->share = units_share(value, summary->total);
+        }
+    }
+    if (drawing->panels[0].heap.is_drawn)
+        entries[count++] = (struct legend_entry){
+            .kind = SHAPE_LINE, .color = COLOR_INK, .name = "size of the heap"};
+    introduce_legend(drawing);
+    plot_legend(drawing->scene, entries, count, 2);
+}
+
+/* ---- The whole ---- */
+
+static bool draw(struct drawing *drawing, const struct query *stretch, struct error *err)
+{
+    const struct export_request *request = drawing->request;
+    struct query selection = selection_query(drawing);
+    if (!query_top(request->session->engine, &selection, &drawing->selection, err))
         return false;
-    drawing->moment = chart->count - 1;
-    while (drawing->moment && chart->ticks[drawing->moment] > summary.tick)
-        drawing->moment--;
-    return true;
+    prepare_panels(drawing, stretch);
+    draw_heading(drawing);
+    for (size_t i = 0; i < drawing->panel_count; i++) {
+        if (drawing->panel_count > 1)
+            name_panel(drawing, i);
+        chart_panel_draw(drawing->scene, &drawing->panels[i],
+                         drawing->panel_count > 1 ? PAIRED_HEIGHT : AREA_HEIGHT);
+    }
+
+    bool ok = true;
+    if (drawing->chart.layer_count > 0)
+        draw_legend(drawing);
+    else if (query_is_range(stretch))
+        plot_note(drawing->scene, "No selected stack has a value in this stretch of time.");
+    else
+        ok = plot_why_empty(drawing->scene, request, &selection, err);
+    top_free(&drawing->selection);
+    return ok;
 }
 
 bool plot_chart(const struct export_request *request, struct scene *scene, struct error *err)
 {
-    const struct query *query = request->query;
-    struct drawing drawing = {.scene = scene, .profile = request->session->profile};
-    if (!export_chart(request, plot_limit(request, DEFAULT_LAYERS, LAYER_LIMIT), &drawing.chart,
-                      err))
+    struct query stretch = export_query_of_stretch(request);
+    stretch.limit = plot_limit(request, DEFAULT_LAYERS, LAYER_LIMIT);
+    stretch.edges = has_exact_stretch(&stretch);
+    struct drawing drawing = {.scene = scene, .request = request};
+    if (!export_chart(request, &stretch, &drawing.chart, err))
         return false;
-    bool ok = find_moment(&drawing, request, err);
-    if (ok) {
-        const double *times = drawing.chart.times;
-        drawing.time = (struct axis){
-            query->from.kind == MOMENT_DEFAULT ? chart_axis_start(drawing.profile) : times[0],
-            times[drawing.chart.count - 1], drawing.profile->time_unit, AREA_LEFT,
-            PLOT_WIDTH - PLOT_MARGIN};
-        drawing.heap = chart_heap_line(drawing.profile, query, &drawing.chart);
-        draw_heading(&drawing, request);
-        lay_out(&drawing);
-        plot_y_axis(scene, &drawing.value, drawing.area);
-        plot_x_axis(scene, &drawing.time, drawing.area, plot_time_title(drawing.profile));
-        draw_layers(&drawing);
-        if (drawing.heap.is_drawn)
-            draw_heap(&drawing);
-        draw_events(&drawing);
-        draw_moment(&drawing);
-        draw_legend(&drawing);
-    }
+    bool ok = draw(&drawing, &stretch, err);
     chart_free(&drawing.chart);
     return ok;
 }

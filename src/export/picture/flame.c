@@ -7,7 +7,8 @@
 #include "export/picture/plot.h"
 
 #define BOX_LIMIT 100000
-#define ROW_LIMIT 80
+#define USUAL_ROWS 80
+#define ROW_LIMIT 400 /* for a flame graph that is asked for as it is on the screen */
 #define ROW_HEIGHT 19
 #define NARROWEST_BOX .5
 #define NARROWEST_LABEL 26
@@ -25,8 +26,10 @@ struct drawing {
     struct scene *scene;
     struct flame flame;
     struct axis axis;
-    size_t rows;
-    bool is_cut; /* by ROW_LIMIT */
+    const char *root_name;
+    size_t rows, row_limit;
+    uint32_t deepest;  /* of the boxes that are wide enough to be drawn */
+    bool omits_narrow; /* some box is not */
     struct names family_names;
     ARRAY(struct family) families; /* the largest first, once they are ranked */
 };
@@ -71,10 +74,12 @@ static bool survey(struct drawing *drawing, struct error *err)
     drawing->rows = 1;
     for (size_t i = 1; i < drawing->flame.count; i++) {
         const struct box *box = &drawing->flame.boxes[i];
+        drawing->omits_narrow |= box->pruned || !is_wide(drawing, box);
         if (!is_wide(drawing, box))
             continue;
-        drawing->is_cut |= box->depth >= ROW_LIMIT;
-        if (box->depth >= ROW_LIMIT)
+        if (box->depth > drawing->deepest)
+            drawing->deepest = box->depth;
+        if (box->depth >= drawing->row_limit)
             continue;
         if (box->depth >= drawing->rows)
             drawing->rows = box->depth + 1;
@@ -95,6 +100,10 @@ static uint32_t family_color(size_t rank)
 
 static uint32_t box_color(const struct drawing *drawing, const struct box *box)
 {
+ if (box->matches)
+ return COLOR_MATCH;
+ if (drawing->flame.has_search && !drawing->flame.summary.is_difference)
+ return COLOR_SAME;
     if (drawing->flame.summary.is_difference) {
         double change = weight(box) > 0 ? (double)box->value / weight(box) : 0;
         return plot_blend(COLOR_SAME, change > 0 ? COLOR_GREW : COLOR_SHRANK,
@@ -112,7 +121,7 @@ static void draw_label(struct drawing *drawing, const struct box *box, double le
                        double y)
 {
     const struct summary *summary = &drawing->flame.summary;
-    const char *name = box->group ? box->group->name : "all";
+    const char *name = box->group ? box->group->name : drawing->root_name;
     struct label amount =
         (summary->is_difference ? units_change : units_amount)(box->value, summary->metric->unit);
     double amount_room = (double)(strlen(amount.text) + 2) * PLOT_CHARACTER_WIDTH;
@@ -121,6 +130,7 @@ static void draw_label(struct drawing *drawing, const struct box *box, double le
     struct text_style style =
         plot_style(COLOR_INK, ALIGN_LEFT, right - left - (both ? amount_room : 0));
     style.size--;
+ style.keeps_end = box->group && box->group->line > 0 && strchr(name, ':');
     scene_text(drawing->scene, left, y, style, name);
     style.alignment = ALIGN_RIGHT;
     style.room = 0;
@@ -136,17 +146,21 @@ static void draw_box(struct drawing *drawing, const struct box *box, double offs
     scene_rectangle(drawing->scene,
                     (struct rectangle){left, top, right - gap, top + ROW_HEIGHT - 1},
                     box_color(drawing, box));
+    if (!box->matches && (box->matched != 0 || box->old_matched != 0))
+        scene_rectangle(drawing->scene,
+                        (struct rectangle){left, top + ROW_HEIGHT - 3.5, right - gap, top + ROW_HEIGHT - 1},
+                        plot_blend(COLOR_MATCH, 0, .15));
     if (right - left >= NARROWEST_LABEL)
         draw_label(drawing, box, left + 4, right - 4, top + (ROW_HEIGHT - 1) / 2.0);
 }
 
 static void draw_boxes(struct drawing *drawing, double top)
 {
-    double next[ROW_LIMIT + 1] = {
-        0}; /* in each row, where the next child of the box above starts */
+    /* In each row, where the next child of the box above starts. */
+    double next[ROW_LIMIT + 1] = {0};
     for (size_t i = 0; i < drawing->flame.count; i++) {
         const struct box *box = &drawing->flame.boxes[i];
-        if (box->depth >= ROW_LIMIT)
+        if (box->depth >= drawing->row_limit)
             continue;
         if (is_wide(drawing, box))
             draw_box(drawing, box, next[box->depth], top + box->depth * ROW_HEIGHT);
@@ -162,12 +176,12 @@ static void draw_legend(struct drawing *drawing)
         {.color = COLOR_SAME, .name = "stayed the same"},
         {.color = COLOR_SHRANK, .name = "shrank"},
     };
-    if (drawing->is_cut)
-        plot_note(drawing->scene, "The stacks go deeper than is shown.");
     if (drawing->flame.summary.is_difference) {
         plot_legend(drawing->scene, changes, COUNT_OF(changes), 4);
         return;
     }
+    if (drawing->flame.has_search)
+ return;
     struct legend_entry entries[PLOT_COLOR_COUNT + 1];
     size_t count = 0;
     for (; count < drawing->families.count && count < COUNT_OF(entries); count++)
@@ -175,6 +189,36 @@ static void draw_legend(struct drawing *drawing)
             .color = family_color(count),
             .name = count < PLOT_COLOR_COUNT ? drawing->families.items[count].name : "other"};
     plot_legend(drawing->scene, entries, count, 4);
+}
+
+static bool is_cut(const struct drawing *drawing)
+{
+    return drawing->deepest >= drawing->row_limit;
+}
+
+static void note_omissions(struct drawing *drawing)
+{
+    struct sentence note = {""};
+    if (is_cut(drawing))
+        sentence_append(&note, "The stacks go deeper than is shown: these are %zu of at least %zu rows. ",
+                        drawing->rows, (size_t)drawing->deepest + 1);
+    if (drawing->omits_narrow)
+        sentence_append(&note, "Boxes of less than %.2f%% are too narrow to be drawn.",
+                        100 * NARROWEST_BOX / (drawing->axis.end - drawing->axis.start));
+    plot_note(drawing->scene, note.text);
+}
+
+static void describe_matches(const struct flame *flame, const char *search, struct buffer *text)
+{
+    const struct summary *summary = &flame->summary;
+    int64_t matched = flame->boxes[0].matched;
+    buffer_printf(text, ". Boxes that match \"%s\" are yellow, and those above them underlined: ", search);
+    if (summary->is_difference)
+        buffer_puts(text, units_change(matched, summary->metric->unit).text);
+    else
+        buffer_puts(text, units_amount(matched, summary->metric->unit).text);
+    if (!summary->is_difference && summary->total != 0)
+        buffer_printf(text, " (%s)", units_share(matched, summary->total).text);
 }
 
 static void draw_heading(struct drawing *drawing, const struct export_request *request,
@@ -187,6 +231,12 @@ static void draw_heading(struct drawing *drawing, const struct export_request *r
     buffer_printf(&finding, ". %s are below", query->inverted ? "Callees" : "Callers");
     if (query->fold)
         buffer_puts(&finding, ", with recursion folded");
+    size_t steps = request->box.count;
+    if (steps > 0)
+        buffer_printf(&finding, ". Zoomed to %s, %zu row%s down", drawing->root_name, steps,
+                      steps == 1 ? "" : "s");
+    if (query->search)
+        describe_matches(&drawing->flame, query->search, &finding);
     plot_heading(drawing->scene, request, &subject, &finding);
     buffer_free(&subject);
     buffer_free(&finding);
@@ -203,6 +253,7 @@ static void draw(struct drawing *drawing)
              summary->is_difference ? ", old plus new" : "");
     plot_x_axis(drawing->scene, &drawing->axis, area, title);
     draw_boxes(drawing, top);
+    note_omissions(drawing);
     draw_legend(drawing);
 }
 
@@ -216,7 +267,7 @@ static void drawing_free(struct drawing *drawing)
 static bool prepare(struct drawing *drawing, struct engine *engine, const struct query *query,
                     struct error *err)
 {
-    *drawing = (struct drawing){.scene = drawing->scene};
+    *drawing = (struct drawing){.scene = drawing->scene, .root_name = drawing->root_name, .row_limit = drawing->row_limit};
     if (!query_flame(engine, query, &drawing->flame, err))
         return false;
     drawing->axis =
@@ -228,24 +279,51 @@ static bool prepare(struct drawing *drawing, struct engine *engine, const struct
     return false;
 }
 
-bool plot_flame(const struct export_request *request, struct scene *scene, struct error *err)
+static bool plot_query(const struct export_request *request, struct query query,
+                       struct scene *scene, struct error *err)
 {
-    struct query query = export_query_by_function(request);
-    query.limit = BOX_LIMIT;
-    /* A path means something only in its own direction, and folded or not as it was made. */
-    bool is_whole = !query.path.count;
-    query.inverted |= is_whole;
-    struct drawing drawing = {.scene = scene};
-    if (!prepare(&drawing, request->session->engine, &query, err))
+    struct engine *engine = request->session->engine;
+    bool is_as_on_screen = request->given & SCREEN_FLAME;
+    struct drawing drawing = {.scene = scene, .root_name = "all",
+                              .row_limit = is_as_on_screen ? ROW_LIMIT : USUAL_ROWS};
+    if (query.path.count > 0) {
+        const char *key = query.path.items[query.path.count - 1];
+        const struct group *root = engine_group(engine, &query, key, err);
+        if (!root)
+            return false;
+        drawing.root_name = root->name;
+    }
+    if (!prepare(&drawing, engine, &query, err))
         return false;
-    if (drawing.is_cut && is_whole && !query.fold) {
+    /* A path means something only folded or not as it was made. */
+    if (is_cut(&drawing) && !is_as_on_screen && query.path.count == 0 && !query.fold) {
         drawing_free(&drawing);
         query.fold = true;
-        if (!prepare(&drawing, request->session->engine, &query, err))
+        if (!prepare(&drawing, engine, &query, err))
             return false;
     }
+
     draw_heading(&drawing, request, &query);
-    draw(&drawing);
+    bool ok = true;
+    if (weight(&drawing.flame.boxes[0]) == 0)
+        ok = plot_why_empty(scene, request, &query, err);
+    else
+        draw(&drawing);
     drawing_free(&drawing);
-    return true;
+    return ok;
+}
+
+bool plot_flame(const struct export_request *request, struct scene *scene, struct error *err)
+{
+    if (!export_check_direction(request, err))
+        return false;
+    struct query whole = export_query_by_function(request);
+    whole.limit = BOX_LIMIT;
+    whole.inverted = export_flame_is_top_down(request);
+    struct query query;
+    if (!export_query_of_box(request, &whole, &query, err))
+        return false;
+    bool ok = plot_query(request, query, scene, err);
+    array_free(&query.path);
+    return ok;
 }

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "export/filters.h"
+#include "present/empty_words.h"
 #include "present/font.h"
 
 #define TITLE_SIZE 17
@@ -116,8 +117,12 @@ void plot_note(struct scene *scene, const char *text)
 bool plot_why_empty(struct scene *scene, const struct export_request *request,
                     const struct query *query, struct error *err)
 {
-    (void)request, (void)query, (void)err;
-    plot_note(scene, "Nothing is selected.");
+    struct query unsearched = *query;
+    unsearched.search = NULL;
+    struct sentence reason;
+    if (!describe_why_empty(request->session->engine, &unsearched, &reason, err))
+        return false;
+    plot_note(scene, *reason.text ? reason.text : "The selection has nothing to draw.");
     return true;
 }
 

@@ -11,6 +11,7 @@
 #define LANE_HEIGHT 22
 #define BAR_HEIGHT 13
 #define NARROWEST_BAR 1.25
+#define CUT_WIDTH 5
 #define AREA_WIDTH 600
 #define LABEL_LIMIT 60 /* characters */
 #define COLUMN_WIDTH 72
@@ -28,6 +29,15 @@ static void draw_column(struct scene *scene, size_t column, double y, uint32_t c
     scene_text(scene, right - 4, y, style, text);
 }
 
+/* A point at the edge of the stretch, for a call that goes on past it. */
+static void draw_cut(struct scene *scene, double x, double width, double y)
+{
+    scene_shape(scene, SHAPE_AREA, COLOR_INK);
+    scene_point(scene, x, y - BAR_HEIGHT / 2.0);
+    scene_point(scene, x + width, y);
+    scene_point(scene, x, y + BAR_HEIGHT / 2.0);
+}
+
 /* A darker rim keeps a pale bar visible, and parts it from the next. */
 static void draw_bar(struct scene *scene, const struct axis *axis, const struct bar *bar,
                      uint32_t color, double y)
@@ -40,13 +50,18 @@ static void draw_bar(struct scene *scene, const struct axis *axis, const struct 
     scene_rectangle(scene, rim, plot_blend(color, 0, .3));
     scene_rectangle(scene, (struct rectangle){left + .4, rim.top + .4, right - .4, rim.bottom - .4},
                     color);
+    if (bar->whole_start < bar->start)
+        draw_cut(scene, axis->start, -CUT_WIDTH, y);
+    if (bar->whole_end > bar->end)
+        draw_cut(scene, axis->end, CUT_WIDTH, y);
 }
 
 static void draw_lane(struct scene *scene, const struct axis *axis, const struct lane *lane,
                       const uint32_t *palette, double y)
 {
-    scene_text(scene, PLOT_MARGIN + 4, y,
-               plot_style(COLOR_INK, ALIGN_LEFT, axis->start - PLOT_MARGIN - 12), lane->label);
+    struct text_style style = plot_style(COLOR_INK, ALIGN_LEFT, axis->start - PLOT_MARGIN - 12);
+    style.keeps_end = true;
+    scene_text(scene, PLOT_MARGIN + 4, y, style, lane->label);
     for (size_t i = 0; i < lane->bar_count; i++)
         draw_bar(scene, axis, &lane->bars[i], palette[lane->bars[i].color], y);
 
@@ -68,8 +83,11 @@ static void draw_heading(struct scene *scene, const struct export_request *reque
     buffer_puts(&subject, "timeline");
     buffer_printf(&finding, "%s call%s of %zu function%s", units_amount(calls, "calls").text,
                   calls == 1 ? "" : "s", timeline->count, timeline->count == 1 ? "" : "s");
+    const struct query *query = request->query;
     if (timeline->available > timeline->count)
-        buffer_printf(&finding, " (the busiest of %zu)", timeline->available);
+        buffer_printf(&finding, query->sort == SORT_LONGEST ? " (those with the longest calls of %zu)" : " (the busiest of %zu)", timeline->available);
+    if (query->search)
+        buffer_printf(&finding, " found by \"%s\"", query->search);
     buffer_printf(&finding, ", from %s to %s", describe_time(profile, timeline->start).text,
                   describe_time(profile, timeline->end).text);
     plot_heading(scene, request, &subject, &finding);
@@ -104,6 +122,32 @@ static void draw_lanes(struct scene *scene, const struct profile *profile,
     free(palette);
 }
 
+static bool has_cut_call(const struct timeline *timeline)
+{
+    for (size_t i = 0; i < timeline->count; i++) {
+        const struct lane *lane = &timeline->lanes[i];
+        for (const struct bar *bar = lane->bars; bar < lane->bars + lane->bar_count; bar++)
+            if (bar->whole_start < bar->start || bar->whole_end > bar->end)
+                return true;
+    }
+    return false;
+}
+
+static void note_omissions(struct scene *scene, const struct profile *profile,
+                           const struct timeline *timeline)
+{
+    if (has_cut_call(timeline))
+        plot_note(scene, "A pointed bar goes on outside this stretch. Total and self count only "
+                         "what lies inside it, and mean and longest are of whole calls.");
+    size_t omitted = timeline->available - timeline->count;
+    if (omitted == 0)
+        return;
+    struct sentence note = {""};
+    sentence_append(&note, "Left out: %zu function%s, with a self of %s.", omitted,
+                    omitted == 1 ? "" : "s", describe_time(profile, timeline->rest_self).text);
+    plot_note(scene, note.text);
+}
+
 static double label_room(const struct timeline *timeline)
 {
     double longest = 0;
@@ -116,7 +160,7 @@ bool plot_timeline(const struct export_request *request, struct scene *scene, st
 {
     if (request->session->base)
         return error_usage(err, "a timeline shows one profile; compare two with --plot flame");
-    struct query query = *request->query;
+    struct query query = export_query_of_stretch(request);
     query.limit = plot_limit(request, DEFAULT_LANES, LANE_LIMIT);
     query.points = 2 * AREA_WIDTH;
     struct timeline timeline;
@@ -127,6 +171,7 @@ bool plot_timeline(const struct export_request *request, struct scene *scene, st
     scene->width = left + AREA_WIDTH + (double)columns * COLUMN_WIDTH + PLOT_MARGIN;
     draw_heading(scene, request, &timeline);
     draw_lanes(scene, request->session->profile, &timeline, left);
+    note_omissions(scene, request->session->profile, &timeline);
     timeline_free(&timeline);
     return true;
 }
