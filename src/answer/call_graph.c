@@ -393,8 +393,8 @@ static bool choose_nodes(struct work *work, struct call_graph *graph, struct err
     }
     for (size_t i = count; i < graph->available_nodes; i++)
         graph->omitted_self += work->candidates[i].node.self;
- if (plan->query.search)
- find_matches(work, graph, plan->query.search);
+    if (plan->query.search)
+        find_matches(work, graph, plan->query.search);
     return true;
 }
 

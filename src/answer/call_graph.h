@@ -13,7 +13,7 @@ struct call_node {
     int64_t old_self, old_total; /* in a difference: what they were before */
     bool is_recursive;           /* it calls itself directly */
     bool is_focused;             /* it is on the path, or a pattern of `focus` matches it */
- bool matches; /* the query's `search` finds it */
+    bool matches;                /* the query's `search` finds it */
 };
 
 struct call_edge {
@@ -36,9 +36,9 @@ struct call_graph {
     int64_t omitted_self; /* the sum of `self` over the nodes that were left out */
     int64_t omitted_edge; /* the largest edge that was left out between two nodes, or 0 */
 
- size_t match_count; /* among all available nodes */
- struct call_node omitted_matches[CALL_GRAPH_MATCH_LIMIT]; /* those with the largest totals */
- size_t omitted_match_count;
+    size_t match_count;                                       /* among all available nodes */
+    struct call_node omitted_matches[CALL_GRAPH_MATCH_LIMIT]; /* those with the largest totals */
+    size_t omitted_match_count;
 };
 
 /* The graph of the selected stacks. A path only selects: each stack is taken whole, and the

@@ -5,7 +5,8 @@
  *     holders MOMENT
  *     top, graph and why-empty METRIC MOMENT
  *     flame and search METRIC MOMENT INVERTED
- *     zoomed, opened                                  the flame graph and the open rows, as it opens
+ *     zoomed, opened                                  the flame graph and the open rows, as it
+ * opens
  *
  * A table has its largest rows as the server gives them. To be sorted and searched it needs the
  * others too, so `all` has each row as a short list: the index of its group, and its figures. */

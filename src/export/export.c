@@ -7,7 +7,17 @@
 #include "base/text.h"
 
 const struct exporter *const exporters[] = {
-    &pprof_exporter, &perfetto_exporter, &folded_exporter, &csv_exporter, &html_exporter, &svg_exporter, &png_exporter, &pdf_exporter, &stat_exporter, &dot_exporter, NULL,
+    &pprof_exporter,
+    &perfetto_exporter,
+    &folded_exporter,
+    &csv_exporter,
+    &html_exporter,
+    &svg_exporter,
+    &png_exporter,
+    &pdf_exporter,
+    &stat_exporter,
+    &dot_exporter,
+    NULL,
 };
 
 const struct exporter *exporter_find(const char *name, struct error *err)

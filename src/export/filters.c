@@ -72,7 +72,7 @@ void filters_describe(const struct query *query, const char *before, const char 
     if (query->path.count > 0 && query->inverted)
         add_option(&listing, "inverted", NULL);
     if (query_starts_anywhere(query))
- add_option(&listing, "anywhere", NULL);
+        add_option(&listing, "anywhere", NULL);
     add_list(&listing, "path", &query->path);
 }
 

@@ -91,7 +91,8 @@ static json_t *state_json(const struct export_request *request)
     json_t *state = json_pack("{s:o, s:o, s:o}", "path", list_json(&query->path), "box",
                               list_json(&request->box), "open", list_json(&request->expanded));
     state = add_text(state, "view", request->view);
-    state = add_text(state, "at", query_is_range(query) ? NULL : describe_moment_kind(query->at.kind));
+    state =
+        add_text(state, "at", query_is_range(query) ? NULL : describe_moment_kind(query->at.kind));
     state = add_text(state, "inverted", query->inverted ? "1" : NULL);
     state = add_text(state, "anywhere", query_starts_anywhere(query) ? "1" : NULL);
     state = add_text(state, "sort", query->sort < COUNT_OF(sorts) ? sorts[query->sort] : NULL);

@@ -232,5 +232,6 @@ bool export_chart(const struct export_request *request, const struct query *stre
         why = "it is counted over the whole run only";
     else if (!profile_knows(session->profile, metric))
         why = "the profile has no snapshots";
-    return error_request(err, "there are no values of %s over time to chart: %s", metric->name, why);
+    return error_request(err, "there are no values of %s over time to chart: %s", metric->name,
+                         why);
 }

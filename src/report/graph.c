@@ -176,7 +176,7 @@ json_t *report_graph(struct session *session, const struct query *query, struct 
     if (cancel_check(err))
         document = graph_json(&graph, drawing, why.message, query->by);
     if (query->search)
- document = report_set(document, "search", search_json(&graph, query->by));
+        document = report_set(document, "search", search_json(&graph, query->by));
     graph_drawing_free(drawing);
     call_graph_free(&graph);
     return report_done(document, err);

@@ -109,8 +109,10 @@ function arrangeRows(table, query) {
     const rows = allRows(table).filter(matcher(query));
     /** @type {(row: Row) => number} */
     const size = (row) => Math.abs(sort === "self" || sort === "total" ? row[sort] : row.value);
+    /** @type {(a: Row, b: Row, figure: "total" | "value") => number} */
+    const larger = (a, b, figure) => Math.abs(b[figure]) - Math.abs(a[figure]);
     if (sort !== "name")
-        rows.sort((a, b) => size(b) - size(a) || Math.abs(b.total) - Math.abs(a.total));
+        rows.sort((a, b) => size(b) - size(a) || larger(a, b, "total") || larger(a, b, "value"));
 
     const available = rows.length;
     const others = rows.splice(Number(limit) || available);

@@ -50,7 +50,8 @@ static struct axis time_axis(const struct drawing *drawing, const struct query *
     }
     if (!has_exact_stretch(stretch))
         return axis;
-    if (stretch->to.kind == MOMENT_TIME && (drawing->request->zoom.given || stretch->to.time < axis.high))
+    if (stretch->to.kind == MOMENT_TIME &&
+        (drawing->request->zoom.given || stretch->to.time < axis.high))
         axis.high = stretch->to.time;
     if (stretch->from.kind == MOMENT_TIME)
         axis.low = fmin(stretch->from.time, axis.high);
@@ -206,7 +207,8 @@ static void introduce_legend(struct drawing *drawing)
         sentence_append(&note, ", against the base");
     sentence_append(&note, ", %s in all:",
                     (summary->is_difference ? units_change : units_amount)(summary->total,
-                                                                          summary->metric->unit).text);
+                                                                           summary->metric->unit)
+                        .text);
     plot_note(drawing->scene, note.text);
 }
 

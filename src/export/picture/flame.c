@@ -100,10 +100,10 @@ static uint32_t family_color(size_t rank)
 
 static uint32_t box_color(const struct drawing *drawing, const struct box *box)
 {
- if (box->matches)
- return COLOR_MATCH;
- if (drawing->flame.has_search && !drawing->flame.summary.is_difference)
- return COLOR_SAME;
+    if (box->matches)
+        return COLOR_MATCH;
+    if (drawing->flame.has_search && !drawing->flame.summary.is_difference)
+        return COLOR_SAME;
     if (drawing->flame.summary.is_difference) {
         double change = weight(box) > 0 ? (double)box->value / weight(box) : 0;
         return plot_blend(COLOR_SAME, change > 0 ? COLOR_GREW : COLOR_SHRANK,
@@ -130,7 +130,7 @@ static void draw_label(struct drawing *drawing, const struct box *box, double le
     struct text_style style =
         plot_style(COLOR_INK, ALIGN_LEFT, right - left - (both ? amount_room : 0));
     style.size--;
- style.keeps_end = box->group && box->group->line > 0 && strchr(name, ':');
+    style.keeps_end = box->group && box->group->line > 0 && strchr(name, ':');
     scene_text(drawing->scene, left, y, style, name);
     style.alignment = ALIGN_RIGHT;
     style.room = 0;
@@ -147,9 +147,10 @@ static void draw_box(struct drawing *drawing, const struct box *box, double offs
                     (struct rectangle){left, top, right - gap, top + ROW_HEIGHT - 1},
                     box_color(drawing, box));
     if (!box->matches && (box->matched != 0 || box->old_matched != 0))
-        scene_rectangle(drawing->scene,
-                        (struct rectangle){left, top + ROW_HEIGHT - 3.5, right - gap, top + ROW_HEIGHT - 1},
-                        plot_blend(COLOR_MATCH, 0, .15));
+        scene_rectangle(
+            drawing->scene,
+            (struct rectangle){left, top + ROW_HEIGHT - 3.5, right - gap, top + ROW_HEIGHT - 1},
+            plot_blend(COLOR_MATCH, 0, .15));
     if (right - left >= NARROWEST_LABEL)
         draw_label(drawing, box, left + 4, right - 4, top + (ROW_HEIGHT - 1) / 2.0);
 }
@@ -181,7 +182,7 @@ static void draw_legend(struct drawing *drawing)
         return;
     }
     if (drawing->flame.has_search)
- return;
+        return;
     struct legend_entry entries[PLOT_COLOR_COUNT + 1];
     size_t count = 0;
     for (; count < drawing->families.count && count < COUNT_OF(entries); count++)
@@ -200,7 +201,8 @@ static void note_omissions(struct drawing *drawing)
 {
     struct sentence note = {""};
     if (is_cut(drawing))
-        sentence_append(&note, "The stacks go deeper than is shown: these are %zu of at least %zu rows. ",
+        sentence_append(&note,
+                        "The stacks go deeper than is shown: these are %zu of at least %zu rows. ",
                         drawing->rows, (size_t)drawing->deepest + 1);
     if (drawing->omits_narrow)
         sentence_append(&note, "Boxes of less than %.2f%% are too narrow to be drawn.",
@@ -212,7 +214,8 @@ static void describe_matches(const struct flame *flame, const char *search, stru
 {
     const struct summary *summary = &flame->summary;
     int64_t matched = flame->boxes[0].matched;
-    buffer_printf(text, ". Boxes that match \"%s\" are yellow, and those above them underlined: ", search);
+    buffer_printf(
+        text, ". Boxes that match \"%s\" are yellow, and those above them underlined: ", search);
     if (summary->is_difference)
         buffer_puts(text, units_change(matched, summary->metric->unit).text);
     else
@@ -267,7 +270,8 @@ static void drawing_free(struct drawing *drawing)
 static bool prepare(struct drawing *drawing, struct engine *engine, const struct query *query,
                     struct error *err)
 {
-    *drawing = (struct drawing){.scene = drawing->scene, .root_name = drawing->root_name, .row_limit = drawing->row_limit};
+    *drawing = (struct drawing){
+        .scene = drawing->scene, .root_name = drawing->root_name, .row_limit = drawing->row_limit};
     if (!query_flame(engine, query, &drawing->flame, err))
         return false;
     drawing->axis =
@@ -284,8 +288,8 @@ static bool plot_query(const struct export_request *request, struct query query,
 {
     struct engine *engine = request->session->engine;
     bool is_as_on_screen = request->given & SCREEN_FLAME;
-    struct drawing drawing = {.scene = scene, .root_name = "all",
-                              .row_limit = is_as_on_screen ? ROW_LIMIT : USUAL_ROWS};
+    struct drawing drawing = {
+        .scene = scene, .root_name = "all", .row_limit = is_as_on_screen ? ROW_LIMIT : USUAL_ROWS};
     if (query.path.count > 0) {
         const char *key = query.path.items[query.path.count - 1];
         const struct group *root = engine_group(engine, &query, key, err);

@@ -157,7 +157,7 @@ bool plot_graph(const struct export_request *request, struct scene *scene, struc
     } else {
         plot_note(scene, graph_describe_extent(&graph, query.by).text);
         if (query.search)
- note_matches(scene, &query, &graph);
+            note_matches(scene, &query, &graph);
         draw(scene, &graph, drawing);
         plot_note(scene, graph_describe_key(&graph).text);
     }

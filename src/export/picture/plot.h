@@ -17,6 +17,7 @@
 #define COLOR_FAINT_INK 0x5c6470
 #define COLOR_GRID 0xe3e6ea
 #define COLOR_OTHER 0xc3c8d0
+#define COLOR_RANGE 0xe6f0fb
 #define COLOR_MATCH 0xffd54a
 
 #define PLOT_COLOR_COUNT 12 /* those of plot_color() that are easy to tell apart */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "answer/timeline.h"
+#include "answer/total.h"
 #include "export/picture/plot.h"
 #include "present/color.h"
 
@@ -85,7 +86,10 @@ static void draw_heading(struct scene *scene, const struct export_request *reque
                   calls == 1 ? "" : "s", timeline->count, timeline->count == 1 ? "" : "s");
     const struct query *query = request->query;
     if (timeline->available > timeline->count)
-        buffer_printf(&finding, query->sort == SORT_LONGEST ? " (those with the longest calls of %zu)" : " (the busiest of %zu)", timeline->available);
+        buffer_printf(&finding,
+                      query->sort == SORT_LONGEST ? " (those with the longest calls of %zu)"
+                                                  : " (the busiest of %zu)",
+                      timeline->available);
     if (query->search)
         buffer_printf(&finding, " found by \"%s\"", query->search);
     buffer_printf(&finding, ", from %s to %s", describe_time(profile, timeline->start).text,
@@ -96,7 +100,7 @@ static void draw_heading(struct scene *scene, const struct export_request *reque
 }
 
 static void draw_lanes(struct scene *scene, const struct profile *profile,
-                       const struct timeline *timeline, double left)
+                       const struct timeline *timeline, const struct summary *selected, double left)
 {
     double top = scene->height + PLOT_LINE_HEIGHT;
     for (size_t i = 0; i < COUNT_OF(column_titles); i++)
@@ -111,6 +115,12 @@ static void draw_lanes(struct scene *scene, const struct profile *profile,
     struct rectangle area = {left, top, left + AREA_WIDTH,
                              top + (double)timeline->count * LANE_HEIGHT};
     struct axis axis = {timeline->start, timeline->end, profile->time_unit, area.left, area.right};
+    if (selected->is_range) {
+        struct rectangle range = area;
+        range.left = axis_place(&axis, selected->from_time);
+        range.right = axis_place(&axis, selected->time);
+        scene_rectangle(scene, range, COLOR_RANGE);
+    }
     plot_x_axis(scene, &axis, area, plot_time_title(profile));
     uint32_t *palette = color_palette(profile);
     if (!palette) {
@@ -163,6 +173,10 @@ bool plot_timeline(const struct export_request *request, struct scene *scene, st
     struct query query = export_query_of_stretch(request);
     query.limit = plot_limit(request, DEFAULT_LANES, LANE_LIMIT);
     query.points = 2 * AREA_WIDTH;
+    struct summary selected = {0};
+    bool marks_range = request->zoom.given && query_is_range(request->query);
+    if (marks_range && !query_summary(request->session->engine, request->query, &selected, err))
+        return false;
     struct timeline timeline;
     if (!query_timeline(request->session->engine, &query, &timeline, err))
         return false;
@@ -170,7 +184,7 @@ bool plot_timeline(const struct export_request *request, struct scene *scene, st
     double left = PLOT_MARGIN + label_room(&timeline);
     scene->width = left + AREA_WIDTH + (double)columns * COLUMN_WIDTH + PLOT_MARGIN;
     draw_heading(scene, request, &timeline);
-    draw_lanes(scene, request->session->profile, &timeline, left);
+    draw_lanes(scene, request->session->profile, &timeline, &selected, left);
     note_omissions(scene, request->session->profile, &timeline);
     timeline_free(&timeline);
     return true;
