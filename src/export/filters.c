@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "base/units.h"
 
 struct listing {
     const char *before, *after;
@@ -24,28 +25,39 @@ static void add_list(const struct listing *listing, const char *name, const text
         add_option(listing, name, values->items[i]);
 }
 
+/* Exactly, and in a larger unit where that takes no fraction. Empty for an open end. */
+static struct label describe_end(double value, bool is_size)
+{
+    static const char *const units[] = {"B", "kB", "MB", "GB"};
+    struct label label = {""};
+    if (!isfinite(value))
+        return label;
+    size_t unit = 0;
+    while (is_size && unit + 1 < COUNT_OF(units) && value > 0 && fmod(value, 1000) == 0) {
+        value /= 1000;
+        unit++;
+    }
+    snprintf(label.text, sizeof label.text, "%.15g%s", value, is_size ? units[unit] : "s");
+    return label;
+}
+
 static void add_interval(const struct listing *listing, const char *name,
-                         const struct interval *interval, const char *unit)
+                         const struct interval *interval, bool is_size)
 {
     if (!interval->given)
         return;
-    char low[32] = "";
-    char high[32] = "";
-    if (isfinite(interval->low))
-        snprintf(low, sizeof low, "%.15g%s", interval->low, unit);
-    if (isfinite(interval->high))
-        snprintf(high, sizeof high, "%.15g%s", interval->high, unit);
-    char text[sizeof low + sizeof high + 2];
-    snprintf(text, sizeof text, "%s..%s", low, high);
+    char text[2 * sizeof(struct label) + 2];
+    snprintf(text, sizeof text, "%s..%s", describe_end(interval->low, is_size).text,
+             describe_end(interval->high, is_size).text);
     add_option(listing, name, text);
 }
 
 static void add_block_filter(const struct listing *listing, const struct block_filter *filter)
 {
-    add_interval(listing, "allocated", &filter->allocated, "s");
-    add_interval(listing, "collected", &filter->collected, "s");
-    add_interval(listing, "lifetime", &filter->lifetime, "s");
-    add_interval(listing, "size", &filter->size, "B");
+    add_interval(listing, "allocated", &filter->allocated, false);
+    add_interval(listing, "collected", &filter->collected, false);
+    add_interval(listing, "lifetime", &filter->lifetime, false);
+    add_interval(listing, "size", &filter->size, true);
     for (size_t heap = 0; heap < COUNT_OF(heap_names); heap++)
         if (filter->heaps >> heap & 1)
             add_option(listing, "heap", heap_names[heap]);

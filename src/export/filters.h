@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 #include "export/request.h"
 
-/* Appends each filter as an option with its value, such as "size 64..4096", with `before` in front
+/* Appends each filter as an option with its value, such as "size 64B..4kB", with `before` in front
  * of it and `after` behind. The values are printable, and are those that the options take. */
 void filters_describe(const struct query *query, const char *before, const char *after,
                       struct buffer *out);

@@ -23,8 +23,9 @@ class Page(html.parser.HTMLParser):
             self.scripts.append(data)
 
 
-def live_bytes():
-    snapshots = json.loads(corpus("spacetime/shop-leak.expected.json").read_text())["snapshots"]
+def live_bytes(name="leak"):
+    text = corpus(f"spacetime/shop-{name}.expected.json").read_text()
+    snapshots = json.loads(text)["snapshots"]
     return [8 * snapshot["live_words"] for snapshot in snapshots]
 
 
@@ -55,3 +56,33 @@ def test_a_name_cannot_become_markup(tmp_path):
     page = Page(trace)
     assert page.tags == ["html", "meta", "meta", "title", "body", "noscript", "script", "script"]
     assert page.answers["top live-bytes end"]["rows"][0]["file"] == name
+
+
+def test_the_verdict_is_of_the_whole_program_whatever_the_filters():
+    page = Page(corpus("spacetime/shop-leak.spacetime"), "--ignore", "shop.ml:29", "--focus",
+                "shop.ml:12")
+    assert page.answers["leaks"]["verdict"] == "leak"
+    assert page.answers["leaks"]["suspects"][0]["line"] == 29
+
+
+def test_block_filters_have_their_values():
+    page = Page(corpus("memtrace/leak.ctf"), "--size", "1kB..", "--allocated", "100ms..0.5")
+    assert page.baked["query"]["filters"] == ["allocated 0.1s..0.5s", "size 1kB.."]
+    assert page.answers["leaks"]["verdict"] == "leak"
+
+
+def test_a_table_has_every_row_in_natural_order(tmp_path):
+    lines = range(1, 251)
+    trace = write_trace(tmp_path / "trace", {line: ("f", "a.ml", line) for line in lines},
+                        [([line], 1, 1, None) for line in lines])
+    page = Page(trace, "--by", "line")
+    rows = page.answers["top live-bytes end"]["all"]["rows"]
+    assert [page.baked["groups"][row[0]]["line"] for row in rows] == list(lines)
+
+
+def test_a_comparison_opens_at_its_end_and_charts_both_runs():
+    page = Page(corpus("spacetime/shop-leak.spacetime"), "--base",
+                corpus("spacetime/shop-fixed.spacetime"))
+    assert page.baked["query"]["moment"] == "end"
+    series = page.answers["series live-bytes"]
+    assert (series["totals"], series["base"]["totals"]) == (live_bytes(), live_bytes("fixed"))

@@ -53,7 +53,15 @@ def test_a_full_disk_is_reported(format):
     (["--format", "folded", "--plot", "flame"], "--plot"),
     (["--format", "csv", "--plot", "flame"], "--plot"),
     (["--format", "perfetto", "--base", LEAK], "one profile"),
-    (["--format", "svg", "--plot", "chart", "--base", LEAK], "one profile"),
+    (["--format", "svg", "--plot", "timeline", "--base", LEAK], "one profile"),
+    (["--format", "dot", "--plot", "flame"], "--plot"),
+    (["--format", "pprof", "--zoom", "1..2"], "--zoom does not apply to pprof"),
+    (["--format", "svg", "--box", "Leak"], "--box does not apply to the chart"),
+    (["--format", "svg", "--zoom", "2..1"], "does not end after it starts"),
+    (["--format", "svg", "--zoom", "2"], "not a stretch"),
+    (["--format", "svg", "--heap-line", "yes"], "not on or off"),
+    (["--format", "html", "--view", "source"], "not table, flame, graph"),
+    (["--format", "html", "--by", "file", "--path", "leak.ml", "--flame", "callees"], "direction"),
 ])
 def test_bad_usage_writes_nothing(options, message, tmp_path):
     options = [corpus(LEAK) if option == LEAK else option for option in options]

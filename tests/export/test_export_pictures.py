@@ -102,7 +102,7 @@ def test_a_heap_has_no_timeline():
                               "-o", "-")
 
 
-@pytest.mark.parametrize("plot", ["chart", "flame", "timeline"])
+@pytest.mark.parametrize("plot", ["chart", "flame", "graph", "timeline"])
 def test_a_name_stays_text_in_svg(plot, tmp_path):
     log = function_log(tmp_path / "log", ("<script>alert(1)</script>\ufffe\x1b", 0, 5))
     picture = ElementTree.fromstring(export(log, "svg", "--plot", plot))
@@ -110,7 +110,123 @@ def test_a_name_stays_text_in_svg(plot, tmp_path):
     assert "path" in tags and "script" not in tags
 
 
-@pytest.mark.parametrize("plot", ["chart", "flame", "timeline"])
+@pytest.mark.parametrize("plot", ["chart", "flame", "graph", "timeline"])
 @pytest.mark.parametrize("start, stop", [(0, 0), (5, 5), (10**15, 10**15 + 1)])
 def test_a_run_of_no_length_is_drawn(plot, start, stop, tmp_path):
     assert "log:" in words(function_log(tmp_path / "log", ("f", start, stop)), "--plot", plot)
+
+
+# ---- What is on the screen ----
+
+BLUE = (0x44, 0x77, 0xC4)  # the first layer
+YELLOW = (0xFF, 0xD5, 0x4A)  # a match
+
+
+def megabytes(text, pattern):
+    return float(re.search(pattern.replace("#", r"([-+]?[\d.]+) MB"), text)[1])
+
+
+def shop_megabytes(snapshot):
+    return pytest.approx(snapshot["live_words"] * 8e-6, rel=0.005)
+
+
+def test_a_zoom_between_two_snapshots_is_filled_from_edge_to_edge():
+    before, after = (each["time"] for each in expected("spacetime/shop-leak")["snapshots"][20:22])
+    zoom = f"{before + (after - before) / 4}..{before + (after - before) / 2}"
+    rows = pixel_rows(SHOP, "--zoom", zoom)
+    assert max(row[BLUE] for row in rows) == pytest.approx(1100 - 24 - 104, abs=2)
+    text = words(SHOP, "--zoom", zoom)
+    assert "Nothing was measured within this stretch" in text and "(outside this stretch)" in text
+
+
+def test_a_zoomed_chart_marks_the_range_and_gives_its_change():
+    snapshots = expected("spacetime/shop-leak")["snapshots"]
+    first, last = snapshots[12], snapshots[24]
+    text = words(SHOP, "--zoom", "..", "--from", first["time"], "--to", last["time"])
+    assert megabytes(text, r"\(marked\), # in all") == pytest.approx(
+        (last["live_words"] - first["live_words"]) * 8e-6, rel=0.005)
+    assert "10 s" in text, "the axis has the whole run"
+
+
+def test_a_chart_with_a_base_has_both_runs_at_the_moment():
+    new, old = (expected(f"spacetime/shop-{name}")["snapshots"] for name in ["leak", "fixed"])
+    text = words(SHOP, "--base", corpus("spacetime/shop-fixed.spacetime"), "--plot", "chart",
+                 "--at", "6.1")
+    for snapshots, title in (new, "shop-leak.spacetime"), (old, "shop-fixed.spacetime, the base"):
+        peak = max(snapshots, key=lambda snapshot: snapshot["live_words"])
+        assert megabytes(text, f"{title}. Peak #") == shop_megabytes(peak)
+    then = [[each for each in run if each["time"] <= 6.1][-1] for run in (old, new)]
+    assert megabytes(text, "from # to") == shop_megabytes(then[0])
+    assert megabytes(text, "MB to #") == shop_megabytes(then[1])
+
+
+def test_the_heaps_line_has_a_switch():
+    assert "size of the heap" not in words(SHOP, "--heap-line", "off")
+    assert "size of the heap" in words("spacetime/zoo.spacetime", "--heap-line", "on")
+
+
+def test_no_two_layers_share_a_colour(tmp_path):
+    log = function_log(tmp_path / "log", *((f"f{i}", i, i + 1) for i in range(200)))
+    picture = export(log, "svg", "--plot", "chart", "--limit", 200).decode()
+    colours = Counter(re.findall(r"fill[=:]\"?(rgb\([^)]*\))", picture))
+    assert sum(count == 2 for count in colours.values()) >= 200, "a layer, and its swatch"
+
+
+def test_the_flame_graph_has_its_direction_zoom_and_search(tmp_path):
+    log = function_log(tmp_path / "log", ("leaf", 0, 1000), ("a", 0, 4000), ("leaf", 4000, 6000),
+                       ("b", 4000, 6000), ("main", 0, 10000))
+    text = words(log, "--plot", "flame", "--flame", "callers", "--box", "leaf")
+    assert "Callers are below. Zoomed to leaf" in text
+    assert "leaf 3.00 ms b 2.00 ms main 2.00 ms a 1.00 ms main 1.00 ms" in text
+    assert "3.00 ms (30.0%)" in words(log, "--plot", "flame", "--search", "LEAF")
+    rows = pixel_rows(log, "--plot", "flame", "--search", "LEAF")
+    assert max(row[YELLOW] for row in rows) == pytest.approx(0.3 * 1052, abs=4)
+
+
+def test_a_flame_graph_in_a_given_direction_is_not_folded(tmp_path):
+    log = function_log(tmp_path / "log", *((f"f{i % 2}", 0, i + 1) for i in range(100)))
+    text = words(log, "--plot", "flame", "--flame", "callees")
+    assert "folded" not in text and text.count("f1") == 50
+
+
+def test_the_heading_has_every_filter_with_its_value():
+    long = "|".join(f"no_such_function_{i}" for i in range(20))
+    text = words("memtrace/leak.ctf", "--ignore", long, "--size", "64..4kB", "--lifetime", "10ms..",
+                 "--heap", "minor", "--promoted", "--domain", 0)
+    assert long in text.replace(" ", "")
+    assert "--lifetime 0.01s.. --size 64B..4kB --heap minor --promoted --domain 0" in text
+
+
+@pytest.mark.parametrize("plot", ["chart", "flame", "graph"])
+def test_an_empty_picture_gives_the_true_reason(plot):
+    assert re.search("focus .nowhere. matches no", words(SHOP, "--plot", plot, "--focus", "nowhere"))
+
+
+@pytest.mark.parametrize("plot", ["flame", "graph"])
+def test_unknown_is_not_zero(plot):
+    text = words("spacetime/no-snapshots.spacetime", "--plot", plot, "--metric", "live-bytes")
+    assert "no snapshots" in text and "0 B" not in text
+
+
+def test_a_long_name_keeps_its_end(tmp_path):
+    log = function_log(tmp_path / "log", ("start_" + "m" * 300 + "_end", 0, 5))
+    for plot in "chart", "timeline", "graph":
+        assert re.search("start_.*….*m_end", words(log, "--plot", plot))
+
+
+def test_a_timeline_says_what_it_cuts_and_leaves_out(tmp_path):
+    many = (("often", 10000 + 1000 * i, 11000 + 1000 * i) for i in range(9))
+    log = function_log(tmp_path / "log", ("once", 0, 6000), *many)
+    text = words(log, "--limit", 1, "--sort", "longest")
+    assert "once 1 6.00 ms" in text and "Left out: 1 function, with a self of 9.00 ms" in text
+    assert "pointed bar" not in text
+    text = words(log, "--zoom", "1ms..3ms")
+    assert "once 1 2.00 ms 2.00 ms 6.00 ms 6.00 ms" in text and "pointed bar" in text
+
+
+def test_the_call_graph_has_its_boxes_and_says_what_is_left_out(tmp_path):
+    log = function_log(tmp_path / "log", ("leaf", 0, 6000), ("between", 0, 6000),
+                       ("main", 0, 10000))
+    text = words(log, "--plot", "graph", "--limit", 2)
+    assert "Shows 2 of 3 functions" in text and "dashed arrow" in text
+    assert "main self 4.00 ms (40.0%) total 10.0 ms (100.0%) leaf self 6.00 ms (60.0%)" in text

@@ -94,3 +94,19 @@ def test_a_name_never_becomes_a_formula(plot, delimiter, tmp_path):
     assert [cell for cell in cells if re.match(r"\s*[-=+@]", cell)] == []
     if delimiter == ",":
         assert {"'=1+1", 'a",=1', r"a\x0a=1"} <= set(cells)
+
+
+def test_csv_is_sorted_and_searched_as_asked():
+    rows = table("memtrace/leak.ctf", "--by", "line", "--metric", "allocated-bytes", "--sort",
+                 "name", "--search", "BYTES.ml")
+    frames = ";".join(expected_folded("memtrace/leak.alloc.folded"))
+    lines = sorted({int(line) for line in re.findall(r"@bytes\.ml:(\d+)", frames)})
+    assert len(lines) > 1 and [row["name"] for row in rows] == [f"bytes.ml:{n}" for n in lines]
+
+
+def test_the_csv_of_a_chart_has_both_runs():
+    rows = table("spacetime/shop-leak.spacetime", "--plot", "chart", "--base",
+                 corpus("spacetime/shop-fixed.spacetime"))
+    for run, name in ("new", "shop-leak"), ("old", "shop-fixed"):
+        assert [int(row["live-bytes"]) for row in rows if row["run"] == run] == [
+            8 * snapshot["live_words"] for snapshot in expected(f"spacetime/{name}")["snapshots"]]

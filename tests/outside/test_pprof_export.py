@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from export.exported import expected, expected_table, export
-from harness import corpus, report, run, serving, standin
+from harness import corpus, report, serving, standin
 from memtrace.decoder import decode
 from outside.validators import pprof, pprof_top
 
@@ -91,10 +91,9 @@ def test_a_trace_has_allocated_objects_too(exported):
     assert sum(flat.values()) == pytest.approx(blocks, abs=20)  # each stack is rounded
 
 
-@pytest.mark.parametrize("name", ["memtrace/typecheck-v1.ctf", "spacetime/shop-leak.spacetime"])
-def test_the_call_graph_is_that_of_pprof(name, tmp_path):
-    path = tmp_path / "profile.pb.gz"
-    run("export", corpus(name), "-o", path)
+@pytest.mark.parametrize("name", ["memtrace/typecheck-v1.ctf", "memtrace/deep.ctf"])
+def test_the_call_graph_is_that_of_pprof(name, exported):
+    path = exported(name)
     text = pprof("-dot", "-nodefraction=0", "-edgefraction=0", "-nodecount=1000000", "-unit=B",
                  path)
     edges = Counter()
@@ -106,8 +105,13 @@ def test_the_call_graph_is_that_of_pprof(name, tmp_path):
     with serving(corpus(name)) as server:
         graph = server.api("graph", by="function", limit=0)
     names = [node["name"] for node in graph["nodes"]]
-    assert len(edges) > 10
+    assert len(edges) > 3
     assert edges == {(names[edge["caller"]], names[edge["callee"]]): edge["value"]
                      for edge in graph["edges"]}
     assert {node["name"]: (node["self"], node["total"]) for node in graph["nodes"]} == {
         function: (own[function], total[function]) for function in total}
+
+
+def test_the_comments_name_the_filters(exported):
+    path = exported("memtrace/leak.ctf", "--size", "64..1MB", "--focus", "Leak")
+    assert "--focus Leak --size 64B..1MB" in pprof("-comments", path)

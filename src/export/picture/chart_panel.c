@@ -6,7 +6,7 @@
 #define EVENT_SPACING 6 /* a closer event is left out */
 #define EVENT_LAST_ROOM 110
 #define EVENT_LABEL_ROOM 36 /* with less, an event has no label */
-#define COLOR_MARK 0x0b63b5
+#define COLOR_MARK COLOR_INK
 
 /* Values over time, with straight lines between them. */
 struct curve {

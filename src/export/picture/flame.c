@@ -215,7 +215,9 @@ static void describe_matches(const struct flame *flame, const char *search, stru
     const struct summary *summary = &flame->summary;
     int64_t matched = flame->boxes[0].matched;
     buffer_printf(
-        text, ". Boxes that match \"%s\" are yellow, and those above them underlined: ", search);
+        text,
+        ". Boxes that match \"%s\" are yellow, and other boxes with stacks of theirs underlined: ",
+        search);
     if (summary->is_difference)
         buffer_puts(text, units_change(matched, summary->metric->unit).text);
     else

@@ -1,6 +1,7 @@
 /* The parts that the plots share. */
 #include "export/picture/plot.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -85,7 +86,8 @@ static size_t line_size(const char *text, double room)
     while (text[size]) {
         uint32_t code;
         size_t length = text_decode(text + size, &code);
-        if (code == ' ')
+        /* A number stays with its unit. */
+        if (code == ' ' && size > 0 && !isdigit((unsigned char)text[size - 1]))
             at_space = size;
         room -= font_width(text + size, length, PLOT_FONT_SIZE);
         if (size > 0 && (room < 0 || size >= NOTE_LIMIT))
