@@ -43,7 +43,8 @@ def live_at_end(name):
     sample_bytes = round(8 / expected(f"memtrace/{name}")["sample_rate"])
     stacks = Counter()
     for frames, samples in stacks_of(f"memtrace/{name}.live-end.folded").items():
-        names = (frame.partition("@")[0].replace("__", ".") for frame in frames)
+        names = (frame.partition("@")[0] for frame in frames)
+        names = (re.sub(r"^([A-Za-z]+)__", r"\1.", name) for name in names)
         stacks[tuple(names)] += samples * sample_bytes
     return stacks
 

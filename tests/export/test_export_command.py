@@ -14,7 +14,7 @@ LEAK = "memtrace/leak.ctf"
 FORMATS = {"pprof": ("profile.pb.gz", b"\x1f\x8b"), "perfetto": ("profile.pftrace", b"\x0a"),
            "folded": ("profile.folded", b"Leak;"), "csv": ("profile.csv", b"name,"),
            "svg": ("profile.svg", b"<?xml"), "png": ("profile.png", b"\x89PNG"),
-           "pdf": ("profile.pdf", b"%PDF")}
+           "pdf": ("profile.pdf", b"%PDF"), "dot": ("profile.dot", b"digraph")}
 
 
 @pytest.mark.parametrize("format", FORMATS)

@@ -1,5 +1,8 @@
 /* A call graph that the server has laid out, as SVG. Its colours are in css/graph.css. */
 
+import { clamp } from "../core/dom.js";
+import { state } from "../core/state.js";
+
 /** @import { Group, Summary } from "../core/types.js" */
 
 /** @typedef {[x: number, y: number]} Position */
@@ -32,7 +35,13 @@
  */
 /** @typedef {Size & {element: SVGElement, boxes: SVGElement[], arrows: SVGElement[]}} Drawing */
 
+export const BOX_COUNTS = [5, 10, 20, 40, 80, 140, 200]; // the steps of More and Fewer
+export const USUAL_BOXES = 20;
 const MARGIN = 10;
+
+/** How many boxes the page's graph has at most. */
+export const boxLimit = () =>
+    clamp(Math.round(Number(state.nodes)) || USUAL_BOXES, 1, Math.max(...BOX_COUNTS));
 
 /**
  * An element of SVG. As with h(), strings become text nodes.

@@ -12,7 +12,7 @@ import {
 } from "../core/profile.js";
 import { state } from "../core/state.js";
 import { BAND_COUNT } from "../core/theme.js";
-import { boxLimit } from "../views/graph.js";
+import { boxLimit } from "../draw/graph.js";
 import { below, openMenu } from "./menu.js";
 import { announceTask } from "./notices.js";
 

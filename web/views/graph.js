@@ -6,7 +6,7 @@ import { amount, place, plural, share, valueIn } from "../core/format.js";
 import { Panel, whyEmpty } from "../core/panel.js";
 import { currentGrouping, isFrame, selectionQuery } from "../core/profile.js";
 import { state, update, watch } from "../core/state.js";
-import { drawGraph } from "../draw/graph.js";
+import { BOX_COUNTS, USUAL_BOXES, boxLimit, drawGraph } from "../draw/graph.js";
 import { link, searchBox } from "../parts/controls.js";
 import { openFrameMenu } from "../parts/frames.js";
 import { listKeys } from "../parts/shortcuts.js";
@@ -18,15 +18,9 @@ import { hideTooltip, showTooltip, tooltipLine } from "../parts/tooltip.js";
 /** @import { Drawing, Graph, GraphEdge, GraphNode } from "../draw/graph.js" */
 /** @import { Point } from "../parts/menu.js" */
 
-const BOX_COUNTS = [5, 10, 20, 40, 80, 140, 200]; // the steps of More and Fewer
-const USUAL_BOXES = 20;
 const READABLE_SCALE = 0.85; // a graph starts no smaller, and scrolls instead
 const SCALES = { least: 0.05, most: 3, step: 1.25 };
 const DRAG_DISTANCE = 5; // pixels, below which it is a click
-
-/** How many boxes the page's graph has at most. */
-export const boxLimit = () =>
-    clamp(Math.round(Number(state.nodes)) || USUAL_BOXES, 1, Math.max(...BOX_COUNTS));
 
 /** @type {(ask: Ask) => Promise<Graph | string>} */
 async function load(ask) {
