@@ -56,15 +56,23 @@ static bool matches_in(struct inquiry *inquiry, const struct profile *profile, c
     return matches;
 }
 
+static bool has_unmatched_focus(struct inquiry *inquiry)
+{
+    const text_list *focus = &inquiry->query.focus;
+    for (size_t i = 0; i < focus->count; i++) {
+        inquiry->result->text = focus->items[i];
+        if (!matches_in(inquiry, engine_profile(inquiry->engine), focus->items[i]) &&
+            !matches_in(inquiry, engine_base(inquiry->engine), focus->items[i]))
+            return true;
+    }
+    return false;
+}
+
 static enum empty_cause blame_pattern(struct inquiry *inquiry, const struct query *bare)
 {
     const struct query *query = &inquiry->query;
     for (size_t i = 0; i < query->focus.count; i++) {
-        const char *pattern = query->focus.items[i];
-        inquiry->result->text = pattern;
-        if (!matches_in(inquiry, engine_profile(inquiry->engine), pattern) &&
-            !matches_in(inquiry, engine_base(inquiry->engine), pattern))
-            return EMPTY_FOCUS_UNMATCHED;
+        inquiry->result->text = query->focus.items[i];
         struct query alone = *bare;
         alone.focus = (text_list){.items = &query->focus.items[i], .count = 1};
         if (!ever_selects(inquiry, alone))
@@ -238,6 +246,8 @@ static enum empty_cause find_cause(struct inquiry *inquiry)
         return NOT_EMPTY;
     if (look.has_rows)
         return EMPTY_UNCHANGED;
+    if (engine_profile(inquiry->engine)->frames.count > 0 && has_unmatched_focus(inquiry))
+        return EMPTY_FOCUS_UNMATCHED;
     if (ever_selects(inquiry, *query))
         return is_too_early(inquiry) ? EMPTY_TOO_EARLY : EMPTY_MOMENT;
 
@@ -246,9 +256,11 @@ static enum empty_cause find_cause(struct inquiry *inquiry)
     if (query->path.count > 0 && ever_selects(inquiry, pathless))
         return blame_path(inquiry);
     struct query bare = without_filters(pathless);
+    if (engine_profile(inquiry->engine)->frames.count == 0)
+        return EMPTY_NO_STACKS;
     if (ever_selects(inquiry, bare))
         return blame_filter(inquiry, &bare);
-    return engine_profile(inquiry->engine)->frames.count == 0 ? EMPTY_NO_STACKS : EMPTY_METRIC;
+    return EMPTY_METRIC;
 }
 
 /* The path is about to give way to the key, so the moment `largest` is found first. */

@@ -89,14 +89,14 @@ static inline void deliver(struct child_finder *finder, struct cursor cursor, ui
 
 static void move_outwards(struct child_finder *finder, struct cursor cursor, bool started)
 {
-    const struct drilldown *drilldown = finder->plan->terms[cursor.term].drilldown;
-    const struct selection *selection = drilldown->selection;
+    const struct term *term = &finder->plan->terms[cursor.term];
+    const struct selection *selection = term->selection;
     uint32_t node = started ? cursor.node : selection_nearest_shown(selection, cursor.node);
     struct step_run run = selection_steps(selection, node);
     if (started)
         run.first = cursor.step + 1;
-    else if (drilldown->anchors)
-        run = drilldown_anchor_steps(drilldown, node);
+    else if (term->drilldown->anchors)
+        run = drilldown_anchor_steps(term->drilldown, node);
     while (node != ROOT_NODE) {
         for (; run.first < run.end; run.first++) {
             uint32_t group = selection->steps[run.first].group;

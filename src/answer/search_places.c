@@ -109,8 +109,10 @@ static void pop_level(struct walk *walk)
 
 /* ---- From the outermost frame ---- */
 
-static void note_steps(struct walk *walk, struct step_run run)
+static void note_steps(struct walk *walk, uint32_t node, struct step_run run)
 {
+    if (sums_subtree(walk->sums, walk->selection, node) == 0)
+        return;
     for (uint32_t step = run.first; step < run.end; step++) {
         uint32_t group = walk->selection->steps[step].group;
         if (walk->matching->of_group[group])
@@ -129,7 +131,7 @@ static void note_callees(struct walk *walk, uint32_t caller)
             continue;
         }
         if (frame_matches[selection->nodes[node].frame])
-            note_steps(walk, selection_steps(selection, node));
+            note_steps(walk, node, selection_steps(selection, node));
         node++;
     }
 }
@@ -155,7 +157,7 @@ static bool enter_inwards(struct walk *walk, uint32_t node, bool *is_done)
             *is_done = walk->matching->of_group[group];
         }
         if (*is_done) {
-            note_steps(walk, run);
+            note_steps(walk, node, run);
             note_callees(walk, node);
             int64_t amount = sums_subtree(walk->sums, selection, node);
             return add_to_place(walk, level.route, group, node, amount);

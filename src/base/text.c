@@ -133,22 +133,28 @@ static bool is_digit(char c)
     return c >= '0' && c <= '9';
 }
 
+/* Moves past a number's "0x" and its leading zeros, and counts the digits that are left. */
+static size_t start_number(const char **text, bool is_hex)
+{
+    const char *start = is_hex ? *text + 2 : *text;
+    while (*start == '0')
+        start++;
+    const char *end = start;
+    while (is_digit(*end) || (is_hex && *end >= 'a' && *end <= 'f'))
+        end++;
+    *text = start;
+    return (size_t)(end - start);
+}
+
 /* Compares the numbers that start two texts, and moves past them. */
 static int compare_numbers(const char **a, const char **b)
 {
-    bool is_hex = text_starts_with(*a, "0x");
-    if (is_hex != text_starts_with(*b, "0x"))
-        return is_hex ? -1 : 1;
-    const char *digits = "0123456789";
-    if (is_hex) {
-        digits = "0123456789abcdef";
-        *a += 2;
-        *b += 2;
-    }
-    *a += strspn(*a, "0");
-    *b += strspn(*b, "0");
-    size_t a_length = strspn(*a, digits);
-    size_t b_length = strspn(*b, digits);
+    bool a_is_hex = (*a)[0] == '0' && (*a)[1] == 'x';
+    bool b_is_hex = (*b)[0] == '0' && (*b)[1] == 'x';
+    if (a_is_hex != b_is_hex)
+        return a_is_hex ? -1 : 1;
+    size_t a_length = start_number(a, a_is_hex);
+    size_t b_length = start_number(b, b_is_hex);
     if (a_length != b_length)
         return a_length < b_length ? -1 : 1;
     int order = memcmp(*a, *b, a_length);

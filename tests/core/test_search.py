@@ -7,6 +7,7 @@ import pytest
 
 from core import reference
 from harness import corpus, refusal, run, serving
+from memtrace.writer import alloc, miss, packet, preamble
 
 NAME = "typecheck-v1"
 HIDING = {"ignore": r"^Env\.find", "hide": r"^(list|map)\.ml$"}
@@ -118,22 +119,20 @@ def test_search_in_a_comparison():
         assert found["matched"] == sum(new.values()) - sum(old.values())
 
 
-def test_deep_routes_are_whole_and_the_list_says_that_it_is_short():
-    selected = reference.select(reference.load("deep"), "line", inverted=True)
-    text = max(selected, key=lambda stack: len(stack[0]))[0][-1]
-    places = collections.Counter()
-    for keys, value in selected:
-        found = [i for i, key in enumerate(keys) if text in key]
-        if found:
-            places[keys[:found[0] + 1]] += value
-    with serving(corpus("memtrace/deep.ctf")) as server:
-        answer = server.api("search", metric="allocated-bytes", by="line", inverted=1, search=text,
-                            limit=2)
-    routes = [keys_of(match["route"]) for match in answer["matches"]]
-    assert answer["available"] == len(places)
-    assert [places[route] for route in routes] == \
-        sorted(places.values(), reverse=True)[:len(routes)] != []
-    assert answer["too_deep"] == (len(routes) < min(2, len(places)))
+def test_deep_routes_are_whole_and_the_list_says_that_it_is_short(tmp_path):
+    """f3 calls f1, which recurs. Each of 500 levels allocates, and the deeper ones more."""
+    levels = [alloc(miss(1), prefix=depth, samples=depth) for depth in range(1, 501)]
+    (tmp_path / "trace").write_bytes(preamble() + packet(alloc(miss(3)), *levels, ids=(0, 501)))
+    with serving(tmp_path / "trace") as server:
+        def search(**query):
+            answer = server.api("search", by="function", search="f3", **query)
+            routes = [keys_of(match["route"]) for match in answer["matches"]]
+            return answer["available"], answer["too_deep"], routes
+
+        routes = [("App.f1",) * depth + ("App.f3",) for depth in (500, 499)]
+        assert search(limit=1) == (501, False, routes[:1])
+        assert search(limit=6) == (501, True, routes)
+        assert search(limit=6, fold=1) == (2, False, [("App.f1", "App.f3"), ("App.f3",)])
 
 
 def test_the_table_is_searched_by_the_whole_label(stacks, ask):
