@@ -23,6 +23,8 @@
 #include "query/plan.h"
 
 #define EDGES_PER_NODE 2
+#define FAINTEST_NODE 2.0 /* of the largest, divided by the limit squared: 0.5% among 20 nodes */
+#define NEVER_FAINT 0.01
 #define FAINTEST_EDGE 0.2 /* of the whole, divided by the limit: 1% among 20 nodes */
 
 /* What a group's score is made of. The first is a factor of its self, the others of its total. */
@@ -58,7 +60,7 @@ struct candidate {
     struct call_node node;
     uint32_t group;
     struct spread callers, callees;
-    double score;
+    double size, score;
 };
 
 struct work {
@@ -295,23 +297,27 @@ static double spread_bits(struct spread spread)
 }
 
 /* 0 only for a group that has nothing to show. */
-static double score_of(const struct candidate *candidate, bool is_difference)
+static double size_of(const struct candidate *candidate, bool is_difference)
 {
     const struct call_node *node = &candidate->node;
-    double size = fabs((double)node->total);
+    double size = fmax(fabs((double)node->total), fabs((double)node->self));
+    double calls = fmax(candidate->callers.sum, candidate->callees.sum);
     /* Where one caller grew by as much as another shrank, the total has not changed. */
-    if (is_difference)
-        size = fmax(size, fmax(candidate->callers.sum, candidate->callees.sum) / 2);
-    else if (size == 0 && candidate->callers.sum + candidate->callees.sum > 0)
-        size = 1;
+    if (is_difference || size == 0)
+        size = fmax(size, calls / 2);
+    return size;
+}
 
+static double score_of(const struct candidate *candidate)
+{
+    const struct call_node *node = &candidate->node;
     double factor = SCORE_PASSING;
     factor += spread_bits(candidate->callers) + spread_bits(candidate->callees);
     if (candidate->callers.sum == 0)
         factor += SCORE_OUTERMOST;
     if (node->is_focused)
         factor += SCORE_FOCUSED;
-    return SCORE_SELF * fabs((double)node->self) + factor * size;
+    return SCORE_SELF * fabs((double)node->self) + factor * candidate->size;
 }
 
 static int by_score(const void *left, const void *right)
@@ -345,10 +351,33 @@ static void score_groups(struct work *work, struct call_graph *graph)
     }
     for (size_t group = 0; group < plan->table->groups.count; group++) {
         struct candidate candidate = work->candidates[group];
-        candidate.score = score_of(&candidate, graph->summary.is_difference);
-        if (candidate.score > 0)
+        candidate.size = size_of(&candidate, graph->summary.is_difference);
+        candidate.score = score_of(&candidate);
+        if (candidate.size > 0)
             work->candidates[graph->available_nodes++] = candidate;
     }
+}
+
+/* If not all groups can be shown, a few faint ones would only make the graph wider. This moves them
+ * to the back, and returns how many others there are. */
+static size_t set_faint_aside(struct candidate *candidates, size_t count, size_t limit)
+{
+    if (limit == 0 || count <= limit)
+        return count;
+    double largest = 0;
+    for (size_t i = 0; i < count; i++)
+        largest = fmax(largest, candidates[i].size);
+    double faintest = largest * fmin(FAINTEST_NODE / (double)limit / (double)limit, NEVER_FAINT);
+
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct candidate candidate = candidates[i];
+        if (candidate.size < faintest && !candidate.node.is_focused)
+            continue;
+        candidates[i] = candidates[kept];
+        candidates[kept++] = candidate;
+    }
+    return kept;
 }
 
 /* The candidates that are shown come first. This puts the others in another order. */
@@ -374,9 +403,9 @@ static bool choose_nodes(struct work *work, struct call_graph *graph, struct err
 {
     const struct plan *plan = &work->plan;
     score_groups(work, graph);
-    size_t count = query_limited(&plan->query, graph->available_nodes);
-    array_sort_first(work->candidates, graph->available_nodes, count, sizeof *work->candidates,
-                     by_score);
+    size_t eligible = set_faint_aside(work->candidates, graph->available_nodes, plan->query.limit);
+    size_t count = query_limited(&plan->query, eligible);
+    array_sort_first(work->candidates, eligible, count, sizeof *work->candidates, by_score);
     qsort(work->candidates, count, sizeof *work->candidates, by_total);
 
     size_t group_count = plan->table->groups.count;

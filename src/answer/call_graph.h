@@ -42,8 +42,8 @@ struct call_graph {
 };
 
 /* The graph of the selected stacks. A path only selects: each stack is taken whole, and the
- * direction and `fold` change nothing else. It has the `limit` most telling nodes, and at most
- * twice as many edges; for 0 it has everything. A difference has only what changed. */
+ * direction and `fold` change nothing else. It has the most telling nodes, up to `limit`, and at
+ * most twice as many edges; for 0 it has everything. A difference has only what changed. */
 bool query_call_graph(struct engine *engine, const struct query *query, struct call_graph *graph,
                       struct error *err);
 void call_graph_free(struct call_graph *graph);

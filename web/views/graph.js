@@ -18,7 +18,7 @@ import { hideTooltip, showTooltip, tooltipLine } from "../parts/tooltip.js";
 /** @import { Drawing, Graph, GraphEdge, GraphNode } from "../draw/graph.js" */
 /** @import { Point } from "../parts/menu.js" */
 
-const READABLE_SCALE = 0.85; // a graph starts no smaller, and scrolls instead
+const READABLE_SCALE = 0.9; // a graph starts no smaller, and scrolls instead
 const SCALES = { least: 0.05, most: 3, step: 1.25 };
 const DRAG_DISTANCE = 5; // pixels, below which it is a click
 
@@ -90,9 +90,9 @@ function focusLinks({ nodes }) {
     const back = stepBack();
     if (!back) return null;
     const last = state.focus.at(-1);
-    const focused = nodes.find((node) =>
-        last ? node.pattern === last : node.key === state.path[0],
-    );
+    const onlyKey = state.anywhere && state.path.length === 1 ? state.path[0] : undefined;
+    const focused = nodes.find((node) => (last ? node.pattern === last : node.key === onlyKey));
+    const name = focused?.name ?? last;
     const anchor = link(back, "← Back");
     anchor.title = "Undo the last focus (Esc)";
     return h(
@@ -100,7 +100,9 @@ function focusLinks({ nodes }) {
         { ariaLabel: "Focused on" },
         anchor,
         state.focus.length > 1 && link({ focus: [] }, "Remove every focus"),
-        h("span", {}, "Only the stacks with ", h("b", {}, focused?.name ?? last ?? "this path")),
+        name
+            ? h("span", {}, "Only the stacks with ", h("b", {}, name))
+            : "Only the stacks on the path",
     );
 }
 
