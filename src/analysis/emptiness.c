@@ -88,26 +88,39 @@ static enum empty_cause blame_pattern(struct inquiry *inquiry, const struct quer
     return NOT_EMPTY;
 }
 
+#define BLOCK_FILTER_PARTS 7
+
+/* A filter with just one of another's options. */
+static struct block_filter block_filter_part(const struct block_filter *whole, size_t index)
+{
+    switch (index) {
+    case 0:
+        return (struct block_filter){.has_domain = whole->has_domain, .domain = whole->domain};
+    case 1:
+        return (struct block_filter){.heaps = whole->heaps};
+    case 2:
+        return (struct block_filter){.promoted = whole->promoted};
+    case 3:
+        return (struct block_filter){.size = whole->size};
+    case 4:
+        return (struct block_filter){.lifetime = whole->lifetime};
+    case 5:
+        return (struct block_filter){.allocated = whole->allocated};
+    default:
+        return (struct block_filter){.collected = whole->collected};
+    }
+}
+
 static enum empty_cause blame_filter(struct inquiry *inquiry, const struct query *bare)
 {
     enum empty_cause cause = blame_pattern(inquiry, bare);
     if (cause != NOT_EMPTY)
         return cause;
 
-    const struct block_filter *blocks = &inquiry->query.blocks;
-    const struct block_filter parts[] = {
-        {.has_domain = blocks->has_domain, .domain = blocks->domain},
-        {.heaps = blocks->heaps},
-        {.promoted = blocks->promoted},
-        {.size = blocks->size},
-        {.lifetime = blocks->lifetime},
-        {.allocated = blocks->allocated},
-        {.collected = blocks->collected},
-    };
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+    for (size_t i = 0; i < BLOCK_FILTER_PARTS; i++) {
         struct query alone = *bare;
-        alone.blocks = parts[i];
-        inquiry->result->text = block_filter_in_use(&parts[i]);
+        alone.blocks = block_filter_part(&inquiry->query.blocks, i);
+        inquiry->result->text = block_filter_in_use(&alone.blocks);
         if (inquiry->result->text && !ever_selects(inquiry, alone))
             return EMPTY_BLOCKS;
     }

@@ -54,8 +54,8 @@ struct query {
     struct moment from, to; /* if either is given: what changed between them */
     enum grouping by;
     bool inverted;  /* stacks start from the outermost frame */
-    text_list path; /* keys: only the stacks that start with these groups */
     bool anywhere;  /* see query_starts_anywhere() */
+    text_list path; /* keys: only the stacks that start with these groups */
 
     text_list focus;                       /* a stack must match each */
     text_list ignore, hide, library, mine; /* any one is enough */
@@ -66,10 +66,10 @@ struct query {
     enum sort_order sort;
     const char *search; /* only the rows that group_matches() finds */
     size_t spark;       /* points in each row's sparkline; 0 for none */
+    size_t points;      /* the most times in a chart; 0 for the default */
     bool spark_total;   /* a sparkline follows the row's total, and not its value */
     bool edges;         /* a chart also has the time before its stretch, and the one after */
     bool both;          /* a chart comes with that of the base */
-    size_t points;      /* the most times in a chart; 0 for the default */
     bool fold;          /* in a tree, a group that recurs counts at its first place */
     bool whole_stacks;  /* a leak suspect's stack is neither folded nor cut */
     const char *key;    /* the group whose callers and callees are wanted */
