@@ -1,10 +1,10 @@
 /* Puts the page together, once it knows what the profile holds. */
 
-import { baked } from "./core/baked.js";
+import { baked, bakedState } from "./core/baked.js";
 import { fill, h } from "./core/dom.js";
 import { startFollowing } from "./core/follow.js";
 import { isHeapProfile, isOfHolders, loadProfile, profile, watchProfile } from "./core/profile.js";
-import { amend } from "./core/state.js";
+import { openWith } from "./core/state.js";
 import { restoreTheme } from "./core/theme.js";
 import { createChart } from "./parts/chart.js";
 import { createFootprint } from "./parts/footprint.js";
@@ -26,6 +26,16 @@ async function pinIcon() {
     if (picture) link.href = `data:image/svg+xml,${encodeURIComponent(picture)}`;
 }
 
+/**
+ * What is most likely to hold the answer: the roots of a heap, or the user's own lines.
+ * @returns {import("./core/state.js").Changes}
+ */
+function firstScreen() {
+    if (isOfHolders(profile.metrics[0])) return { inverted: "1" };
+    const { by, user_code } = profile.opening;
+    return user_code ? { by, "user-code": "1" } : {};
+}
+
 /** @param {HTMLElement} app */
 async function start(app) {
     restoreTheme();
@@ -38,7 +48,7 @@ async function start(app) {
         return;
     }
     document.title = `${profile.name} – profview`;
-    if (!baked && !location.search && isOfHolders(profile.metrics[0])) amend({ inverted: "1" });
+    openWith(baked ? bakedState : firstScreen());
     const [figures, footer] = [h("div"), h("footer")];
     watchProfile(() => {
         fill(figures, createFigures());

@@ -54,6 +54,7 @@ export function fill(parent, ...children) {
     if (!name) return;
     const successor =
         parent.querySelector(`[data-focus="${CSS.escape(name)}"]`) ??
+        parent.querySelector("[data-focus][tabindex='0']") ??
         parent.querySelector("[data-focus]");
     /** @type {HTMLElement | null} */ (successor)?.focus({ preventScroll: true });
 }

@@ -120,6 +120,10 @@ export const title = (/** @type {string} */ name) =>
         .replace(/[-_]/g, " ")
         .replace(/^(gc|cpu|pid|rss)\b|^oc(?=aml)|^./, (start) => start.toUpperCase());
 
+/** One of the server's phrases, with a capital and a full stop. */
+export const sentence = (/** @type {string} */ text) =>
+    text.replace(/^[a-z]+ /, (word) => word[0].toUpperCase() + word.slice(1)).replace(/\.?$/, ".");
+
 export const timeTitle = () =>
     ({ wall: "Time", cpu: "CPU time", count: title(profile.time_unit) })[profile.clock];
 
@@ -127,5 +131,5 @@ export const timeTitle = () =>
 export const baseName = (/** @type {string} */ path) => path.slice(path.lastIndexOf("/") + 1);
 
 /** "shop.ml:29", or as much of it as is known. */
-export const place = (/** @type {Group} */ { file, line }) =>
+export const place = (/** @type {Pick<Group, "file" | "line">} */ { file, line }) =>
     file && line ? `${file}:${line}` : (file ?? "");

@@ -3,11 +3,11 @@
 
 import { EditionGone, ServerGone, apiAddress, get } from "./api.js";
 import { fill, h } from "./dom.js";
-import { isFiltered } from "./profile.js";
-import { reset, state } from "./state.js";
+import { sentence } from "./format.js";
+import { BLOCK_FILTERS, PATTERNS, cleared, reset, state, update } from "./state.js";
 import { onColorChange } from "./theme.js";
 
-/** @import { Ask } from "./types.js" */
+/** @import { Ask, Query } from "./types.js" */
 /** @typedef {{answer: Promise<any>, controller: AbortController}} Request */
 
 const PATIENCE = 400; // milliseconds before what is shown fades, to say that more is coming
@@ -66,7 +66,10 @@ export class Panel {
         this.#load = load;
         this.#draw = draw;
         panels.push(this);
-        onColorChange(() => this.element.isConnected && this.redraw());
+        onColorChange(() => {
+            // One that is loading will soon draw anyway.
+            if (this.element.isConnected && this.element.ariaBusy !== "true") this.redraw();
+        });
         addEventListener("server-back", () => this.element.isConnected && this.refresh());
     }
 
@@ -149,7 +152,7 @@ export class Panel {
         this.data = undefined;
         this.#say(
             h("p.error", {}, `This cannot be shown: ${error.message}.`),
-            !gone && !outdated && h("button", { onclick: reset }, "Start over"),
+            !gone && !outdated && wayOut(error.message),
         );
     }
 
@@ -196,10 +199,33 @@ function abandon({ answer, controller }) {
     );
 }
 
-/** Why a view has nothing to show, as far as the page can tell. */
-export function nothingSelected() {
-    if (state.from || state.to) return "Nothing changed in the selected range.";
-    if (isFiltered() || state.path.length > 0)
-        return "No stack passes the filters at this moment. Remove a filter, or pick another moment.";
-    return "The profile has no stacks with a value for this metric at this moment.";
+/**
+ * A button that takes from the state only what the server has refused, if its message names that.
+ * @param {string} message
+ */
+function wayOut(message) {
+    /** @type {(text: string, changes: import("./state.js").Changes) => HTMLElement} */
+    const button = (text, changes) => h("button", { onclick: () => update(changes) }, text);
+    for (const name of PATTERNS) {
+        const others = state[name].filter((pattern) => !message.includes(`'${pattern}'`));
+        if (others.length < state[name].length)
+            return button("Remove this pattern", { [name]: others });
+    }
+    const named = /** @type {const} */ ([...BLOCK_FILTERS, "at", "from", "to", "snapshot", "by"]);
+    for (const name of named) {
+        if (state[name] && (message.startsWith(`${name}:`) || message.includes(`--${name} `)))
+            return button(`Go on without “${name}”`, cleared([name]));
+    }
+    if ([...state.path, ...state.box, state.key].some((key) => message.includes(`key '${key}'`)))
+        return button("Go back to everything", cleared(["path", "box", "open", "key"]));
+    return h("button", { onclick: reset }, "Start over");
+}
+
+/**
+ * Why a view has nothing to show for this query.
+ * @type {(ask: Ask, query: Query) => Promise<string>}
+ */
+export async function whyEmpty(ask, query) {
+    const { reason } = await ask("why-empty", query);
+    return sentence(reason ?? "this view has nothing to show of the selection");
 }

@@ -73,8 +73,8 @@ export const isHeapProfile = () =>
 export const isOfHolders = (/** @type {Metric} */ { role }) =>
     ["held-memory", "held-objects", "held-elements"].includes(role ?? "");
 /** A CPU profile has a site for each instruction, which is too fine to start with. */
-export const currentGrouping = () =>
-    baked?.query.by ?? (state.by || (isHeapProfile() ? "site" : "function"));
+export const currentGrouping = (of = state) =>
+    baked?.query.by ?? (of.by || (isHeapProfile() ? "site" : "function"));
 export const isLevel = () => currentMetric().kind === "level";
 export const isWholeRun = () => currentMetric().kind === "whole-run";
 /** A core, for example, has nothing to draw over time. */
@@ -92,11 +92,11 @@ export const nextFrames = () => (isInverted() ? "callees" : "callers");
  * The stacks that are selected, and how they are weighed and named.
  * @returns {Query}
  */
-export function stacksQuery() {
-    const { inverted, path, anywhere } = state;
-    const metric = state.metric || currentMetric().name;
-    const filters = Object.fromEntries(FILTERS.map((name) => [name, state[name]]));
-    return { metric, by: currentGrouping(), inverted, path, anywhere, ...filters };
+export function stacksQuery(of = state) {
+    const { inverted, path, anywhere } = of;
+    const metric = of.metric || baked?.query.metric || profile.metrics[0].name;
+    const filters = Object.fromEntries(FILTERS.map((name) => [name, of[name]]));
+    return { metric, by: currentGrouping(of), inverted, path, anywhere, ...filters };
 }
 
 /**

@@ -26,6 +26,7 @@ const TEXTS = /** @type {const} */ ([
     "zoom", // the stretch of time that is drawn: "A..B"
     "flame", // "callers" turns the flame graph round
     "trunk", // "1" shows the frames that all its stacks share
+    "nodes", // how many boxes the call graph has
     "heap-line", // "on" or "off" overrules whether the chart draws the heap's size
     "lanes", // "longest" chooses the timeline's functions by their longest call
 ]);
@@ -109,10 +110,10 @@ export function cleared(names) {
 }
 
 /**
- * The address of the page after some changes.
  * @param {Changes} changes
+ * @returns {State}
  */
-export function addressAfter(changes) {
+export function stateAfter(changes) {
     const names = /** @type {(keyof State)[]} */ (Object.keys(changes));
     const stale = names
         .filter((name) => `${changes[name]}` !== `${state[name]}`)
@@ -120,7 +121,15 @@ export function addressAfter(changes) {
     const next = { ...state, ...cleared(stale), ...changes };
     // It says where in a stack the path starts, so it goes when the path's first key does.
     if (next.path[0] !== state.path[0]) next.anywhere = changes.anywhere ?? "";
-    const parameters = queryString(next);
+    return next;
+}
+
+/**
+ * The address of the page after some changes.
+ * @param {Changes} changes
+ */
+export function addressAfter(changes) {
+    const parameters = queryString(stateAfter(changes));
     const address = new URL(location.href);
     address.search = isTooLong(parameters) ? "" : parameters;
     address.hash = isTooLong(parameters) ? parameters : "";

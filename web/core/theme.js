@@ -8,8 +8,10 @@ import { isFrame } from "./profile.js";
 export const BAND_COUNT = 8;
 
 const systemDark = matchMedia("(prefers-color-scheme: dark)");
-/** @type {Map<string, number>} */
-const bandOfName = new Map();
+/** The colour that each name had when it was last a band. @type {Map<string, number>} */
+const lastColors = new Map();
+/** The colours of the chart's present bands. @type {Map<string, number>} */
+let bandOfName = new Map();
 /** @type {Map<string, string>} */
 const resolved = new Map();
 /** @type {(() => void)[]} */
@@ -21,8 +23,12 @@ export function onColorChange(listener) {
 }
 
 function announce() {
-    resolved.clear();
     for (const listener of listeners) listener();
+}
+
+function announceTheme() {
+    resolved.clear();
+    announce();
 }
 
 /**
@@ -41,7 +47,7 @@ export function restoreTheme() {
     withStorage((storage) => {
         document.documentElement.style.colorScheme = storage.getItem("theme") ?? "";
     });
-    systemDark.onchange = announce;
+    systemDark.onchange = announceTheme;
 }
 
 export function toggleTheme() {
@@ -49,7 +55,7 @@ export function toggleTheme() {
     const dark = style.colorScheme ? style.colorScheme === "dark" : systemDark.matches;
     style.colorScheme = dark ? "light" : "dark";
     withStorage((storage) => storage.setItem("theme", style.colorScheme));
-    announce();
+    announceTheme();
 }
 
 /**
@@ -68,33 +74,44 @@ export function ink(name) {
 }
 
 /**
- * Gives a colour for good to each of a chart's bands that has none: one that the chart does not
- * use yet, and otherwise the least used.
- * @param {Group[]} bands
+ * Gives each of a chart's bands a colour of its own. A name gets back the one that it had before,
+ * unless a larger band has taken that.
+ * @param {Group[]} bands the largest first
  */
 export function assignColors(bands) {
-    const fresh = bands.filter((band) => isFrame(band) && !bandOfName.has(band.name));
-    for (const { name } of fresh) {
-        const uses = new Array(BAND_COUNT).fill(0);
-        for (const band of bandOfName.values()) uses[band]++;
-        for (const other of bands) {
-            const band = bandOfName.get(other.name);
-            if (band !== undefined) uses[band] += bandOfName.size;
+    const names = bands.filter(isFrame).map((band) => band.name);
+    const free = new Set(Array(BAND_COUNT).keys());
+    /** @type {Map<string, number>} */
+    const colors = new Map();
+    // The bands that are on the screen already choose first.
+    for (const earlier of [bandOfName, lastColors]) {
+        for (const name of names) {
+            const color = earlier.get(name);
+            if (color !== undefined && !colors.has(name) && free.delete(color))
+                colors.set(name, color);
         }
-        bandOfName.set(name, uses.indexOf(Math.min(...uses)));
     }
-    if (fresh.length > 0) announce();
+    for (const name of names.filter((other) => !colors.has(other))) {
+        const [color] = free;
+        free.delete(color);
+        colors.set(name, color);
+    }
+
+    const isSame = colors.size === bandOfName.size && names.every((name) => bandOfName.has(name));
+    bandOfName = colors;
+    for (const [name, color] of colors) lastColors.set(name, color);
+    if (!isSame) announce();
 }
 
 /**
- * The name of a group's colour, if it has been a band of the chart.
+ * The name of a group's colour, if it is a band of the chart.
  * @param {{name: string}} group
  */
 export function bandColor({ name }) {
     return bandOfName.has(name) ? `band-${bandOfName.get(name)}` : undefined;
 }
 
-/** A pale colour that is the same for the same text, for what has never been a band. */
+/** A pale colour that is the same for the same text, for what is not a band. */
 export function tintColor(/** @type {string} */ text) {
     let hash = 0;
     for (let i = 0; i < text.length; i++) hash = (hash * 31 + text.charCodeAt(i)) % 65521;

@@ -7,9 +7,13 @@
  * @property {string | null} function
  * @property {string | null} file
  * @property {number | null} line
+ * @property {{file: string | null, line: number | null} | null} [call] where a caller makes its call
  */
 
-/** @typedef {{name: string, unit: string, role: string | null, kind: string, final: number}} Metric */
+/**
+ * @typedef {{name: string, unit: string, role: string | null, kind: string, final: number | null}}
+ *     Metric
+ */
 /** @typedef {{name: string, unit: string, values: number[]}} Counter */
 /** @typedef {{key: string, name: string, description: string, values: number[]}} FootprintPart */
 /**
@@ -36,7 +40,10 @@
  * @property {{has_blocks: boolean, has_spans: boolean, has_holders: boolean, runs_ocaml: boolean,
  *     watches_process: boolean}} traits
  * @property {Footprint | null} footprint
- * @property {{name: string, warnings: string[]} | null} base
+ * @property {{name: string, warnings: string[], duration: number, axis_start: number,
+ *     times: number[], counters: Counter[]} | null} base
+ * @property {{by: string, user_code: boolean}} opening
+ * @property {{callers: string | null, positions: string | null, domains: string | null}} notes
  */
 
 /**
@@ -56,7 +63,12 @@
  * @property {string} unit
  * @property {number} total
  * @property {number} time
+ * @property {boolean} [unknown] whether there is no total, for lack of snapshots
+ * @property {number} tick
  * @property {number | null} [from_time]
+ * @property {number} [from_tick]
+ * @property {number} [old_time] the base's own moment
+ * @property {number} [old_from_time]
  * @property {boolean} [difference]
  * @property {number} [old_total]
  * @property {Group[]} path
@@ -64,33 +76,45 @@
 
 /**
  * @typedef {Group & {value: number, self: number, total: number, old?: number, new?: number,
- *     samples?: number, few_samples?: boolean, spark?: number[]}} Row
+ *     old_self?: number, old_total?: number, samples?: number, few_samples?: boolean, spark?: number[]}} Row
  */
-/** @typedef {Summary & {rows: Row[], available: number}} Top */
+/** @typedef {Summary & {rows: Row[], available: number, rest: {value: number, self: number}}} Top */
+
+/** @typedef {Group & {value: number, old?: number, route: Group[]}} Match */
+/**
+ * @typedef {Summary & {matched: number, old_matched?: number, groups: number, available: number, matches: Match[],
+ *     partial?: boolean}} Search
+ */
 
 /** @typedef {Group & {values: number[]}} Layer */
 /** @typedef {{counter: string, peak: number, drawn: boolean}} HeapLine */
 /**
- * @typedef {{metric: string, unit: string, times: number[], ticks: number[], totals: number[],
- *     peak: number, path: Group[], layers: Layer[], heap_line: HeapLine | null}} Series
+ * @typedef {{times: number[], ticks: number[], totals: number[], peak: number | null,
+ *     layers: Layer[]}} Run The bands of one profile.
+ */
+/**
+ * @typedef {Run & {metric: string, unit: string, path: Group[], heap_line: HeapLine | null,
+ *     base?: Run | null}} Series
  */
 
 /**
- * @typedef {Group & {parent: number, depth: number, value: number, old?: number, self: number}} Box
+ * @typedef {Group & {parent: number, depth: number, value: number, old?: number, self: number,
+ *     pruned: boolean, matches?: boolean, matched?: number}} Box
  */
 /** @typedef {Summary & {boxes: Box[]}} Flame */
 
 /** @typedef {Group & {value: number}} Neighbour */
 /**
- * @typedef {Summary & {group: Group & {self: number, total: number}, callers: Neighbour[],
- *     callees: Neighbour[]}} Neighbours
+ * @typedef {Summary & {group: Group & {self: number, total: number, old_total?: number},
+ *     callers: Neighbour[], callers_available: number, callers_rest: number,
+ *     callees: Neighbour[], callees_available: number, callees_rest: number}} Neighbours
  */
 
 /** @typedef {{line: number, self: number, total: number}} LineValue */
 /** @typedef {LineValue & {first_column: number, end_column: number}} Expression */
 /**
- * @typedef {Summary & {file: string, text: string | null,  lines: LineValue[],
- *     expressions: Expression[]}} Source
+ * @typedef {Summary & {file: string, text: string | null, missing: string | null,
+ *     lines: LineValue[], expressions: Expression[]}} Source
  */
 
 /** @typedef {{depth: number, stack: Group[]}} Stack */
@@ -103,7 +127,8 @@
 /**
  * @typedef {{verdict: "leak" | "clean" | "undecided", undecided: string | null,
  *     process: {summary: string, cause_words: string | null} | null,
- *     summary: string | null, notes: string[], suspects: Suspect[], available: number}} Leaks
+ *     summary: string | null, notes: string[], suspects: Suspect[], available: number,
+ *     rest_bytes: number}} Leaks
  */
 
 /** @typedef {Group & {bytes: number}} Origin A line that allocated some of what a holder has. */
@@ -119,21 +144,27 @@
 
 /**
  * @typedef {{low: number, high: number, label: string, value: number, uncollected: number,
- *     samples: number, few_samples: boolean}} Bin
+ *     samples: number, few_samples: boolean, filter: string, old?: number, new?: number,
+ *     old_uncollected?: number, new_uncollected?: number}} Bin
  */
 /** @typedef {Summary & {size: Bin[], lifetime: Bin[]}} Histogram */
 
-/** @typedef {{start: number, end: number, color: string | null, calls: number}} Bar */
+/**
+ * @typedef {{start: number, end: number, whole_start: number, whole_end: number,
+ *     color: string | null, calls: number}} Bar
+ */
 /**
  * @typedef {{name: string, label: string, calls: number, total: number, self: number,
- *     mean: number, longest: number, bars: Bar[]}} Lane
+ *     mean: number, longest: number, longest_start: number, longest_end: number,
+ *     bars: Bar[]}} Lane
  */
-/** @typedef {{lanes: Lane[], available: number}} Timeline */
+/** @typedef {{lanes: Lane[], available: number, rest_self: number}} Timeline */
 
 /**
  * @typedef {{info: Info, status: Status, follow: Status, replace: Status, summary: Summary,
  *     top: Top, series: Series, flame: Flame, neighbours: Neighbours, source: Source,
  *     stack: Stack, leaks: Leaks, histogram: Histogram, timeline: Timeline,
+ *     graph: import("../draw/graph.js").Graph, search: Search, "why-empty": {reason: string | null},
  *     holders: Holders, pattern: {pattern: string | null}}} Documents
  */
 

@@ -8,14 +8,21 @@ import { state } from "./state.js";
 
 const SMALLEST_PART = 1e-7; // of the run
 
+/**
+ * The whole run; in a comparison, both.
+ * @returns {[start: number, end: number]}
+ */
+function wholeTimes() {
+    const runs = profile.base ? [profile, profile.base] : [profile];
+    const start = Math.min(...runs.map((run) => run.axis_start));
+    const end = Math.max(...runs.map((run) => run.duration));
+    return [start, end > start ? end : start + 1];
+}
+
 /** @returns {[start: number, end: number]} */
 export function visibleTimes() {
     const [start, end] = state.zoom.split("..").map(Number);
-    if (start < end && Number.isFinite(end - start)) return [start, end];
-    return [
-        profile.axis_start,
-        profile.duration > profile.axis_start ? profile.duration : profile.axis_start + 1,
-    ];
+    return start < end && Number.isFinite(end - start) ? [start, end] : wholeTimes();
 }
 
 /** The stretch, as the parameters of a series or a timeline. */
@@ -31,10 +38,11 @@ export function zoomQuery() {
  * @returns {Changes}
  */
 export function zoomedTo(start, end) {
-    const whole = profile.duration - profile.axis_start;
+    const [earliest, latest] = wholeTimes();
+    const whole = latest - earliest;
     const length = Math.max(end - start, whole * SMALLEST_PART);
     if (length >= whole * 0.999) return { zoom: "" };
-    const first = clamp(start, profile.axis_start, profile.duration - length);
+    const first = clamp(start, earliest, latest - length);
     const decimals = clamp(3 - Math.floor(Math.log10(length)), 0, 15);
     return { zoom: [first, first + length].map((t) => Number(t.toFixed(decimals))).join("..") };
 }
@@ -47,6 +55,17 @@ export function zoomedBy(factor, pivot) {
     const [start, end] = visibleTimes();
     const fixed = clamp(pivot ?? (start + end) / 2, start, end);
     return zoomedTo(fixed - (fixed - start) / factor, fixed + (end - fixed) / factor);
+}
+
+/**
+ * Zooms in to half the stretch, with a time in the middle if that is in sight.
+ * @param {number | undefined} time
+ */
+export function zoomedAround(time) {
+    const [start, end] = visibleTimes();
+    if (time === undefined || time < start || time > end) return zoomedBy(2);
+    const quarter = (end - start) / 4;
+    return zoomedTo(time - quarter, time + quarter);
 }
 
 /** @param {number} part of the stretch, to move it by */

@@ -5,23 +5,29 @@ import { profile } from "../core/profile.js";
 import { bandColor } from "../core/theme.js";
 import { fitted } from "./canvas.js";
 
-/** @import { Layer, Series, Summary } from "../core/types.js" */
+/** @import { Layer, Run, Summary } from "../core/types.js" */
 /** @import { Plot } from "./plot.js" */
 
 /**
  * @typedef {object} Scene
- * @property {Series} series
+ * @property {Run} run
+ * @property {string} unit
+ * @property {number} highest the largest value that has to fit
+ * @property {string} [caption] the run's name, where there are two
+ * @property {typeof profile.events} events
  * @property {number[]} [heap] a value for each of the profile's times
- * @property {Summary} [selection]
+ * @property {Moments} [selection]
  * @property {boolean} markPeak
- * @property {Layer} [highlighted]
+ * @property {string} [highlighted] the key of a band
  * @property {number} [pointed] the index of the time under the pointer
  */
+
+/** @typedef {Pick<Summary, "time" | "from_time">} Moments */
 
 const EVENT_LABEL_WIDTH = 150;
 
 /** The upper edge of each band, the lowest first. */
-function upperEdges(/** @type {Series} */ { layers, times }) {
+function upperEdges(/** @type {Run} */ { layers, times }) {
     let sums = times.map(() => 0);
     return layers.map(({ values }) => (sums = sums.map((sum, i) => sum + values[i])));
 }
@@ -29,57 +35,63 @@ function upperEdges(/** @type {Series} */ { layers, times }) {
 /**
  * The band under a point of the canvas.
  * @param {Plot} plot
- * @param {Series} series
+ * @param {Run} run
  * @param {number} x
  * @param {number} y
+ * @returns {Layer | undefined}
  */
-export function bandAt(plot, series, x, y) {
+export function bandAt(plot, run, x, y) {
     if (x < plot.edges.left || x > plot.edges.right) return undefined;
-    const inside = upperEdges(series).findIndex((edge) =>
+    const inside = upperEdges(run).findIndex((edge) =>
         plot.context.isPointInPath(
-            plot.area(series.times, edge),
+            plot.area(run.times, edge),
             x * devicePixelRatio,
             y * devicePixelRatio,
         ),
     );
-    return inside < 0 ? undefined : series.layers[inside];
+    return inside < 0 ? undefined : run.layers[inside];
 }
 
 /** @type {(plot: Plot, scene: Scene) => void} */
 export function paintChart(plot, scene) {
-    const { series, heap, selection, pointed } = scene;
-    const visibleHeap = heap?.filter((_, i) => plot.shows(profile.times[i])) ?? [];
-    plot.begin(1.08 * [...series.totals, ...visibleHeap].reduce((a, b) => Math.max(a, b), 0));
-    plot.drawValueAxis(series.unit);
+    const { run, heap, selection, pointed, caption } = scene;
+    plot.begin(1.08 * scene.highest);
+    plot.drawValueAxis(scene.unit);
     plot.clipped(() => {
-        paintBands(plot, scene);
+        if (run.times.length > 0) paintBands(plot, scene);
         if (heap) plot.stroke(plot.trace(profile.times, heap), "muted", 1.5, [5, 4]);
     });
     plot.drawTimeAxis();
-    paintEvents(plot);
+    if (caption) plot.label(caption, 0, 8, "left", "text");
+    paintEvents(plot, scene.events, caption ? plot.context.measureText(caption).width + 8 : 0);
     if (selection) paintSelection(plot, selection);
-    if (pointed !== undefined)
-        plot.rule(plot.x(series.times[pointed]), plot.edges.top, plot.edges.bottom, "muted");
-    if (scene.markPeak) paintPeak(plot, series);
+    if (pointed !== undefined && plot.shows(run.times[pointed]))
+        plot.rule(plot.x(run.times[pointed]), plot.edges.top, plot.edges.bottom, "muted");
+    if (scene.markPeak) paintPeak(plot, scene);
 }
 
 /** @type {(plot: Plot, scene: Scene) => void} */
-function paintBands(plot, { series, highlighted }) {
-    const edges = upperEdges(series);
+function paintBands(plot, { run, highlighted }) {
+    const edges = upperEdges(run);
     for (let i = edges.length - 1; i >= 0; i--) {
-        const layer = series.layers[i];
-        const area = plot.area(series.times, edges[i]);
-        const faded = highlighted && highlighted !== layer;
+        const layer = run.layers[i];
+        const area = plot.area(run.times, edges[i]);
+        const faded = highlighted !== undefined && highlighted !== layer.key;
         plot.fill(area, "surface");
         plot.fill(area, bandColor(layer) ?? "other", faded ? 0.45 : 1);
     }
 }
 
-/** Labels take the first of two rows that has room, and lie to the left near the right edge. */
-function paintEvents(/** @type {Plot} */ plot) {
+/**
+ * Labels take the first of two rows that has room, and lie to the left near the right edge.
+ * @param {Plot} plot
+ * @param {Scene["events"]} events
+ * @param {number} taken how much of the first row is in use
+ */
+function paintEvents(plot, events, taken) {
     const { top, right, bottom } = plot.edges;
-    const rowEnds = [0, 0];
-    for (const event of profile.events.filter(({ time }) => plot.shows(time))) {
+    const rowEnds = [taken, 0];
+    for (const event of events.filter(({ time }) => plot.shows(time))) {
         const x = plot.x(event.time);
         const text = fitted(plot.context, event.name, EVENT_LABEL_WIDTH);
         const width = plot.context.measureText(text).width + 10;
@@ -93,7 +105,7 @@ function paintEvents(/** @type {Plot} */ plot) {
     }
 }
 
-/** @type {(plot: Plot, selection: Summary) => void} */
+/** @type {(plot: Plot, selection: Moments) => void} */
 export function paintSelection(plot, { time, from_time }) {
     const { top, bottom } = plot.edges;
     const isRange = typeof from_time === "number";
@@ -110,9 +122,9 @@ export function paintSelection(plot, { time, from_time }) {
     }
 }
 
-/** @type {(plot: Plot, series: Series) => void} */
-function paintPeak(plot, { times, totals, peak, unit }) {
-    if (!plot.shows(times[peak])) return;
+/** @type {(plot: Plot, scene: Scene) => void} */
+function paintPeak(plot, { run: { times, totals, peak }, unit }) {
+    if (peak === null || !plot.shows(times[peak])) return;
     const [x, y] = [plot.x(times[peak]), plot.y(totals[peak])];
     const text = `peak ${amount(totals[peak], unit)}`;
     const width = plot.context.measureText(text).width + 12;

@@ -2,7 +2,7 @@
 
 import { valueIn } from "../core/format.js";
 import { bandColor, ink, signColor, tintColor } from "../core/theme.js";
-import { fitted, prepare } from "./canvas.js";
+import { fittedName, prepare } from "./canvas.js";
 
 /** @import { Box, Flame } from "../core/types.js" */
 
@@ -53,9 +53,25 @@ export function layOut(boxes, skipped) {
     return [placed[0], ...placed.slice(skipped + 1, end < 0 ? undefined : end)];
 }
 
-/** @type {(box: Box, search: string) => boolean} */
-export const matches = (box, search) =>
-    box.depth > 0 && box.name.toLowerCase().includes(search.toLowerCase());
+/**
+ * The part of each box's width whose matches lie in boxes that are too small to be drawn.
+ * @param {Box[]} boxes
+ */
+export function hiddenMatches(boxes) {
+    const hidden = boxes.map((box) => box.matched ?? 0);
+    const isInMatch = boxes.map(() => false);
+    boxes.forEach((box, index) => {
+        isInMatch[index] = Boolean(box.matches) || (index > 0 && isInMatch[box.parent]);
+        if (index > 0) hidden[box.parent] -= box.matched ?? 0;
+    });
+    /** @type {Map<Box, number>} */
+    const parts = new Map();
+    boxes.forEach((box, index) => {
+        if (box.pruned && !isInMatch[index] && hidden[index] !== 0)
+            parts.set(box, Math.min(1, Math.abs(hidden[index]) / weight(box)));
+    });
+    return parts;
+}
 
 /**
  * The names of the colours of a box and its text, and the opacity of the first.
@@ -65,7 +81,7 @@ export const matches = (box, search) =>
  * @returns {[fill: string, text: string, opacity: number]}
  */
 function colorsOf(box, flame, search) {
-    if (search) return matches(box, search) ? ["match", "on-light", 1] : ["grid", "muted", 1];
+    if (search) return box.matches ? ["match", "on-light", 1] : ["grid", "muted", 1];
     if (flame.difference) {
         const strength = Math.sqrt(Math.abs(box.value) / weight(box));
         return [signColor(box.value), "text", box.value ? 0.12 + 0.55 * strength : 0.3];
@@ -82,9 +98,10 @@ function colorsOf(box, flame, search) {
  * @param {Placed[]} scene.placed
  * @param {number} scene.scrolled how many pixels of the graph lie above the canvas
  * @param {string} scene.search
+ * @param {Map<Box, number>} scene.hidden as hiddenMatches() gives them
  * @param {Placed} [scene.current]
  */
-export function paintFlame(canvas, { flame, placed, scrolled, search, current }) {
+export function paintFlame(canvas, { flame, placed, scrolled, search, hidden, current }) {
     const { context, width: fullWidth, height } = prepare(canvas);
     for (const item of placed) {
         const { box } = item;
@@ -96,6 +113,10 @@ export function paintFlame(canvas, { flame, placed, scrolled, search, current })
         context.fillStyle = ink(fill);
         context.fillRect(x, y, width, ROW_HEIGHT - 1);
         context.globalAlpha = 1;
+        if (hidden.has(box)) {
+            context.fillStyle = ink("match-edge");
+            context.fillRect(x, y + ROW_HEIGHT - 5, Math.max(3, width * (hidden.get(box) ?? 0)), 4);
+        }
         context.fillStyle = ink(text);
         if (width > 28) paintLabel(context, box, flame, [x + 5, y + ROW_HEIGHT / 2, width - 10]);
         if (item !== current) continue;
@@ -107,7 +128,7 @@ export function paintFlame(canvas, { flame, placed, scrolled, search, current })
 
 /** @type {(context: CanvasRenderingContext2D, box: Box, flame: Flame, room: number[]) => void} */
 function paintLabel(context, box, flame, [x, y, width]) {
-    const name = fitted(context, box.name, width);
+    const name = fittedName(context, box.name, width);
     context.fillText(name, x, y);
     if (name !== box.name) return;
     const value = valueIn(box.value, flame);

@@ -43,3 +43,14 @@ export function fitted(context, text, width) {
     while (length > 1 && context.measureText(`${text.slice(0, length)}…`).width > width) length--;
     return length > 1 ? `${text.slice(0, length)}…` : "";
 }
+
+/**
+ * The same for a frame's name. One that is a path loses its folders before its file and line.
+ * @type {typeof fitted}
+ */
+export function fittedName(context, name, width) {
+    const whole = fitted(context, name, width);
+    if (whole === name) return name;
+    const short = name.replace(/[^\s(]*\/(?=[^/\s]+\.\w+)/, "");
+    return short === name ? whole : fitted(context, short, width);
+}

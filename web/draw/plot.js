@@ -25,6 +25,25 @@ export function nearestIndex(times, time) {
     return time - times[after - 1] < times[after] - time ? after - 1 : after;
 }
 
+/**
+ * The highest point of a line within the visible stretch, which may be where it enters or leaves.
+ * @param {number[]} times rising
+ * @param {number[]} values
+ */
+export function highestInSight(times, values) {
+    const [start, end] = visibleTimes();
+    let highest = 0;
+    times.forEach((time, i) => {
+        if (time >= start && time <= end) highest = Math.max(highest, values[i]);
+        for (const edge of [start, end]) {
+            if (i === 0 || edge <= times[i - 1] || edge >= time) continue;
+            const along = (edge - times[i - 1]) / (time - times[i - 1]);
+            highest = Math.max(highest, values[i - 1] + along * (values[i] - values[i - 1]));
+        }
+    });
+    return highest;
+}
+
 export class Plot {
     canvas = h("canvas", { role: "img" });
     element = h("div.plot", {}, this.canvas);
@@ -74,6 +93,18 @@ export class Plot {
     /** @param {number} time */
     shows(time) {
         return time >= this.start && time <= this.end;
+    }
+
+    /**
+     * The index of the time nearest to `time`, of those in sight if there are any.
+     * @param {number[]} times rising
+     * @param {number} time
+     */
+    nearestInSight(times, time) {
+        const index = nearestIndex(times, time);
+        if (this.shows(times[index])) return index;
+        const inward = times[index] < this.start ? index + 1 : index - 1;
+        return this.shows(times[inward]) ? inward : index;
     }
 
     /**

@@ -1,12 +1,12 @@
-/* The stacked chart with its legend, and what the pointer and the keys do in it. */
+/* The stacked chart, and what the pointer and the keys do in it. A comparison has a plot for each
+ * run, on the same scales. */
 
 import { baked } from "../core/baked.js";
-import { clamp, fill, h, moveFocus, onKeys } from "../core/dom.js";
+import { clamp, h, moveFocus, onKeys } from "../core/dom.js";
 import { amount, moment, title } from "../core/format.js";
-import { Panel } from "../core/panel.js";
+import { Panel, whyEmpty } from "../core/panel.js";
 import {
     currentMetric,
-    isFrame,
     isLevel,
     isOneMoment,
     isWholeRun,
@@ -20,25 +20,23 @@ import { zoomQuery } from "../core/zoom.js";
 import { bandAt, paintChart } from "../draw/bands.js";
 import { paintOnResize } from "../draw/canvas.js";
 import { followPointer } from "../draw/gestures.js";
-import { Plot, nearestIndex } from "../draw/plot.js";
-import { attachMenu, frameLabel, openFrameMenu, swatch } from "./frames.js";
+import { Plot, highestInSight, nearestIndex } from "../draw/plot.js";
+import { named, openFrameMenu, swatch } from "./frames.js";
+import { canSplit, drawsHeap, fillLegend, splitting, subjectOf, toggleHeap } from "./legend.js";
 import { createSelection } from "./selection.js";
 import { listKeys, shortcut } from "./shortcuts.js";
 import { showTooltip, tooltipLine } from "./tooltip.js";
 
-/** @import { Changes } from "../core/state.js" */
-/** @import { Layer, Series } from "../core/types.js" */
+/** @import { Ask, Layer, Run, Series, Summary } from "../core/types.js" */
 
-/** @type {(layer: Layer | undefined) => layer is Layer} */
-const canSplit = (layer) => !baked && layer !== undefined && isFrame(layer);
+/** @typedef {{series?: Series, reason?: string}} Data */
 
-/** @type {(series: Series, layer: Layer) => Changes} */
-const splitting = ({ path }, layer) => ({ path: [...path, layer].map((group) => group.key) });
+const MARGINS = { left: 60, right: 8, top: 22, bottom: 26 };
 
 /**
- * One of a series' moments, for the state. It is a time, which keeps its meaning as the file grows.
+ * One of a run's moments, for the state. It is a time, which keeps its meaning as the file grows.
  * A time stands for the last tick that has it, though, so an earlier one needs its number.
- * @type {(series: Series, index: number) => string}
+ * @type {(run: Run, index: number) => string}
  */
 function momentAt({ times, ticks }, index) {
     const last = times.lastIndexOf(times[index]);
@@ -47,13 +45,11 @@ function momentAt({ times, ticks }, index) {
 
 /**
  * The same for a moment by itself. Blocks may have been freed within the peak's microsecond.
- * @type {(series: Series, index: number) => string}
+ * @type {(run: Run, index: number) => string}
  */
-function singleMomentAt(series, index) {
-    const isPeak = isLevel() && index === series.peak && index < series.times.length - 1;
-    return isPeak && profile.traits.has_blocks
-        ? `@${series.ticks[index]}`
-        : momentAt(series, index);
+function singleMomentAt(run, index) {
+    const isPeak = isLevel() && index === run.peak && index < run.times.length - 1;
+    return isPeak && profile.traits.has_blocks ? `@${run.ticks[index]}` : momentAt(run, index);
 }
 
 /**
@@ -64,26 +60,38 @@ function heapSizes({ heap_line }) {
     return profile.counters.find((counter) => counter.name === heap_line?.counter)?.values;
 }
 
-/** @param {Series} series */
-function heapLegend({ heap_line, unit }) {
-    if (!heap_line) return null;
-    if (heap_line.drawn) return h("li.heap", {}, h("span.swatch"), "Heap size");
-    return h("li.heap", {}, `The heap reaches ${amount(heap_line.peak, unit)}`);
+/** @type {(ask: Ask) => Promise<Data>} */
+async function load(ask) {
+    if (isOneMoment()) return { reason: "There is only one heap snapshot, so there is no chart." };
+    const name = title(currentMetric().name);
+    if (isWholeRun())
+        return { reason: `${name}: counted over the whole run only, so there is no chart.` };
+    const series = await ask("series", {
+        ...stacksQuery(),
+        ...zoomQuery(),
+        edges: state.zoom ? "1" : "",
+        both: profile.base ? "1" : "",
+        limit: BAND_COUNT,
+    });
+    if (series.layers.length > 0) return { series };
+    if (state.zoom) return { reason: "No selected stack has a value in this stretch of time." };
+    return { reason: await whyEmpty(ask, stacksQuery()) };
+}
+
+/** The moments of the selection in the base. @param {Summary} selection */
+function baseMoments({ old_time, old_from_time }) {
+    return old_time === undefined ? undefined : { time: old_time, from_time: old_from_time };
 }
 
 class Chart {
-    plot = new Plot({ left: 60, right: 8, top: 22, bottom: 26 });
+    plot = new Plot(MARGINS);
+    basePlot = new Plot(MARGINS);
     legend = h("ul.legend", { ariaLabel: "Bands" });
     selection = createSelection(() => this.paint());
-    /** @type {Panel<Series | null>} */
-    panel = new Panel(
-        async (ask) =>
-            isWholeRun() || isOneMoment()
-                ? null
-                : ask("series", { ...stacksQuery(), ...zoomQuery(), limit: BAND_COUNT }),
-        (series) => this.draw(series),
-    );
-    /** @type {{highlighted?: Layer, pointed?: number}} */
+    /** @type {Panel<Data>} */
+    panel = new Panel(load, (data) => this.draw(data));
+    /** A band's key, and a time of one of the plots.
+     * @type {{highlighted?: string, plot?: Plot, index?: number}} */
     pointer = {};
     /** Whether the keys move the start of the range, not its end. */
     extendsLeft = false;
@@ -91,79 +99,79 @@ class Chart {
     listed;
 
     constructor() {
-        const { canvas, element } = this.plot;
-        this.panel.content.append(element, this.legend);
-        canvas.oncontextmenu = (event) => this.openMenu(event);
-        paintOnResize(canvas, () => this.paint());
-        followPointer(this.plot, {
-            hover: (event) => this.hover(event),
-            leave: () => this.point({}),
-            click: (event) => this.click(event),
-            drag: (from, to) => this.selectRange(from, to),
-        });
+        const plots = [this.plot, this.basePlot];
+        const both = h("div.plots", {}, this.plot.element, profile.base && this.basePlot.element);
+        this.panel.content.append(both, this.legend);
+        this.panel.content.classList.toggle("two-runs", Boolean(profile.base));
+        for (const plot of plots) {
+            plot.canvas.oncontextmenu = (event) => this.openMenu(plot, event);
+            paintOnResize(plot.canvas, () => this.paint());
+            followPointer(plot, {
+                hover: (event) => this.hover(plot, event),
+                leave: () => this.point({}),
+                click: (event) => this.click(plot, event),
+                drag: (from, to) => this.selectRange(plot, from, to),
+            });
+        }
         if (!baked) this.listenToKeys();
+        if (profile.counters.length > 0)
+            shortcut("Chart", "H", "Draw the heap's size, or not", () => toggleHeap(this.series));
         watch(() => this.panel.refresh());
     }
 
     /** The series, while it is on the screen. */
     get series() {
-        return this.panel.content.hidden ? undefined : (this.panel.data ?? undefined);
+        return this.panel.content.hidden ? undefined : this.panel.data?.series;
     }
 
-    /** @param {Series | null} series */
-    draw(series) {
+    /** @param {Data} data */
+    draw({ series, reason }) {
+        if (!series) return reason;
+        if (series !== this.listed) {
+            this.listed = series;
+            this.pointer = {};
+            assignColors(series.layers);
+            fillLegend(this.legend, series, (highlighted) => this.point({ highlighted }));
+        }
+        this.legend
+            .querySelector(".heap button")
+            ?.setAttribute("aria-pressed", `${drawsHeap(series)}`);
         const name = title(currentMetric().name);
-        if (isOneMoment()) return "There is only one heap snapshot, so there is no chart.";
-        if (!series) return `${name}: counted over the whole run only, so there is no chart.`;
-        if (series.times.length === 0) return "There is no snapshot to draw.";
-        if (series.layers.length === 0) return "No stack has a value in this stretch of time.";
-        if (series !== this.listed) this.listBands(series);
         this.plot.canvas.ariaLabel = `${name} over time, stacked`;
+        this.basePlot.canvas.ariaLabel = `${name} of the base over time, stacked`;
         this.paint();
         return undefined;
-    }
-
-    /** @param {Series} series */
-    listBands(series) {
-        this.listed = series;
-        this.pointer = {};
-        assignColors(series.layers);
-        fill(
-            this.legend,
-            state.path.length > 0 && h("li.note", {}, title(nextFrames())),
-            heapLegend(series),
-            ...series.layers.map((layer) => this.legendEntry(series, layer)).reverse(),
-        );
-    }
-
-    /** @type {(series: Series, layer: Layer) => HTMLElement} */
-    legendEntry(series, layer) {
-        const label = isFrame(layer)
-            ? frameLabel(layer, false)
-            : h("span.frame", {}, swatch("other"), layer.name);
-        const entry = h("li");
-        const onclick = () => update(splitting(series, layer));
-        entry.append(
-            canSplit(layer)
-                ? h("button.band", { onclick, dataset: { focus: layer.key } }, label)
-                : label,
-        );
-        entry.append(attachMenu(entry, layer) ?? "");
-        for (const type of ["pointerenter", "focusin"])
-            entry.addEventListener(type, () => this.point({ highlighted: layer }));
-        for (const type of ["pointerleave", "focusout"])
-            entry.addEventListener(type, () => this.point({}));
-        return entry;
     }
 
     paint() {
         const series = this.series;
         if (!series) return;
+        const { base, unit } = series;
+        const { highlighted, plot, index } = this.pointer;
         const selection = this.selection.panel.data;
-        const markPeak =
-            isLevel() && (!state.zoom || series.totals[series.peak] === profile.peak?.value);
-        const heap = series.heap_line?.drawn ? heapSizes(series) : undefined;
-        paintChart(this.plot, { series, selection, markPeak, heap, ...this.pointer });
+        const heap = drawsHeap(series) ? heapSizes(series) : undefined;
+        const highest = Math.max(
+            highestInSight(series.times, series.totals),
+            base ? highestInSight(base.times, base.totals) : 0,
+            heap ? highestInSight(profile.times, heap) : 0,
+        );
+        const isRunsPeak = series.totals[series.peak ?? 0] === profile.peak?.value;
+        paintChart(this.plot, {
+            ...{ run: series, unit, highest, highlighted, heap, selection },
+            caption: profile.base ? `After: ${profile.name}` : undefined,
+            events: profile.events,
+            markPeak: isLevel() && (!state.zoom || isRunsPeak),
+            pointed: plot === this.plot ? index : undefined,
+        });
+        if (!base) return;
+        paintChart(this.basePlot, {
+            ...{ run: base, unit, highest, highlighted },
+            caption: `Before: ${profile.base?.name}`,
+            events: [],
+            selection: selection && baseMoments(selection),
+            markPeak: isLevel() && !state.zoom,
+            pointed: plot === this.basePlot ? index : undefined,
+        });
     }
 
     /** @param {Chart["pointer"]} pointer */
@@ -172,35 +180,47 @@ class Chart {
         this.paint();
     }
 
-    /** @param {MouseEvent} event */
-    locate({ offsetX, offsetY }) {
-        const series = /** @type {Series} */ (this.series);
-        const index = nearestIndex(series.times, this.plot.timeAt(offsetX));
-        return { series, index, layer: bandAt(this.plot, series, offsetX, offsetY) };
+    /** The run that a plot shows, if it has any times. @param {Plot} plot */
+    runOf(plot) {
+        const run = plot === this.plot ? this.series : this.series?.base;
+        return run?.times.length ? run : undefined;
     }
 
-    /** @param {PointerEvent} event */
-    hover(event) {
-        const { series, index, layer } = this.locate(event);
-        const { times, totals, unit } = series;
-        const heap = heapSizes(series)?.[nearestIndex(profile.times, times[index])];
-        const lines = series.layers.map((band) => {
+    /** @type {(plot: Plot, event: MouseEvent) => {run: Run, index: number, layer?: Layer} | undefined} */
+    locate(plot, { offsetX, offsetY }) {
+        const run = this.runOf(plot);
+        if (!run) return undefined;
+        const index = plot.nearestInSight(run.times, plot.timeAt(offsetX));
+        return { run, index, layer: bandAt(plot, run, offsetX, offsetY) };
+    }
+
+    /** @type {(plot: Plot, event: PointerEvent) => void} */
+    hover(plot, event) {
+        const place = this.locate(plot, event);
+        const series = this.series;
+        if (!place || !series) return;
+        const { run, index, layer } = place;
+        const { unit } = series;
+        const time = run.times[index];
+        const heap =
+            run === series ? heapSizes(series)?.[nearestIndex(profile.times, time)] : undefined;
+        const lines = run.layers.map((band) => {
             const label = h(
                 "span.frame",
                 {},
                 swatch(bandColor(band) ?? "other"),
-                h("span.name", {}, band.name),
+                named(h("span.name"), band.name),
             );
             return tooltipLine(label, amount(band.values[index], unit), band === layer);
         });
         const action = canSplit(layer)
             ? `split this band by its ${nextFrames()}`
             : "select this moment";
-        this.point({ highlighted: layer, pointed: index });
-        this.plot.canvas.style.cursor = canSplit(layer) ? "pointer" : "";
+        this.point({ highlighted: layer?.key, plot, index });
+        plot.canvas.style.cursor = canSplit(layer) ? "pointer" : "";
         showTooltip(
             event,
-            tooltipLine(`At ${moment(times[index])}`, amount(totals[index], unit), true),
+            tooltipLine(`At ${moment(time)}`, amount(run.totals[index], unit), true),
             heap !== undefined && tooltipLine("Heap size", amount(heap, unit)),
             h("hr"),
             ...lines.reverse(),
@@ -208,33 +228,44 @@ class Chart {
         );
     }
 
-    /** @param {PointerEvent} event */
-    click(event) {
-        const { series, index, layer } = this.locate(event);
+    /**
+     * One of a plot's moments, for the state. The ticks of the base mean nothing there.
+     * @type {(plot: Plot, run: Run, index: number, isAlone: boolean) => string}
+     */
+    momentOf(plot, run, index, isAlone) {
+        if (plot === this.basePlot) return `${run.times[index]}`;
+        return isAlone ? singleMomentAt(run, index) : momentAt(run, index);
+    }
+
+    /** @type {(plot: Plot, event: PointerEvent) => void} */
+    click(plot, event) {
+        const place = this.locate(plot, event);
+        if (!place || !this.series) return;
+        const { run, index, layer } = place;
         update({
-            at: singleMomentAt(series, index),
-            ...(canSplit(layer) && splitting(series, layer)),
+            at: this.momentOf(plot, run, index, true),
+            ...(canSplit(layer) && splitting(this.series, layer)),
         });
     }
 
-    /** @param {MouseEvent} event */
-    openMenu(event) {
-        const { layer } = this.locate(event);
+    /** @type {(plot: Plot, event: MouseEvent) => void} */
+    openMenu(plot, event) {
+        const layer = this.locate(plot, event)?.layer;
         if (!canSplit(layer)) return;
         event.preventDefault();
-        openFrameMenu(event, layer);
+        openFrameMenu(event, subjectOf(layer));
     }
 
-    /** @type {(from: number, to: number) => void} */
-    selectRange(from, to) {
-        const series = /** @type {Series} */ (this.series);
-        const { times } = series;
-        const [first, last] = [nearestIndex(times, from), nearestIndex(times, to)];
-        if (first === last) update({ at: singleMomentAt(series, last) });
+    /** @type {(plot: Plot, from: number, to: number) => void} */
+    selectRange(plot, from, to) {
+        const run = this.runOf(plot);
+        if (!run) return;
+        const [first, last] = [from, to].map((time) => plot.nearestInSight(run.times, time));
+        if (first === last) update({ at: this.momentOf(plot, run, last, true) });
         else
             update({
-                from: from <= profile.axis_start ? "start" : momentAt(series, first),
-                to: momentAt(series, last),
+                from: from <= profile.axis_start ? "start" : this.momentOf(plot, run, first, false),
+                to: this.momentOf(plot, run, last, false),
             });
     }
 
@@ -246,7 +277,7 @@ class Chart {
     step({ shiftKey, repeat }, steps) {
         const selection = this.selection.panel.data;
         const { series } = this;
-        if (!series || !selection) return;
+        if (!series?.times.length || !selection) return;
         const { times, ticks } = series;
         /** The state is ahead of the answer while keys come quickly. */
         const indexOf = (/** @type {string} */ wanted, /** @type {number} */ known) => {

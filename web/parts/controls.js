@@ -1,8 +1,9 @@
 /* Links and labelled controls that show a part of the state and change it. */
 
-import { h } from "../core/dom.js";
+import { h, onKeys } from "../core/dom.js";
+import { sentence } from "../core/format.js";
 import { addressAfter, amend, state, update, watch } from "../core/state.js";
-import { pannedBy, zoomedBy } from "../core/zoom.js";
+import { pannedBy, zoomedAround, zoomedBy } from "../core/zoom.js";
 import { shortcut } from "./shortcuts.js";
 
 /** @import { Child } from "../core/dom.js" */
@@ -14,13 +15,23 @@ import { shortcut } from "./shortcuts.js";
  * @param {Child[]} children
  */
 export function link(changes, ...children) {
+    return linkVia(update, changes, ...children);
+}
+
+/**
+ * The same, with another way to make the changes in this page.
+ * @param {(changes: Changes) => void} follow
+ * @param {Changes} changes
+ * @param {Child[]} children
+ */
+export function linkVia(follow, changes, ...children) {
     const anchor = h("a", { href: addressAfter(changes) }, ...children);
     anchor.onfocus = anchor.onpointerenter = () => (anchor.href = addressAfter(changes));
     anchor.onclick = (event) => {
         event.stopPropagation();
         if (event.ctrlKey || event.metaKey || event.shiftKey) return;
         event.preventDefault();
-        update(changes);
+        follow(changes);
     };
     return anchor;
 }
@@ -55,9 +66,13 @@ export function checkbox(name, label, title) {
     return h("label.check", { title }, input, label);
 }
 
-/** A box for the text that a view looks for, which takes effect as it is typed. */
-export function searchBox() {
+/**
+ * A box for the text that a view looks for, which takes effect as it is typed.
+ * @param {(step: number) => void} [goToMatch] gets 1 for Enter, and -1 with Shift
+ */
+export function searchBox(goToMatch) {
     const input = h("input", { type: "search", ariaLabel: "Search", placeholder: "Search names" });
+    if (goToMatch) input.onkeydown = onKeys({ Enter: (key) => goToMatch(key.shiftKey ? -1 : 1) });
     input.oninput = () => amend({ search: input.value });
     watch(() => input.value !== state.search && (input.value = state.search));
     return input;
@@ -104,7 +119,7 @@ export function zoomButtons(pivot) {
         shortcut("Time", key, label, press);
         return h("button", { ariaLabel: label, title: `${label} (${key})`, onclick: press }, text);
     };
-    const zoomIn = button("+", "+", "Zoom in", () => zoomedBy(2, pivot()));
+    const zoomIn = button("+", "+", "Zoom in", () => zoomedAround(pivot()));
     const whileZoomed = [
         button("-", "−", "Zoom out", () => zoomedBy(0.5)),
         button("[", "‹", "Show earlier times", () => pannedBy(-0.5)),
@@ -120,13 +135,37 @@ export function zoomButtons(pivot) {
  * @param {"ol" | "ul"} tag
  * @param {HTMLElement[]} items
  * @param {number} shown
- * @param {boolean} isCut whether there may be more than these items
+ * @param {string} summary says how many the others are
+ * @param {Child} [tail] stands for those that are not among the items
  */
-export function foldedList(tag, items, shown, isCut) {
+export function foldedList(tag, items, shown, summary, tail) {
     const rest = items.slice(shown);
-    const summary = isCut ? `The next ${rest.length}` : `${rest.length} more`;
     return [
         h(tag, {}, ...items.slice(0, shown)),
-        rest.length > 0 && h("details", {}, h("summary", {}, summary), h(tag, {}, ...rest)),
+        rest.length > 0 && h("details", {}, h("summary", {}, summary), h(tag, {}, ...rest), tail),
     ];
+}
+
+/**
+ * The line under a field that says what is wrong with its text. It lies over the page, and so moves
+ * nothing. Typing takes it away.
+ * @param {HTMLInputElement} input
+ */
+export function fieldError(input) {
+    const element = h("p.field-error", { role: "alert", hidden: true });
+    /** @param {string} message "" for none */
+    const show = (message) => {
+        element.textContent = message && sentence(message);
+        element.hidden = !message;
+        input.ariaInvalid = message ? "true" : null;
+    };
+    input.addEventListener("input", () => show(""));
+    return { element, show };
+}
+
+/** For a view that does not follow the path, and so may show more than the chart above it. */
+export function pathNote() {
+    const note = h("span.note", {}, "Counts all stacks, not only the part in the chart");
+    watch(() => (note.hidden = state.path.length === 0));
+    return note;
 }

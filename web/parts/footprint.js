@@ -2,8 +2,8 @@
 
 import { fill, h } from "../core/dom.js";
 import { amount, moment, title } from "../core/format.js";
-import { metricInRole, profile, watchProfile } from "../core/profile.js";
-import { cleared, update, watch } from "../core/state.js";
+import { allOf, metricInRole, profile, watchProfile } from "../core/profile.js";
+import { state, update, watch } from "../core/state.js";
 import { paintOnResize } from "../draw/canvas.js";
 import { followPointer } from "../draw/gestures.js";
 import { Plot, nearestIndex } from "../draw/plot.js";
@@ -27,7 +27,7 @@ const ROLES = { live: "live-memory", native: "native-memory" };
 function stacksOf(part) {
     const role = part && ROLES[part.key];
     const metric = role ? metricInRole(role) : undefined;
-    return metric && { ...cleared(["path"]), metric: metric.name };
+    return metric && { ...allOf(metric), zoom: state.zoom };
 }
 
 /** The upper edge of each part, the lowest first. */
@@ -80,7 +80,9 @@ function hover(plot, footprint, event) {
 function legendEntry({ largest }, part) {
     const changes = stacksOf(part);
     const content = [label(part), h("b", {}, amount(part.values[largest], "bytes"))];
-    const entry = changes ? link(changes, ...content) : h("span", {}, ...content);
+    const entry = changes
+        ? link({ ...changes, zoom: "", at: `${profile.times[largest]}` }, ...content)
+        : h("span", {}, ...content);
     entry.title = title(part.description);
     entry.dataset.focus = part.key;
     return h("li", {}, entry);
@@ -95,7 +97,7 @@ export function createFootprint() {
     const section = h(
         "section.card.footprint",
         { ariaLabel: "Where the memory is" },
-        h("h2", {}, "Where the memory is"),
+        h("h2", {}, "Where the memory is", profile.base && ` in ${profile.name}`),
         plot.element,
         legend,
         note,

@@ -3,10 +3,11 @@
 import { get } from "../core/api.js";
 import { baked } from "../core/baked.js";
 import { h } from "../core/dom.js";
-import { baseName, place, plural } from "../core/format.js";
-import { currentGrouping, isFrame } from "../core/profile.js";
+import { baseName, count, place, plural } from "../core/format.js";
+import { currentGrouping, isFrame, selectionQuery } from "../core/profile.js";
 import { state, update } from "../core/state.js";
 import { bandColor } from "../core/theme.js";
+import { whileBusy } from "../core/trying.js";
 import { link } from "./controls.js";
 import { below, openMenu } from "./menu.js";
 import { announceTask } from "./notices.js";
@@ -20,12 +21,14 @@ export function swatch(color) {
     return h("span.swatch", { style: color ? { background: `var(--${color})` } : {} });
 }
 
+/** A caller is best known by the line of its call. @param {Group} group */
+const positionOf = (group) => (group.call?.file ? group.call : group);
+
 /** @type {(group: Group) => Changes} */
-export const sourceOf = ({ file, line }) => ({
-    view: "source",
-    file: file ?? "",
-    line: `${line || ""}`,
-});
+export function sourceOf(group) {
+    const { file, line } = positionOf(group);
+    return { view: "source", file: file ?? "", line: `${line || ""}` };
+}
 
 /**
  * A group's name in two parts: what it is called, and what else is known of it. A site's name has
@@ -39,18 +42,36 @@ function nameParts(group) {
         return { name: group.name, detail: group.function ?? "", namedByPlace: true };
     const isSite = where && group.name.startsWith(`${group.function} (${where}`);
     const name = isSite ? `${group.function}` : group.name;
-    const detail = isSite ? group.name.slice(name.length + 2).replace(/\)( #\d+)?$/, "$1") : where;
+    const detail = isSite
+        ? group.name.slice(name.length + 2).replace(/\)( #\d+)?$/, "$1")
+        : place(positionOf(group));
     return { name, detail: baseName(detail), namedByPlace: false };
+}
+
+/**
+ * Gives an element a name. One that has to be cut loses its start, since a path ends in the file and
+ * line, and an OCaml name in the function. A C++ name ends in its parameters, and loses those.
+ * @type {(element: HTMLElement, name: string) => HTMLElement}
+ */
+export function named(element, name) {
+    if (/::|[^.]\(/.test(name)) {
+        element.append(name);
+        return element;
+    }
+    element.classList.add("keep-end");
+    element.append(h("bdi", {}, name));
+    return element;
 }
 
 /** A group's colour and name. Its place is a link to the source, if `linked`. */
 export function frameLabel(/** @type {Group} */ group, linked = !baked) {
     const { name, detail, namedByPlace } = nameParts(group);
     /** @type {(text: string, className: string, isPlace: boolean) => HTMLElement} */
-    const part = (text, className, isPlace) =>
-        Object.assign(linked && isPlace ? link(sourceOf(group), text) : h("span", {}, text), {
-            className,
-        });
+    const part = (text, className, isPlace) => {
+        const element = linked && isPlace ? link(sourceOf(group)) : h("span");
+        element.className = isPlace ? `${className} place` : className;
+        return named(element, text);
+    };
     return h(
         "span.frame",
         { title: group.name },
@@ -71,14 +92,12 @@ export const menuItem = (text, hint, changes) => ({ text, hint, run: () => updat
 
 /** @type {(name: "focus" | "ignore" | "hide", group: Group) => Promise<void>} */
 async function addFilter(name, group) {
-    document.body.ariaBusy = "true";
-    try {
-        const { pattern } = await get("pattern", { by: currentGrouping(), key: group.key });
-        if (pattern) update({ [name]: [...new Set([...state[name], pattern])] });
-    } finally {
-        document.body.ariaBusy = null;
-    }
+    const { pattern } = await get("pattern", { by: currentGrouping(), key: group.key });
+    if (pattern) update({ [name]: [...new Set([...state[name], pattern])] });
 }
+
+/** @type {(doing: string, task: () => Promise<void>) => () => void} */
+const running = (doing, task) => () => announceTask(doing, whileBusy(task));
 
 /** @type {(group: Group) => Item[]} */
 function filterItems(group) {
@@ -87,7 +106,7 @@ function filterItems(group) {
     const item = (text, hint, name) => ({
         text,
         hint,
-        run: () => announceTask("Adding the filter", addFilter(name, group)),
+        run: running("Adding the filter", () => addFilter(name, group)),
     });
     const kind = group.function ? "function" : "file";
     return [
@@ -97,19 +116,36 @@ function filterItems(group) {
     ];
 }
 
-/** @type {(group: Group) => Item[]} */
+/**
+ * The group of a band or a box, and the keys of the frames that it calls, the innermost first.
+ * @typedef {Group & {calls?: string[]}} Subject
+ */
+
+/** Only a row of the table comes with the line of its call, so this asks for that row. */
+async function showCall(/** @type {Subject} */ caller) {
+    const path = caller.calls ?? [];
+    const query = { ...selectionQuery(), inverted: "", path, search: caller.name, limit: 0 };
+    const { rows } = await get("top", query);
+    update(sourceOf(rows.find((row) => row.key === caller.key) ?? caller));
+}
+
+/** @type {(group: Subject) => Item[]} */
 function viewItems(group) {
     const callers = group.function ? { by: "function", key: group.function } : { key: group.key };
     const items = [
         menuItem("Callers and callees", "Over all its stacks", { view: "callers", ...callers }),
     ];
-    if (group.file) items.push(menuItem("Source", place(group), sourceOf(group)));
-    return items;
+    if (!group.file) return items;
+    if (group.calls?.length && !["site", "line"].includes(currentGrouping())) {
+        const run = running("Finding the call", () => showCall(group));
+        return [...items, { text: "Source", hint: `The call in ${group.file}`, run }];
+    }
+    return [...items, menuItem("Source", place(positionOf(group)), sourceOf(group))];
 }
 
 /**
  * @param {Point} point
- * @param {Group} group
+ * @param {Subject} group
  * @param {Item[]} first items that only this view offers
  */
 export function openFrameMenu(point, group, first = []) {
@@ -120,7 +156,7 @@ export function openFrameMenu(point, group, first = []) {
 /**
  * Gives an element a group's menu, for a right click and the key ".", and returns a button for it.
  * @param {HTMLElement} element
- * @param {Group} group
+ * @param {Subject} group
  * @param {Item[]} first
  */
 export function attachMenu(element, group, first = []) {
@@ -139,8 +175,10 @@ export function attachMenu(element, group, first = []) {
     return button;
 }
 
+const LAST_CRUMBS = 3;
+
 /**
- * Links back up a path.
+ * Links back up a path. The middle of a long one is folded into a menu.
  * @param {string} rootName
  * @param {Group[]} groups
  * @param {(keys: string[]) => Changes} changesFor
@@ -148,14 +186,30 @@ export function attachMenu(element, group, first = []) {
  */
 export function breadcrumbs(rootName, groups, changesFor, separator) {
     const names = [rootName, ...groups.map((group) => group.name)];
-    const crumbs = names.map((name, depth) => {
-        const keys = groups.slice(0, depth).map((group) => group.key);
+    const changesAt = (/** @type {number} */ depth) =>
+        changesFor(groups.slice(0, depth).map((group) => group.key));
+    /** @type {(depth: number, content: HTMLElement) => HTMLElement} */
+    const step = (depth, content) =>
+        h("li", { dataset: { separator: depth > 1 ? separator : "›" } }, content);
+    const crumb = (/** @type {number} */ depth) => {
         const isLast = depth === groups.length;
-        return h(
-            "li",
-            { title: name, dataset: { separator: depth > 1 ? separator : "›" } },
-            isLast ? h("b", { ariaCurrent: "location" }, name) : link(changesFor(keys), name),
-        );
-    });
-    return h("ol.crumbs", {}, ...crumbs);
+        const content = isLast ? h("b", { ariaCurrent: "location" }) : link(changesAt(depth));
+        content.title = names[depth];
+        return step(depth, named(content, names[depth]));
+    };
+
+    const depths = [...names.keys()];
+    const folded = depths.slice(2, -LAST_CRUMBS);
+    if (folded.length < 2) return h("ol.crumbs", {}, ...depths.map(crumb));
+    const button = h("button.folded", { ariaHasPopup: "menu" }, `${count(folded.length)} more`);
+    button.onclick = () => {
+        const items = folded.map((depth) => ({
+            text: names[depth],
+            hint: `${depth}`,
+            run: () => update(changesAt(depth)),
+        }));
+        openMenu(below(button), "Go back to", items.reverse());
+    };
+    const last = depths.slice(-LAST_CRUMBS).map(crumb);
+    return h("ol.crumbs", {}, crumb(0), crumb(1), step(2, button), ...last);
 }

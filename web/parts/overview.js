@@ -3,7 +3,7 @@
 import { baked } from "../core/baked.js";
 import { h } from "../core/dom.js";
 import { amount, count, exact, time, title } from "../core/format.js";
-import { metricInRole, profile } from "../core/profile.js";
+import { allOf, metricInRole, profile } from "../core/profile.js";
 import { link } from "./controls.js";
 
 /** @import { Changes } from "../core/state.js" */
@@ -22,7 +22,8 @@ function figure(label, value, note, changes) {
 /** @type {(label: string, metric: Metric | undefined, note: string) => HTMLElement | undefined} */
 function finalFigure(label, metric, note) {
     if (!metric) return undefined;
-    const changes = { metric: metric.name, at: "end", from: "", to: "" };
+    if (metric.final === null) return figure(label, "unknown", "no snapshot was taken");
+    const changes = { ...allOf(metric), at: "end", from: "", to: "" };
     const element = figure(label, amount(metric.final, metric.unit), note, changes);
     element.title = exact(metric.final, metric.unit);
     return element;
@@ -44,7 +45,7 @@ function processFigures() {
 /** @param {Metric} live */
 function heapFigures(live) {
     const { peak } = profile;
-    const atPeak = { metric: live.name, at: "peak" };
+    const atPeak = { ...allOf(live), at: "peak", from: "", to: "" };
     return [
         peak && figure("Peak", amount(peak.value, live.unit), `at ${time(peak.time)}`, atPeak),
         finalFigure("At the end", live, "still live"),
@@ -81,28 +82,32 @@ export function createFigures() {
 export function createEvents() {
     const { events } = profile;
     if (events.length === 0) return null;
-    const entries = events
-        .slice(0, EVENT_LIMIT)
-        .flatMap((event) => [
-            h("dt", {}, time(event.time)),
-            h(
-                "dd",
-                {},
-                baked ? event.name : link({ at: `${event.time}` }, event.name || "(no name)"),
-            ),
-        ]);
+    /** @param {typeof events} some */
+    const list = (some) => {
+        const entries = some.flatMap((event) => {
+            const name = event.name || "(no name)";
+            return [
+                h("dt", {}, time(event.time)),
+                h("dd", {}, baked ? name : link({ at: `${event.time}` }, name)),
+            ];
+        });
+        return h("dl", {}, ...entries);
+    };
+    const rest = events.slice(EVENT_LIMIT);
+    const more = h("details", {}, h("summary", {}, `${count(rest.length)} more`));
+    more.addEventListener("toggle", () => more.append(list(rest)), { once: true });
     return h(
         "section.card.facts",
-        {},
+        { ariaLabel: "Events" },
         h("h2", {}, "Events"),
-        h("dl", {}, ...entries),
-        events.length > EVENT_LIMIT &&
-            h("p.note", {}, `and ${count(events.length - EVENT_LIMIT)} more`),
+        list(events.slice(0, EVENT_LIMIT)),
+        rest.length > 0 && more,
     );
 }
 
 /** @type {(key: string, value: unknown) => string} */
 function propertyText(key, value) {
+    if (key === "domains" && profile.notes.domains) return profile.notes.domains;
     const text = [value].flat().join(", ");
     if (key === "start_time") return text.replace("T", " ").replace(/(\.\d+)?Z$/, " UTC");
     return key === "gc_parameters" ? text.replaceAll(",", ", ") : text;

@@ -1,28 +1,36 @@
 /* The line above the chart: what is selected, its total, and the ways to change the moment. */
 
+import { get } from "../core/api.js";
 import { baked, bakedMoment, bakedMoments } from "../core/baked.js";
 import { fill, h } from "../core/dom.js";
-import { exact, moment, title, valueIn } from "../core/format.js";
+import { amount, exact, moment, title, valueIn } from "../core/format.js";
 import { Panel } from "../core/panel.js";
 import {
     currentMetric,
     isHeapProfile,
     isInverted,
     isLevel,
+    isOfHolders,
     isOneMoment,
     isWholeRun,
     nextFrames,
     profile,
     selectionQuery,
+    stacksQuery,
 } from "../core/profile.js";
-import { cleared, state, update, watch } from "../core/state.js";
+import { amend, cleared, state, stateAfter, update, watch } from "../core/state.js";
 import { signColor } from "../core/theme.js";
+import { whileBusy } from "../core/trying.js";
 import { zoomedTo } from "../core/zoom.js";
 import { link, segmented, zoomButtons } from "./controls.js";
 import { breadcrumbs } from "./frames.js";
+import { announceTask } from "./notices.js";
 import { shortcut } from "./shortcuts.js";
 
-/** @import { Summary } from "../core/types.js" */
+/** @import { Changes } from "../core/state.js" */
+/** @import { Ask, Summary } from "../core/types.js" */
+
+/** @typedef {Summary & {isOwnPeak: boolean}} Selection */
 
 /** "peak" or "end" if that is the moment, by choice or by default. */
 function preset() {
@@ -31,31 +39,90 @@ function preset() {
     return state.at || (isLevel() && !profile.base ? "peak" : "end");
 }
 
-/** @param {Summary} summary */
+/** Drilling down does not move "peak", but the chart then shows a part, which has its own. */
+const hasOwnPeak = () => !baked && state.path.length > 0 && isLevel();
+
+/**
+ * The changes that keep the present moment where it is, though a new filter may have another peak.
+ * Two runs have a peak each, which no one moment can stand for.
+ * @param {Summary} summary
+ * @returns {Changes}
+ */
+export function pinnedMoment({ tick, from_tick }) {
+    if (profile.base || isWholeRun()) return {};
+    if (preset() === "peak") return { at: `@${tick}` };
+    if (state.from === "peak") return { from: `@${from_tick}`, to: state.to };
+    return state.to === "peak" ? { to: `@${tick}` } : {};
+}
+
+/**
+ * Makes some changes, and selects the moment at which the stacks that are then selected are largest.
+ * The state gets its tick, because "largest" would be another moment for each row that is opened.
+ * @param {Changes} changes
+ * @param {(changes: Changes) => void} change
+ */
+export function selectLargest(changes = {}, change = update) {
+    const task = async () => {
+        const { tick } = await get("summary", {
+            ...stacksQuery(stateAfter(changes)),
+            at: "largest",
+        });
+        change({ ...changes, at: `@${tick}` });
+    };
+    announceTask("Finding the peak", whileBusy(task));
+}
+
+/** @type {(ask: Ask) => Promise<Selection>} */
+async function load(ask) {
+    const mayBePeak = hasOwnPeak() && (state.at.startsWith("@") || preset() === "peak");
+    const [summary, peak] = await Promise.all([
+        ask("summary", selectionQuery()),
+        mayBePeak ? ask("summary", { ...stacksQuery(), at: "largest" }) : undefined,
+    ]);
+    return { ...summary, isOwnPeak: summary.tick === peak?.tick };
+}
+
+/** @param {Selection} summary */
 function momentText(summary) {
     if (isOneMoment()) return "in the heap snapshot";
     if (isWholeRun() || (!isLevel() && preset() === "end")) return "over the whole run";
     if (typeof summary.from_time === "number")
         return `between ${moment(summary.from_time)} and ${moment(summary.time)}`;
     const word = isLevel() ? "at" : "up to";
-    const name = ["peak", "end"].includes(preset()) ? `the ${preset()}, ` : "";
-    return `${word} ${name}${moment(summary.time)}`;
+    const time = moment(summary.time);
+    const isPreset = ["peak", "end"].includes(preset());
+    if (profile.base && isPreset) return `${word} the ${preset()} of each run`;
+    if (summary.isOwnPeak) return `at its peak, ${time}`;
+    if (preset() === "peak" && summary.path.length > 0)
+        return `${word} ${time}, when the whole is at its peak`;
+    return isPreset ? `${word} the ${preset()}, ${time}` : `${word} ${time}`;
 }
 
-/** @param {Summary} summary */
+/** @param {Selection} summary */
 function heading(summary) {
-    const { total, unit, difference } = summary;
+    const { total, unit, difference, old_total: before = 0 } = summary;
+    const name = `${title(summary.metric)} `;
+    if (summary.unknown)
+        return h(
+            "h2",
+            {},
+            name,
+            h("b.total", {}, "unknown"),
+            h("span.moment", {}, " without snapshots"),
+        );
     const style = { color: `var(--${difference && total ? `${signColor(total)}-text` : "text"})` };
+    const inBase = profile.base ? ` in ${profile.base.name}` : "";
     return h(
         "h2",
         {},
-        `${title(summary.metric)} `,
+        name,
         h("b.total", { title: exact(total, unit), style }, valueIn(total, summary)),
         h(
             "span.moment",
             {},
             ` ${momentText(summary)}`,
-            profile.base && `, against ${profile.base.name}`,
+            difference &&
+                `: from ${amount(before, unit)}${inBase} to ${amount(before + total, unit)}`,
         ),
     );
 }
@@ -84,17 +151,37 @@ function pathLinks({ path }) {
     );
 }
 
+/** Says what the first screen leaves out, and has the one step to it. */
+function ownCodeNote() {
+    if (baked || !state["user-code"] || isOfHolders(currentMetric())) return null;
+    const showAll = link({ "user-code": "" }, "Show all code");
+    showAll.dataset.focus = "all code";
+    return h(
+        "p.note.own-code",
+        {},
+        "Only your code is shown. A library's cost counts where your code calls it. ",
+        showAll,
+    );
+}
+
+/** The filter on lifetimes cannot know how long a block would still have lived. */
+function lifetimeNote() {
+    const text = "A block that was never freed passes the filter by its age at the end of the run.";
+    return Boolean(state.lifetime) && h("p.note", {}, text);
+}
+
 function presetButtons() {
     const names = isHeapProfile() ? ["peak", "end"] : ["end"];
     const options = names.map((name) => {
-        const press = () => update({ at: name });
+        const isOwnPeak = () => name === "peak" && hasOwnPeak();
+        const press = () => (isOwnPeak() ? selectLargest() : update({ at: name }));
         const description = isHeapProfile() ? `Select the ${name}` : "Select the whole run";
         shortcut("Time", name[0], description, press);
         const text = isHeapProfile() ? title(name) : "Whole run";
         return {
             text,
             title: `${description} (${name[0]})`,
-            pressed: () => preset() === name,
+            pressed: () => preset() === name && !isOwnPeak(),
             press,
         };
     });
@@ -102,22 +189,31 @@ function presetButtons() {
 }
 
 /**
+ * The time to zoom in on: the moment, or the middle of the range. A whole run has none.
+ * @param {Summary | undefined} summary
+ */
+function centreOf(summary) {
+    if (!summary || (!isLevel() && preset() === "end")) return undefined;
+    return ((summary.from_time ?? summary.time) + summary.time) / 2;
+}
+
+/**
  * @param {() => void} onAnswer
- * @returns {{element: HTMLElement, panel: Panel<Summary>}}
+ * @returns {{element: HTMLElement, panel: Panel<Selection>}}
  */
 export function createSelection(onAnswer) {
     const below = h("div.selection-links");
-    /** @type {Panel<Summary>} */
-    const panel = new Panel(
-        (ask) => ask("summary", selectionQuery()),
-        (summary) => {
-            fill(panel.content, heading(summary));
-            fill(below, pathLinks(summary), rangeLinks(summary));
-            onAnswer();
-        },
-    );
-    const zoom = baked ? null : zoomButtons(() => (state.at ? panel.data?.time : undefined));
-    const buttons = h("div.bar", {}, presetButtons(), zoom);
+    const presets = presetButtons();
+    /** @type {Panel<Selection>} */
+    const panel = new Panel(load, (summary) => {
+        fill(panel.content, heading(summary));
+        fill(below, pathLinks(summary) ?? ownCodeNote(), lifetimeNote(), rangeLinks(summary));
+        if (summary.isOwnPeak) presets.children[0].ariaPressed = "true";
+        onAnswer();
+    });
+    const zoom = baked ? null : zoomButtons(() => centreOf(panel.data));
+    const buttons = h("div.bar", {}, presets, zoom);
+    if (!baked && state.at === "largest") selectLargest({}, amend);
     watch(() => {
         const isFixed = isWholeRun() || isOneMoment();
         buttons.hidden = baked ? bakedMoments(currentMetric().name).length < 2 : isFixed;

@@ -3,15 +3,17 @@
 
 import { h } from "../core/dom.js";
 
-/** @typedef {"Views" | "Query" | "Time" | "Chart" | "Table and flame graph" | "Page"} Section */
+/** @typedef {keyof typeof sections} Section */
 
-/** @type {Record<Section, Map<string, string>>} */
+/** The description of each key, by section. */
 const sections = {
     Views: new Map(),
     Query: new Map(),
     Time: new Map(),
     Chart: new Map(),
     "Table and flame graph": new Map(),
+    "Call graph": new Map(),
+    Timeline: new Map(),
     Page: new Map(),
 };
 /** @type {Map<string, () => void>} */

@@ -3,13 +3,15 @@
 import { get } from "../core/api.js";
 import { baked } from "../core/baked.js";
 import { fill, h, moveFocus, onKeys } from "../core/dom.js";
-import { amount, baseName, change, place, plural } from "../core/format.js";
+import { isBeingWritten } from "../core/follow.js";
+import { amount, baseName, change, count, place, plural } from "../core/format.js";
 import { Panel } from "../core/panel.js";
 import { FILTERS, findMetric, isHeapProfile, isOfHolders, profile } from "../core/profile.js";
-import { cleared, state, watch } from "../core/state.js";
+import { cleared, state, update, watch } from "../core/state.js";
 import { sparkline } from "../draw/spark.js";
-import { foldedList, link } from "./controls.js";
+import { foldedList, linkVia } from "./controls.js";
 import { sourceOf } from "./frames.js";
+import { selectLargest } from "./selection.js";
 import { shortcut } from "./shortcuts.js";
 
 /** @import { Changes } from "../core/state.js" */
@@ -27,27 +29,35 @@ const OWNER_FILTERS = ["mine", "library"];
 function evidence(suspect) {
     const filters = FILTERS.filter((name) => !OWNER_FILTERS.includes(name));
     const metric = findMetric(suspect.metric);
+    // While the file grows, the end of a leak moves on with it.
+    const at = isBeingWritten() && suspect.shape !== "released" ? "end" : "largest";
     if (metric && isOfHolders(metric))
         return {
             ...cleared([...filters, "zoom", "from", "to"]),
             metric: suspect.metric,
             view: "holders",
-            at: suspect.shape === "released" ? "peak" : "end",
+            at,
             by: "function",
             inverted: "1",
             path: [suspect.key],
         };
     return {
-        ...cleared([...filters, "inverted", "zoom", "from", "to"]),
+        ...cleared([...filters, "inverted", "anywhere", "zoom", "from", "to"]),
         metric: suspect.metric === profile.metrics[0].name ? "" : suspect.metric,
         ...(suspect.file ? sourceOf(suspect) : { view: "" }),
-        at: suspect.shape === "released" ? "peak" : "end",
+        at,
         by: "line",
         "user-code": "1",
         // A suspect that only calls the allocating lines is no row of the table.
         path: suspect.focus ? [] : [suspect.key],
         focus: suspect.focus ? [suspect.focus] : [],
     };
+}
+
+/** @type {(suspect: Suspect, parts: import("../core/dom.js").Child[]) => HTMLElement} */
+function evidenceLink(suspect, parts) {
+    const changes = evidence(suspect);
+    return linkVia(changes.at === "largest" ? selectLargest : update, changes, ...parts);
 }
 
 /** The lines of the files that were asked for. @type {Map<string, Promise<string[]>>} */
@@ -87,7 +97,7 @@ function suspectCard(suspect, code) {
         code,
         sparkline(suspect.spark, "more"),
     ];
-    const card = baked ? h("div", {}, ...parts) : link(evidence(suspect), ...parts);
+    const card = baked ? h("div", {}, ...parts) : evidenceLink(suspect, parts);
     card.classList.add("suspect");
     card.dataset.key = card.dataset.focus = suspect.focus ?? suspect.key;
     // In a narrow window the evidence lies below the summary.
@@ -106,12 +116,15 @@ function heading(leaks) {
 }
 
 /** @param {Leaks} leaks */
-function suspectList({ suspects, available }) {
+function suspectList({ suspects, available, rest_bytes }) {
     if (suspects.length === 0) return [];
     const cards = suspects.map((suspect, rank) =>
         suspectCard(suspect, rank < FIRST_SHOWN ? codeLine(suspect) : null),
     );
-    return foldedList("ol", cards, FIRST_SHOWN, available > suspects.length);
+    const cut = available - suspects.length;
+    const amounts = `${count(cut)} smaller ones, with ${change(rest_bytes, "bytes")}`;
+    const tail = cut > 0 && h("p.note", {}, `The command profview leaks also lists ${amounts}.`);
+    return foldedList("ol", cards, FIRST_SHOWN, `${count(available - FIRST_SHOWN)} more`, tail);
 }
 
 /** @param {Leaks} leaks */
@@ -120,6 +133,7 @@ function verdict(leaks) {
     const reason = leaks.process?.cause_words ?? leaks.undecided;
     return [
         heading(leaks),
+        profile.base && h("p.note", {}, `In ${profile.name}; the base is not judged.`),
         reason && h("p.reason", {}, `${reason}.`),
         leaks.process && h("p.note", {}, leaks.process.summary),
         leaks.summary &&

@@ -2,12 +2,14 @@
 
 import { baked } from "../core/baked.js";
 import { fill, h, moveFocus, onKeys } from "../core/dom.js";
+import { sentence } from "../core/format.js";
 import { isOfHolders, isOneMoment, profile } from "../core/profile.js";
 import { state, update, watch } from "../core/state.js";
 import { createBlocks } from "../views/blocks.js";
 import { createCallers } from "../views/callers.js";
 import { createCounters } from "../views/counters.js";
 import { createFlame } from "../views/flame.js";
+import { createGraph } from "../views/graph.js";
 import { createHolders } from "../views/holders.js";
 import { createSource } from "../views/source.js";
 import { createTable } from "../views/table.js";
@@ -26,6 +28,7 @@ function availableViews() {
     const views = [
         { name: "table", text: "Table", create: createTable, when: true },
         { name: "flame", text: "Flame graph", create: createFlame, when: true },
+        { name: "graph", text: "Call graph", create: createGraph, when: true },
         { name: "callers", text: "Callers", create: createCallers, when: !baked },
         { name: "source", text: "Source", create: createSource, when: !baked },
         { name: "gc", text: "GC", create: createCounters, when: hasCounters },
@@ -59,7 +62,9 @@ function addViewKeys(controls, body) {
     shortcut("Views", "v", "Go into the open view", () =>
         (find(body, "[tabindex='0']") ?? find(body, "a, button, input"))?.focus(),
     );
-    shortcut(section, "/", "Search", () => find(controls, "[type=search]")?.focus());
+    shortcut(section, "/", "Search; Enter then goes to a match", () =>
+        find(controls, "[type=search]")?.focus(),
+    );
     shortcut(section, "i", "Turn the stacks round", () =>
         find(controls, "[aria-pressed=false]")?.click(),
     );
@@ -83,6 +88,8 @@ export function createTabs() {
         ArrowRight: () => moveFocus(tabs, 1),
     });
     addViewKeys(controls, body);
+    const { callers } = profile.notes;
+    const warning = h("p.notice.warning", {}, h("b", {}, "Warning: "), sentence(callers ?? ""));
     watch(() => {
         const view = views.find(({ name }) => name === state.view) ?? views[0];
         for (const tab of tabs) {
@@ -94,7 +101,8 @@ export function createTabs() {
             fill(controls, ...view.controls);
             fill(body, view.panel.element);
         }
+        warning.hidden = !callers || view.name === "gc";
         view.panel.refresh();
     });
-    return h("section.card.views", {}, h("div.tab-bar", {}, tabList, controls), body);
+    return h("section.card.views", {}, h("div.tab-bar", {}, tabList, controls), warning, body);
 }

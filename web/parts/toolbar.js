@@ -13,7 +13,8 @@ import {
     watchProfile,
 } from "../core/profile.js";
 import { BLOCK_FILTERS, PATTERNS, cleared, state, update, watch } from "../core/state.js";
-import { checkbox, choice, labelled } from "./controls.js";
+import { refusalOf, whileBusy } from "../core/trying.js";
+import { checkbox, choice, fieldError, labelled } from "./controls.js";
 import { shortcut } from "./shortcuts.js";
 
 /** @import { Changes } from "../core/state.js" */
@@ -78,18 +79,27 @@ function patternForm() {
     const kind = h("select", { ariaLabel: "Kind of filter" }, ...options);
     const input = h("input", {
         ariaLabel: "Filter pattern",
-        title: "A regular expression, tried on names, symbols and files",
+        title: "A regular expression, tried on names, symbols, files and lines",
         placeholder: PLACEHOLDERS.focus,
         spellcheck: false,
     });
     const name = () => /** @type {keyof typeof PLACEHOLDERS} */ (kind.value);
     kind.onchange = () => (input.placeholder = PLACEHOLDERS[name()]);
     shortcut("Query", "f", "Type a pattern to focus, ignore or hide", () => input.focus());
-    const form = h("form.pattern", {}, kind, input, h("button", {}, "Add"));
+    const error = fieldError(input);
+    const add = async () => {
+        const [filter, pattern] = [name(), input.value];
+        const refusal = await refusalOf({ [filter]: [pattern] });
+        error.show(refusal);
+        if (refusal) return;
+        update({ [filter]: [...new Set([...state[filter], pattern])] });
+        if (input.value === pattern) input.value = "";
+    };
+    const fields = h("div.pattern", {}, kind, input, h("button", {}, "Add"));
+    const form = h("form.pattern-form", {}, fields, error.element);
     form.onsubmit = (event) => {
         event.preventDefault();
-        if (input.value) update({ [name()]: [...new Set([...state[name()], input.value])] });
-        input.value = "";
+        if (input.value) whileBusy(add);
     };
     return form;
 }

@@ -1,22 +1,45 @@
 /* Histograms of the selected blocks' sizes and lifetimes, and the filters on blocks. */
 
 import { barLength, fill, h } from "../core/dom.js";
-import { exact, valueIn } from "../core/format.js";
-import { Panel, nothingSelected } from "../core/panel.js";
+import { amount, exact, valueIn } from "../core/format.js";
+import { Panel, whyEmpty } from "../core/panel.js";
 import { profile, selectionQuery } from "../core/profile.js";
 import { state, update, watch } from "../core/state.js";
-import { checkbox, choice, labelled, link } from "../parts/controls.js";
-import { fewSamplesMark, swatch } from "../parts/frames.js";
+import { signColor } from "../core/theme.js";
+import { afterClick, refusalOf, whileBusy } from "../core/trying.js";
+import { checkbox, choice, fieldError, labelled, link } from "../parts/controls.js";
+import { fewSamplesMark } from "../parts/frames.js";
+import { announceTask } from "../parts/notices.js";
+import { pinnedMoment } from "../parts/selection.js";
 
 /** @import { TextName } from "../core/state.js" */
-/** @import { Bin, Histogram } from "../core/types.js" */
+/** @import { Ask, Bin, Histogram } from "../core/types.js" */
+
+/** @typedef {{all: Histogram, reason?: string}} Data */
 
 /** @type {(name: TextName, label: string, example: string) => HTMLElement} */
 function textFilter(name, label, example) {
     const input = h("input", { name, placeholder: `e.g. ${example}`, spellcheck: false });
-    input.onchange = () => update({ [name]: input.value.trim() });
-    watch(() => (input.value = state[name]));
-    return labelled(label, input);
+    const error = fieldError(input);
+    /** The filter that the field last showed. What was typed since stays until that changes. */
+    let shown = "";
+    const commit = async () => {
+        const before = shown;
+        const changes = { [name]: input.value.trim() };
+        const refusal = await refusalOf(changes);
+        await afterClick();
+        if (shown !== before) return; // the click has set this filter itself
+        error.show(refusal);
+        if (!refusal) update(changes);
+        else if (!input.isConnected) throw new Error(refusal);
+    };
+    input.onchange = () => announceTask("Setting the filter", whileBusy(commit));
+    watch(() => {
+        if (state[name] === shown) return;
+        input.value = shown = state[name];
+        error.show("");
+    });
+    return h("div.typed", {}, labelled(label, input), error.element);
 }
 
 function filterForm() {
@@ -41,24 +64,59 @@ function filterForm() {
     );
 }
 
+/** @type {(value: number, neverFreed: number, largest: number) => HTMLElement} */
+function bar(value, neverFreed, largest) {
+    const kept = h("span.never-freed", { style: { width: barLength(neverFreed, value) } });
+    return h("span.length", { style: { width: barLength(value, largest) } }, kept);
+}
+
+/** A bar for each run, with its amount. @type {(bin: Bin, largest: number, unit: string) => HTMLElement} */
+function bothBars(bin, largest, unit) {
+    const runs = /** @type {const} */ (["old", "new"]).map((run) => {
+        const value = bin[run] ?? 0;
+        return h(
+            "span.track",
+            { className: run },
+            bar(value, bin[`${run}_uncollected`] ?? 0, largest),
+            value !== 0 && h("small", { title: exact(value, unit) }, amount(value, unit)),
+        );
+    });
+    return h("span.runs", {}, ...runs);
+}
+
+/** @param {Histogram} all */
+function neverFreedNote({ lifetime, unit }) {
+    const kept = lifetime.some((bin) => bin.uncollected || bin.old_uncollected);
+    if (!kept) return null;
+    const sum = lifetime.reduce((part, bin) => part + (bin.new_uncollected ?? bin.uncollected), 0);
+    const some =
+        sum > 0 && !profile.base ? `Of this, ${amount(sum, unit)} was` : "Some blocks were";
+    const text = `${some} never freed. Such a block counts by its age at the end of the run, and may have lived much longer.`;
+    return h("p.note", {}, text);
+}
+
 /** @type {(name: "size" | "lifetime", heading: string, all: Histogram) => HTMLElement} */
 function histogram(name, heading, all) {
-    const largest = Math.max(...all[name].map((bin) => Math.abs(bin.value)));
+    const lengths = all[name].flatMap((bin) => [bin.value, bin.old ?? 0, bin.new ?? 0]);
+    const largest = Math.max(...lengths.map(Math.abs));
     /** @param {Bin} bin */
     const entry = (bin) => {
-        const kept = h("span", { style: { width: barLength(bin.uncollected, bin.value) } });
+        const bars = profile.base
+            ? bothBars(bin, largest, all.unit)
+            : h(
+                  "span.track",
+                  {},
+                  bar(bin.value, bin.uncollected, largest),
+                  bin.value !== 0 && fewSamplesMark(bin),
+              );
+        const className = all.difference ? signColor(bin.value) : "";
         const row = link(
-            { [name]: `${bin.low}..${bin.high}` },
+            { [name]: bin.filter, ...pinnedMoment(all) },
             h("span.bin", {}, bin.label),
-            h(
-                "span.track",
-                {},
-                h("span.length", { style: { width: barLength(bin.value, largest) } }, kept),
-                bin.value !== 0 && fewSamplesMark(bin),
-            ),
+            bars,
             h(
                 "span.number",
-                { title: exact(bin.value, all.unit) },
+                { title: exact(bin.value, all.unit), className },
                 bin.value !== 0 && valueIn(bin.value, all),
             ),
         );
@@ -70,29 +128,34 @@ function histogram(name, heading, all) {
         { ariaLabel: heading },
         h("h3", {}, heading),
         h("ol", {}, ...all[name].map(entry)),
+        name === "lifetime" && neverFreedNote(all),
     );
+}
+
+/** @type {(ask: Ask) => Promise<Data>} */
+async function load(ask) {
+    const all = await ask("histogram", selectionQuery());
+    return { all, reason: all.size.length > 0 ? undefined : await whyEmpty(ask, selectionQuery()) };
 }
 
 /** @returns {import("../parts/tabs.js").View} */
 export function createBlocks() {
-    /** @type {Panel<Histogram>} */
-    const panel = new Panel(
-        (ask) => ask("histogram", selectionQuery()),
-        (all) => {
-            if (all.size.length === 0) return nothingSelected();
-            return fill(
-                panel.content,
-                histogram("size", "By size", all),
-                histogram("lifetime", "By lifetime", all),
-            );
-        },
-    );
+    /** @type {Panel<Data>} */
+    const panel = new Panel(load, ({ all, reason }) => {
+        if (reason) return reason;
+        const sizes = histogram("size", "By size", all);
+        return fill(panel.content, sizes, histogram("lifetime", "By lifetime", all));
+    });
     panel.content.classList.add("histograms");
     panel.element.prepend(filterForm());
+    /** @type {(className: string, text: string) => HTMLElement} */
+    const key = (className, text) =>
+        h("span.frame.note", {}, h("span.swatch", { className }), text);
     const controls = [
         h("span.note", {}, "Click a bar to keep its blocks"),
-        h("span.frame.note", {}, swatch("more"), "never freed"),
-        h("span.frame.note", {}, swatch("less"), "freed"),
+        Boolean(profile.base) && key("old", "before"),
+        key("freed", profile.base ? "after" : "freed"),
+        key("never-freed", "never freed"),
     ];
     return { panel, controls };
 }

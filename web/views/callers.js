@@ -1,12 +1,12 @@
 /* One function between its callers and its callees, merged over all its stacks. */
 
 import { barLength, fill, h } from "../core/dom.js";
-import { exact, share, valueIn } from "../core/format.js";
-import { Panel, nothingSelected } from "../core/panel.js";
-import { currentGrouping, isFrame, selectionQuery } from "../core/profile.js";
+import { count, exact, share, valueIn } from "../core/format.js";
+import { Panel, whyEmpty } from "../core/panel.js";
+import { currentGrouping, hidesFrames, isFrame, selectionQuery } from "../core/profile.js";
 import { state } from "../core/state.js";
 import { signColor } from "../core/theme.js";
-import { foldedList, link } from "../parts/controls.js";
+import { foldedList, link, pathNote } from "../parts/controls.js";
 import { attachMenu, frameLabel } from "../parts/frames.js";
 
 /** @import { Ask, Neighbour, Neighbours } from "../core/types.js" */
@@ -14,15 +14,26 @@ import { attachMenu, frameLabel } from "../parts/frames.js";
 const LIMIT = 30;
 const FIRST_SHOWN = 6; // of each side, so that the subject between them stays in sight
 
+/** @typedef {{all?: Neighbours, reason?: string}} Data */
+
 /**
  * Without a choice, the subject is the end of the path, or else the largest row.
- * @type {(ask: Ask) => Promise<Neighbours | null>}
+ * @type {(ask: Ask) => Promise<Data>}
  */
 async function load(ask) {
-    const query = { ...selectionQuery(), path: [], inverted: "" };
+    const query = { ...selectionQuery(), path: [], anywhere: "", inverted: "" };
+    const limit = Math.max(Number(state.limit) || 0, LIMIT);
     const key =
         state.key || state.path.at(-1) || (await ask("top", { ...query, limit: 1 })).rows[0]?.key;
-    return key ? ask("neighbours", { ...query, key, limit: LIMIT }) : null;
+    if (!key) return { reason: await whyEmpty(ask, query) };
+    const all = await ask("neighbours", { ...query, key, limit });
+    if (all.group.total !== 0 || all.callers.length + all.callees.length > 0) return { all };
+    return { all, reason: await whyEmpty(ask, { ...query, key }) };
+}
+
+/** In a difference, one neighbour may have changed by more than the subject. @param {Neighbours} all */
+function largestOf({ group, callers, callees }) {
+    return Math.max(...[group.total, callers[0]?.value ?? 0, callees[0]?.value ?? 0].map(Math.abs));
 }
 
 /** @type {(neighbour: Neighbour, all: Neighbours) => HTMLElement} */
@@ -36,23 +47,44 @@ function entry(neighbour, all) {
     const row = isFrame(neighbour) ? link({ key }, ...parts) : h("div", {}, ...parts);
     row.dataset.focus = key;
     const color = all.difference ? signColor(value) : "accent";
-    const style = { "--length": barLength(value, all.group.total), "--color": `var(--${color})` };
+    const style = { "--length": barLength(value, largestOf(all)), "--color": `var(--${color})` };
     const item = h("li", { style }, row);
     item.append(attachMenu(item, neighbour) ?? "");
     return item;
 }
 
-/** @type {(heading: string, list: Neighbour[], all: Neighbours, none: string) => HTMLElement} */
-function side(heading, list, all, none) {
+/** Why a subject that has a value has no neighbour on one side. @type {(name: "callers" | "callees", all: Neighbours) => string} */
+function whyNone(name, all) {
+    if (all.difference) return "None whose amount has changed.";
+    if (name === "callees") return "Nothing in the selection: all of its amount is its own.";
+    if (hidesFrames())
+        return "Nothing that is shown: it is the outermost frame that is not hidden.";
+    return "Nothing: it is the outermost frame of its selected stacks.";
+}
+
+/** @type {(heading: string, name: "callers" | "callees", all: Neighbours) => HTMLElement} */
+function side(heading, name, all) {
+    const section = h("section", { ariaLabel: heading });
+    const list = all[name];
+    if (list.length === 0) {
+        fill(section, h("h3", {}, heading), h("p.note", {}, whyNone(name, all)));
+        return section;
+    }
+
+    const available = all[`${name}_available`];
+    const rest = all[`${name}_rest`];
+    /** @type {(number: number, value: number) => string} */
+    const more = (number, value) => `${count(number)} more, with ${valueIn(value, all)}`;
+    const folded = list.slice(FIRST_SHOWN).reduce((sum, { value }) => sum + value, rest);
+    const tail =
+        available > list.length &&
+        h("p.rest", {}, link({ limit: `${available}` }, more(available - list.length, rest)));
     const entries = list.map((neighbour) => entry(neighbour, all));
-    return h(
-        "section",
-        { ariaLabel: heading },
-        h("h3", {}, heading),
-        ...(list.length > 0
-            ? foldedList("ul", entries, FIRST_SHOWN, list.length >= LIMIT)
-            : [h("p.note", {}, none)]),
-    );
+    const summary = more(available - FIRST_SHOWN, folded);
+    fill(section, h("h3", {}, heading), ...foldedList("ul", entries, FIRST_SHOWN, summary, tail));
+    if (state.limit && list.length > LIMIT)
+        section.querySelector("details")?.toggleAttribute("open");
+    return section;
 }
 
 /** @param {Neighbours} all */
@@ -77,16 +109,13 @@ function subject(all) {
 
 /** @returns {import("../parts/tabs.js").View} */
 export function createCallers() {
-    /** @type {Panel<Neighbours | null>} */
-    const panel = new Panel(load, (all) => {
-        if (!all) return nothingSelected();
-        return fill(
-            panel.content,
-            side("Called by", all.callers, all, "Nothing: it is the outermost frame."),
-            subject(all),
-            side("Calls", all.callees, all, "Nothing in the selection."),
-        );
+    /** @type {Panel<Data>} */
+    const panel = new Panel(load, ({ all, reason }) => {
+        if (!all) return reason;
+        if (reason) return fill(panel.content, subject(all), h("p.message", {}, reason));
+        const callers = side("Called by", "callers", all);
+        return fill(panel.content, callers, subject(all), side("Calls", "callees", all));
     });
     panel.content.classList.add("neighbours");
-    return { panel, controls: [] };
+    return { panel, controls: [pathNote()] };
 }

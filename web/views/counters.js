@@ -8,17 +8,33 @@ import { update } from "../core/state.js";
 import { paintSelection } from "../draw/bands.js";
 import { paintOnResize } from "../draw/canvas.js";
 import { followPointer } from "../draw/gestures.js";
-import { Plot, nearestIndex } from "../draw/plot.js";
+import { Plot, highestInSight, nearestIndex } from "../draw/plot.js";
 import { showTooltip, tooltipLine } from "../parts/tooltip.js";
 
-/** @import { Counter, Summary } from "../core/types.js" */
+/** @import { Summary } from "../core/types.js" */
 
 const snapshotAt = (/** @type {number} */ time) => nearestIndex(profile.times, time);
 
-/** A counter at the selected moment, or at both ends of the range. */
-function reading(/** @type {Counter} */ { values, unit }, /** @type {Summary} */ selection) {
-    const moments = [selection.from_time, selection.time].filter((t) => typeof t === "number");
-    return moments.map((time) => amount(values[snapshotAt(time)], unit)).join(" → ");
+/** @typedef {{times: number[], values: number[]}} Line */
+
+/**
+ * A counter at the selected moment, or at both ends of the range. Between two snapshots it is that
+ * of the earlier, as for every other figure.
+ * @type {(line: Line, moments: (number | null | undefined)[], unit: string) => string}
+ */
+function reading({ times, values }, moments, unit) {
+    const texts = moments
+        .filter((at) => typeof at === "number")
+        .map((at) => times.findLastIndex((time) => time <= at))
+        .map((index) => (index < 0 ? "unknown" : amount(values[index], unit)));
+    return texts.join(" → ");
+}
+
+/** @type {(name: string) => Line | undefined} */
+function baseLine(name) {
+    const counter = profile.base?.counters.find((other) => other.name === name);
+    if (!counter || !profile.base?.times.length) return undefined;
+    return { times: profile.base.times, values: counter.values };
 }
 
 /**
@@ -29,17 +45,25 @@ function counterChart(index, selection) {
     const { name, unit } = profile.counters[index];
     const plot = new Plot({ left: 60, right: 8, top: 8, bottom: 26 });
     const value = h("b");
+    const before = h("span.note");
     const paint = () => {
         const summary = selection();
         if (!summary) return;
         const { times } = profile;
         const { values } = profile.counters[index];
-        value.textContent = reading(profile.counters[index], summary);
-        plot.begin(1.08 * values.reduce((a, b) => Math.max(a, b), 0));
+        const base = baseLine(name);
+        value.textContent = reading({ times, values }, [summary.from_time, summary.time], unit);
+        if (profile.base) {
+            const moments = [summary.old_from_time, summary.old_time];
+            before.textContent = `before: ${base ? reading(base, moments, unit) : "unknown"}`;
+        }
+        const baseHighest = base ? highestInSight(base.times, base.values) : 0;
+        plot.begin(1.08 * Math.max(highestInSight(times, values), baseHighest));
         plot.drawValueAxis(unit);
         plot.clipped(() => {
             plot.fill(plot.area(times, values), "accent", 0.15);
             plot.stroke(plot.trace(times, values), "accent", 1.5);
+            if (base) plot.stroke(plot.trace(base.times, base.values), "text", 1.5, [5, 4]);
         });
         plot.drawTimeAxis();
         paintSelection(plot, summary);
@@ -49,7 +73,13 @@ function counterChart(index, selection) {
         hover: (event) => {
             const snapshot = snapshotAt(plot.timeAt(event.offsetX));
             const text = amount(profile.counters[index].values[snapshot], unit);
-            showTooltip(event, tooltipLine(`At ${moment(profile.times[snapshot])}`, text, true));
+            const time = profile.times[snapshot];
+            const base = baseLine(name);
+            showTooltip(
+                event,
+                tooltipLine(`At ${moment(time)}`, text, true),
+                base && tooltipLine("Before", reading(base, [time], unit)),
+            );
         },
         click: (event) => update({ at: `${timeNear(plot.timeAt(event.offsetX))}` }),
         drag: (from, to) => update({ from: `${timeNear(from)}`, to: `${timeNear(to)}` }),
@@ -58,7 +88,12 @@ function counterChart(index, selection) {
     plot.canvas.ariaLabel = `${title(name)} over time`;
     return {
         paint,
-        element: h("figure", {}, h("figcaption", {}, `${title(name)} `, value), plot.element),
+        element: h(
+            "figure",
+            {},
+            h("figcaption", {}, h("span", {}, `${title(name)} `), before, value),
+            plot.element,
+        ),
     };
 }
 
@@ -75,5 +110,7 @@ export function createCounters() {
     );
     panel.content.classList.add("counters");
     panel.content.append(...charts.map((chart) => chart.element));
-    return { panel, controls: [h("span.note", {}, "For the whole program, whatever the filters")] };
+    const dashed = profile.base ? `; dashed is ${profile.base.name}` : "";
+    const note = h("span.note", {}, `For the whole program, whatever the filters${dashed}`);
+    return { panel, controls: [note] };
 }

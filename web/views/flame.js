@@ -2,20 +2,24 @@
 
 import { baked, bakedWithPath } from "../core/baked.js";
 import { fill, h, onKeys } from "../core/dom.js";
-import { amount, place, plural, share, valueIn } from "../core/format.js";
-import { Panel, nothingSelected } from "../core/panel.js";
+import { amount, count, place, plural, share, valueIn } from "../core/format.js";
+import { Panel, whyEmpty } from "../core/panel.js";
 import { isFrame, isInverted, selectionQuery } from "../core/profile.js";
 import { state, update } from "../core/state.js";
-import { ROW_HEIGHT, layOut, matches, paintFlame, trunkLength } from "../draw/boxes.js";
+import { ROW_HEIGHT, hiddenMatches, layOut, paintFlame, trunkLength } from "../draw/boxes.js";
 import { paintOnResize } from "../draw/canvas.js";
 import { checkbox, directionSwitch, link, searchBox } from "../parts/controls.js";
 import { breadcrumbs, openFrameMenu, swatch } from "../parts/frames.js";
+import { matchedAmount, noMatch } from "../parts/matches.js";
 import { hideTooltip, showTooltip, tooltipLine } from "../parts/tooltip.js";
 
-/** @import { Box, Flame } from "../core/types.js" */
+/** @import { Ask, Box, Flame, Search } from "../core/types.js" */
 /** @import { Placed } from "../draw/boxes.js" */
 
+/** @typedef {{flame: Flame, search?: Search, reason?: string}} Data */
+
 const BOX_LIMIT = 2000;
+const FIRST_MATCHES = 10;
 
 /** Top down is the usual picture, but a path fixes the direction. */
 const isTopDown = () =>
@@ -32,18 +36,24 @@ function describe(box, flame) {
         flame.difference && tooltipLine("Before", amount(box.old ?? 0, flame.unit)),
         tooltipLine(flame.difference ? "Change" : "Total", valueIn(box.value, flame) + whole, true),
         isTopDown() && tooltipLine("Self", valueIn(box.self, flame)),
+        Boolean(box.matched) &&
+            !box.matches &&
+            tooltipLine("Matched", valueIn(box.matched ?? 0, flame)),
+        box.pruned && h("p.note", {}, "Some boxes below it are too small to be drawn."),
         hint && h("p.note", {}, hint, !baked && box.depth > 0 && " Right-click for more."),
     ];
 }
 
-/** A search has to reach the trunk too. */
+/** @param {Box[]} boxes */
+const trunkMatches = (boxes) => boxes.slice(1, trunkLength(boxes) + 1).some((box) => box.matches);
+
 const skippedBoxes = (/** @type {Flame} */ { boxes }) =>
-    state.trunk || state.search ? 0 : trunkLength(boxes);
+    state.trunk || trunkMatches(boxes) ? 0 : trunkLength(boxes);
 
 /** @param {Flame} flame */
 function trunkSwitch({ boxes }) {
     const length = trunkLength(boxes);
-    if (length === 0 || state.search) return null;
+    if (length === 0 || trunkMatches(boxes)) return null;
     const text = `${state.trunk ? "Hide" : "Show"} the ${length} frames that all stacks share`;
     const anchor = link({ trunk: state.trunk ? "" : "1" }, text);
     anchor.dataset.focus = "trunk";
@@ -53,7 +63,6 @@ function trunkSwitch({ boxes }) {
 /** @param {Flame} flame */
 function caption(flame) {
     const zoomed = flame.path.slice(flame.path.length - state.box.length);
-    const found = flame.boxes.filter((box) => matches(box, state.search)).length;
     const reading = isTopDown()
         ? "Each box calls those below it."
         : "Each box is called by those below it.";
@@ -63,9 +72,38 @@ function caption(flame) {
             : h("span.note", {}, reading),
         h("span.spacer"),
         trunkSwitch(flame),
-        state.search && h("span.note", { role: "status" }, `${plural(found, "frame")} found`),
+        flame.boxes.some((box) => box.pruned) &&
+            h("span.note.cut", {}, `The ${count(flame.boxes.length - 1)} largest boxes are drawn.`),
         flame.difference && h("span.frame.note", {}, swatch("more"), "grew"),
         flame.difference && h("span.frame.note", {}, swatch("less"), "shrank"),
+    ];
+}
+
+/** The index of the match that the graph is zoomed to, or -1. @param {Search | undefined} search */
+function currentMatch(search) {
+    const zoomed = state.box.join("\t");
+    const routes = search?.matches.map(({ route }) => route.map(({ key }) => key).join("\t"));
+    return routes?.indexOf(zoomed) ?? -1;
+}
+
+/** @type {(search: Search, goToMatch: (step: number) => void) => import("../core/dom.js").Child[]} */
+function searchLine(search, goToMatch) {
+    if (search.available === 0) return [h("span.note", { role: "status" }, noMatch(search))];
+    const index = currentMatch(search);
+    const found = `${plural(search.available, "place")} found, with ${matchedAmount(search)}.`;
+    /** @type {(text: string, step: number, disabled: boolean) => HTMLElement} */
+    const button = (text, step, disabled) =>
+        h("button", { disabled, dataset: { focus: text }, onclick: () => goToMatch(step) }, text);
+    return [
+        h("span.frame", {}, swatch("match"), h("span", { role: "status" }, found)),
+        h("span.spacer"),
+        index >= 0 && h("span.note.which", {}, `${count(index + 1)} of ${count(search.available)}`),
+        h(
+            "div.segmented",
+            {},
+            button("Previous", -1, index <= 0),
+            button(index < 0 ? "Go to the largest" : "Next", 1, index + 1 >= search.available),
+        ),
     ];
 }
 
@@ -74,18 +112,16 @@ class FlameView {
     sheet = h("div", {}, this.canvas); // as tall as the graph; the canvas covers what is in sight
     scroller = h("div.flame", { onscroll: () => this.paint() }, this.sheet);
     caption = h("nav.bar.caption", { ariaLabel: "Zoomed to" });
-    /** @type {Panel<Flame>} */
+    found = h("div.bar.caption.found", { hidden: true });
+    /** How many matches are asked for. It grows as the user steps through them. */
+    matchLimit = FIRST_MATCHES;
+    /** @type {Panel<Data>} */
     panel = new Panel(
-        (ask) =>
-            ask("flame", {
-                ...selectionQuery(),
-                inverted: isTopDown() ? "1" : "",
-                path: [...state.path, ...state.box],
-                fold: state.fold,
-                limit: BOX_LIMIT,
-            }),
-        (flame, isUpdate) => this.draw(flame, isUpdate),
+        (ask) => this.load(ask),
+        (data, isUpdate) => this.draw(data, isUpdate),
     );
+    /** @type {Map<Box, number>} */
+    hidden = new Map();
     /** @type {Flame | undefined} */
     flame;
     /** @type {Placed[]} */
@@ -95,7 +131,9 @@ class FlameView {
 
     constructor() {
         const { canvas } = this;
-        this.panel.content.append(this.caption, this.scroller);
+        // The way back stays in sight when the box that is zoomed to has nothing.
+        this.panel.element.prepend(this.caption, this.found);
+        this.panel.content.append(this.scroller);
         paintOnResize(canvas, () => this.paint());
         canvas.onpointermove = (event) => this.choose(this.boxAt(event), event);
         canvas.onpointerleave = canvas.onblur = () => this.choose(undefined);
@@ -126,12 +164,45 @@ class FlameView {
         });
     }
 
-    /** @type {(flame: Flame, isUpdate: boolean) => string | undefined} */
-    draw(flame, isUpdate) {
+    /** @type {(ask: Ask) => Promise<Data>} */
+    async load(ask) {
+        const { search, fold } = state;
+        const whole = { ...selectionQuery(), inverted: isTopDown() ? "1" : "", fold };
+        const zoomed = { ...whole, path: [...state.path, ...state.box] };
+        if (!search) this.matchLimit = FIRST_MATCHES;
+        const [flame, found] = await Promise.all([
+            ask("flame", { ...zoomed, search, limit: BOX_LIMIT }),
+            search ? ask("search", { ...whole, search, limit: this.matchLimit }) : undefined,
+        ]);
+        const isEmpty = flame.boxes.length < 2 && flame.total === 0;
+        return { flame, search: found, reason: isEmpty ? await whyEmpty(ask, zoomed) : undefined };
+    }
+
+    /** Zooms to the next smaller match, or for -1 the next larger. @param {number} step */
+    goToMatch(step) {
+        const search = this.panel.data?.search;
+        if (!search || this.panel.element.ariaBusy === "true") return;
+        const index = currentMatch(search) + step;
+        const match = search.matches[index];
+        if (!match) return;
+        if (index + 1 === search.matches.length) this.matchLimit *= 4;
+        update({ box: match.route.map((group) => group.key) });
+    }
+
+    /** @type {(data: Data, isUpdate: boolean) => string | undefined} */
+    draw({ flame, search, reason }, isUpdate) {
+        fill(this.caption, ...caption(flame));
+        this.caption.hidden = Boolean(reason) && state.box.length === 0;
+        this.found.hidden = !search;
+        if (search) fill(this.found, ...searchLine(search, (step) => this.goToMatch(step)));
+        if (reason) return reason;
+
         const chosen = this.current && `${this.keysTo(this.current)}`;
-        if (flame.boxes.length < 2 && flame.total === 0) return nothingSelected();
-        const root = { ...flame.boxes[0], name: flame.path.at(-1)?.name ?? "Everything" };
-        this.placed = layOut(flame.boxes.with(0, root), skippedBoxes(flame));
+        const name = flame.path.at(-1)?.name ?? "Everything";
+        const root = { ...flame.boxes[0], name, matches: currentMatch(search) >= 0 };
+        const boxes = flame.boxes.with(0, root);
+        this.placed = layOut(boxes, skippedBoxes(flame));
+        this.hidden = search ? hiddenMatches(boxes) : new Map();
         const rows = Math.max(...this.placed.map((item) => item.row)) + 1;
         this.scroller.style.setProperty("--height", `${rows * ROW_HEIGHT}px`);
         if (flame !== this.flame && !isUpdate) this.scroller.scrollTop = 0;
@@ -141,16 +212,22 @@ class FlameView {
                 ? this.placed.find((item) => `${this.keysTo(item)}` === chosen)
                 : undefined;
         this.choose(same, same && this.pointOf(same));
-        fill(this.caption, ...caption(flame));
         this.paint();
         return undefined;
     }
 
     paint() {
-        const { flame, placed, current } = this;
+        const { flame, placed, hidden, current } = this;
         const scrolled = this.scroller.scrollTop;
         if (flame)
-            paintFlame(this.canvas, { flame, placed, current, scrolled, search: state.search });
+            paintFlame(this.canvas, {
+                flame,
+                placed,
+                hidden,
+                current,
+                scrolled,
+                search: state.search,
+            });
     }
 
     /** @param {number} row */
@@ -215,7 +292,9 @@ class FlameView {
     /** @type {(item: Placed | undefined, point: import("../parts/menu.js").Point) => void} */
     openMenu(item, point) {
         const group = item?.box.depth === 0 ? this.flame?.path.at(-1) : item?.box;
-        if (group && isFrame(group)) openFrameMenu(point, group);
+        if (!item || !group || !isFrame(group)) return;
+        const keys = [...state.path, ...state.box, ...this.keysTo(item)];
+        openFrameMenu(point, { ...group, calls: isTopDown() ? [] : keys.slice(0, -1) });
     }
 }
 
@@ -225,8 +304,7 @@ export function createFlame() {
         if (topDown !== isTopDown()) update({ flame: topDown ? "" : "callers", path: [] });
     });
     const fold = checkbox("fold", "Fold recursion", "Count a frame that recurs at its first place");
-    return {
-        panel: new FlameView().panel,
-        controls: [!baked && fold, !bakedWithPath && direction, searchBox()],
-    };
+    const view = new FlameView();
+    const search = searchBox((step) => view.goToMatch(step));
+    return { panel: view.panel, controls: [!baked && fold, !bakedWithPath && direction, search] };
 }

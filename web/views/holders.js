@@ -6,7 +6,7 @@ import { amount, baseName, change, count, exact, place, plural, share } from "..
 import { Panel } from "../core/panel.js";
 import { keepingPlace } from "../core/place.js";
 import { FILTERS, currentMetric, isOfHolders, profile } from "../core/profile.js";
-import { cleared, state } from "../core/state.js";
+import { BLOCK_FILTERS, cleared, state, watch } from "../core/state.js";
 import { signColor } from "../core/theme.js";
 import { link } from "../parts/controls.js";
 import { sourceOf } from "../parts/frames.js";
@@ -42,7 +42,7 @@ function placeLink(item, text = baseName(place(item))) {
 function originsCell({ allocated_at: origins, more }) {
     const shown = origins.slice(0, ORIGINS_SHOWN);
     const rest = origins.length - shown.length + more.lines;
-    const hint = origins.map((origin) => `${origin.name}: ${amount(origin.bytes, "bytes")}`);
+    const hint = origins.map((origin) => `${origin.name}: about ${amount(origin.bytes, "bytes")}`);
     return h(
         "td.origins",
         { title: hint.join("\n") },
@@ -166,7 +166,21 @@ export function createHolders() {
         const heading = h("p.note.heap", {}, `${all.summary} ${all.heap.summary}`);
         return fill(panel.content, heading, tableOf(all, flip));
     });
-    const byHolder = { ...cleared(FILTERS), metric: "held-bytes", by: "", inverted: "1" };
+    const byHolder = {
+        ...cleared([...FILTERS, "path"]),
+        metric: "held-bytes",
+        by: "",
+        inverted: "1",
+    };
     const hasSeries = !baked && profile.times.length > 1;
-    return { panel, controls: [hasSeries && link(byHolder, "Chart by holder")] };
+    const note = h("span.note");
+    watch(() => {
+        const filters = /** @type {const} */ (["path", "focus", "ignore", ...BLOCK_FILTERS]);
+        const applied = isOfHolders(currentMetric()) ? ["focus", "ignore"] : [];
+        note.hidden = !filters.some((name) => state[name].length > 0 && !applied.includes(name));
+        note.textContent = isOfHolders(currentMetric())
+            ? "All roots, not only the one in the chart"
+            : "The whole heap, not only the part in the chart";
+    });
+    return { panel, controls: [note, hasSeries && link(byHolder, "Chart by holder")] };
 }

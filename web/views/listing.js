@@ -8,14 +8,18 @@ import { signColor } from "../core/theme.js";
 
 const CHUNK = 100; // lines that the browser lays out together, when they come into sight
 
+/** @type {(value: number, source: Source) => string} */
+const colorOf = (value, { difference }) => (difference ? signColor(value) : "more");
+
 /**
  * A line's text, with each stretch marked after the shortest expression that covers it. Columns
  * count bytes, and an expression may run on past the line's end.
  * @param {string} text
  * @param {Expression[]} expressions
  * @param {Source} source
+ * @param {number} whole the value that gets the strongest shade
  */
-function marked(text, expressions, source) {
+function marked(text, expressions, source, whole) {
     if (expressions.length === 0) return [text];
     const bytes = new TextEncoder().encode(text);
     const columns = expressions.flatMap((one) => [one.first_column, one.end_column]);
@@ -33,7 +37,10 @@ function marked(text, expressions, source) {
         );
         if (!cover) return piece;
         const title = `Self ${valueIn(cover.self, source)}, total ${valueIn(cover.total, source)}`;
-        const style = { "--strength": barLength(cover.self, source.total) };
+        const style = {
+            "--strength": barLength(cover.self, whole),
+            "--color": `var(--${colorOf(cover.self, source)})`,
+        };
         return h("mark", { title, style, className: cover.self ? "self" : "" }, piece);
     });
 }
@@ -41,7 +48,7 @@ function marked(text, expressions, source) {
 /** @type {(value: number, largest: number, source: Source) => HTMLElement} */
 function valueCell(value, largest, source) {
     if (!value) return h("span.value");
-    const color = source.difference ? signColor(value) : "more";
+    const color = colorOf(value, source);
     const style = { "--length": barLength(value, largest), "--color": `var(--${color})` };
     return h("span.value", { style, title: exact(value, source.unit) }, valueIn(value, source));
 }
@@ -57,6 +64,7 @@ export function listing(source) {
     const beyond = [...values.keys()].filter((line) => line > texts.length);
     const numbers = [...texts.map((_, index) => index + 1), ...beyond];
     const largest = Math.max(0, ...source.lines.map((value) => Math.abs(value.total)));
+    const whole = source.difference ? largest : source.total;
 
     /** @type {(line: number, value: LineValue | undefined) => HTMLElement} */
     const row = (line, value) => {
@@ -67,7 +75,7 @@ export function listing(source) {
             value && valueCell(value.self, largest, source),
             value && valueCell(value.total, largest, source),
             h("span.line-number", {}, `${line}`),
-            h("code", {}, ...marked(texts[line - 1] ?? "", expressions, source)),
+            h("code", {}, ...marked(texts[line - 1] ?? "", expressions, source, whole)),
         );
     };
     const chunks = [];
@@ -75,6 +83,7 @@ export function listing(source) {
         const rows = numbers.slice(first, first + CHUNK).map((line) => row(line, values.get(line)));
         chunks.push(h("div.chunk", { style: { "--rows": `${rows.length}` } }, ...rows));
     }
-    const headings = ["Self", "Total"].map((text) => h("span.value", {}, text));
+    const names = source.difference ? ["Self ±", "Total ±"] : ["Self", "Total"];
+    const headings = names.map((text) => h("span.value", {}, text));
     return [h("div.row.headings", {}, ...headings, h("span.line-number", {}, "Line")), ...chunks];
 }

@@ -1,19 +1,18 @@
 /* A source file with values beside its lines, next to the largest selected stack. */
 
 import { fill, h } from "../core/dom.js";
-import { count, valueIn } from "../core/format.js";
-import { Panel, nothingSelected } from "../core/panel.js";
-import { KEY_UNKNOWN, selectionQuery, watchProfile } from "../core/profile.js";
+import { count, sentence, valueIn } from "../core/format.js";
+import { Panel, whyEmpty } from "../core/panel.js";
+import { profile, selectionQuery, watchProfile } from "../core/profile.js";
 import { state, update } from "../core/state.js";
-import { labelled, link } from "../parts/controls.js";
+import { labelled, link, pathNote } from "../parts/controls.js";
 import { attachMenu, frameLabel, sourceOf } from "../parts/frames.js";
 import { listing } from "./listing.js";
 
 /** @import { Ask, Group, Source, Stack, Top } from "../core/types.js" */
 
-/** @typedef {{files: Top, stack: Stack, source?: Source}} Data */
+/** @typedef {{files: Top, stack: Stack, source?: Source, reason?: string}} Data */
 
-const FILE_LIMIT = 200;
 const STACK_LIMIT = 100;
 
 /**
@@ -25,22 +24,29 @@ async function defaultFile(ask, byFile) {
         state.path.length ? ask("summary", selectionQuery()) : { path: [] },
         ask("top", { ...byFile, "user-code": "1", limit: 5 }),
     ]);
-    return [...path.toReversed(), ...rows].find((group) => group.file)?.file ?? undefined;
+    const own = [...path.toReversed(), ...rows].find((group) => group.file);
+    if (own?.file) return own.file;
+    const all = await ask("top", { ...byFile, sort: "total", limit: 0 });
+    return all.rows.find((row) => row.file)?.file ?? undefined;
 }
 
 /** @type {(ask: Ask) => Promise<Data>} */
 async function load(ask) {
-    const byFile = { ...selectionQuery(), by: "file", path: [], inverted: "" };
+    const byFile = { ...selectionQuery(), by: "file", path: [], anywhere: "", inverted: "" };
     const loadSource = async () => {
         const file = state.file || (await defaultFile(ask, byFile));
         return file ? ask("source", { ...byFile, file }) : undefined;
     };
+    const limit = Number(state.limit) || STACK_LIMIT;
     const [files, stack, source] = await Promise.all([
-        ask("top", { ...byFile, sort: "total", limit: FILE_LIMIT }),
-        ask("stack", { ...selectionQuery(), limit: STACK_LIMIT }),
+        ask("top", { ...byFile, sort: "total", limit: 0 }),
+        ask("stack", { ...selectionQuery(), limit }),
         loadSource(),
     ]);
-    return { files, stack, source };
+    if (files.rows.length === 0) return { files, stack, reason: await whyEmpty(ask, byFile) };
+    if (source) return { files, stack, source };
+    const reason = profile.notes.positions ?? "no selected frame has a source position";
+    return { files, stack, reason: sentence(reason) };
 }
 
 /** @type {(select: HTMLSelectElement, files: Top, current: string) => void} */
@@ -67,7 +73,8 @@ function stackEntry(frame, index) {
     const label = frameLabel(frame, false);
     const row = frame.file ? link(sourceOf(frame), label) : h("div", {}, label);
     row.dataset.focus = `frame ${index}`;
-    row.ariaCurrent = `${frame.file === state.file && `${frame.line}` === state.line}`;
+    const { file, line } = sourceOf(frame);
+    row.ariaCurrent = `${Boolean(file) && file === state.file && line === state.line}`;
     const item = h("li", {}, row);
     item.append(attachMenu(item, frame) ?? "");
     return item;
@@ -76,9 +83,15 @@ function stackEntry(frame, index) {
 /** @param {Stack} stack */
 function stackList({ stack, depth }) {
     return [
-        h("h3", {}, "Largest selected stack"),
-        h("ol", {}, ...stack.filter(({ key }) => key !== KEY_UNKNOWN).map(stackEntry)),
-        depth > stack.length && h("p.note", {}, `and ${count(depth - stack.length)} more frames`),
+        h("h3", {}, "Largest selected stack", profile.base && ` in ${profile.name}`),
+        h("ol", {}, ...stack.map(stackEntry)),
+        depth > stack.length &&
+            h(
+                "p.note",
+                {},
+                link({ limit: `${depth}` }, `${count(depth - stack.length)} more frames`),
+            ),
+        depth === 0 && h("p.note", {}, "No stack has a value at this moment."),
     ];
 }
 
@@ -103,6 +116,7 @@ function createCode() {
         if (source !== listed) fill(element, ...listing(source));
         listed = source;
         element.classList.toggle("counts", source.unit !== "bytes");
+        element.parentElement?.classList.toggle("difference", Boolean(source.difference));
         element.querySelector(".marked")?.classList.remove("marked");
         const row = element.querySelector(`[data-line="${markedLine(source)}"]`);
         if (!(row instanceof HTMLElement)) return;
@@ -122,20 +136,18 @@ export function createSource() {
     const code = createCode();
     const stack = h("section.stack", { ariaLabel: "Largest stack" });
     /** @type {Panel<Data>} */
-    const panel = new Panel(load, ({ files, source, stack: frames }, isUpdate) => {
+    const panel = new Panel(load, ({ files, source, stack: frames, reason }, isUpdate) => {
         // New options would close the list if it is open.
         if (isUpdate && document.activeElement === select) relabelFiles(select, files);
         else listFiles(select, files, source?.file ?? "");
-        if (files.rows.length === 0) return nothingSelected();
-        if (!source)
-            return "No selected frame has a source position. Give the executable with -e, built with -g.";
+        if (!source) return reason;
         missing.hidden = source.text !== null;
-        missing.textContent = `The text of ${source.file} was not found. Give its directory with --source-dir.`;
+        missing.textContent = source.missing && sentence(source.missing);
         fill(stack, ...stackList(frames));
         return code.show(source, isUpdate);
     });
     watchProfile(() => select.isConnected || fill(select));
     panel.content.classList.add("source");
     panel.content.append(missing, code.element, stack);
-    return { panel, controls: [labelled("File", select)] };
+    return { panel, controls: [pathNote(), labelled("File", select)] };
 }

@@ -1,131 +1,84 @@
 /* The ranked table, whose rows expand into a tree. */
 
 import { baked } from "../core/baked.js";
-import { barLength, fill, h, moveFocus, onKeys } from "../core/dom.js";
-import { amount, change, count, exact, share, title } from "../core/format.js";
-import { Panel, nothingSelected } from "../core/panel.js";
-import {
-    currentGrouping,
-    isFrame,
-    isInverted,
-    isWholeRun,
-    nextFrames,
-    selectionQuery,
-} from "../core/profile.js";
+import { fill, h, moveFocus, onKeys } from "../core/dom.js";
+import { count, plural } from "../core/format.js";
+import { Panel, whyEmpty } from "../core/panel.js";
+import { isFrame, isInverted, isWholeRun, nextFrames, selectionQuery } from "../core/profile.js";
 import { amend, state, update } from "../core/state.js";
-import { bandColor, signColor } from "../core/theme.js";
-import { sparkline } from "../draw/spark.js";
 import { directionSwitch, link, searchBox } from "../parts/controls.js";
 import { attachMenu, fewSamplesMark, frameLabel, menuItem } from "../parts/frames.js";
+import { matchedAmount, noMatch } from "../parts/matches.js";
+import { amountCells, columnsOf, headings, measureOf, partialCells } from "./columns.js";
 
-/** @import { Ask, Row, Top } from "../core/types.js" */
+/** @import { Changes } from "../core/state.js" */
+/** @import { Ask, Match, Row, Search, Top } from "../core/types.js" */
+/** @import { Columns } from "./columns.js" */
 
 /** @typedef {Map<string, Top>} Tree the tables under the open rows by their ids; "" is the root */
+/** @typedef {{tree: Tree, search?: Search, reason?: string}} Data */
 
 const ROWS = 30;
-const MOST_ROWS = 1000;
 const CHILD_ROWS = 20;
 const SPARK_POINTS = 40;
+const DEEPEST_INDENT = 12; // levels; a deeper row shows its level as a number
 
 /** A row's id is the keys that lead to it, joined by tabs. */
 const keysOf = (/** @type {string} */ id) => (id ? id.split("\t") : []);
-const rowLimit = () => Math.min(Number(state.limit) || ROWS, MOST_ROWS);
+const rowLimit = () => Number(state.limit) || ROWS;
 
-/** @type {(ask: Ask) => Promise<Tree>} */
+/** Such a table has a row for every group, wherever in a stack that is. */
+const isFlat = () => !isInverted() && state.path.length === 0;
+
+/** By total, a row of that table stands for all the stacks that pass through it. */
+const startsAnywhere = () => (isFlat() ? measureOf([]) === "total" : Boolean(state.anywhere));
+
+/** The selection of the stacks that start with some keys below the path. @param {string[]} keys */
+const below = (keys) => ({ path: [...state.path, ...keys], anywhere: startsAnywhere() ? "1" : "" });
+
+/** The ids of the open rows, and of those above them. */
+function openIds() {
+    const ids = state.open.flatMap((id) =>
+        keysOf(id).map((_, index, keys) => keys.slice(0, index + 1).join("\t")),
+    );
+    return [...new Set(ids)];
+}
+
+/** @type {(ask: Ask) => Promise<Data>} */
 async function load(ask) {
-    const query = {
-        ...selectionQuery(),
-        sort: state.sort,
-        spark: isWholeRun() ? "" : SPARK_POINTS,
-    };
-    const ids = ["", ...state.open];
-    const tables = await Promise.all(
-        ids.map((id) =>
-            ask("top", {
-                ...query,
-                path: [...state.path, ...keysOf(id)],
-                ...(id ? { limit: CHILD_ROWS } : { limit: rowLimit(), search: state.search }),
-            }),
-        ),
-    );
-    return new Map(ids.map((id, index) => [id, tables[index]]));
+    const { search } = state;
+    const spark = isWholeRun() ? "" : SPARK_POINTS;
+    const query = { ...selectionQuery(), sort: state.sort, spark };
+    const followsTotal = isFlat() && startsAnywhere() ? "1" : "";
+    const ids = openIds();
+    const [found, root, ...tables] = await Promise.all([
+        search ? ask("search", { ...selectionQuery(), search, limit: rowLimit() }) : undefined,
+        ask("top", { ...query, "spark-total": followsTotal, limit: rowLimit(), search }),
+        ...ids.map((id) => ask("top", { ...query, ...below(keysOf(id)), limit: CHILD_ROWS })),
+    ]);
+    const tree = new Map(ids.map((id, index) => [id, tables[index]])).set("", root);
+    if (root.rows.length > 0 || deeperMatches(found).length > 0) return { tree, search: found };
+    const hasValues = found && (found.total !== 0 || Boolean(found.old_total));
+    return { tree, reason: hasValues ? noMatch(found) : await whyEmpty(ask, selectionQuery()) };
 }
 
-/** @type {(id: string, open: boolean) => void} */
+/** The matches that are no rows of the table's first level. @param {Search | undefined} search */
+function deeperMatches(search) {
+    if (!search || isFlat()) return [];
+    return search.matches.filter((match) => match.route.length > 1);
+}
+
+/**
+ * The state names only the deepest of the open rows, which keeps the address short.
+ * @type {(id: string, open: boolean) => void}
+ */
 function setOpen(id, open) {
-    const others = state.open.filter((other) => other !== id && !other.startsWith(`${id}\t`));
-    amend({ open: open ? [...others, id] : others });
-}
-
-/** The order that the rows are in. By default they go by `value`, which is one of the columns. */
-const sortOrder = () => state.sort || (isInverted() ? "total" : "self");
-
-/** @type {(text: string, order: string, hint: string) => HTMLElement} */
-function sortHeading(text, order, hint) {
-    const direction = order === "name" ? "ascending" : "descending";
-    const onclick = () => update({ sort: order });
-    return h(
-        "th",
-        {
-            className: order === "name" ? "" : "number",
-            ariaSort: sortOrder() === order ? direction : null,
-        },
-        h("button", { onclick, title: hint, dataset: { focus: `sort ${order}` } }, text),
-    );
-}
-
-/** @param {Top} top */
-function headings({ difference }) {
-    const plain = (/** @type {string} */ text) => h("th.number", {}, text);
-    return h(
-        "tr",
-        {},
-        sortHeading(title(currentGrouping()), "name", "Sort by name"),
-        difference && plain("Before"),
-        difference && plain("After"),
-        sortHeading(difference ? "Self change" : "Self", "self", "In this frame itself"),
-        sortHeading(
-            difference ? "Total change" : "Total",
-            "total",
-            "In this frame and all it calls",
-        ),
-        h("th.share", {}, difference ? "Change" : "Share"),
-        !isWholeRun() && h("th.trend", {}, "Over time"),
-        h("th.actions", { ariaLabel: "Menu" }),
-    );
-}
-
-/** @type {(value: number, top: Top, signed?: boolean) => HTMLElement} */
-function numberCell(value, { unit }, signed = false) {
-    return h(
-        "td.number",
-        {
-            title: exact(value, unit),
-            className: value === 0 ? "zero" : signed ? signColor(value) : "",
-        },
-        (signed ? change : amount)(value, unit),
-    );
-}
-
-/** @type {(row: Row) => number} */
-const rankedValue = (row) => (sortOrder() === "total" ? row.total : row.value);
-
-/** @type {(row: Row, root: Top) => HTMLElement} */
-function shareCell(row, root) {
-    const value = rankedValue(row);
-    const largest = () => Math.max(...root.rows.map((other) => Math.abs(rankedValue(other))));
-    const color = root.difference ? signColor(value) : (bandColor(row) ?? "other");
-    const width = barLength(value, root.difference ? largest() : root.total);
-    const meter = h(
-        "span.meter",
-        {},
-        h("span", { style: { width, background: `var(--${color})` } }),
-    );
-    return h(
-        "td.share",
-        {},
-        h("div", {}, meter, !root.difference && h("span", {}, share(value, root.total))),
-    );
+    /** @type {(inner: string, outer: string) => boolean} */
+    const isWithin = (inner, outer) => `${inner}\t`.startsWith(`${outer}\t`);
+    const others = state.open.filter((other) => !isWithin(other, id) && !isWithin(id, other));
+    const deepest = open ? id : keysOf(id).slice(0, -1).join("\t");
+    const isImplied = !deepest || others.some((other) => isWithin(other, deepest));
+    amend({ open: isImplied ? others : [...others, deepest] });
 }
 
 /**
@@ -135,7 +88,7 @@ function shareCell(row, root) {
  * @param {boolean} isOpen
  */
 function makeExpandable(element, id, isOpen) {
-    const path = [...state.path, ...keysOf(id)];
+    const drilled = below(keysOf(id));
     element.ariaExpanded = `${isOpen}`;
     element.onclick = () => getSelection()?.isCollapsed !== false && setOpen(id, !isOpen);
     element.onkeydown = onKeys({
@@ -143,69 +96,133 @@ function makeExpandable(element, id, isOpen) {
         ...(isOpen
             ? { ArrowLeft: () => setOpen(id, false) }
             : { ArrowRight: () => setOpen(id, true) }),
-        Enter: () => update({ path, search: "" }),
+        Enter: () => update(drilled),
     });
-    return menuItem(`Split by ${nextFrames()}`, "In the chart and all views", { path, search: "" });
+    return menuItem(`Split by ${nextFrames()}`, "In the chart and all views", drilled);
 }
 
-/** @type {(row: Row, id: string, tree: Tree) => HTMLElement} */
-function rowElement(row, id, tree) {
-    const root = /** @type {Top} */ (tree.get(""));
-    const depth = keysOf(id).length;
-    const element = h("tr", { tabIndex: -1, ariaLevel: `${depth}`, dataset: { focus: id } });
-    const expandable = !baked && isFrame(row) && Boolean(row.value || row.old);
-    const items = expandable ? [makeExpandable(element, id, tree.has(id))] : [];
+/** @type {(depth: number, ...children: import("../core/dom.js").Child[]) => HTMLElement} */
+function labelCell(depth, ...children) {
+    const level = depth > DEEPEST_INDENT && h("span.level", { title: "Its level" }, `${depth + 1}`);
+    const style = { "--depth": `${Math.min(depth, DEEPEST_INDENT)}` };
+    return h("td.label", { style }, h("div", {}, level, ...children));
+}
+
+/** @type {(id: string, depth: number) => HTMLElement} */
+const emptyRow = (id, depth) =>
+    h("tr", { tabIndex: -1, ariaLevel: `${depth + 1}`, dataset: { focus: id } });
+
+/** Whether there are stacks that a row could be split into. @type {(row: Row, columns: Columns) => boolean} */
+function canOpen(row, { measure }) {
+    return isFrame(row) && Boolean(row[measure] || row[`old_${measure}`]);
+}
+
+/** @type {(row: Row, id: string, isOpen: boolean, columns: Columns) => HTMLElement} */
+function rowElement(row, id, isOpen, columns) {
+    const depth = keysOf(id).length - 1;
+    const element = emptyRow(id, depth);
+    const items = !baked && canOpen(row, columns) ? [makeExpandable(element, id, isOpen)] : [];
     const label = frameLabel(row);
     for (const anchor of label.querySelectorAll("a")) anchor.tabIndex = -1;
     fill(
         element,
-        h(
-            "td.label",
-            { style: { "--depth": `${depth - 1}` } },
-            h("div", {}, label, fewSamplesMark(row)),
-        ),
-        root.difference && numberCell(row.old ?? 0, root),
-        root.difference && numberCell(row.new ?? 0, root),
-        numberCell(row.self, root, root.difference),
-        numberCell(row.total, root, root.difference),
-        shareCell(row, root),
-        !isWholeRun() && h("td.trend", {}, sparkline(row.spark, bandColor(row) ?? "muted")),
+        labelCell(depth, label, fewSamplesMark(row)),
+        ...amountCells(row, depth > 0 && !isInverted(), columns),
         h("td.actions", {}, attachMenu(element, row, items)),
     );
     return element;
 }
 
-/** @type {(top: Top, id: string) => HTMLElement | false} */
-function remainder({ rows, available }, id) {
-    const text = `${count(available - rows.length)} more`;
+/**
+ * A row that Enter or a click follows.
+ * @type {(row: HTMLElement, changes: Changes) => void}
+ */
+function makeLink(row, changes) {
+    row.classList.add("leads");
+    row.onclick = () => update(changes);
+    row.onkeydown = onKeys({ Enter: () => update(changes) });
+    for (const anchor of row.querySelectorAll("a")) anchor.tabIndex = -1;
+}
+
+/**
+ * The row that stands for those that were left out.
+ * @type {(top: Top, id: string, columns: Columns) => HTMLElement | false}
+ */
+function remainder({ rows, available, rest }, id, columns) {
+    if (available <= rows.length) return false;
     const keys = keysOf(id);
-    const more = id
-        ? { path: [...state.path, ...keys] }
-        : { limit: `${Math.min(4 * rowLimit(), MOST_ROWS)}` };
-    const canShow = !baked && (id || rowLimit() < MOST_ROWS);
-    const cell = h(
-        "td.label",
-        { colSpan: 3, style: { "--depth": `${keys.length}` } },
-        h("div", {}, canShow ? link(more, text) : text),
+    const more = id ? below(keys) : { limit: `${4 * rowLimit()}` };
+    const text = `${count(available - rows.length)} more`;
+    const canShow = !baked || (!id && rows.length === rowLimit());
+    /** The totals of a flat table overlap, so they have no sum. @type {Partial<Row>} */
+    let amounts = { self: rest.self, total: rest.value };
+    if (!isInverted()) amounts = { [id || !isFlat() ? columns.measure : "self"]: rest.value };
+
+    const row = h("tr.remainder", { tabIndex: -1, dataset: { focus: `${id}\t*` } });
+    const label = labelCell(keys.length, canShow ? link(more, text) : text);
+    fill(row, label, ...partialCells(amounts, columns), h("td.actions"));
+    if (canShow) makeLink(row, more);
+    return row;
+}
+
+/** The rows in the order in which they are shown. @type {(tree: Tree, columns: Columns) => HTMLElement[]} */
+function treeRows(tree, columns) {
+    const elements = [];
+    const levels = [{ id: "", top: columns.top, next: 0 }];
+    while (levels.length > 0) {
+        const level = levels[levels.length - 1];
+        const row = level.top.rows[level.next++];
+        if (!row) {
+            levels.pop();
+            const rest = remainder(level.top, level.id, columns);
+            if (rest) elements.push(rest);
+            continue;
+        }
+        const id = level.id ? `${level.id}\t${row.key}` : row.key;
+        const children = canOpen(row, columns) ? tree.get(id) : undefined;
+        elements.push(rowElement(row, id, Boolean(children), columns));
+        if (children) levels.push({ id, top: children, next: 0 });
+    }
+    return elements;
+}
+
+/** @type {(match: Match, columns: Columns) => HTMLElement} */
+function matchRow(match, columns) {
+    const keys = match.route.map((group) => group.key);
+    const above = match.route.slice(0, -1).map((group) => group.name);
+    const where = `level ${keys.length}, under ${above.at(-1)}`;
+    const route = h("span.route", { title: above.join("\n") }, where);
+    const row = emptyRow(keys.join("\t"), 0);
+    row.classList.add("match");
+    fill(
+        row,
+        labelCell(0, frameLabel(match), route),
+        ...partialCells({ total: match.value }, columns),
+        h("td.actions", {}, attachMenu(row, match)),
     );
-    return available > rows.length && h("tr.remainder", {}, cell);
+    if (!baked) makeLink(row, below(keys));
+    return row;
 }
 
-/** @type {(tree: Tree, parent: string) => (HTMLElement | false)[]} */
-function rowsUnder(tree, parent) {
-    const top = tree.get(parent);
-    if (!top) return [];
-    const rows = top.rows.flatMap((row) => {
-        const id = [...keysOf(parent), row.key].join("\t");
-        return [rowElement(row, id, tree), ...rowsUnder(tree, id)];
-    });
-    return [...rows, remainder(top, parent)];
+/** @type {(search: Search, top: Top) => HTMLElement} */
+function searchNote(search, top) {
+    const found = isFlat() ? plural(top.available, "row") : plural(search.available, "place");
+    const cut = isFlat() ? 0 : search.available - search.matches.length;
+    return h(
+        "p.note.found",
+        { role: "status" },
+        `${found} found, with ${matchedAmount(search)}. `,
+        cut > 0 && link({ limit: `${4 * rowLimit()}` }, `${count(cut)} more are not listed`),
+    );
 }
 
-/** @param {Tree} tree */
-function tableOf(tree) {
-    const body = h("tbody", {}, ...rowsUnder(tree, ""));
-    const rows = /** @type {HTMLElement[]} */ ([...body.querySelectorAll("tr[aria-level]")]);
+/** @param {Data} data */
+function tableOf({ tree, search }) {
+    const columns = columnsOf(/** @type {Top} */ (tree.get("")));
+    const matches = deeperMatches(search).map((match) => matchRow(match, columns));
+    const rows = [...treeRows(tree, columns), ...matches];
+    const body = h("tbody");
+    for (const row of rows) body.append(row);
     const toParent = () => {
         const id = /** @type {HTMLElement} */ (document.activeElement).dataset.focus ?? "";
         rows.findLast((row) => id.startsWith(`${row.dataset.focus}\t`))?.focus();
@@ -219,19 +236,22 @@ function tableOf(tree) {
         Home: () => moveFocus(rows, -rows.length),
         End: () => moveFocus(rows, rows.length),
     });
-    const head = h("thead", {}, headings(/** @type {Top} */ (tree.get(""))));
-    return h("table.ranked", { role: "treegrid", ariaLabel: "Ranked table" }, head, body);
+    const className = columns.top.difference ? "difference" : "";
+    const properties = { role: "treegrid", ariaLabel: "Ranked table", className };
+    const table = h("table.ranked", properties, h("thead", {}, headings(columns)), body);
+    return [search && searchNote(search, columns.top), table];
 }
 
 /** @returns {import("../parts/tabs.js").View} */
 export function createTable() {
-    /** @type {Panel<Tree>} */
-    const panel = new Panel(load, (tree) => {
-        if (tree.get("")?.rows.length) return fill(panel.content, tableOf(tree));
-        return state.search ? `No row's name holds “${state.search}”.` : nothingSelected();
-    });
+    /** @type {Panel<Data>} */
+    const panel = new Panel(load, (data) => data.reason ?? fill(panel.content, ...tableOf(data)));
     const direction = directionSwitch(isInverted, (inverted) =>
         update({ inverted: inverted ? "1" : "", sort: "" }),
     );
-    return { panel, controls: [!baked && direction, searchBox()] };
+    const toFirstRow = () => {
+        const row = panel.content.querySelector("tbody tr");
+        if (row instanceof HTMLElement) row.focus();
+    };
+    return { panel, controls: [!baked && direction, searchBox(toFirstRow)] };
 }

@@ -1,38 +1,52 @@
 /* Calls over time: a lane for each function, beside its figures. */
 
-import { fill, h } from "../core/dom.js";
+import { clamp, fill, h, moveFocus, onKeys } from "../core/dom.js";
 import { count, inSeconds, moment, plural, time } from "../core/format.js";
-import { Panel } from "../core/panel.js";
+import { Panel, whyEmpty } from "../core/panel.js";
 import { selectionQuery, stacksQuery } from "../core/profile.js";
-import { update } from "../core/state.js";
+import { state, update } from "../core/state.js";
 import { bandColor, ink } from "../core/theme.js";
 import { zoomQuery, zoomedTo } from "../core/zoom.js";
 import { paintSelection } from "../draw/bands.js";
 import { paintOnResize } from "../draw/canvas.js";
 import { followPointer } from "../draw/gestures.js";
 import { Plot } from "../draw/plot.js";
+import { link, searchBox } from "../parts/controls.js";
+import { named } from "../parts/frames.js";
+import { listKeys } from "../parts/shortcuts.js";
 import { hideTooltip, showTooltip, tooltipLine } from "../parts/tooltip.js";
 
 /** @import { Ask, Bar, Lane, Summary, Timeline } from "../core/types.js" */
 
-/** @typedef {Timeline & {selection: Summary}} Data */
+/** @typedef {Timeline & {selection: Summary, reason?: string}} Data */
+/** @typedef {{lane: Lane, bar: Bar}} Call */
 
 const LANE_HEIGHT = 24; // as in css/views.css
 const LANE_LIMIT = 30;
 const POINTS = 500;
-const FIGURES = /** @type {const} */ (["total", "self", "mean", "longest"]);
+
+const laneLimit = () => Number(state.limit) || LANE_LIMIT;
+
+/** @type {(ask: Ask) => Promise<string>} */
+async function whyNoLane(ask) {
+    const where = state.zoom ? " in this stretch of time" : "";
+    if (state.search) return `No selected function${where} has “${state.search}” in its name.`;
+    return state.zoom ? `No selected call lies${where}.` : whyEmpty(ask, stacksQuery());
+}
 
 /** @type {(ask: Ask) => Promise<Data>} */
 async function load(ask) {
+    const lanes = { sort: state.lanes, search: state.search, limit: laneLimit() };
     const [timeline, selection] = await Promise.all([
-        ask("timeline", { ...stacksQuery(), ...zoomQuery(), limit: LANE_LIMIT, points: POINTS }),
+        ask("timeline", { ...stacksQuery(), ...zoomQuery(), ...lanes, points: POINTS }),
         ask("summary", selectionQuery()),
     ]);
-    return { ...timeline, selection };
+    const reason = timeline.lanes.length > 0 ? undefined : await whyNoLane(ask);
+    return { ...timeline, selection, reason };
 }
 
-/** @type {(plot: Plot, data: Data) => void} */
-function paintLanes(plot, { lanes, selection }) {
+/** @type {(plot: Plot, data: Data, chosen?: Bar) => void} */
+function paintLanes(plot, { lanes, selection }, chosen) {
     plot.begin(1);
     const { context, edges } = plot;
     plot.clipped(() =>
@@ -52,6 +66,7 @@ function paintLanes(plot, { lanes, selection }) {
                 context.fillStyle = bar.color ?? ink(bandColor(lane) ?? "other");
                 context.fill(shape);
                 plot.stroke(shape, "event", 1); // so that a record's pale colour still shows
+                if (bar === chosen) plot.stroke(shape, "text", 3);
             }
         }),
     );
@@ -68,75 +83,174 @@ function locate(plot, lanes, { offsetX, offsetY }) {
     return { lane, bar: near.sort((a, b) => distance(a) - distance(b))[0] };
 }
 
-/** @type {(lane: Lane, bar: Bar) => HTMLElement[]} */
-function describe(lane, bar) {
+/** @type {(lane: Lane, bar: Bar, hint: string) => import("../core/dom.js").Child[]} */
+function describe(lane, bar, hint) {
+    const isCut = bar.whole_start < bar.start || bar.whole_end > bar.end;
     return [
         h("b", {}, lane.name),
         h("hr"),
-        tooltipLine("Start", moment(bar.start)),
+        tooltipLine("Start", moment(bar.whole_start)),
         tooltipLine(
             bar.calls > 1 ? `${plural(bar.calls, "call")} within` : "Length",
-            time(bar.end - bar.start),
+            time(bar.whole_end - bar.whole_start),
             true,
         ),
-        h("p.note", {}, "Click to zoom to it. Drag to zoom to a stretch."),
+        isCut && tooltipLine("Of that in sight", time(bar.end - bar.start)),
+        h("p.note", {}, hint),
     ];
 }
 
-/** @param {Lane[]} lanes */
-function figureTable(lanes) {
-    const headings = ["Calls", "Total", "Self", "Mean", "Longest"].map((text) =>
-        h("th.number", {}, text),
+/** The change that shows a call with a little room around it. @type {typeof zoomedTo} */
+function zoomedToCall(start, end) {
+    const margin = (end - start) / 20;
+    return zoomedTo(start - margin, end + margin);
+}
+
+/** @param {Lane} lane */
+const zoomedToLongest = (lane) => zoomedToCall(lane.longest_start, lane.longest_end);
+
+/** @type {(text: string, lanes: string, hint: string) => HTMLElement} */
+function choosingHeading(text, lanes, hint) {
+    const onclick = () => update({ lanes });
+    const button = h("button", { onclick, title: hint, dataset: { focus: `by ${text}` } }, text);
+    button.ariaPressed = `${state.lanes === lanes}`;
+    return h("th.number", {}, button);
+}
+
+function headings() {
+    return h(
+        "tr",
+        {},
+        h("th", {}, "Function"),
+        h("th.number", {}, "Calls"),
+        choosingHeading("Total", "", "The time in sight. Click to keep the functions with most"),
+        h("th.number.minor", { title: "The time in sight, less that of its callees" }, "Self"),
+        h("th.number.minor", { title: "Of whole calls" }, "Mean"),
+        choosingHeading("Longest", "longest", "Click to keep the functions with the longest calls"),
     );
-    const rows = lanes.map((lane) =>
-        h(
-            "tr",
-            {},
-            h("td", { title: lane.name }, lane.label),
-            h("td.number", {}, count(lane.calls)),
-            ...FIGURES.map((name) => h("td.number", {}, time(lane[name], true))),
-        ),
+}
+
+/** @param {Lane} lane */
+function laneRow(lane) {
+    const longest = link(zoomedToLongest(lane), time(lane.longest, true));
+    longest.title = "Zoom to this call";
+    longest.tabIndex = -1;
+    const title = `Self ${time(lane.self)}, mean ${time(lane.mean)}`;
+    return h(
+        "tr",
+        { tabIndex: -1, dataset: { focus: lane.name } },
+        h("td", { title: lane.name }, named(h("div.name"), lane.label)),
+        h("td.number", {}, count(lane.calls)),
+        h("td.number", { title }, time(lane.total, true)),
+        h("td.number.minor", {}, time(lane.self, true)),
+        h("td.number.minor", {}, time(lane.mean, true)),
+        h("td.number", {}, longest),
     );
+}
+
+/** Says which functions have a lane, if not all do. @param {Data} data */
+function choiceNote({ lanes, available, rest_self }) {
+    const cut = available - lanes.length;
+    if (cut === 0) return [];
+    const rule = state.lanes ? "the longest calls" : "the largest totals";
     return [
-        h("thead", {}, h("tr", {}, h("th", {}, "Function"), ...headings)),
-        h("tbody", {}, ...rows),
+        `These are the ${count(lanes.length)} functions with ${rule}. `,
+        link(
+            { limit: `${4 * laneLimit()}` },
+            `${count(cut)} more, with ${time(rest_self)} of their own`,
+        ),
     ];
+}
+
+class TimelineView {
+    plot = new Plot({ left: 12, right: 8, top: LANE_HEIGHT, bottom: 26 });
+    table = h("table", { ariaLabel: "Calls of each function" });
+    note = h("p.note.rest");
+    /** @type {Panel<Data>} */
+    panel = new Panel(load, (data) => this.draw(data));
+    /** The call that the keys have chosen. @type {Bar | undefined} */
+    chosen;
+
+    constructor() {
+        const { plot, panel } = this;
+        followPointer(plot, {
+            hover: (event) => {
+                const { lane, bar } = locate(plot, panel.data?.lanes ?? [], event);
+                const hint = "Click to zoom to it. Drag to zoom to a stretch.";
+                if (lane && bar) showTooltip(event, ...describe(lane, bar, hint));
+                else hideTooltip();
+            },
+            click: (event) => {
+                const { bar } = locate(plot, panel.data?.lanes ?? [], event);
+                if (bar) update(zoomedToCall(bar.whole_start, bar.whole_end));
+            },
+            drag: (from, to) => update(zoomedTo(from, to)),
+        });
+        paintOnResize(plot.canvas, () => this.paint());
+        plot.canvas.ariaLabel = "Calls over time";
+        panel.content.classList.add("timeline", inSeconds() ? "seconds" : "counts");
+        panel.content.append(this.table, plot.element, this.note);
+    }
+
+    /** @param {Data} data */
+    draw(data) {
+        if (data.reason) return data.reason;
+        const rows = data.lanes.map(laneRow);
+        rows[0].tabIndex = 0;
+        rows.forEach((row, index) => {
+            const lane = data.lanes[index];
+            row.onblur = () => this.choose(undefined, row);
+            row.onkeydown = onKeys({
+                ArrowDown: () => moveFocus(rows, 1),
+                ArrowUp: () => moveFocus(rows, -1),
+                ArrowLeft: () => this.step(lane, row, -1),
+                ArrowRight: () => this.step(lane, row, 1),
+                Enter: () => this.zoomToChosen(lane),
+            });
+        });
+        fill(this.table, h("thead", {}, headings()), h("tbody", {}, ...rows));
+        fill(this.note, ...choiceNote(data));
+        this.plot.element.style.height = `${(rows.length + 1) * LANE_HEIGHT + 26}px`;
+        this.paint();
+        return undefined;
+    }
+
+    paint() {
+        if (this.panel.data) paintLanes(this.plot, this.panel.data, this.chosen);
+    }
+
+    /** @type {(call: Call | undefined, row: HTMLElement) => void} */
+    choose(call, row) {
+        if (call?.bar === this.chosen) return;
+        this.chosen = call?.bar;
+        this.paint();
+        if (!call) {
+            hideTooltip();
+            return;
+        }
+        const clientX = this.plot.canvas.getBoundingClientRect().left + this.plot.x(call.bar.start);
+        const clientY = row.getBoundingClientRect().top + LANE_HEIGHT / 2;
+        showTooltip({ clientX, clientY }, ...describe(call.lane, call.bar, "Enter zooms to it."));
+    }
+
+    /** @type {(lane: Lane, row: HTMLElement, step: number) => void} */
+    step(lane, row, step) {
+        const index = this.chosen ? lane.bars.indexOf(this.chosen) + step : 0;
+        const bar = lane.bars[clamp(index, 0, lane.bars.length - 1)];
+        if (bar) this.choose({ lane, bar }, row);
+    }
+
+    /** Without a chosen call, that is the longest. @param {Lane} lane */
+    zoomToChosen(lane) {
+        const bar = this.chosen;
+        update(bar ? zoomedToCall(bar.whole_start, bar.whole_end) : zoomedToLongest(lane));
+    }
 }
 
 /** @returns {import("../parts/tabs.js").View} */
 export function createTimeline() {
-    const plot = new Plot({ left: 12, right: 8, top: LANE_HEIGHT, bottom: 26 });
-    const table = h("table", { ariaLabel: "Calls of each function" });
-    const note = h("span.note");
-    const lanes = () => panel.data?.lanes ?? [];
-    /** @type {Panel<Data>} */
-    const panel = new Panel(load, (data) => {
-        const shown = data.lanes.length;
-        note.textContent =
-            data.available > shown
-                ? `The ${shown} longest of ${count(data.available)} functions`
-                : "Drag to zoom";
-        fill(table, ...figureTable(data.lanes));
-        if (shown === 0) return "No selected call lies in this stretch of time.";
-        plot.element.style.height = `${(shown + 1) * LANE_HEIGHT + 26}px`;
-        return paintLanes(plot, data);
-    });
-    followPointer(plot, {
-        hover: (event) => {
-            const { lane, bar } = locate(plot, lanes(), event);
-            if (lane && bar) showTooltip(event, ...describe(lane, bar));
-            else hideTooltip();
-        },
-        click: (event) => {
-            const { bar } = locate(plot, lanes(), event);
-            const margin = bar ? (bar.end - bar.start) / 20 : 0;
-            if (bar && margin > 0) update(zoomedTo(bar.start - margin, bar.end + margin));
-        },
-        drag: (from, to) => update(zoomedTo(from, to)),
-    });
-    paintOnResize(plot.canvas, () => panel.data && paintLanes(plot, panel.data));
-    plot.canvas.ariaLabel = "Calls over time";
-    panel.content.classList.add("timeline", inSeconds() ? "seconds" : "counts");
-    panel.content.append(table, plot.element);
-    return { panel, controls: [note] };
+    listKeys("Timeline", "↑ ↓ ← →", "Choose a function, and one of its calls");
+    listKeys("Timeline", "Enter", "Zoom to that call, or else to the longest");
+    const { panel } = new TimelineView();
+    return { panel, controls: [h("span.note", {}, "Drag to zoom"), searchBox()] };
 }

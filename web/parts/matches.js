@@ -1,0 +1,21 @@
+/* What a search has found, in words that the table and the flame graph share. */
+
+import { share, valueIn } from "../core/format.js";
+import { state } from "../core/state.js";
+
+/** @import { Search } from "../core/types.js" */
+
+const PARTIAL = "the exported file lacks the smallest boxes";
+
+/** "1.20 MB (7.4%)": the stacks that have a match, each counted once. @param {Search} search */
+export function matchedAmount(search) {
+    const part = search.difference ? "" : ` (${share(search.matched, search.total)})`;
+    const amount = valueIn(search.matched, search) + part;
+    return search.partial ? `at least ${amount}; ${PARTIAL}` : amount;
+}
+
+/** @param {Search} search */
+export function noMatch(search) {
+    const text = `No name or place in the selection holds “${state.search}”`;
+    return search.partial ? `${text}, but ${PARTIAL}.` : `${text}.`;
+}
