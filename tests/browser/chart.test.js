@@ -125,7 +125,7 @@ test("the keyboard does it all", async (t) => {
     await press(page, "Shift+ArrowLeft", "Shift+ArrowLeft");
     assert.equal(await total(page), liveBytesAt(9.5) - liveBytesAt(9));
 
-    await press(page, "e", "g", "u", "v", "ArrowRight", "ArrowDown");
+    await press(page, "e", "v", "ArrowRight", "ArrowDown");
     assert.equal((await values(page.locator("tr:focus")))[0], liveBytes(ownLine(29)));
     await press(page, "ArrowLeft", "ArrowLeft", "Enter");
     assert.equal(await total(page), liveBytes(ownLine(29)));
@@ -140,14 +140,26 @@ test("the keyboard does it all", async (t) => {
     await page.getByRole("dialog").waitFor({ state: "detached" });
 });
 
-test("the heap's size is a line, or only named if it would squash the bands", async (t) => {
-    const legend = async (address) => (await open(t, address)).locator(".legend .heap");
-    assert.equal(await (await legend(`${url}?user-code=1`)).textContent(), "Heap size");
-    assert.equal(await (await legend(`${url}?focus=Shop`)).count(), 0);
+test("the heap's size is a line unless it would squash the bands, and has a switch", async (t) => {
+    const page = await open(t, url);
+    const line = page.getByRole("button", { name: "Heap size" });
+    const justAbove = await chartPoint(page, 0.98, 0.7);
+    assert.equal(await line.getAttribute("aria-pressed"), "true");
+    const withLine = await colorAt(page, justAbove);
+    await click(line);
+    assert.equal(await line.getAttribute("aria-pressed"), "false");
+    assert.notEqual(await colorAt(page, justAbove), withLine);
+    assert.equal(await (await open(t, `${url}?focus=Shop`)).locator(".legend .heap").count(), 0);
 
-    const zoo = await serve(corpus("spacetime/zoo.spacetime"));
+    const zoo = await open(t, (await serve(corpus("spacetime/zoo.spacetime"))).url);
     const { snapshots } = corpusJson("spacetime/zoo.expected.json");
     const largest = WORD * Math.max(...snapshots.map((snapshot) => snapshot.heap_words));
-    const expected = `The heap reaches ${Math.round(largest / 1000)} kB`;
-    assert.equal(await (await legend(zoo.url)).textContent(), expected);
+    const squashing = zoo.locator(".legend .heap button");
+    assert.equal(
+        await squashing.textContent(),
+        `Heap size, up to ${Math.round(largest / 1000)} kB`,
+    );
+    assert.equal(await squashing.getAttribute("aria-pressed"), "false");
+    await press(zoo, "H");
+    assert.equal(await squashing.getAttribute("aria-pressed"), "true");
 });

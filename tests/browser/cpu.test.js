@@ -42,7 +42,7 @@ test("a MAME trace shows instructions, folds recursion, and says nothing of heap
     await press(page, "2");
     await page.getByLabel("Search").fill("fib");
     await click(page.getByLabel("Fold recursion"));
-    assert.equal(await page.locator(".caption [role=status]").textContent(), "1 frame found");
+    assert.match(await page.locator(".caption [role=status]").textContent(), /^1 place found/);
     await press(page, "?");
     assert.doesNotMatch(await page.locator("body").innerText(), /heap|leak|peak|alloc|byte/i);
 });

@@ -1,6 +1,9 @@
 /* What the corpus says of the Spacetime demo, for the tests that open it. */
 
-import { corpus, corpusJson, corpusStacks, serve, sumOf } from "./harness.js";
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { SCRATCH, corpus, corpusJson, corpusStacks, serve, sumOf } from "./harness.js";
 
 export const WORD = 8;
 export const { snapshots } = corpusJson("spacetime/shop-leak.expected.json");
@@ -26,3 +29,13 @@ export const serveShop = (...options) =>
         corpus("spacetime/src"),
         ...options,
     );
+
+/** The same with an executable that has its symbols, so that functions have names. */
+export function serveNamedShop(...options) {
+    const tool = fileURLToPath(new URL("../tools/standin-elf", import.meta.url));
+    const executable = join(SCRATCH, "shop-leak.exe");
+    execFileSync(tool, [corpus("spacetime/shop-leak.symbols"), executable]);
+    return serveShop("-e", executable, ...options);
+}
+
+export const through = (line) => (frames) => frames.some(isLine(line));

@@ -24,19 +24,51 @@ test("a slow answer holds up no other, and never replaces a newer one", async (t
     assert.equal((await values(rows(page, "shop.ml:29")))[0], liveBytes(ownLine(29)));
 });
 
-test("a bad pattern is explained, and there is a way back", async (t) => {
-    const page = await open(t, `${url}?focus=(`, { failures: /status of 400/ });
-    assert.match(await viewMessage(page), /cannot be shown: .*\(/);
-    await click(page.locator(".view").getByRole("button", { name: "Start over" }));
-    assert.equal(await total(page), WORD * peak.live_words);
+test("every view names the focus that matches nothing, also over a range", async (t) => {
+    for (const moment of ["at=end", "from=2&to=5"]) {
+        const page = await open(t, `${url}?focus=no-such-frame&${moment}`);
+        for (const name of ["Table", "Flame graph", "Callers", "Source"]) {
+            await click(page.getByRole("tab", { name }));
+            assert.match(await viewMessage(page), /no-such-frame/);
+        }
+    }
 });
 
-test("every view says when the filters leave nothing", async (t) => {
-    const page = await open(t, `${url}?focus=no-such-frame`);
-    for (const key of ["1", "2", "3", "4"]) {
-        await press(page, key);
-        assert.match(await viewMessage(page), /No stack passes the filters/);
-    }
+test("a line that has nothing at the moment says so, and keeps the way back", async (t) => {
+    // The report is dropped before the end.
+    const atEnd = `${url}?by=line&user-code=1&at=end`;
+    const callers = await open(t, `${atEnd}&view=callers&key=shop.ml:55`);
+    const text = await callers.locator(".view").innerText();
+    assert.match(text, /nothing at/i);
+    assert.doesNotMatch(text, /outermost/);
+
+    const flame = await open(t, `${atEnd}&view=flame&flame=callers&box=shop.ml:55`);
+    assert.match(await viewMessage(flame), /nothing at/i);
+    await click(flame.getByRole("link", { name: "All", exact: true }));
+    assert.ok(await flame.getByRole("img", { name: "Flame graph" }).isVisible());
+});
+
+test("without snapshots the live bytes are unknown, not zero", async (t) => {
+    const page = await open(t, (await serve(corpus("spacetime/no-snapshots.spacetime"))).url);
+    assert.equal(
+        await page.locator(".figure", { hasText: "At the end" }).locator("b").textContent(),
+        "unknown",
+    );
+    assert.doesNotMatch(await page.locator("body").innerText(), /\b0 B/);
+});
+
+test("Source advises -e only where that can help", async (t) => {
+    const source = async (name) =>
+        viewMessage(await open(t, `${(await serve(corpus(name))).url}?view=source`));
+    assert.match(await source("mame/md_calls.tr"), /-e\b/);
+    assert.doesNotMatch(await source("stats-log/raw.log"), /-e\b/);
+});
+
+test("a real probe's callers come with the warning", async (t) => {
+    const page = await open(t, `${(await serve(corpus("pico/probe-walk.bin"))).url}?view=callers`);
+    assert.match(await page.locator(".views > .warning").textContent(), /callers/);
+    assert.ok(await page.locator(".views > .warning").isVisible());
+    assert.ok(await (await open(t, url)).locator(".views > .warning").isHidden());
 });
 
 for (const name of ["killed", "no-snapshots"]) {

@@ -16,11 +16,10 @@ import {
     total,
     values,
 } from "./harness.js";
-import { WORD, isLine, last, liveBytes, ownLine, serveShop } from "./shop.js";
+import { WORD, last, liveBytes, ownLine, serveShop, through } from "./shop.js";
 
 const { url } = await serveShop();
 const byOwnLine = `${url}?by=line&user-code=1&at=end`;
-const through = (line) => (frames) => frames.some(isLine(line));
 
 test("the table has self, total and share, sorts, and expands both ways", async (t) => {
     const page = await open(t, byOwnLine);
@@ -80,7 +79,8 @@ test("the flame graph zooms, searches and turns round", async (t) => {
     assert.match(await page.locator(".caption b").textContent(), /shop\.ml:29/);
     await page.getByLabel("Search").fill("ml:49");
     await settled(page);
-    assert.equal(await page.locator(".caption [role=status]").textContent(), "1 frame found");
+    const matched = `with ${(liveBytes(through(49)) / 1e6).toPrecision(3)} MB`;
+    assert.ok((await page.locator(".caption [role=status]").textContent()).includes(matched));
     const { x, y } = await canvas.boundingBox();
     assert.equal(await colorAt(page, [x + 2, y + 33]), "rgb(255, 213, 74)");
     await canvas.focus();
