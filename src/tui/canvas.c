@@ -291,15 +291,16 @@ static void draw_time_axis(const struct canvas *canvas)
     }
 }
 
-static void draw_peak(const struct canvas *canvas)
+/* Returns the first column that it takes of the top row, or the width if it takes none. */
+static int draw_peak(const struct canvas *canvas)
 {
     const struct chart *chart = canvas->chart;
     if (chart->count == 0)
-        return;
+        return canvas->cells.width;
     int64_t peak = chart->totals[chart->peak];
     int column = column_of(canvas, fmax(chart->times[chart->peak], canvas->start));
     if (chart->metric->kind != METRIC_LEVEL || column < 0 || peak <= 0)
-        return;
+        return canvas->cells.width;
     char text[64];
     int length =
         snprintf(text, sizeof text, " %s %s ", canvas->app->state.is_zoomed ? "max" : "peak",
@@ -307,9 +308,12 @@ static void draw_peak(const struct canvas *canvas)
     int row = (int)fmin(ceil((double)peak / canvas->row_value), canvas->cells.height - 1);
     struct pen pen = pen_for(canvas, column, row);
     pen_glyph(&pen, PLAIN, GLYPH_PEAK);
-    if (pen_room(&pen) < length)
-        pen = pen_for(canvas, column > length ? column - length : 0, row);
+    if (pen_room(&pen) < length) {
+        column = column > length ? column - length : 0;
+        pen = pen_for(canvas, column, row);
+    }
     pen_text(&pen, PLAIN, text);
+    return row == canvas->cells.height - 1 ? column : canvas->cells.width;
 }
 
 /* From the last to the first, so that each name knows how much room it has. */
@@ -337,7 +341,7 @@ static void draw_events(const struct canvas *canvas)
 }
 
 /* Names the line over the layers, or says how far the heap goes if its line is left out. */
-static void draw_legend(const struct canvas *canvas)
+static void draw_legend(const struct canvas *canvas, int room)
 {
     const struct heap_line *heap = &canvas->plot->heap;
     char text[80];
@@ -347,6 +351,9 @@ static void draw_legend(const struct canvas *canvas)
         snprintf(text, sizeof text, "the heap reaches %s",
                  units_amount(heap->peak, heap->counter->unit).text);
     else
+        return;
+
+    if ((int)strlen(text) + 2 > room)
         return;
 
     /* Upper left is where a chart is most often empty; if it is not, the layers come first. */
@@ -410,13 +417,12 @@ static void draw_run(const struct canvas *canvas, int label_width, int top_rows)
     draw_value_axis(canvas, label_width);
     draw_time_axis(canvas);
     draw_events(canvas);
-    draw_legend(canvas);
     if (canvas->is_paired)
         draw_title(canvas);
     if (app->state.is_marked)
         draw_moment(canvas, app->state.mark, GLYPH_DOTTED, GLYPH_MARK);
     draw_moment(canvas, app->state.at, GLYPH_UPRIGHT, GLYPH_CURSOR);
-    draw_peak(canvas);
+    draw_legend(canvas, draw_peak(canvas));
     for (int row = -2; row < canvas->cells.height + top_rows; row++) {
         struct pen pen = pen_for(canvas, 0, row);
         app_hotspot(app, &pen, click_chart, (size_t)canvas->cells.width);

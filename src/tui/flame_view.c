@@ -9,6 +9,7 @@
 
 #define MOST_BOXES 5000
 #define LEAST_MATCH_WIDTH 4 /* a narrower match is zoomed into */
+#define LEAST_NAME_WIDTH 12
 #define NO_TILE SIZE_MAX
 
 /* A box's place on the screen. */
@@ -254,8 +255,11 @@ static void draw_tile(struct view *view, size_t index, int line)
     }
     pen_paper(&pen, paper);
     pen_glyph(&pen, style, edge);
-    if (pen_room(&pen) > 2)
+    /* A few characters are best spent on the end, which has the line's number. */
+    if (pen_room(&pen) >= LEAST_NAME_WIDTH)
         cells_name(&pen, style, box_name(view, tile->box));
+    else if (pen_room(&pen) > 2)
+        pen_tail(&pen, style, box_name(view, tile->box));
 }
 
 static void draw_body(struct view *view)

@@ -250,6 +250,16 @@ static bool handle(struct view *view, enum request request)
     return true;
 }
 
+/* Held bytes belong to holders, so an allocating line has its values among the live bytes. */
+static void lead_to(struct view *view, const struct view *next)
+{
+    (void)next;
+    const struct profile *profile = view->app->session->profile;
+    const struct metric *live = profile_metric_in_role(profile, ROLE_LIVE_BYTES);
+    if (live && view->count && line_at(view, view->selected).kind == LINE_ORIGIN)
+        app_set_metric(view->app, (size_t)(live - profile->metrics));
+}
+
 /* What was opened stays open as the file grows. */
 static bool carry_over(struct view *view)
 {
@@ -279,5 +289,6 @@ const struct view_type holders_view = {
     .draw_heading = draw_heading,
     .draw_line = draw_line,
     .handle = handle,
+    .lead_to = lead_to,
     .subject = subject,
 };

@@ -246,7 +246,10 @@ static void draw_path(struct app *app, struct pen pen, const struct view *view)
 static void draw_filters(struct app *app, struct pen pen)
 {
     app_hotspot(app, &pen, app_click_request, REQUEST_FILTERS);
-    if (app->state.filtered.user_code && pen_room(&pen) >= 60) {
+    /* A stack is always whole, and suspects and holders always go by the user's own lines. */
+    const struct view_type *type = app_view(app)->type;
+    bool hides_frames = (type->flags & VIEW_TIMED) && type != &holders_view;
+    if (app->state.filtered.user_code && hides_frames && pen_room(&pen) >= 60) {
         static const struct hint everything = {REQUEST_USER_CODE, "show everything"};
         struct pen corner = pen_take_end(&pen, hint_width(app, &everything));
         draw_hint(app, &corner, &everything);
@@ -354,7 +357,7 @@ static void draw_notice(struct app *app, struct area *area, const char *text, bo
         if (is_warning)
             app_hotspot(app, &pen, app_click_request, REQUEST_INFO);
     }
-    pen_paragraph(app->screen, notice, INKED(INK_WARNING), text);
+    pen_paragraph(app->screen, notice, is_warning ? INKED(INK_WARNING) : BOLD, text);
 }
 
 /* The first warning, over a few lines. The rest are a click away. */

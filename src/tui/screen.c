@@ -250,6 +250,8 @@ static struct style in_few_colours(struct style style)
 
 void screen_put(struct screen *screen, int x, int y, struct style style, uint32_t code)
 {
+    if (style.paper == INK_SELECTION && (style.ink == INK_FAINT || style.ink == INK_ACCENT))
+        style.ink = INK_DEFAULT; /* they would be too close to the paper */
     if (screen_has_few_colours(screen))
         style = in_few_colours(style);
     /* Without colour, what has paper of its own stands out by being reversed. */

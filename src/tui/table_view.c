@@ -311,7 +311,7 @@ static void draw_heading(struct view *view, struct pen *pen)
     pen_skip(pen, columns.bar_width ? columns.bar_width + 1 : 0);
     if (columns.spark_width) {
         struct pen column = pen_take(pen, columns.spark_width + 2);
-        pen_text(&column, BOLD, summary->has_base ? " New trend" : " Trend");
+        pen_text(&column, BOLD, summary->has_base ? " New run" : " Trend");
     }
     if (columns.second)
         draw_title(view, pen, table->value_width,

@@ -112,7 +112,8 @@ static void select_key(struct view *view, const char *key)
             break;
         }
     }
-    if (view->selected < view->top || view->selected >= view->top + (size_t)view->body.height)
+    size_t height = (size_t)view->body.height; /* 0 until it is first drawn */
+    if (height > 0 && (view->selected < view->top || view->selected >= view->top + height))
         view->top = view->selected > offset ? view->selected - offset : 0;
 }
 

@@ -24,6 +24,14 @@ def test_the_sizes_of_allocating_lines_are_marked_as_estimates(view):
     screen.press("Escape").wait("live-bytes at")
 
 
+def test_an_allocating_line_opens_with_its_live_bytes(view):
+    screen = view(DEMO / "desk.profview.zst", "--at", "end", directory=DEMO)
+    screen.wait("K Holders")
+    screen.press("K", "/", "desk.ml:18", "Enter", "Enter").wait("live-bytes at",
+                                                                selected("B ", " 18 "))
+    screen.press("Escape").wait("held-bytes at", selected("allocated at", "desk.ml:18"))
+
+
 def test_a_suspect_says_what_holds_it(view):
     screen = view(DEMO / "desk.profview.zst")
     screen.wait("q quit")

@@ -40,7 +40,7 @@ def test_the_flame_graph_marks_and_visits_the_matches_that_it_draws(shop):
     for number, (route, size) in enumerate(found[:2], 1):
         screen.press("n").wait(f"match {number} of", line(amount(size), "self", route[-1]),
                                without="all →")
-    screen.press("N").wait("match 1 of", line("●", ":20"), line("self", "shop.ml:29"))
+    screen.press("N").wait("match 1 of", line("●…", ":20"), line("self", "shop.ml:29"))
 
 
 def test_the_flame_graph_says_how_much_is_too_narrow(shop):

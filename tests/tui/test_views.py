@@ -101,3 +101,7 @@ def test_each_key_of_the_help_is_documented(view):
     man_page = (ROOT / "man/profview.1").read_text().replace("\\-", "-").replace("\\(ha", "^")
     assert [key for key in keys if f"`{key}`" not in manual] == []
     assert [key for key in keys if f"\\fB{key}\\fR" not in man_page.split(".SH KEYS")[1]] == []
+
+
+def test_a_stack_opens_with_its_innermost_frames_in_sight(shop):
+    shop(*OWN_LINES, size=(80, 14)).press("4").wait("bytes.ml:42", selected("shop.ml:29"))
