@@ -29,14 +29,12 @@ static void click(struct app *app, int x, int y)
 
 static void handle_input(struct app *app, const struct input *input)
 {
-    if (input->kind == INPUT_END) {
+    if (input->kind == INPUT_END || (input->kind == INPUT_INTERRUPT && !app->prompt.listener)) {
         app->is_done = true;
     } else if (input->kind == INPUT_RESIZE) {
         app_view(app)->version = 0; /* flame graphs and sheets are laid out as they load */
     } else if (app->prompt.listener) {
         prompt_handle(&app->prompt, app, input);
-    } else if (input->kind == INPUT_INTERRUPT) {
-        app->is_done = true;
     } else {
         app->message[0] = '\0';
         if (input->kind == INPUT_CLICK)

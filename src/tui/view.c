@@ -206,10 +206,10 @@ void view_draw(struct view *view, struct area area)
         pen_paragraph(screen, view->body, INKED(INK_WARNING), view->failure.message);
     else if (!view->count)
         pen_paragraph(screen, view->body, PLAIN, view->why_empty.text);
-    else if (view->type->draw_body)
-        view->type->draw_body(view);
-    else
+    else if (view->type->draw_line)
         draw_lines(view);
+    else
+        view->type->draw_body(view);
 }
 
 /* ---- Moving ---- */
