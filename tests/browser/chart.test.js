@@ -88,7 +88,7 @@ test("dragging gives the change over a range, which can be zoomed to", async (t)
 
 test("a band splits by its callers, and the history leads back", async (t) => {
     const page = await open(t, `${url}?by=line&user-code=1`);
-    await page.mouse.click(...(await chartPoint(page, 10 / DURATION, 0.05)));
+    await page.mouse.click(...(await chartPoint(page, 9.95 / DURATION, 0.05)));
     assert.equal(await total(page), liveBytes(ownLine(29)));
     assert.match(await page.locator(".legend").textContent(), /shop\.ml:49/);
 
@@ -143,7 +143,7 @@ test("the keyboard does it all", async (t) => {
 test("the heap's size is a line unless it would squash the bands, and has a switch", async (t) => {
     const page = await open(t, url);
     const line = page.getByRole("button", { name: "Heap size" });
-    const justAbove = await chartPoint(page, 0.98, 0.7);
+    const justAbove = await chartPoint(page, 0.95, 0.78);
     assert.equal(await line.getAttribute("aria-pressed"), "true");
     const withLine = await colorAt(page, justAbove);
     await click(line);

@@ -28,7 +28,11 @@ for (const width of [800, 1120]) {
 test("deep rows and the timeline's lanes keep their names at 800 pixels", async (t) => {
     const deep = await trace("deep", "live-end").serve();
     const keys = Array(30).fill("deep.ml:18").join("%09");
-    const page = await open(t, `${deep.url}?by=line&at=end&open=deep.ml:8%09${keys}`, wide(800));
+    const page = await open(
+        t,
+        `${deep.url}?by=line&at=end&open=deep.ml:8%09deep.ml:14%09${keys}`,
+        wide(800),
+    );
     assert.ok((await page.locator("tr[aria-level='31']").count()) > 0);
     assert.deepEqual(await cutTexts(page, "td :is(.name, .detail)"), []);
 

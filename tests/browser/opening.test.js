@@ -2,7 +2,18 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { click, corpus, corpusJson, exact, open, press, rows, total, values } from "./harness.js";
+import {
+    click,
+    corpus,
+    corpusJson,
+    exact,
+    open,
+    parameters,
+    press,
+    rows,
+    total,
+    values,
+} from "./harness.js";
 import { WORD, last, liveBytes, ownLine, serveShop } from "./shop.js";
 import { trace } from "./traces.js";
 
@@ -33,11 +44,14 @@ test("with a base, both runs are charted, and a click is the same time in both",
     const inBase = phases.sample * phases.expected.live_samples_at_end;
     assert.equal(await total(page), leak.sample * leak.expected.live_samples_at_end - inBase);
 
-    // The base lasts fifteen times as long, and is level for most of that.
-    const { width } = await plots.last().boundingBox();
-    await click(plots.last(), { position: { x: 60 + (width - 68) / 2, y: 30 } });
-    const level = phases.sample * phases.expected.live_samples_at_tenths[4];
-    assert.equal(await total(page), leak.sample * leak.expected.live_samples_at_end - level);
+    // A click on the peak selects its tick. By then the base has long been level.
+    const { peak_time_us, peak_live_samples } = leak.expected;
+    const { width } = await plots.first().boundingBox();
+    const x = 60 + ((width - 68) * peak_time_us) / phases.expected.duration_us;
+    await click(plots.first(), { position: { x, y: 30 } });
+    assert.match(parameters(page).get("at"), /^@/);
+    const level = phases.sample * phases.expected.live_samples_at_tenths[0];
+    assert.equal(await total(page), leak.sample * peak_live_samples - level);
 });
 
 test("with a base, each bin of a histogram has both runs", async (t) => {

@@ -69,16 +69,20 @@ test("the flame graph finds a frame that is too small to draw, and goes to it", 
     assert.match(await page.locator(".caption .cut").textContent(), /largest boxes are drawn/);
     await search(page, name.toUpperCase());
     const status = await page.locator(".found [role=status]").textContent();
-    assert.ok(status.includes(`with ${matched / 1000} kB`), status);
+    assert.ok(status.includes(`with ${megabytes(matched)}`), status);
 
     await press(page, "Enter");
-    assert.equal(await page.locator(".caption b").textContent(), "typing/env.ml:1092");
+    const found = typecheck.stacks.flatMap(({ frames }) =>
+        frames.filter((one) => one.includes(name)),
+    );
+    assert.ok(found.map(lineOf).includes(await page.locator(".caption b").textContent()));
     assert.match(await page.locator(".found .which").textContent(), /^1 of/);
     assert.ok((await page.locator(".crumbs").boundingBox()).height < 50);
     await page.locator(".crumbs .folded").click();
-    const depth = parameters(page).getAll("box").length;
+    const depth = () => page.url().split("box=").length;
+    const before = depth();
     await click(page.getByRole("menuitem").first());
-    assert.ok(depth === 0 || parameters(page).getAll("box").length === depth - 3);
+    assert.equal(depth(), before - 3);
 });
 
 test("the table finds rows at any depth, and by either half of a label", async (t) => {

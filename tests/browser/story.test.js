@@ -110,7 +110,7 @@ test("Source from a caller opens at the call", async (t) => {
 test("what shrank is shaded in the colour for less", async (t) => {
     const page = await open(t, `${url}?view=source&file=shop.ml&user-code=1&from=peak&to=end`);
     const shade = (line) => page.locator(`[data-line='${line}'] mark.self`).first();
-    assert.match(await shade(55).getAttribute("style"), /--color: var\(--less\)/);
+    assert.match(await shade(80).getAttribute("style"), /--color: var\(--less\)/);
     assert.match(await shade(29).getAttribute("style"), /--color: var\(--more\)/);
 });
 

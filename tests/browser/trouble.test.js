@@ -37,12 +37,12 @@ test("every view names the focus that matches nothing, also over a range", async
 test("a line that has nothing at the moment says so, and keeps the way back", async (t) => {
     // The report is dropped before the end.
     const atEnd = `${url}?by=line&user-code=1&at=end`;
-    const callers = await open(t, `${atEnd}&view=callers&key=shop.ml:55`);
+    const callers = await open(t, `${atEnd}&view=callers&key=shop.ml:80`);
     const text = await callers.locator(".view").innerText();
     assert.match(text, /nothing at/i);
     assert.doesNotMatch(text, /outermost/);
 
-    const flame = await open(t, `${atEnd}&view=flame&flame=callers&box=shop.ml:55`);
+    const flame = await open(t, `${atEnd}&view=flame&flame=callers&box=shop.ml:80`);
     assert.match(await viewMessage(flame), /nothing at/i);
     await click(flame.getByRole("link", { name: "All", exact: true }));
     assert.ok(await flame.getByRole("img", { name: "Flame graph" }).isVisible());

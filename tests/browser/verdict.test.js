@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { SCRATCH, click, corpus, open, run, serve, total } from "./harness.js";
+import { SCRATCH, click, corpus, open, press, run, serve, total } from "./harness.js";
 
 const trace = (name) => corpus(`leaks/${name}.ctf`);
 const suspects = (page) => page.locator(".suspect .where").allTextContents();
@@ -45,5 +45,6 @@ test("the suspects follow the server's options and the page's own", async (t) =>
     const page = await open(t, `${url}?mine=%5EApp`);
     await click(page.locator(".suspect").first());
     assert.equal((await suspects(page))[0], "parser.ml:3");
+    await press(page, "e");
     assert.ok(Math.abs((await total(page)) / 10e6 - 1) < 0.1);
 });

@@ -135,7 +135,7 @@ function viewItems(group) {
     const items = [
         menuItem("Callers and callees", "Over all its stacks", { view: "callers", ...callers }),
     ];
-    if (!group.file) return items;
+    if (!positionOf(group).file) return items;
     if (group.calls?.length && !["site", "line"].includes(currentGrouping())) {
         const run = running("Finding the call", () => showCall(group));
         return [...items, { text: "Source", hint: `The call in ${group.file}`, run }];

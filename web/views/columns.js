@@ -3,7 +3,7 @@
 
 import { barLength, h } from "../core/dom.js";
 import { amount, change, exact, share, title } from "../core/format.js";
-import { currentGrouping, isInverted, isWholeRun } from "../core/profile.js";
+import { currentGrouping, isInverted, isWholeRun, profile } from "../core/profile.js";
 import { state, update } from "../core/state.js";
 import { bandColor, signColor } from "../core/theme.js";
 import { sparkline } from "../draw/spark.js";
@@ -71,7 +71,8 @@ export function headings({ top, measure, shown }) {
         top.difference && h("th.number", {}, measured("after")),
         ...amounts,
         h("th.share", { ariaLabel: measured("share") }, !top.difference && measured("share")),
-        !isWholeRun() && h("th.trend", {}, measured("over time")),
+        !isWholeRun() &&
+            h("th.trend", {}, profile.base ? "After, over time" : measured("over time")),
         h("th.actions", { ariaLabel: "Menu" }),
     );
 }
