@@ -32,7 +32,7 @@ function exported(name, ...options) {
 
 test("an exported file has the summary, chart, table and flame graph", async (t) => {
     const page = await open(t, exported("shop-leak", "--by=line", "--user-code"));
-    assert.match(await page.locator(".notice").textContent(), /user-code.*Left out/);
+    assert.match(await page.locator(".notices").textContent(), /user-code.*Left out/);
     assert.equal(await page.locator(".suspect .where").first().textContent(), "shop.ml:29");
     assert.match(await page.locator(".legend").textContent(), /shop\.ml:29/);
     assert.equal(await total(page), WORD * peak.live_words);
@@ -42,7 +42,7 @@ test("an exported file has the summary, chart, table and flame graph", async (t)
     assert.match(await rows(page, "").first().textContent(), /shop\.ml:76/);
 
     await press(page, "2", "v", "ArrowDown", "ArrowDown", "Enter");
-    assert.match(await page.locator(".caption").textContent(), /shop\.ml:76.*shop\.ml:49/);
+    assert.match(await page.locator("nav.caption").textContent(), /shop\.ml:76.*shop\.ml:49/);
     await page.getByLabel("Metric").selectOption("allocated-bytes");
     assert.equal(await total(page), WORD * last.allocated_words);
 });
@@ -105,7 +105,7 @@ test("a filtered page has the whole program's verdict, and names its filters", a
     const page = await downloadedPage(t, served);
     assert.match(await page.locator(".suspect .where").first().textContent(), /leak\.ml:29/);
     assert.match(
-        await page.locator(".notice").textContent(),
+        await page.locator(".notices").textContent(),
         /ignore audit; size 16B\.\.4kB.*whole program/,
     );
     assert.equal(await total(page), await total(served));
@@ -115,6 +115,7 @@ test("a CPU profile keeps its grouping", async (t) => {
     const cpu = await serve(corpus("mame/md_calls.tr"), "-e", corpus("mame/md_calls.elf"));
     const served = await open(t, cpu.url);
     const functions = new Set(corpusStacks("mame/md_calls.folded").flatMap(({ frames }) => frames));
+    functions.add("mix"); // which is inlined
     const lines = readFileSync(await download(served, "CSV"), "utf8")
         .trimEnd()
         .split("\n");
@@ -233,6 +234,8 @@ test("an exported flame graph is searched exactly as it opens, and otherwise say
     const found = () => page.locator(".view [role=status]:not(.message)").textContent();
     assert.ok((await found()).includes(share), await found());
     assert.doesNotMatch(await found(), /at least/i);
-    await search(page, "Ctype");
+    await search(page, "Parse");
     assert.match(await found(), /at least/i);
+    await search(page, "Ctype");
+    assert.match(await found(), /lacks the smallest boxes/);
 });

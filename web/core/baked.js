@@ -213,7 +213,12 @@ function searchBoxes(flame, query) {
 function answerSearch(query) {
     const key = `${sightOf(query)} ${query.inverted || 0}`;
     if (isStoredSearch(query) && stored("search", key)) return stored("search", key);
-    return searchBoxes(stored("flame", key), query);
+    const found = searchBoxes(stored("flame", key), query);
+    if (!found.partial || bakedWithPath || baked?.query.inverted) return found;
+    // This table has every group, so it knows of matches whose boxes are missing.
+    const rows = allRows(stored("top", sightOf(query))).filter(matcher(query));
+    const least = rows.reduce((most, row) => Math.max(most, row.total), found.matched);
+    return { ...found, groups: rows.length, matched: found.difference ? found.matched : least };
 }
 
 /* ---- The others ---- */

@@ -56,6 +56,9 @@ function svg(tag, attributes, ...children) {
     return element;
 }
 
+/** The server writes "5 us" where the page has "5 µs". */
+const withMicro = (/** @type {string} */ text) => text.replace(/(?<=\d) us\b/, " µs");
+
 /** @type {(element: SVGElement, heat: number) => SVGElement} */
 function withHeat(element, heat) {
     element.style.setProperty("--heat", `${Math.abs(heat)}`);
@@ -76,7 +79,7 @@ function drawBox({ box, name, focused, matches }) {
                 "font-size": line.size,
                 class: line.is_name ? "name" : "figure",
             },
-            line.text,
+            line.is_name ? line.text : withMicro(line.text),
         ),
     );
     const element = svg(
@@ -103,7 +106,7 @@ function drawArrow({ arrow, indirect }) {
         svg("path", { class: "reach", d }),
         line,
         svg("polygon", { points: arrow.head.join(" ") }),
-        svg("text", { x: at[0], y: at[1] }, arrow.label),
+        svg("text", { x: at[0], y: at[1] }, withMicro(arrow.label)),
     );
     return withHeat(element, arrow.heat);
 }

@@ -118,13 +118,13 @@ function warningNotices() {
 
 /** @param {NonNullable<typeof baked>["query"]} query */
 function exportNotice({ by, filters }) {
-    const options = filters.flatMap((text) => ["; ", h("code", {}, text)]);
+    const options = filters.flatMap((text, index) => [index ? "; " : " (", h("code", {}, text)]);
     return notice(
         "info",
         h("b", {}, "An exported page"),
         `, grouped by ${by}`,
         ...options,
-        ". ",
+        filters.length > 0 ? "). " : ". ",
         filters.length > 0 && "The summary is of the whole program, without these filters. ",
         "The table has every row. Left out: the smallest boxes, the curves of small rows, other ",
         "moments, zooms, groupings and filters, drilling down, and the other views. For those, ",
