@@ -114,8 +114,9 @@ export async function open(t, address, { failures, screen } = {}) {
         await (screen ? context : page).close();
         assert.deepEqual(problems, []);
     });
-    await page.goto(address);
-    await settled(page);
+    // A page that throws as it starts would otherwise hold up each test until the time-out.
+    const thrown = new Promise((_, reject) => page.once("pageerror", reject));
+    await Promise.race([thrown, page.goto(address).then(() => settled(page))]);
     return page;
 }
 
