@@ -11,6 +11,7 @@ import {
     parameters,
     press,
     rows,
+    settled,
     total,
     values,
 } from "./harness.js";
@@ -46,9 +47,11 @@ test("with a base, both runs are charted, and a click is the same time in both",
 
     // A click on the peak selects its tick. By then the base has long been level.
     const { peak_time_us, peak_live_samples } = leak.expected;
+    const start = peak_time_us / 1e6 - 0.1;
+    await page.goto(`${page.url()}&zoom=${start}..${start + 0.2}`);
+    await settled(page);
     const { width } = await plots.first().boundingBox();
-    const x = 60 + ((width - 68) * peak_time_us) / phases.expected.duration_us;
-    await click(plots.first(), { position: { x, y: 30 } });
+    await click(plots.first(), { position: { x: 60 + (width - 68) / 2, y: 24 } });
     assert.match(parameters(page).get("at"), /^@/);
     const level = phases.sample * phases.expected.live_samples_at_tenths[0];
     assert.equal(await total(page), leak.sample * peak_live_samples - level);

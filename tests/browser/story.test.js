@@ -16,7 +16,7 @@ import {
     total,
     values,
 } from "./harness.js";
-import { WORD, isLine, liveBytes, ownLine, peak, serveNamedShop, through } from "./shop.js";
+import { WORD, liveBytes, ownLine, peak, serveNamedShop, through } from "./shop.js";
 import { trace } from "./traces.js";
 
 const { url } = await serveNamedShop();
@@ -98,13 +98,13 @@ test("Source from a caller opens at the call", async (t) => {
     assert.equal(await marked(table), "49");
 
     const callers = await open(t, `${url}?${query}&view=callers&key=Shop.remember`);
-    await callers.getByRole("link", { name: "Shop.handle" }).click({ button: "right" });
+    await callers
+        .locator(".neighbours")
+        .getByRole("link", { name: "Shop.entry" })
+        .click({ button: "right" });
     await click(callers.getByRole("menuitem", { name: "Source" }));
-    assert.equal(await marked(callers), "51");
-    assert.equal(
-        await exact(callers.locator(".marked .value").last()),
-        liveBytes((frames) => frames.some(isLine(51))),
-    );
+    assert.equal(await marked(callers), "76");
+    assert.equal(await exact(callers.locator(".marked .value").last()), liveBytes(through(76)));
 });
 
 test("what shrank is shaded in the colour for less", async (t) => {

@@ -39,11 +39,11 @@ test("a line that has nothing at the moment says so, and keeps the way back", as
     const atEnd = `${url}?by=line&user-code=1&at=end`;
     const callers = await open(t, `${atEnd}&view=callers&key=shop.ml:80`);
     const text = await callers.locator(".view").innerText();
-    assert.match(text, /nothing at/i);
+    assert.match(text, /at 10\.0 s, but .*4\.80 MB at 6\.00 s/);
     assert.doesNotMatch(text, /outermost/);
 
     const flame = await open(t, `${atEnd}&view=flame&flame=callers&box=shop.ml:80`);
-    assert.match(await viewMessage(flame), /nothing at/i);
+    assert.match(await viewMessage(flame), /at 10\.0 s, but .*4\.80 MB at 6\.00 s/);
     await click(flame.getByRole("link", { name: "All", exact: true }));
     assert.ok(await flame.getByRole("img", { name: "Flame graph" }).isVisible());
 });

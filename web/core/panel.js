@@ -216,6 +216,8 @@ function wayOut(message) {
         if (state[name] && (message.startsWith(`${name}:`) || message.includes(`--${name} `)))
             return button(`Go on without “${name}”`, cleared([name]));
     }
+    if (state.metric && message.includes(state.metric))
+        return button("Use the first metric", cleared(["metric", "inverted", "path"]));
     if ([...state.path, ...state.box, state.key].some((key) => message.includes(`key '${key}'`)))
         return button("Go back to everything", cleared(["path", "box", "open", "key"]));
     return h("button", { onclick: reset }, "Start over");
