@@ -133,6 +133,14 @@ function paintLabel(context, box, flame, [x, y, width]) {
     if (name !== box.name) return;
     const value = valueIn(box.value, flame);
     const valueStart = width - context.measureText(value).width;
-    if (valueStart > context.measureText(name).width + 12)
-        context.fillText(value, x + valueStart, y);
+    const nameEnd = context.measureText(name).width;
+    if (valueStart < nameEnd + 12) return;
+    context.fillText(value, x + valueStart, y);
+
+    // A line says little without its function.
+    if (!box.function || box.name.includes(box.function)) return;
+    if (valueStart < nameEnd + context.measureText(box.function).width + 20) return;
+    context.globalAlpha = 0.8;
+    context.fillText(box.function, x + nameEnd + 8, y);
+    context.globalAlpha = 1;
 }

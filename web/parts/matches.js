@@ -1,6 +1,7 @@
 /* What a search has found, in words that the table and the flame graph share. */
 
 import { share, valueIn } from "../core/format.js";
+import { hidesFrames } from "../core/profile.js";
 import { state } from "../core/state.js";
 
 /** @import { Search } from "../core/types.js" */
@@ -17,5 +18,6 @@ export function matchedAmount(search) {
 /** @param {Search} search */
 export function noMatch(search) {
     const text = `No name or place in the selection holds “${state.search}”`;
-    return search.partial ? `${text}, but ${PARTIAL}.` : `${text}.`;
+    const hidden = hidesFrames() ? " The frames that the filters hide were not searched." : "";
+    return (search.partial ? `${text}, but ${PARTIAL}.` : `${text}.`) + hidden;
 }
