@@ -78,7 +78,7 @@ test("with a base, the GC figures and the source's stack are of the same moment"
     const size = ({ heap_words }) => `${((WORD * heap_words) / 1e6).toPrecision(3)} MB`;
     const caption = page.locator("figcaption", { hasText: /^Heap bytes/ });
     assert.equal(await caption.locator("b").textContent(), size(last));
-    assert.equal(await caption.locator(".note").textContent(), `before: ${size(before)}`);
+    assert.equal(await caption.locator(".note").textContent(), `${size(before)} before, now`);
 
     await click(page.getByRole("tab", { name: "Source" }));
     assert.match(await page.locator(".stack ol").textContent(), /shop\.ml:29/);

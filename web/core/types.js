@@ -90,11 +90,10 @@
 /** @typedef {{counter: string, peak: number, drawn: boolean}} HeapLine */
 /**
  * @typedef {{times: number[], ticks: number[], totals: number[], peak: number | null,
- *     layers: Layer[]}} Run The bands of one profile.
+ *     layers: Layer[], heap_line: HeapLine | null}} Run The bands of one profile.
  */
 /**
- * @typedef {Run & {metric: string, unit: string, path: Group[], heap_line: HeapLine | null,
- *     base?: Run | null}} Series
+ * @typedef {Run & {metric: string, unit: string, path: Group[], base?: Run | null}} Series
  */
 
 /**

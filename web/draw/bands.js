@@ -1,11 +1,10 @@
 /* Paints the stacked chart: bands, the heap's size, events, the peak and the selection. */
 
 import { amount } from "../core/format.js";
-import { profile } from "../core/profile.js";
 import { bandColor } from "../core/theme.js";
 import { fitted } from "./canvas.js";
 
-/** @import { Layer, Run, Summary } from "../core/types.js" */
+/** @import { Info, Layer, Run, Summary } from "../core/types.js" */
 /** @import { Plot } from "./plot.js" */
 
 /**
@@ -14,8 +13,8 @@ import { fitted } from "./canvas.js";
  * @property {string} unit
  * @property {number} highest the largest value that has to fit
  * @property {string} [caption] the run's name, where there are two
- * @property {typeof profile.events} events
- * @property {number[]} [heap] a value for each of the profile's times
+ * @property {Info["events"]} events
+ * @property {{times: number[], values: number[]}} [heap]
  * @property {Moments} [selection]
  * @property {boolean} markPeak
  * @property {string} [highlighted] the key of a band
@@ -59,7 +58,7 @@ export function paintChart(plot, scene) {
     plot.drawValueAxis(scene.unit);
     plot.clipped(() => {
         if (run.times.length > 0) paintBands(plot, scene);
-        if (heap) plot.stroke(plot.trace(profile.times, heap), "muted", 1.5, [5, 4]);
+        if (heap) plot.stroke(plot.trace(heap.times, heap.values), "muted", 1.5, [5, 4]);
     });
     plot.drawTimeAxis();
     if (caption) plot.label(caption, 0, 8, "left", "text");

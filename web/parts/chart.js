@@ -27,7 +27,7 @@ import { createSelection } from "./selection.js";
 import { listKeys, shortcut } from "./shortcuts.js";
 import { showTooltip, tooltipLine } from "./tooltip.js";
 
-/** @import { Ask, Layer, Run, Series, Summary } from "../core/types.js" */
+/** @import { Ask, Info, Layer, Run, Series, Summary } from "../core/types.js" */
 
 /** @typedef {{series?: Series, reason?: string}} Data */
 
@@ -53,11 +53,13 @@ function singleMomentAt(run, index) {
 }
 
 /**
- * The heap's size at each of the profile's times, if that goes with these bands.
- * @param {Series} series
+ * The heap's size over time, if that goes with a run's bands.
+ * @param {Run | null | undefined} run
+ * @param {Pick<Info, "times" | "counters"> | null} source the profile of that run
  */
-function heapSizes({ heap_line }) {
-    return profile.counters.find((counter) => counter.name === heap_line?.counter)?.values;
+function heapSizes(run, source) {
+    const counter = source?.counters.find(({ name }) => name === run?.heap_line?.counter);
+    return source && counter ? { times: source.times, values: counter.values } : undefined;
 }
 
 /** @type {(ask: Ask) => Promise<Data>} */
@@ -149,11 +151,12 @@ class Chart {
         const { base, unit } = series;
         const { highlighted, plot, index } = this.pointer;
         const selection = this.selection.panel.data;
-        const heap = drawsHeap(series) ? heapSizes(series) : undefined;
+        const heap = drawsHeap(series) ? heapSizes(series, profile) : undefined;
+        const baseHeap = heap && heapSizes(base, profile.base);
         const highest = Math.max(
             highestInSight(series.times, series.totals),
             base ? highestInSight(base.times, base.totals) : 0,
-            heap ? highestInSight(profile.times, heap) : 0,
+            ...[heap, baseHeap].map((line) => (line ? highestInSight(line.times, line.values) : 0)),
         );
         const isRunsPeak = series.totals[series.peak ?? 0] === profile.peak?.value;
         paintChart(this.plot, {
@@ -165,7 +168,7 @@ class Chart {
         });
         if (!base) return;
         paintChart(this.basePlot, {
-            ...{ run: base, unit, highest, highlighted },
+            ...{ run: base, unit, highest, highlighted, heap: baseHeap },
             caption: `Before: ${profile.base?.name}`,
             events: [],
             selection: selection && baseMoments(selection),
@@ -202,8 +205,8 @@ class Chart {
         const { run, index, layer } = place;
         const { unit } = series;
         const time = run.times[index];
-        const heap =
-            run === series ? heapSizes(series)?.[nearestIndex(profile.times, time)] : undefined;
+        const sizes = heapSizes(run, run === series ? profile : profile.base);
+        const heap = sizes?.values[nearestIndex(sizes.times, time)];
         const lines = run.layers.map((band) => {
             const label = h(
                 "span.frame",

@@ -55,7 +55,6 @@ function entry(neighbour, all) {
 
 /** Why a subject that has a value has no neighbour on one side. @type {(name: "callers" | "callees", all: Neighbours) => string} */
 function whyNone(name, all) {
-    if (all.difference) return "None whose amount has changed.";
     if (name === "callees") return "Nothing in the selection: all of its amount is its own.";
     if (hidesFrames())
         return "Nothing that is shown: it is the outermost frame that is not hidden.";

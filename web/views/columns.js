@@ -10,7 +10,7 @@ import { sparkline } from "../draw/spark.js";
 
 /** @import { Row, Top } from "../core/types.js" */
 
-/** @typedef {{self: number, total: number}} Amounts */
+/** @typedef {{self: number, total: number, before: number}} Amounts */
 
 /** @typedef {object} Columns
  * @property {Top} top the table's first level
@@ -30,12 +30,17 @@ export function measureOf(path) {
     return isInverted() || path.length > 0 || state.sort === "total" ? "total" : "self";
 }
 
-/** @type {(top: Top) => Columns} */
-export function columnsOf(top) {
+/**
+ * @param {Top} top
+ * @param {number[]} others the measures of any rows that are not among its own
+ * @returns {Columns}
+ */
+export function columnsOf(top, others) {
     const measure = measureOf(top.path);
     // A caller has only one amount: what came through it.
     const hasSelf = isInverted() || top.path.length === 0;
-    const largest = top.rows.reduce((most, row) => Math.max(most, Math.abs(row[measure])), 0);
+    const measures = [...top.rows.map((row) => row[measure]), ...others];
+    const largest = measures.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
     const whole = top.difference ? largest : top.total;
     return { top, measure, shown: hasSelf ? ["self", "total"] : ["total"], whole };
 }
@@ -125,8 +130,13 @@ export function amountCells(row, isCaller, columns) {
 export function partialCells(amounts, columns) {
     const { top, measure, shown } = columns;
     const measured = amounts[measure];
+    const { before } = amounts;
+    const ends =
+        before === undefined || measured === undefined
+            ? [h("td", { colSpan: 2 })]
+            : [numberCell(before, top), numberCell(before + measured, top)];
     return [
-        top.difference && h("td", { colSpan: 2 }),
+        ...(top.difference ? ends : []),
         ...shown.map((name) => {
             const value = amounts[name];
             return value === undefined ? h("td") : numberCell(value, top, top.difference);

@@ -55,7 +55,7 @@ function counterChart(index, selection) {
         value.textContent = reading({ times, values }, [summary.from_time, summary.time], unit);
         if (profile.base) {
             const moments = [summary.old_from_time, summary.old_time];
-            before.textContent = `before: ${base ? reading(base, moments, unit) : "unknown"}`;
+            before.textContent = `${base ? reading(base, moments, unit) : "unknown"} before, now`;
         }
         const baseHighest = base ? highestInSight(base.times, base.values) : 0;
         plot.begin(1.08 * Math.max(highestInSight(times, values), baseHighest));

@@ -63,6 +63,7 @@ function trunkSwitch({ boxes }) {
 /** @param {Flame} flame */
 function caption(flame) {
     const zoomed = flame.path.slice(flame.path.length - state.box.length);
+    const isSigned = flame.difference && !state.search;
     const reading = isTopDown()
         ? "Each box calls those below it."
         : "Each box is called by those below it.";
@@ -74,8 +75,8 @@ function caption(flame) {
         trunkSwitch(flame),
         flame.boxes.some((box) => box.pruned) &&
             h("span.note.cut", {}, `The ${count(flame.boxes.length - 1)} largest boxes are drawn.`),
-        flame.difference && h("span.frame.note", {}, swatch("more"), "grew"),
-        flame.difference && h("span.frame.note", {}, swatch("less"), "shrank"),
+        isSigned && h("span.frame.note", {}, swatch("more"), "grew"),
+        isSigned && h("span.frame.note", {}, swatch("less"), "shrank"),
     ];
 }
 

@@ -163,7 +163,8 @@ export function createHolders() {
         if (!all) return "This recording has no heap snapshot.";
         if (all.holders.length === 0)
             return all.from === null ? "No holder passes the filters." : "No holder has changed.";
-        const heading = h("p.note.heap", {}, `${all.summary} ${all.heap.summary}`);
+        const run = profile.base && h("b", {}, `This is ${profile.name} alone, without the base. `);
+        const heading = h("p.note.heap", {}, run, `${all.summary} ${all.heap.summary}`);
         return fill(panel.content, heading, tableOf(all, flip));
     });
     const byHolder = {

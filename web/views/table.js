@@ -197,7 +197,7 @@ function matchRow(match, columns) {
     fill(
         row,
         labelCell(0, frameLabel(match), route),
-        ...partialCells({ total: match.value }, columns),
+        ...partialCells({ total: match.value, before: match.old }, columns),
         h("td.actions", {}, attachMenu(row, match)),
     );
     if (!baked) makeLink(row, below(keys));
@@ -218,8 +218,13 @@ function searchNote(search, top) {
 
 /** @param {Data} data */
 function tableOf({ tree, search }) {
-    const columns = columnsOf(/** @type {Top} */ (tree.get("")));
-    const matches = deeperMatches(search).map((match) => matchRow(match, columns));
+    const deeper = deeperMatches(search);
+    const top = /** @type {Top} */ (tree.get(""));
+    const columns = columnsOf(
+        top,
+        deeper.map((match) => match.value),
+    );
+    const matches = deeper.map((match) => matchRow(match, columns));
     const rows = [...treeRows(tree, columns), ...matches];
     const body = h("tbody");
     for (const row of rows) body.append(row);
