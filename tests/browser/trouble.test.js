@@ -68,7 +68,7 @@ test("a real probe's callers come with the warning", async (t) => {
     const page = await open(t, `${(await serve(corpus("pico/probe-walk.bin"))).url}?view=callers`);
     assert.match(await page.locator(".views > .warning").textContent(), /callers/);
     assert.ok(await page.locator(".views > .warning").isVisible());
-    assert.ok(await (await open(t, url)).locator(".views > .warning").isHidden());
+    assert.equal(await (await open(t, url)).locator(".views > .warning").count(), 0);
 });
 
 for (const name of ["killed", "no-snapshots"]) {

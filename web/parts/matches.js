@@ -1,6 +1,6 @@
 /* What a search has found, in words that the table and the flame graph share. */
 
-import { share, valueIn } from "../core/format.js";
+import { plural, share, valueIn } from "../core/format.js";
 import { hidesFrames } from "../core/profile.js";
 import { state } from "../core/state.js";
 
@@ -17,6 +17,9 @@ export function matchedAmount(search) {
 
 /** @param {Search} search */
 export function noMatch(search) {
+    // An exported file has every row, and so knows of matches that it has no box for.
+    if (search.partial && search.groups > 0)
+        return `“${state.search}” is in ${plural(search.groups, "row")}, with ${matchedAmount(search)}.`;
     const text = `No name or place in the selection holds “${state.search}”`;
     const hidden = hidesFrames() ? " The frames that the filters hide were not searched." : "";
     return (search.partial ? `${text}, but ${PARTIAL}.` : `${text}.`) + hidden;

@@ -112,18 +112,14 @@ function heading(summary) {
         );
     const style = { color: `var(--${difference && total ? `${signColor(total)}-text` : "text"})` };
     const inBase = profile.base ? ` in ${profile.base.name}` : "";
+    const ends = `: from ${amount(before, unit)}${inBase} to ${amount(before + total, unit)}`;
     return h(
         "h2",
         {},
         name,
         h("b.total", { title: exact(total, unit), style }, valueIn(total, summary)),
-        h(
-            "span.moment",
-            {},
-            ` ${momentText(summary)}`,
-            difference &&
-                `: from ${amount(before, unit)}${inBase} to ${amount(before + total, unit)}`,
-        ),
+        h("span.moment", {}, ` ${momentText(summary)}`),
+        difference && h("span.ends", {}, ends),
     );
 }
 

@@ -89,7 +89,8 @@ export function createTabs() {
     });
     addViewKeys(controls, body);
     const { callers } = profile.notes;
-    const warning = h("p.notice.warning", {}, h("b", {}, "Warning: "), sentence(callers ?? ""));
+    const warning =
+        callers && h("p.notice.warning", {}, h("b", {}, "Warning: "), sentence(callers));
     watch(() => {
         const view = views.find(({ name }) => name === state.view) ?? views[0];
         for (const tab of tabs) {
@@ -101,7 +102,7 @@ export function createTabs() {
             fill(controls, ...view.controls);
             fill(body, view.panel.element);
         }
-        warning.hidden = !callers || view.name === "gc";
+        if (warning) warning.hidden = view.name === "gc";
         view.panel.refresh();
     });
     return h("section.card.views", {}, h("div.tab-bar", {}, tabList, controls), warning, body);

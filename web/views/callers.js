@@ -53,8 +53,8 @@ function entry(neighbour, all) {
     return item;
 }
 
-/** Why a subject that has a value has no neighbour on one side. @type {(name: "callers" | "callees", all: Neighbours) => string} */
-function whyNone(name, all) {
+/** Why a subject that has a value has no neighbour on one side. @type {(name: "callers" | "callees") => string} */
+function whyNone(name) {
     if (name === "callees") return "Nothing in the selection: all of its amount is its own.";
     if (hidesFrames())
         return "Nothing that is shown: it is the outermost frame that is not hidden.";
@@ -66,7 +66,7 @@ function side(heading, name, all) {
     const section = h("section", { ariaLabel: heading });
     const list = all[name];
     if (list.length === 0) {
-        fill(section, h("h3", {}, heading), h("p.note", {}, whyNone(name, all)));
+        fill(section, h("h3", {}, heading), h("p.note", {}, whyNone(name)));
         return section;
     }
 
