@@ -48,13 +48,15 @@ function nameParts(group) {
     return { name, detail: baseName(detail), namedByPlace: false };
 }
 
+const PARAMETERS = /(?<=[\w>])\(.*$/; // of a C++ function
+
 /**
  * Gives an element a name. One that has to be cut loses its start, since a path ends in the file and
  * line, and an OCaml name in the function. A C++ name ends in its parameters, and loses those.
  * @type {(element: HTMLElement, name: string) => HTMLElement}
  */
 export function named(element, name) {
-    if (/::|[^.]\(/.test(name)) {
+    if (PARAMETERS.test(name)) {
         element.append(name);
         return element;
     }
@@ -63,8 +65,13 @@ export function named(element, name) {
     return element;
 }
 
-/** A group's colour and name. Its place is a link to the source, if `linked`. */
-export function frameLabel(/** @type {Group} */ group, linked = !baked) {
+/**
+ * A group's colour and name.
+ * @param {Group} group
+ * @param {boolean} linked whether its place is a link to the source
+ * @param {boolean} brief whether a function goes without its parameters
+ */
+export function frameLabel(group, linked = !baked, brief = false) {
     const { name, detail, namedByPlace } = nameParts(group);
     /** @type {(text: string, className: string, isPlace: boolean) => HTMLElement} */
     const part = (text, className, isPlace) => {
@@ -76,7 +83,7 @@ export function frameLabel(/** @type {Group} */ group, linked = !baked) {
         "span.frame",
         { title: group.name },
         swatch(isFrame(group) ? bandColor(group) : undefined),
-        part(name, "name", namedByPlace),
+        part(brief ? name.replace(PARAMETERS, "") : name, "name", namedByPlace),
         detail && part(detail, "detail", !namedByPlace),
     );
 }

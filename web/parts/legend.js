@@ -49,7 +49,7 @@ function heapEntry(series) {
 /** @type {(series: Series, layer: Layer, highlight: (key?: string) => void) => HTMLElement} */
 function bandEntry(series, layer, highlight) {
     const label = isFrame(layer)
-        ? frameLabel(layer, false)
+        ? frameLabel(layer, false, true)
         : h("span.frame", {}, swatch("other"), layer.name);
     const entry = h("li");
     const onclick = () => update(splitting(series, layer));
