@@ -411,12 +411,6 @@ static bool bake_if_possible(struct baker *baker, const struct metric *metric, s
     return bake_metric(baker, metric, err);
 }
 
-static bool is_of_holders(const struct metric *metric)
-{
-    return metric->role == ROLE_HELD_BYTES || metric->role == ROLE_HELD_BLOCKS ||
-           metric->role == ROLE_HELD_ELEMENTS;
-}
-
 static bool bake_holders(struct baker *baker, struct query query, struct error *err)
 {
     const struct query *asked = baker->request->query;
@@ -425,7 +419,7 @@ static bool bake_holders(struct baker *baker, struct query query, struct error *
     query.to = asked->to;
     query.limit = HOLDERS;
     /* Under another metric, the patterns are meant for the stacks that allocate. */
-    if (is_of_holders(baker->chosen)) {
+    if (metric_is_of_holders(baker->chosen)) {
         query.focus = asked->focus;
         query.ignore = asked->ignore;
     }

@@ -176,13 +176,6 @@ struct arrow_look graph_arrow_look(const struct graph_scale *scale, const struct
 
 /* ---- Words ---- */
 
-/* Whether the stacks are the paths of holders. */
-static bool is_of_holders(const struct call_graph *graph)
-{
-    enum metric_role role = graph->summary.metric->role;
-    return role == ROLE_HELD_BYTES || role == ROLE_HELD_BLOCKS || role == ROLE_HELD_ELEMENTS;
-}
-
 static void append_count(struct sentence *sentence, size_t shown, size_t available,
                          const char *noun)
 {
@@ -199,10 +192,10 @@ struct sentence graph_describe_extent(const struct call_graph *graph, enum group
     const struct summary *summary = &graph->summary;
     struct sentence sentence = {"Shows "};
     append_count(&sentence, graph->node_count, graph->available_nodes,
-                 is_of_holders(graph) ? "holder" : grouping_names[by]);
+                 metric_is_of_holders(graph->summary.metric) ? "holder" : grouping_names[by]);
     sentence_append(&sentence, " and ");
     append_count(&sentence, graph->available_edges - graph->omitted_edges, graph->available_edges,
-                 is_of_holders(graph) ? "direct link" : "direct call");
+                 metric_is_of_holders(graph->summary.metric) ? "direct link" : "direct call");
     sentence_append(&sentence, summary->is_difference ? " that changed." : ".");
 
     size_t omitted = graph->available_nodes - graph->node_count;
@@ -224,7 +217,7 @@ struct sentence graph_describe_extent(const struct call_graph *graph, enum group
 struct sentence graph_describe_key(const struct call_graph *graph)
 {
     struct sentence sentence = {"An arrow leads from a caller to what it calls. "};
-    if (is_of_holders(graph))
+    if (metric_is_of_holders(graph->summary.metric))
         sentence = (struct sentence){"An arrow leads from a holder to what it keeps alive. "};
     if (graph->summary.is_difference)
         sentence_append(&sentence, "A box's size shows the change of its self, and its colour that "

@@ -1,10 +1,14 @@
 """The call graph, against one that is worked out here from the corpus's folded stacks."""
 
 import concurrent.futures
+import http.client
 import itertools
+import os
 import re
+import select
 import shutil
 import subprocess
+import urllib.parse
 from collections import Counter
 
 import pytest
@@ -247,6 +251,20 @@ def test_a_layout_that_fails_leaves_the_server_well(joining, tmp_path):
     check(graph, JOINING)
     assert graph["not_drawn"].startswith("Graphviz could not lay out this graph")
     assert (tmp_path / "errors").read_text() == ""
+
+
+def test_a_layout_ends_when_its_client_goes(joining, tmp_path):
+    program = shutil.copy(PROFVIEW, tmp_path)
+    os.mkfifo(tmp_path / "alive")
+    layout = tmp_path / "profview-layout"
+    layout.write_text(f"#!/bin/sh\nexec sleep 600 3>{tmp_path}/alive\n")
+    layout.chmod(0o755)
+    with serving(joining, program=program) as server:
+        client = http.client.HTTPConnection(urllib.parse.urlsplit(server.url).netloc)
+        client.request("GET", "/api/graph")
+        with open(tmp_path / "alive") as alive:  # which waits for the program to start
+            client.close()
+            assert select.select([alive], [], [], 20)[0], "it ended before its time was up"
 
 
 # ---- dot text ----

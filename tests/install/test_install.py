@@ -19,14 +19,15 @@ INSTALLED = [
 
 
 def from_tarball(folder):
-    """Without libbfd and cairo, and with autotools and Node.js out of reach."""
+    """Without the optional libraries, and with autotools and Node.js out of reach."""
     with tarfile.open(next(BUILD.glob("profview-*.tar.gz"))) as archive:
         archive.extractall(folder)
     traps = folder / "traps"
     traps.mkdir()
     for tool in "autoconf", "autoheader", "automake-1.16", "aclocal-1.16", "node", "npm":
         (traps / tool).symlink_to(shutil.which("false"))
-    return next(folder.glob("profview-*")), ["--without-bfd", "--without-cairo"], f"{traps}:"
+    flags = ["--without-bfd", "--without-cairo", "--without-graphviz"]
+    return next(folder.glob("profview-*")), flags, f"{traps}:"
 
 
 def from_clone(folder):
@@ -58,10 +59,13 @@ def test_install_and_uninstall(obtain, tmp_path):
         suspect = server.api("leaks")["suspects"][0]
         assert (suspect["function"], suspect["line"]) == ("Shop.create", 29)
         assert "Bytes.make 200" in server.api("source", file="shop.ml")["text"]
+        why = server.api("graph")["not_drawn"]
+        assert "built without Graphviz" in why if flags else why is None
     recording = tmp_path / "true.profview"
     subprocess.run([program, "record", "-o", recording, "--", "true"], check=True)
     assert b"only malloc" in subprocess.check_output([program, "info", recording])
     shop = corpus("spacetime/shop-leak.spacetime")
+    assert b"->" in subprocess.check_output([program, "export", shop, "-f", "dot", "-o", "-"])
     for library, words in [("libbfd", ["top", "-e", standin("shop-leak")]),
                            ("cairo", ["export", "-o", tmp_path / "chart.png"])]:
         done = subprocess.run([program, *words, shop], capture_output=True, text=True)
