@@ -10,6 +10,7 @@
 #include "export/picture/plot.h"
 #include "present/empty_words.h"
 #include "present/graph_look.h"
+#include "present/notes.h"
 
 #define NOTE_COLUMNS 100
 #define TOOLTIP_LIMIT 2000 /* bytes; dot refuses a string of more than 16 kB */
@@ -69,6 +70,9 @@ static bool print_heading(FILE *out, const struct export_request *request,
     print_note(out, describe_summary(session->profile, &graph->summary).text);
     if (!session->profile->complete)
         print_note(out, "The profile is incomplete.");
+    if (note_on_callers(session->profile))
+        print_note(out, note_on_callers(session->profile));
+
     struct query unsearched = *query;
     unsearched.search = NULL;
     struct sentence reason = {""};

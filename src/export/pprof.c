@@ -9,6 +9,7 @@
 #include "export/gzip.h"
 #include "perfetto/wire.h"
 #include "present/describe.h"
+#include "present/notes.h"
 
 enum {
     PROFILE_SAMPLE_TYPE = 1,
@@ -296,6 +297,9 @@ static void add_comments(struct pprof *pprof, const struct session *session,
         wire_number(&pprof->out, PROFILE_COMMENT, add_string(pprof, options.data + 1));
     if (!session->profile->complete)
         wire_number(&pprof->out, PROFILE_COMMENT, add_string(pprof, "The profile is incomplete."));
+    const char *warning = note_on_callers(session->profile);
+    if (warning)
+        wire_number(&pprof->out, PROFILE_COMMENT, add_string(pprof, warning));
     pprof->failed |= options.failed;
     buffer_free(&options);
 }

@@ -239,3 +239,20 @@ test("an exported flame graph is searched exactly as it opens, and otherwise say
     await search(page, "Ctype");
     assert.match(await found(), /lacks the smallest boxes/);
 });
+
+test("the timeline keeps its zoom, its search and its choice of lanes", async (t) => {
+    const log = join(SCRATCH, "calls.log");
+    const often = Array.from({ length: 9 }, (_, i) => [
+        "a often",
+        10_000 + 1000 * i,
+        11_000 + 1000 * i,
+    ]);
+    const records = [["a once", 0, 6000], ...often, ["other", 20_000, 40_000]];
+    writeFileSync(
+        log,
+        records.map(([name, start, stop]) => `${JSON.stringify({ name, start, stop })}\n`).join(""),
+    );
+    const timeline = "view=timeline&zoom=0.001..0.035&search=a&lanes=longest&limit=1";
+    const words = await downloadedWords(await open(t, `${(await serve(log)).url}?${timeline}`));
+    assert.match(words, /longest calls of 2.* a once 1 5\.00 ms 5\.00 ms 6\.00 ms 6\.00 ms/);
+});

@@ -147,7 +147,7 @@ test("in a narrow window, text stays readable and inside its box", async (t) => 
     const graph = page.locator(".graph");
     await click(page.getByRole("button", { name: "Enlarge the graph" }), { clickCount: 4 });
     await box(page, largest).evaluate((element) =>
-        element.scrollIntoView({ block: "center", inline: "center" }),
+        element.firstElementChild.scrollIntoView({ block: "center", inline: "center" }),
     );
     const { x, y } = await box(page, largest).boundingBox();
     const before = await graph.evaluate((element) => element.scrollLeft);

@@ -53,7 +53,6 @@ def test_a_full_disk_is_reported(format):
     (["--format", "folded", "--plot", "flame"], "--plot"),
     (["--format", "csv", "--plot", "flame"], "--plot"),
     (["--format", "perfetto", "--base", LEAK], "one profile"),
-    (["--format", "svg", "--plot", "timeline", "--base", LEAK], "one profile"),
     (["--format", "dot", "--plot", "flame"], "--plot"),
     (["--format", "pprof", "--zoom", "1..2"], "--zoom does not apply to pprof"),
     (["--format", "svg", "--box", "Leak"], "--box does not apply to the chart"),

@@ -1,5 +1,6 @@
 """Pictures, read back with poppler: their words, and their pixels."""
 
+import gzip
 import re
 import struct
 import subprocess
@@ -199,7 +200,8 @@ def test_the_heading_has_every_filter_with_its_value():
 
 @pytest.mark.parametrize("plot", ["chart", "flame", "graph"])
 def test_an_empty_picture_gives_the_true_reason(plot):
-    assert re.search("focus .nowhere. matches no", words(SHOP, "--plot", plot, "--focus", "nowhere"))
+    text = words(SHOP, "--plot", plot, "--focus", "nowhere")
+    assert re.search("focus .nowhere. matches no", text)
 
 
 @pytest.mark.parametrize("plot", ["flame", "graph"])
@@ -230,3 +232,19 @@ def test_the_call_graph_has_its_boxes_and_says_what_is_left_out(tmp_path):
     text = words(log, "--plot", "graph", "--limit", 2)
     assert "Shows 2 of 3 functions" in text and "dashed arrow" in text
     assert "main self 4.00 ms (40.0%) total 10.0 ms (100.0%) leaf self 6.00 ms (60.0%)" in text
+
+
+def test_a_probes_callers_come_with_their_warning():
+    warning = "callers are unreliable"
+    for plot in "flame", "graph":
+        assert warning in words("pico/two-core.bin", "--plot", plot)
+    assert warning.encode() in export("pico/two-core.bin", "dot")
+    assert warning.encode() in gzip.decompress(export("pico/two-core.bin", "pprof"))
+
+
+def test_a_timeline_with_a_base_says_that_it_has_one_run(tmp_path):
+    new = function_log(tmp_path / "new", ("f", 0, 5000))
+    old = function_log(tmp_path / "old", ("f", 0, 2000))
+    text = words(new, "--base", old, "--plot", "timeline")
+    assert text.startswith("new: timeline") and "without the base" in text
+    assert "f 1 5.00 ms" in text

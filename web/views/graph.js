@@ -269,7 +269,8 @@ class GraphView {
     moveTo(index) {
         const box = this.drawing?.boxes[index];
         box?.focus({ preventScroll: true });
-        box?.scrollIntoView({ block: "nearest", inline: "nearest" });
+        // For a group, Firefox would scroll to the corner of the whole picture.
+        box?.firstElementChild?.scrollIntoView({ block: "nearest", inline: "nearest" });
         // Scrolling takes the tooltip away, and is reported before the next frame.
         requestAnimationFrame(() => {
             if (this.indexInFocus() === index) this.point(index, this.pointOf(index));

@@ -162,6 +162,8 @@ static void draw_heading(struct drawing *drawing)
     else
         buffer_puts(&finding, describe_summary(request->session->profile, summary).text);
     plot_heading(drawing->scene, request, &subject, &finding);
+    if (request->query->inverted || request->query->path.count > 0)
+        plot_callers_warning(drawing->scene, request);
     buffer_free(&subject);
     buffer_free(&finding);
 }

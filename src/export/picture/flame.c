@@ -243,6 +243,7 @@ static void draw_heading(struct drawing *drawing, const struct export_request *r
     if (query->search)
         describe_matches(&drawing->flame, query->search, &finding);
     plot_heading(drawing->scene, request, &subject, &finding);
+    plot_callers_warning(drawing->scene, request);
     buffer_free(&subject);
     buffer_free(&finding);
 }

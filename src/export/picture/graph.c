@@ -116,6 +116,7 @@ static void draw_heading(struct scene *scene, const struct export_request *reque
     buffer_printf(&subject, "call graph by %s", grouping_names[query->by]);
     buffer_puts(&finding, describe_summary(request->session->profile, &graph->summary).text);
     plot_heading(scene, request, &subject, &finding);
+    plot_callers_warning(scene, request);
     buffer_free(&subject);
     buffer_free(&finding);
 }

@@ -9,6 +9,7 @@
 #include "export/filters.h"
 #include "present/empty_words.h"
 #include "present/font.h"
+#include "present/notes.h"
 
 #define TITLE_SIZE 17
 #define MARKS_ACROSS 9 /* the most steps on an axis */
@@ -128,8 +129,17 @@ bool plot_why_empty(struct scene *scene, const struct export_request *request,
     return true;
 }
 
-void plot_heading(struct scene *scene, const struct export_request *request,
-                  const struct buffer *subject, const struct buffer *finding)
+void plot_callers_warning(struct scene *scene, const struct export_request *request)
+{
+    const char *warning = note_on_callers(request->session->profile);
+    if (!warning)
+        return;
+    plot_note(scene, warning);
+    scene->height += 10;
+}
+
+static void draw_heading(struct scene *scene, const struct export_request *request, bool with_base,
+                         const struct buffer *subject, const struct buffer *finding)
 {
     const struct session *session = request->session;
     struct text_style style = plot_style(COLOR_INK, ALIGN_LEFT, scene->width - 2 * PLOT_MARGIN);
@@ -138,7 +148,10 @@ void plot_heading(struct scene *scene, const struct export_request *request,
     style.keeps_end = true;
 
     struct buffer text = {0};
-    filters_describe_source(session, &text);
+    if (with_base)
+        filters_describe_source(session, &text);
+    else
+        buffer_puts(&text, session->name);
     buffer_printf(&text, ": %s", buffer_text(subject));
     scene_text(scene, PLOT_MARGIN, PLOT_MARGIN + 4, style, buffer_text(&text));
     scene->height = PLOT_MARGIN + 18;
@@ -147,7 +160,9 @@ void plot_heading(struct scene *scene, const struct export_request *request,
     buffer_printf(&text, "%s.", buffer_text(finding));
     if (!session->profile->complete)
         buffer_puts(&text, " The profile is incomplete.");
-    if (session->base && !session->base->complete)
+    if (session->base && !with_base)
+        buffer_puts(&text, " This is one run, without the base.");
+    else if (session->base && !session->base->complete)
         buffer_puts(&text, " The base is incomplete.");
     filters_describe(request->query, "   --", "", &text);
     plot_note(scene, buffer_text(&text));
@@ -155,6 +170,18 @@ void plot_heading(struct scene *scene, const struct export_request *request,
     scene->height += 10;
     scene->failed |= text.failed || subject->failed || finding->failed;
     buffer_free(&text);
+}
+
+void plot_heading(struct scene *scene, const struct export_request *request,
+                  const struct buffer *subject, const struct buffer *finding)
+{
+    draw_heading(scene, request, true, subject, finding);
+}
+
+void plot_heading_without_base(struct scene *scene, const struct export_request *request,
+                               const struct buffer *subject, const struct buffer *finding)
+{
+    draw_heading(scene, request, false, subject, finding);
 }
 
 /* ---- Axes ---- */

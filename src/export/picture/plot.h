@@ -45,6 +45,13 @@ struct text_style plot_style(uint32_t color, enum alignment alignment, double ro
 void plot_heading(struct scene *scene, const struct export_request *request,
                   const struct buffer *subject, const struct buffer *finding);
 
+/* The same for a plot that cannot compare two runs. */
+void plot_heading_without_base(struct scene *scene, const struct export_request *request,
+                               const struct buffer *subject, const struct buffer *finding);
+
+/* A note, if the profile's callers cannot be trusted. */
+void plot_callers_warning(struct scene *scene, const struct export_request *request);
+
 /* Maps values to lengths. `unit` is a metric's unit, or a time unit. */
 struct axis {
     double low, high;

@@ -15,7 +15,7 @@
 
 #define PNG_SCALE 2            /* pixels to a point, for sharp text */
 #define PNG_SIDE_LIMIT 32767   /* cairo's */
-#define PNG_PIXEL_LIMIT 1e8    /* each takes four bytes */
+#define PNG_PIXEL_LIMIT 5e7    /* each takes four bytes */
 #define TEXT_LIMIT 400         /* bytes; more than a line of any picture can show */
 #define MIDDLE_TO_BASELINE .36 /* of the font's size */
 #define ELLIPSIS "\u2026"

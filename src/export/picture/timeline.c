@@ -94,7 +94,7 @@ static void draw_heading(struct scene *scene, const struct export_request *reque
         buffer_printf(&finding, " found by \"%s\"", query->search);
     buffer_printf(&finding, ", from %s to %s", describe_time(profile, timeline->start).text,
                   describe_time(profile, timeline->end).text);
-    plot_heading(scene, request, &subject, &finding);
+    plot_heading_without_base(scene, request, &subject, &finding);
     buffer_free(&subject);
     buffer_free(&finding);
 }
@@ -168,8 +168,6 @@ static double label_room(const struct timeline *timeline)
 
 bool plot_timeline(const struct export_request *request, struct scene *scene, struct error *err)
 {
-    if (request->session->base)
-        return error_usage(err, "a timeline shows one profile; compare two with --plot flame");
     struct query query = export_query_of_stretch(request);
     query.limit = plot_limit(request, DEFAULT_LANES, LANE_LIMIT);
     query.points = 2 * AREA_WIDTH;
