@@ -32,6 +32,24 @@ async function withOthers(loading) {
 /** @type {Panel<any>[]} */
 const panels = [];
 
+/** The panels that are ready to draw. @type {Map<Panel<any>, () => void>} */
+const ready = new Map();
+
+/**
+ * Lets the panels that are ready together draw in the order of the page. The chart chooses the
+ * colours, so a view that drew before it would have to draw again.
+ * @type {(panel: Panel<any>) => Promise<void>}
+ */
+function turnOf(panel) {
+    if (ready.size === 0) {
+        setTimeout(() => {
+            for (const next of panels) ready.get(next)?.();
+            ready.clear();
+        });
+    }
+    return new Promise((go) => ready.set(panel, go));
+}
+
 /**
  * Loads what each panel on the screen would show of another edition, and changes nothing yet.
  * @param {string} edition
@@ -83,6 +101,7 @@ export class Panel {
         for (const [address, request] of earlier) if (!requests.has(address)) abandon(request);
         try {
             const data = await withOthers(loading);
+            if (isLatest()) await turnOf(this);
             if (!isLatest()) return;
             this.data = data;
             this.redraw();

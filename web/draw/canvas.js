@@ -6,9 +6,13 @@
  */
 export function prepare(canvas) {
     const { clientWidth: width, clientHeight: height } = canvas;
-    canvas.width = Math.round(width * devicePixelRatio);
-    canvas.height = Math.round(height * devicePixelRatio);
+    const pixelWidth = Math.round(width * devicePixelRatio);
+    const pixelHeight = Math.round(height * devicePixelRatio);
     const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+    // Setting the size, even to what it is, makes the browser lay the page out again.
+    if (canvas.width !== pixelWidth) canvas.width = pixelWidth;
+    if (canvas.height !== pixelHeight) canvas.height = pixelHeight;
+    context.reset();
     context.scale(devicePixelRatio, devicePixelRatio);
     context.font = `12px ${getComputedStyle(canvas).fontFamily}`;
     context.textBaseline = "middle";
@@ -53,4 +57,21 @@ export function fittedName(context, name, width) {
     if (whole === name) return name;
     const short = name.replace(/[^\s(]*\/(?=[^/\s]+\.\w+)/, "");
     return short === name ? whole : fitted(context, short, width);
+}
+
+/**
+ * A function that paints before the next frame, once however often it is called. Painting needs the
+ * canvas's size, and asking for that in the middle of an update would lay the page out twice.
+ * @param {() => void} paint
+ */
+export function oncePerFrame(paint) {
+    let isDue = false;
+    return () => {
+        if (isDue) return;
+        isDue = true;
+        requestAnimationFrame(() => {
+            isDue = false;
+            paint();
+        });
+    };
 }

@@ -18,7 +18,7 @@ import { amend, state, update, watch } from "../core/state.js";
 import { BAND_COUNT, assignColors, bandColor } from "../core/theme.js";
 import { zoomQuery } from "../core/zoom.js";
 import { bandAt, paintChart } from "../draw/bands.js";
-import { paintOnResize } from "../draw/canvas.js";
+import { oncePerFrame, paintOnResize } from "../draw/canvas.js";
 import { followPointer } from "../draw/gestures.js";
 import { Plot, highestInSight, nearestIndex } from "../draw/plot.js";
 import { named, openFrameMenu, swatch } from "./frames.js";
@@ -89,6 +89,7 @@ class Chart {
     plot = new Plot(MARGINS);
     basePlot = new Plot(MARGINS);
     legend = h("ul.legend", { ariaLabel: "Bands" });
+    paint = oncePerFrame(() => this.paintNow());
     selection = createSelection(() => this.paint());
     /** @type {Panel<Data>} */
     panel = new Panel(load, (data) => this.draw(data));
@@ -107,7 +108,7 @@ class Chart {
         this.panel.content.classList.toggle("two-runs", Boolean(profile.base));
         for (const plot of plots) {
             plot.canvas.oncontextmenu = (event) => this.openMenu(plot, event);
-            paintOnResize(plot.canvas, () => this.paint());
+            paintOnResize(plot.canvas, () => this.paintNow());
             followPointer(plot, {
                 hover: (event) => this.hover(plot, event),
                 leave: () => this.point({}),
@@ -145,7 +146,7 @@ class Chart {
         return undefined;
     }
 
-    paint() {
+    paintNow() {
         const series = this.series;
         if (!series) return;
         const { base, unit } = series;

@@ -129,7 +129,9 @@ async function download(format) {
 export async function offerDownloads(button) {
     const { exports } = await get("status");
     const known = formats();
-    const items = exports.map((format) => {
+    // A Perfetto trace shows one run.
+    const possible = exports.filter((format) => format !== "perfetto" || !profile.base);
+    const items = possible.map((format) => {
         const { text, hint } = known[format] ?? { text: format, hint: "" };
         return { text, hint, run: () => announceTask("Exporting", download(format)) };
     });

@@ -4,7 +4,7 @@ import { fill, h } from "../core/dom.js";
 import { amount, moment, title } from "../core/format.js";
 import { allOf, metricInRole, profile, watchProfile } from "../core/profile.js";
 import { state, update, watch } from "../core/state.js";
-import { paintOnResize } from "../draw/canvas.js";
+import { oncePerFrame, paintOnResize } from "../draw/canvas.js";
 import { followPointer } from "../draw/gestures.js";
 import { Plot, nearestIndex } from "../draw/plot.js";
 import { link } from "./controls.js";
@@ -117,7 +117,7 @@ export function createFootprint() {
         note.hidden = !footprint.note;
         repaint();
     });
-    watch(repaint);
+    watch(oncePerFrame(repaint));
     paintOnResize(plot.canvas, repaint);
 
     const timeNear = (/** @type {number} */ time) =>

@@ -69,7 +69,7 @@ export function named(element, name) {
  * A group's colour and name.
  * @param {Group} group
  * @param {boolean} linked whether its place is a link to the source
- * @param {boolean} brief whether a function goes without its parameters
+ * @param {boolean} brief for a single line: without parameters, and cut at the start if need be
  */
 export function frameLabel(group, linked = !baked, brief = false) {
     const { name, detail, namedByPlace } = nameParts(group);
@@ -77,13 +77,15 @@ export function frameLabel(group, linked = !baked, brief = false) {
     const part = (text, className, isPlace) => {
         const element = linked && isPlace ? link(sourceOf(group)) : h("span");
         element.className = isPlace ? `${className} place` : className;
-        return named(element, text);
+        if (brief) return named(element, text.replace(PARAMETERS, ""));
+        element.append(text);
+        return element;
     };
     return h(
         "span.frame",
-        { title: group.name },
+        { title: group.name, className: brief ? "" : "whole" },
         swatch(isFrame(group) ? bandColor(group) : undefined),
-        part(brief ? name.replace(PARAMETERS, "") : name, "name", namedByPlace),
+        part(name, "name", namedByPlace),
         detail && part(detail, "detail", !namedByPlace),
     );
 }

@@ -74,7 +74,7 @@ export function selectLargest(changes = {}, change = update) {
 
 /** @type {(ask: Ask) => Promise<Selection>} */
 async function load(ask) {
-    const mayBePeak = hasOwnPeak() && (state.at.startsWith("@") || preset() === "peak");
+    const mayBePeak = hasOwnPeak() && state.at.startsWith("@");
     const [summary, peak] = await Promise.all([
         ask("summary", selectionQuery()),
         mayBePeak ? ask("summary", { ...stacksQuery(), at: "largest" }) : undefined,

@@ -9,6 +9,7 @@ import { state, update, watch } from "../core/state.js";
 import { BOX_COUNTS, USUAL_BOXES, boxLimit, drawGraph } from "../draw/graph.js";
 import { link, searchBox } from "../parts/controls.js";
 import { openFrameMenu } from "../parts/frames.js";
+import { pinnedMoment } from "../parts/selection.js";
 import { listKeys } from "../parts/shortcuts.js";
 import { hideTooltip, showTooltip, tooltipLine } from "../parts/tooltip.js";
 
@@ -32,11 +33,11 @@ async function load(ask) {
 
 /**
  * The change that keeps only the stacks with a group. One that no pattern stands for, such as a
- * module, becomes the path.
- * @type {(group: Group & {pattern: string | null}) => Changes}
+ * module, becomes the path. The moment stays, so that the group keeps the amount that it showed.
+ * @type {(group: Group & {pattern: string | null}, graph: Graph) => Changes}
  */
-function focusing({ key, pattern }) {
-    if (pattern) return { focus: [...new Set([...state.focus, pattern])] };
+function focusing({ key, pattern }, graph) {
+    if (pattern) return { focus: [...new Set([...state.focus, pattern])], ...pinnedMoment(graph) };
     return { path: [key], anywhere: "1", inverted: "" };
 }
 
@@ -114,7 +115,7 @@ function searchResult(graph) {
     const rest = available - shown - others.length;
     const names = others.flatMap((other, index) => [
         index > 0 && ", ",
-        baked ? other.name : link(focusing(other), other.name),
+        baked ? other.name : link(focusing(other, graph), other.name),
         ` (${valueIn(other.total, graph)})`,
     ]);
     const found = `${plural(available, currentGrouping())} found`;
@@ -225,7 +226,7 @@ class GraphView {
         const node = graph.nodes[index];
         const canFocus = !baked && isFrame(node);
         const choose = () => {
-            if (canFocus && this.panel.element.ariaBusy !== "true") update(focusing(node));
+            if (canFocus && this.panel.element.ariaBusy !== "true") update(focusing(node, graph));
         };
         box.classList.toggle("chooses", canFocus);
         box.onclick = () => this.dragged || choose();
