@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "answer/heap_snapshots.h"
 #include "answer/top.h"
 #include "answer/total.h"
 #include "query/pattern.h"
@@ -225,22 +224,11 @@ static bool is_too_early(struct inquiry *inquiry)
 {
     const struct profile *profile = engine_profile(inquiry->engine);
     const struct summary *summary = &inquiry->result->summary;
-    if (summary->has_base || summary->metric->kind == METRIC_WHOLE_RUN)
+    const struct axis_point *first = profile_first_known(profile, summary->metric);
+    if (summary->has_base || !first || summary->tick >= first->tick)
         return false;
-    if (!metric_is_of_holders(summary->metric) && summary->metric->role != ROLE_HELD_SAMPLES) {
-        bool is_early = profile->traits.takes_snapshots && summary->tick < 0;
-        if (is_early)
-            inquiry->result->first_time = profile->snapshots.items[0].time;
-        return is_early;
-    }
-
-    heap_snapshot_list list = {0};
-    inquiry->has_failed = !heap_snapshots_list(profile, 0, INT64_MAX, &list, inquiry->err);
-    bool is_early = list.count > 0 && summary->tick < list.items[0].tick;
-    if (is_early)
-        inquiry->result->first_time = list.items[0].time;
-    array_free(&list);
-    return is_early;
+    inquiry->result->first_time = first->time;
+    return true;
 }
 
 static enum empty_cause find_cause(struct inquiry *inquiry)
@@ -250,7 +238,7 @@ static enum empty_cause find_cause(struct inquiry *inquiry)
     if (inquiry->has_failed)
         return NOT_EMPTY;
     if (inquiry->result->summary.is_unknown)
-        return EMPTY_NO_SNAPSHOTS;
+        return is_too_early(inquiry) ? EMPTY_TOO_EARLY : EMPTY_NO_SNAPSHOTS;
     if (look.has_rows && query->search && !look_at_table(inquiry, query->search).has_rows) {
         inquiry->result->text = query->search;
         return EMPTY_SEARCH;

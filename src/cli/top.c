@@ -154,7 +154,7 @@ static bool print_table(struct session *session, const struct arguments *argumen
 {
     const struct query *query = &arguments->query;
     command_print_summary(session->profile, &top->summary);
-    if (top->summary.is_unknown)
+    if (top->summary.is_unknown && !top->summary.is_early)
         return true;
     if (!print_path(session, query, err))
         return false;

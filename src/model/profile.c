@@ -271,3 +271,18 @@ bool profile_peak(const struct profile *profile, int64_t *value, double *time)
     }
     return false;
 }
+
+const struct axis_point *profile_first_known(const struct profile *profile,
+                                             const struct metric *metric)
+{
+    if (metric->kind == METRIC_WHOLE_RUN || profile->snapshots.count == 0)
+        return NULL;
+    if (!metric_is_of_holders(metric) && metric->role != ROLE_HELD_SAMPLES)
+        return profile->traits.takes_snapshots ? &profile->snapshots.items[0] : NULL;
+
+    const struct counter *taken = profile_counter_in_role(profile, COUNTER_HEAP_SNAPSHOTS);
+    for (size_t i = 0; taken && i < profile->snapshots.count; i++)
+        if (taken->values.items[i] > 0)
+            return &profile->snapshots.items[i];
+    return NULL;
+}

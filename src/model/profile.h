@@ -210,6 +210,11 @@ static inline bool profile_knows(const struct profile *profile, const struct met
     return profile->snapshots.count > 0;
 }
 
+/* The first snapshot that has a metric's values. NULL if they are known from the start, or never.
+ */
+const struct axis_point *profile_first_known(const struct profile *profile,
+                                             const struct metric *metric);
+
 bool profile_add_property(struct profile *profile, const char *key, bool is_json, struct error *err,
                           const char *format, ...) PRINTF_LIKE(5, 6);
 

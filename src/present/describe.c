@@ -63,6 +63,11 @@ struct sentence describe_summary(const struct profile *profile, const struct sum
     const char *unit = summary->metric->unit;
     struct sentence sentence = {""};
     sentence_append(&sentence, "%s", summary->metric->name);
+    if (summary->is_early) {
+        append_moment(&sentence, profile, summary);
+        sentence_append(&sentence, ": unknown");
+        return sentence;
+    }
     if (summary->is_unknown) {
         sentence_append(&sentence, ": unknown, since the %s has no snapshots",
                         profile_knows(profile, summary->metric) ? "base" : "profile");

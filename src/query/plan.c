@@ -285,8 +285,12 @@ static bool summarise(struct plan *plan, struct error *err)
     };
     if (!find_times(side, &summary->from_time, &summary->time, err))
         return false;
-    if (!summary->has_base)
+    if (!summary->has_base) {
+        const struct axis_point *first = profile_first_known(side->profile, side->metric);
+        summary->is_early = !summary->is_range && first && side->tick < first->tick;
+        summary->is_unknown |= summary->is_early;
         return true;
+    }
     const struct side *base = &plan->sides[SIDE_BASE];
     summary->is_unknown |= !profile_knows(base->profile, base->metric);
     return find_times(base, &summary->old_from_time, &summary->old_time, err);

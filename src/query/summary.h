@@ -21,7 +21,8 @@ struct summary {
     bool has_base;
     double old_time, old_from_time; /* the base's own moments */
     bool is_part;                   /* a path or a filter leaves some of the profile out */
-    bool is_unknown; /* the profile or its base has no snapshots, so the zeros mean nothing */
+    bool is_early;                  /* a single moment, before the metric's first snapshot */
+    bool is_unknown; /* that, or a profile without snapshots: either way the zeros mean nothing */
 };
 
 #endif

@@ -88,6 +88,8 @@ def test_the_commands_give_the_reason(small, command):
 def test_nothing_is_known_before_the_first_snapshot():
     assert report("top", SHOP, "--at", 0.1)["why_empty"] == \
         "Nothing is known before the first snapshot, at 250 ms."
+    assert run("top", SHOP, "--at", 0.1).stdout.splitlines()[0].endswith(": unknown")
+    assert "unknown" not in report("top", SHOP, "--at", 0.25)
 
 
 def test_without_snapshots_the_live_bytes_are_unknown():

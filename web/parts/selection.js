@@ -108,7 +108,7 @@ function heading(summary) {
             {},
             name,
             h("b.total", {}, "unknown"),
-            h("span.moment", {}, " without snapshots"),
+            h("span.moment", {}, " without a snapshot"),
         );
     const style = { color: `var(--${difference && total ? `${signColor(total)}-text` : "text"})` };
     const inBase = profile.base ? ` in ${profile.base.name}` : "";
