@@ -12,6 +12,12 @@
 #define TAB_WIDTH 8
 #define BAR_WIDTH 6
 
+/* Where an Enter has left from. */
+struct viewpoint {
+    size_t selected, top;
+    int column;
+};
+
 struct source_file {
     const char *file;   /* as the profile names it */
     struct buffer text; /* with a NUL at the end of each line */
@@ -20,6 +26,7 @@ struct source_file {
     int64_t largest; /* total, by size */
     int column;      /* the first of the code that is shown */
     bool seeks_code; /* the next frame scrolls sideways to the selected line's largest value */
+    ARRAY(struct viewpoint) trail; /* to which Esc returns */
 };
 
 static void release(struct view *view)
@@ -27,6 +34,7 @@ static void release(struct view *view)
     struct source_file *source = view->data;
     buffer_free(&source->text);
     array_free(&source->starts);
+    array_free(&source->trail);
     line_values_free(&source->values);
 }
 
@@ -231,21 +239,40 @@ static void draw_line(struct view *view, struct pen *pen, size_t index)
 static void go_to_next_value(struct view *view)
 {
     struct source_file *source = view->data;
-    for (size_t i = 1; i <= view->count; i++) {
+    for (size_t i = 1; i < view->count; i++) {
         size_t index = (view->selected + i) % view->count;
-        if (value_of(source, index)) {
-            view_centre(view, index);
-            source->seeks_code = true;
-            return;
-        }
+        if (!value_of(source, index))
+            continue;
+        struct viewpoint here = {view->selected, view->top, source->column};
+        if (!array_push(&source->trail, here))
+            app_say_out_of_memory(view->app);
+        view_centre(view, index);
+        source->seeks_code = true;
+        return;
     }
-    app_say(view->app, "No line of this file has a value here");
+    app_say(view->app, "No %sline of this file has a value here",
+            value_of(source, view->selected) ? "other " : "");
+}
+
+static bool go_to_earlier_value(struct view *view)
+{
+    struct source_file *source = view->data;
+    if (source->trail.count == 0)
+        return false;
+    struct viewpoint earlier = source->trail.items[--source->trail.count];
+    view->selected = earlier.selected;
+    view->top = earlier.top;
+    source->column = earlier.column;
+    source->seeks_code = false;
+    return true;
 }
 
 static bool handle(struct view *view, enum request request)
 {
     if (view->count == 0)
         return false;
+    if (request == REQUEST_BACK)
+        return go_to_earlier_value(view);
     if (request == REQUEST_ENTER)
         go_to_next_value(view);
     else if (request == REQUEST_SCROLL_LEFT || request == REQUEST_SCROLL_RIGHT)
