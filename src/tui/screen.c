@@ -14,6 +14,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "tui/arrivals.h"
 #include "tui/escapes.h"
 
 #define ESCAPE 0x1b
@@ -165,11 +166,13 @@ struct screen *screen_open(struct error *err)
         return NULL;
     }
     set_modes(screen);
+    arrivals_start(fileno(screen->keyboard));
     return screen;
 }
 
 void screen_close(struct screen *screen)
 {
+    arrivals_stop();
     if (screen->terminal) {
         endwin();
         delscreen(screen->terminal);
@@ -317,31 +320,57 @@ static struct input character_input(wint_t code)
     return input;
 }
 
+static int read_code(wint_t *code, int wait_milliseconds)
+{
+    timeout(wait_milliseconds);
+    if (ending_signal || is_interrupted)
+        return ERR;
+    arrivals_before_read();
+    int status = get_wch(code);
+    arrivals_after_read();
+    return status;
+}
+
 static int next_of_sequence(void)
 {
     wint_t code = 0;
-    timeout(get_escdelay());
-    return get_wch(&code) == OK ? (int)code : -1;
+    return read_code(&code, get_escdelay()) == OK ? (int)code : -1;
 }
 
-/* After an ESC with which curses has found no key. A terminal sends Alt-C as ESC and C together.
- * Two keys look the same if they were typed while the viewer was busy, and then both count. */
-static struct input escape_input(bool was_typed_ahead)
+/* The bytes that a terminal sends for what read_code() has given. */
+static size_t size_of_key(int status, wint_t code)
+{
+    if (status == OK)
+        return (size_t)snprintf(NULL, 0, "%lc", code);
+    char *sequence = keybound((int)code, 0);
+    size_t size = sequence ? strlen(sequence) : 1;
+    free(sequence);
+    return size;
+}
+
+/* Whether what has been read after an ESC belongs to it, as the C of Alt-C does. */
+static bool belongs_to_escape(int status, wint_t code)
+{
+    if (status == OK && (code == '[' || code == 'O'))
+        return true; /* a slow link may split a key's sequence */
+    bool is_a_key = status == OK ? code != ESCAPE : code != KEY_RESIZE && code != KEY_MOUSE;
+    return is_a_key && !arrivals_came_apart(size_of_key(status, code));
+}
+
+/* After an ESC with which curses has found no key. */
+static struct input escape_input(void)
 {
     wint_t code = 0;
-    timeout(0);
-    int status = get_wch(&code);
+    int status = read_code(&code, 0);
     if (status == ERR)
         return character_input(ESCAPE);
 
-    struct input input = {.kind = INPUT_KEY};
-    if (status == OK && escape_starts_sequence((int)code)) {
-        snprintf(input.key, sizeof input.key, "%s", escape_read((int)code, next_of_sequence));
+    if (belongs_to_escape(status, code)) {
+        struct input input = {.kind = INPUT_KEY};
+        if (status == OK && escape_starts_sequence((int)code))
+            snprintf(input.key, sizeof input.key, "%s", escape_read((int)code, next_of_sequence));
         return input;
     }
-    bool is_a_key = status == OK ? code != ESCAPE : code != KEY_RESIZE && code != KEY_MOUSE;
-    if (is_a_key && !was_typed_ahead)
-        return input;
     if (status == OK)
         unget_wch((wchar_t)code);
     else
@@ -349,23 +378,18 @@ static struct input escape_input(bool was_typed_ahead)
     return character_input(ESCAPE);
 }
 
-static int read_code(wint_t *code, int wait_milliseconds)
-{
-    timeout(wait_milliseconds);
-    return ending_signal || is_interrupted ? ERR : get_wch(code);
-}
-
 struct input screen_read(struct screen *screen, int wait_milliseconds)
 {
     wint_t code = 0;
     int status = read_code(&code, 0);
-    bool was_typed_ahead = status != ERR;
+    if (status == ERR)
+        arrivals_forget();
     if (status == ERR && wait_milliseconds != 0)
         status = read_code(&code, wait_milliseconds);
     if (status == KEY_CODE_YES)
         return function_input(code);
     if (status == OK)
-        return code == ESCAPE ? escape_input(was_typed_ahead) : character_input(code);
+        return code == ESCAPE ? escape_input() : character_input(code);
 
     if (ending_signal || !isatty(fileno(screen->keyboard)))
         return (struct input){.kind = INPUT_END};
