@@ -197,6 +197,14 @@ static void describe(struct view *view, size_t index, struct buffer *out)
     buffer_puts(out, lane_at(view, index)->name);
 }
 
+/* A function's key is its name. */
+static struct subject subject(struct view *view, size_t index)
+{
+    struct group named = {.key = lane_at(view, index)->name};
+    const struct group *group = view_same_group(view, &named, BY_FUNCTION);
+    return group ? subject_of_group(group, BY_FUNCTION) : (struct subject){0};
+}
+
 static void go_to_longest_call(struct view *view)
 {
     struct app *app = view->app;
@@ -245,4 +253,6 @@ const struct view_type timeline_view = {
     .draw_line = draw_line,
     .handle = handle,
     .describe = describe,
+    .subject = subject,
+    .backtrace = backtrace_through,
 };

@@ -82,6 +82,16 @@ def test_the_timeline_leads_to_the_longest_call_and_gives_whole_lengths(view):
     screen.press("Escape").wait(selected(" 2 ", "269 ms"), without="only this stretch")
 
 
+def test_a_lane_leads_to_its_own_function(view):
+    total = corpus("stats-log/raw.expected.tsv").read_text().splitlines()[1].split("\t")[1]
+    screen = view(corpus("stats-log/raw.log"))
+    screen.wait(selected("Child creation"))
+    screen.press("8").wait(selected("Snap::Checkpointer::checkpoint"))
+    screen.press("5").wait(f"Snap::Checkpointer::checkpoint(): total {int(total) // 1000} ms")
+    screen.press("Escape").wait("Longest")
+    screen.press("f").wait(line("--focus", "checkpoint"), "_copy_all", without="Snap::Restorer")
+
+
 def test_a_cpu_profile_says_nothing_of_heaps(view):
     folded = corpus("mame/md_calls.folded").read_text().splitlines()
     total = sum(int(text.split()[-1]) for text in folded)
