@@ -125,7 +125,8 @@ static int layer_at(const struct canvas *canvas, size_t sample, int row, int eig
     return NO_LAYER;
 }
 
-/* The layer that has most of a run of eighths. Adds their number to `score`. */
+/* The layer that has most of a run of eighths. Adds their number to `score`. With less than half of
+ * them it does not stand for them all, or a thin band would look several times its size. */
 static int main_layer(const int *layers, int count, int *score)
 {
     int best = NO_LAYER, most = 0;
@@ -137,7 +138,7 @@ static int main_layer(const int *layers, int count, int *score)
         }
     }
     *score += most;
-    return best;
+    return 2 * most < count ? MIXED_LAYERS : best;
 }
 
 /* The two layers that get most eighths right. The top of the stack is always where it belongs. */

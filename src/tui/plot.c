@@ -211,7 +211,7 @@ enum ink plot_layer_ink(const struct plot *plot, int layer)
         return INK_DEFAULT;
     if (plot->is_plain)
         return INK_LAYER;
-    return plot->inks[layer];
+    return layer == MIXED_LAYERS ? INK_OTHER : plot->inks[layer];
 }
 
 enum ink plot_ink(const struct plot *plot, const struct group *group)

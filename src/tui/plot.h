@@ -35,6 +35,7 @@ enum heap_switch {
 };
 
 #define NO_LAYER (-1)
+#define MIXED_LAYERS (-2) /* several, each too thin to draw */
 
 /* Figures over a profile's time, drawn as a line over the layers. */
 struct overlay {
