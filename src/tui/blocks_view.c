@@ -36,9 +36,36 @@ static struct bin_line line_at(const struct view *view, size_t index)
     return line;
 }
 
+/* NULL unless the profile has them, block by block. */
+static const struct metric *live_bytes(const struct view *view)
+{
+    const struct metric *live =
+        profile_metric_in_role(view->app->session->profile, ROLE_LIVE_BYTES);
+    return live && live->source != SOURCE_SERIES ? live : NULL;
+}
+
+static void explain_metric(struct view *view, const struct metric *metric)
+{
+    struct histograms *histograms = view->data;
+    histograms->summary.metric = NULL;
+    view->count = 0;
+    view->why_empty = (struct sentence){""};
+    sentence_append(&view->why_empty,
+                    "%s is not recorded block by block, so it has no sizes or lifetimes.",
+                    metric->name);
+    const struct metric *live = live_bytes(view);
+    if (live)
+        sentence_append(&view->why_empty, " Enter shows those of %s.", live->name);
+}
+
 static bool load(struct view *view, struct error *err)
 {
     struct histograms *histograms = view->data;
+    const struct metric *metric = app_metric(view->app);
+    if (metric->source == SOURCE_SERIES) {
+        explain_metric(view, metric);
+        return true;
+    }
     struct query query = view_query(view);
     if (!query_histograms(view->app->session->engine, &query, histograms, err))
         return false;
@@ -67,8 +94,10 @@ static void draw_heading(struct view *view, struct pen *pen)
 {
     const struct histograms *histograms = view->data;
     const struct summary *summary = &histograms->summary;
-    int width = cells_value_width(summary);
     pen_printf(pen, BOLD, "%-*s%*s ", KIND_WIDTH, "By", LABEL_WIDTH, "Blocks of");
+    if (!summary->metric)
+        return;
+    int width = cells_value_width(summary);
     pen_column(pen, width, BOLD, summary->is_difference ? "Change" : "Value");
     if (!summary->has_base) {
         pen_column(pen, (int)fmax(width, strlen(FREED_TITLE)), BOLD, FREED_TITLE);
@@ -132,8 +161,21 @@ static void describe(struct view *view, size_t index, struct buffer *out)
     buffer_printf(out, "%s %s", histogram_names[line.kind], describe_bin(line.kind, line.bin).text);
 }
 
+static void show_live_bytes(struct view *view)
+{
+    struct app *app = view->app;
+    struct detour detour = detour_begin(app);
+    app_set_metric(app, (size_t)(live_bytes(view) - app->session->profile->metrics));
+    detour_end(app, detour);
+}
+
 static bool handle(struct view *view, enum request request)
 {
+    bool has_blocks = app_metric(view->app)->source != SOURCE_SERIES;
+    if (request == REQUEST_ENTER && !has_blocks && live_bytes(view)) {
+        show_live_bytes(view);
+        return true;
+    }
     if (request != REQUEST_ENTER || !view->count)
         return false;
     struct bin_line line = line_at(view, view->selected);

@@ -13,6 +13,8 @@
 
 struct label cells_label(const struct summary *summary, int64_t value)
 {
+    if (summary->is_unknown)
+        return (struct label){"unknown"};
     return (summary->is_difference ? units_change : units_amount)(value, summary->metric->unit);
 }
 

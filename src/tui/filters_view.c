@@ -1,11 +1,12 @@
 /* A form with every filter that the profile allows, made from the query language's own table. */
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/buffer.h"
 #include "tui/app.h"
 
-#define NAME_WIDTH 15
+#define NAME_WIDTH 13
 
 /* There is a line for each filter in use, and one for each option that has none or may repeat. */
 struct field {
@@ -71,18 +72,29 @@ static bool load(struct view *view, struct error *err)
     return true;
 }
 
+/* The meanings have the room that the values do not need. */
+static int value_width(const struct view *view)
+{
+    struct pen pen = pen_at(view->app->screen, view->body, 0);
+    int width = (int)strlen("Value");
+    for (size_t i = 0; i < view->count; i++)
+        width = (int)fmax(width, pen_measure(&pen, value_of(view, field_at(view, i))));
+    return (int)fmin(width + 1, view->body.width / 3.0);
+}
+
 static void draw_heading(struct view *view, struct pen *pen)
 {
-    pen_printf(pen, BOLD, " %-*s%-*s Meaning", NAME_WIDTH, "Filter", view->body.width / 5, "Value");
+    pen_printf(pen, BOLD, "%-*s%-*sMeaning", NAME_WIDTH, "Filter", value_width(view), "Value");
 }
 
 static void draw_line(struct view *view, struct pen *pen, size_t index)
 {
     struct field field = field_at(view, index);
-    pen_printf(pen, INKED(INK_ACCENT), " --%-*s", NAME_WIDTH - 2, field.option->name);
-    struct pen value = pen_take(pen, view->body.width / 5);
+    pen_printf(pen, INKED(INK_ACCENT), "--%-*s", NAME_WIDTH - 2, field.option->name);
+    struct pen value = pen_take(pen, value_width(view));
+    pen_take_end(&value, 1);
     pen_name(&value, BOLD, value_of(view, field));
-    pen_printf(pen, PLAIN, " %s", field.option->help);
+    pen_text(pen, PLAIN, field.option->help);
 }
 
 static void describe(struct view *view, size_t index, struct buffer *out)

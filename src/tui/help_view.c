@@ -44,6 +44,7 @@ static const struct hint hints[] = {
 const struct view_type help_view = {
     .title = "Help",
     .request = REQUEST_HELP,
+    .flags = VIEW_UNFILTERED,
     .data_size = sizeof(struct label_list),
     .hints = hints,
     .load = load,

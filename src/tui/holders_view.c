@@ -23,11 +23,14 @@ struct holder_line {
     bool is_open;
 };
 
+typedef ARRAY(uint64_t) path_ids;
+
 struct holder_list {
     struct holders holders;
     ARRAY(struct holder_line) lines;
     struct names texts;
     struct map toggled; /* the paths that the user has opened or closed, which outlast a load */
+    path_ids trail;     /* the paths on which Enter was pressed, for Esc to undo */
 };
 
 static struct holder_line line_at(const struct view *view, size_t index)
@@ -43,6 +46,7 @@ static void release(struct view *view)
     array_free(&list->lines);
     names_free(&list->texts);
     map_free(&list->toggled);
+    array_free(&list->trail);
 }
 
 /* ---- Lines ---- */
@@ -133,6 +137,17 @@ static bool load(struct view *view, struct error *err)
     struct query query = view_query(view);
     if (!metric_is_of_holders(app_metric(view->app))) /* they are meant for stacks that allocate */
         query.focus = query.ignore = (text_list){0};
+    const struct profile *profile = view->app->session->profile;
+    const struct metric *held = profile_metric_in_role(profile, ROLE_HELD_BYTES);
+    const struct axis_point *first = held ? profile_first_known(profile, held) : NULL;
+    if (first && !view->app->state.is_marked &&
+        moment_tick(view->app->state.at, profile) < first->tick) {
+        view->count = 0;
+        view->why_empty = (struct sentence){""};
+        sentence_append(&view->why_empty, "Nothing is known before the first heap snapshot, at %s.",
+                        units_time(first->time, profile->time_unit).text);
+        return true;
+    }
     struct holders holders;
     if (!query_holders(view->app->session->engine, &query, &holders, err))
         return false;
@@ -147,6 +162,8 @@ static bool open_view(struct view *view, struct error *err)
     const struct profile *profile = view->app->session->profile;
     if (!heap_snapshots_check(profile, err))
         return false;
+    struct holder_list *list = view->data;
+    list->trail.count = 0;
     app_set_metric(view->app, profile_metric_in_role(profile, ROLE_HELD_BYTES) - profile->metrics);
     return true;
 }
@@ -233,20 +250,40 @@ static void draw_line(struct view *view, struct pen *pen, size_t index)
     pen_tail(pen, FAINT, place);
 }
 
+/* Opens or closes a holder, and selects it if it is in the list at this moment. */
+static void toggle(struct view *view, uint64_t id)
+{
+    struct holder_list *list = view->data;
+    if (map_get(&list->toggled, id) != MAP_NONE)
+        map_remove(&list->toggled, id);
+    else if (!map_put(&list->toggled, id, 0))
+        app_say_out_of_memory(view->app);
+    struct error err;
+    if (view->count == 0 || !app_check(view->app, make_lines(view, &err), &err))
+        return;
+    if (view->selected >= view->count)
+        view->selected = view->count - 1;
+    for (size_t i = 0; i < view->count; i++)
+        if (line_at(view, i).kind == LINE_HOLDER && line_at(view, i).id == id)
+            view->selected = i;
+}
+
 static bool handle(struct view *view, enum request request)
 {
+    struct holder_list *list = view->data;
+    if (request == REQUEST_BACK && list->trail.count > 0) {
+        toggle(view, list->trail.items[--list->trail.count]);
+        return true;
+    }
     if (request != REQUEST_ENTER || view->count == 0)
         return false;
-    struct holder_list *list = view->data;
     struct holder_line line = line_at(view, view->selected);
     if (line.kind != LINE_HOLDER || !has_more(line.row))
         return view_enter_source(view, request);
-    struct error err;
-    if (map_get(&list->toggled, line.id) != MAP_NONE)
-        map_remove(&list->toggled, line.id);
-    else if (!map_put(&list->toggled, line.id, 0))
+    if (array_push(&list->trail, line.id))
+        toggle(view, line.id);
+    else
         app_say_out_of_memory(view->app);
-    app_check(view->app, make_lines(view, &err), &err);
     return true;
 }
 
@@ -264,16 +301,22 @@ static void lead_to(struct view *view, const struct view *next)
 static bool carry_over(struct view *view)
 {
     struct holder_list *list = view->data;
-    struct map toggled = list->toggled;
+    struct holder_list kept = {.toggled = list->toggled, .trail = list->trail};
     list->toggled = (struct map){0};
+    list->trail = (path_ids){0};
     view_reset(view);
-    list->toggled = toggled;
+    *list = kept;
     return true;
 }
 
 static const struct hint hints[] = {
-    {REQUEST_ENTER, "open or close"}, {REQUEST_SOURCE, "source"}, {REQUEST_EDIT, "edit"},
-    {REQUEST_LATER, "time"},          {REQUEST_LEAKS, "leaks"},   {0},
+    {REQUEST_ENTER, "open or close"},
+    {REQUEST_BACK, "back"},
+    {REQUEST_SOURCE, "source"},
+    {REQUEST_LATER, "time"},
+    {REQUEST_EDIT, "edit"},
+    {REQUEST_LEAKS, "leaks"},
+    {0},
 };
 
 const struct view_type holders_view = {

@@ -93,6 +93,7 @@ static const struct hint hints[] = {{REQUEST_BACK, "back"}, {REQUEST_SEARCH, "se
 const struct view_type info_view = {
     .title = "Info",
     .request = REQUEST_INFO,
+    .flags = VIEW_UNFILTERED,
     .data_size = sizeof(struct label_list),
     .hints = hints,
     .load = load,

@@ -1,13 +1,23 @@
 /* Lines of labels and text. A title is a line that has only a label. */
 #include "tui/label_list.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "tui/app.h"
 
-#define LABEL_WIDTH 17
+#define LEAST_LABEL_WIDTH 17
+#define WIDE_LABEL_WIDTH 23 /* enough for the name of any metric of ours */
+
+static int label_width(const struct view *view, const char *label)
+{
+    struct area screen = screen_area(view->app->screen);
+    struct pen pen = pen_at(view->app->screen, screen, 0);
+    bool is_wide = view->type == &info_view && screen.width >= 80;
+    return (int)fmax(pen_measure(&pen, label), is_wide ? WIDE_LABEL_WIDTH : LEAST_LABEL_WIDTH);
+}
 
 static void add_line(struct label_list *list, const char *label, const char *text, size_t size)
 {
@@ -34,8 +44,8 @@ void label_list_add(struct view *view, const char *label, const char *format, ..
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     for (const char *rest = text; *rest; label = "") {
-        int label_width = strlen(label) > LABEL_WIDTH ? (int)strlen(label) : LABEL_WIDTH;
-        size_t end = pen_line_end(rest, screen_area(view->app->screen).width - label_width - 4);
+        int room = screen_area(view->app->screen).width - label_width(view, label) - 4;
+        size_t end = pen_line_end(rest, room);
         add_line(view->data, label, rest, end);
         rest += end + (rest[end] == ' ');
     }
@@ -66,8 +76,7 @@ void label_list_draw_line(struct view *view, struct pen *pen, size_t index)
         pen_text(pen, BOLD, label);
         return;
     }
-    int width = pen_measure(pen, label);
-    pen_column(pen, width > LABEL_WIDTH ? width : LABEL_WIDTH, INKED(INK_ACCENT), label);
+    pen_column(pen, label_width(view, label), INKED(INK_ACCENT), label);
     pen_skip(pen, 1);
     pen_text(pen, PLAIN, text);
 }

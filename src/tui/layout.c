@@ -1,5 +1,6 @@
 /* One frame: the tabs, the chart, the lines that say what is shown, the view and the footer. As the
  * window shrinks, the parts that matter least give way first. */
+#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -14,8 +15,9 @@
 #define LEAST_VIEW_HEIGHT 4
 #define MOST_PLOT_HEIGHT 19
 #define MOST_MESSAGE_LINES 4
+#define MORE_WIDTH 2
 #define WITH_CALLEES " and its callees"
-#define ONLY_THIS_RUN "This view shows only the new run, and not the base."
+#define ONLY_THIS_RUN "Below is only the new run, and not the base."
 
 static const struct style accent = {.ink = INK_ACCENT, .bold = true};
 
@@ -36,31 +38,63 @@ static bool has_tab(struct app *app, const struct view *view)
                                      request_is_offered(request, app->session->profile));
 }
 
-static struct label tab_label(const struct view *view, bool in_full)
+/* How the tabs are made to fit: closer together, and then only so many with their titles. */
+struct tab_fit {
+    bool is_tight;
+    size_t titled; /* the views before this one, and the current one */
+};
+
+/* Returns its width, and draws as much as the pen has room for. */
+static int draw_view_tab(struct app *app, struct pen *pen, const struct view *view,
+                         struct tab_fit fit, bool follows_current)
 {
-    struct label label = request_first_key(view->type->request);
-    size_t length = strlen(label.text);
-    if (in_full)
-        snprintf(label.text + length, sizeof label.text - length, " %s", view->type->title);
-    return label;
+    bool is_current = view == app_view(app);
+    bool has_title = is_current || (size_t)(view - app->views) < fit.titled;
+    struct label key = request_first_key(view->type->request);
+    bool has_gap = is_current || !fit.is_tight || !isdigit((unsigned char)key.text[0]);
+    char title[32] = "";
+    if (has_title)
+        snprintf(title, sizeof title, "%s%s", has_gap ? " " : "", view->type->title);
+
+    /* Tight tabs share a margin, which next to the current one is that one's. */
+    const char *left = fit.is_tight && follows_current ? "" : " ";
+    const char *right = fit.is_tight && !is_current ? "" : " ";
+    int width = (int)(strlen(left) + strlen(key.text) + strlen(title) + strlen(right));
+    if (pen_room(pen) == 0)
+        return width;
+
+    struct style current = {.ink = INK_BLACK, .paper = INK_ACCENT};
+    current.reverse = !screen_has_colour(app->screen);
+    struct pen button = pen_take(pen, width);
+    app_hotspot(app, &button, app_click_request, view->type->request);
+    struct style key_style = screen_has_few_colours(app->screen) ? BOLD : accent;
+    pen_printf(&button, is_current ? current : key_style, "%s%s", left, key.text);
+    pen_printf(&button, is_current ? current : PLAIN, "%s%s", title, right);
+    return width;
+}
+
+static int draw_fitted_tabs(struct app *app, struct pen *pen, struct tab_fit fit)
+{
+    int width = 0;
+    bool follows_current = false;
+    for (struct view *view = app->views; view < app->views + VIEW_COUNT; view++) {
+        if (!has_tab(app, view))
+            continue;
+        width += draw_view_tab(app, pen, view, fit, follows_current);
+        follows_current = view == app_view(app);
+    }
+    return width;
 }
 
 static void draw_view_tabs(struct app *app, struct pen pen)
 {
-    int width = 0;
-    for (struct view *view = app->views; view < app->views + VIEW_COUNT; view++)
-        width += has_tab(app, view) ? (int)strlen(tab_label(view, true).text) + 2 : 0;
-    struct style current_tab = {.ink = INK_BLACK, .paper = INK_ACCENT};
-    current_tab.reverse = !screen_has_colour(app->screen);
-    bool in_full = width <= pen_room(&pen);
+    struct pen nowhere = pen_take(&pen, 0);
+    struct tab_fit fit = {.titled = VIEW_COUNT};
+    fit.is_tight = draw_fitted_tabs(app, &nowhere, fit) > pen_room(&pen);
+    while (fit.titled > 0 && draw_fitted_tabs(app, &nowhere, fit) > pen_room(&pen))
+        fit.titled--;
     pen_paper(&pen, INK_BAR);
-    for (struct view *view = app->views; view < app->views + VIEW_COUNT; view++) {
-        bool is_current = view == app_view(app);
-        if (has_tab(app, view))
-            draw_button(app, &pen, is_current ? current_tab : PLAIN,
-                        tab_label(view, in_full || is_current).text, app_click_request,
-                        view->type->request);
-    }
+    draw_fitted_tabs(app, &pen, fit);
     pen_skip(&pen, 1);
     pen_take_end(&pen, 1);
     pen_skip(&pen, pen_room(&pen) - pen_measure(&pen, app->session->name));
@@ -74,16 +108,35 @@ static void click_metric(struct app *app, size_t index, int x)
     app_set_metric(app, index);
 }
 
+static void draw_more_metrics(struct app *app, struct pen *pen, size_t nearest)
+{
+    struct pen button = pen_take(pen, MORE_WIDTH);
+    app_hotspot(app, &button, click_metric, nearest);
+    pen_skip(&button, 1);
+    pen_glyph(&button, FAINT, GLYPH_ELLIPSIS);
+}
+
+/* Whole names only. An ellipsis at either end stands for the rest, and leads to the next of them.
+ */
 static void draw_metric_tabs(struct app *app, struct pen pen)
 {
     const struct profile *profile = app->session->profile;
     size_t current = (size_t)(app_metric(app) - profile->metrics), first = current;
-    int width = (int)strlen(app->state.metric) + 2;
-    while (first && (width += (int)strlen(profile->metrics[first - 1].name) + 2) <= pen_room(&pen))
+    int room = pen_room(&pen) - 2 * MORE_WIDTH;
+    int width = pen_measure(&pen, app->state.metric) + 2;
+    while (first && (width += pen_measure(&pen, profile->metrics[first - 1].name) + 2) <= room)
         first--;
-    for (size_t i = first; i < profile->metric_count; i++)
-        draw_button(app, &pen, i == current ? accent : FAINT, profile->metrics[i].name,
-                    click_metric, i);
+    if (first > 0)
+        draw_more_metrics(app, &pen, first - 1);
+    for (size_t i = first; i < profile->metric_count; i++) {
+        const char *name = profile->metrics[i].name;
+        int spare = i + 1 < profile->metric_count ? MORE_WIDTH : 0;
+        if (i > current && pen_measure(&pen, name) + 2 + spare > pen_room(&pen)) {
+            draw_more_metrics(app, &pen, i);
+            return;
+        }
+        draw_button(app, &pen, i == current ? accent : FAINT, name, click_metric, i);
+    }
 }
 
 /* ---- Hints ---- */
@@ -140,10 +193,10 @@ static void draw_when(struct app *app, struct pen *pen)
                    units_time(summary->from_time, profile->time_unit).text, time.text);
     else
         pen_printf(pen, PLAIN, " at %s", time.text);
-    if (summary->is_range || !chart->count)
+    if (summary->is_range || summary->is_unknown || !chart->count)
         return;
     if (summary->metric->kind == METRIC_LEVEL && !app->state.is_zoomed &&
-        summary->tick == chart->ticks[chart->peak])
+        chart->totals[chart->peak] > 0 && summary->tick == chart->ticks[chart->peak])
         pen_text(pen, PLAIN, " (peak)");
     else if (summary->tick == moment_tick((struct moment){.kind = MOMENT_END}, profile))
         pen_text(pen, PLAIN, " (end)");
@@ -178,6 +231,8 @@ static void draw_summary(struct app *app, struct pen pen)
     const char *unit = summary->metric->unit;
     pen_printf(&pen, PLAIN, " %s", summary->metric->name);
     if (summary->is_unknown) {
+        if (summary->is_early)
+            draw_when(app, &pen);
         pen_text(&pen, PLAIN, ": unknown");
         return;
     }
@@ -295,6 +350,8 @@ static void draw_hints(struct app *app, struct pen pen)
     draw_hint(app, &corner, &help);
     draw_hint(app, &corner, &quit);
     for (const struct hint *each = app_view(app)->type->hints; each->label; each++) {
+        if (each->request == REQUEST_ENTER && app_view(app)->count == 0)
+            continue;
         struct hint hint = current_hint(app, *each);
         draw_hint(app, &pen, &hint);
     }
@@ -434,7 +491,7 @@ static void draw_above_view(struct app *app, struct area *area)
     }
     if (app->session->base && (view->type->flags & VIEW_ONE_RUN))
         draw_notice(app, area, ONLY_THIS_RUN, false);
-    if (app->state.filters.count && !(view->type->flags & VIEW_FOOTPRINT))
+    if (app->state.filters.count && !(view->type->flags & VIEW_UNFILTERED))
         draw_filters(app, take_line(app, area, 3));
     if (path_owner->path.count)
         draw_path(app, take_line(app, area, 2), path_owner);

@@ -163,6 +163,12 @@ static bool load(struct view *view, struct error *err)
     list->width = screen_area(view->app->screen).width - 4;
     bool ok = add_lines(view, err);
     view->count = list->lines.count;
+    const struct state *state = &view->app->state;
+    const char *unit = view->app->session->profile->time_unit;
+    if (state->is_zoomed)
+        sentence_append(&view->note, "This judges only the zoomed stretch, from %s to %s.",
+                        units_time(state->zoom_start, unit).text,
+                        units_time(state->zoom_end, unit).text);
     return ok;
 }
 
@@ -204,8 +210,6 @@ static void draw_heading(struct view *view, struct pen *pen)
         }
         pen_text(pen, BOLD, "Suspect, and its stack");
     }
-    if (view->app->state.is_zoomed)
-        pen_text(pen, PLAIN, " (in the zoomed stretch)");
 }
 
 static void draw_trend(struct view *view, struct pen *pen, const struct suspect *suspect)

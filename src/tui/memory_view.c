@@ -57,6 +57,19 @@ static void draw_heading(struct view *view, struct pen *pen)
     pen_text(pen, PLAIN, ", for the whole process");
 }
 
+/* In full, what its line has no room for. */
+static void draw_below_list(const struct view *view, const char *name, const char *meaning)
+{
+    struct area area = view->body;
+    area.y += (int)view->count + 1;
+    area.height -= (int)view->count + 1;
+    if (area.height <= 0)
+        return;
+    struct sentence text = {""};
+    sentence_append(&text, "%s: %s", name, meaning);
+    pen_paragraph(view->app->screen, area, FAINT, text.text);
+}
+
 static void draw_line(struct view *view, struct pen *pen, size_t index)
 {
     const struct memory_list *list = view->data;
@@ -68,7 +81,10 @@ static void draw_line(struct view *view, struct pen *pen, size_t index)
     plot_draw_swatch(&view->app->plot, pen, plot_footprint_group(part));
     struct pen name = pen_take(pen, NAME_WIDTH);
     pen_printf(&name, PLAIN, " %s", describe_footprint_part(footprint, part));
-    pen_text(pen, FAINT, explain_footprint_part(footprint, part));
+    const char *meaning = explain_footprint_part(footprint, part);
+    if (index == view->selected && pen_measure(pen, meaning) > pen_room(pen))
+        draw_below_list(view, describe_footprint_part(footprint, part), meaning);
+    pen_text(pen, FAINT, meaning);
 }
 
 static void describe(struct view *view, size_t index, struct buffer *out)
@@ -108,7 +124,7 @@ static const struct hint hints[] = {
 const struct view_type memory_view = {
     .title = "Memory",
     .request = REQUEST_MEMORY,
-    .flags = VIEW_TIMED | VIEW_FOOTPRINT | VIEW_ONE_RUN,
+    .flags = VIEW_TIMED | VIEW_FOOTPRINT | VIEW_ONE_RUN | VIEW_UNFILTERED,
     .data_size = sizeof(struct memory_list),
     .hints = hints,
     .load = load,

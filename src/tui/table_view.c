@@ -387,6 +387,10 @@ static enum column next_column(const struct view *view)
 
 static bool handle(struct view *view, enum request request)
 {
+    /* Self and Total change places, and the rows stay sorted by the one that was chosen. */
+    struct table *table = view->data;
+    if (request == REQUEST_INVERT && table->sort == COLUMN_SECOND)
+        table->sort = COLUMN_MAIN;
     if (request == REQUEST_ENTER && view->count)
         drill(view, row_at(view, view->selected));
     else if (request == REQUEST_SORT)

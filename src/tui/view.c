@@ -259,9 +259,14 @@ bool view_navigate(struct view *view, enum request request)
 
 bool view_enter_source(struct view *view, enum request request)
 {
-    if (request == REQUEST_ENTER && view->count)
+    if (request != REQUEST_ENTER)
+        return false;
+    struct subject subject = view_subject(view);
+    if (subject.group || subject.file)
         app_request(view->app, REQUEST_SOURCE);
-    return request == REQUEST_ENTER;
+    else if (view->count)
+        app_say(view->app, "This line has no source");
+    return true;
 }
 
 void view_centre(struct view *view, size_t index)

@@ -26,6 +26,7 @@ enum view_flag {
     VIEW_FOLLOWS = 1 << 3,   /* it takes the table's path */
     VIEW_FOOTPRINT = 1 << 4, /* its chart is of the process's size, and not of a query */
     VIEW_ONE_RUN = 1 << 5,   /* it takes no account of a base */
+    VIEW_UNFILTERED = 1 << 6, /* it takes no account of the filters */
 };
 
 /* The callbacks that concern a line are called only for one that exists. */

@@ -1,5 +1,6 @@
 """Keys that must do one thing and no more, and the ways back."""
 
+import os
 import re
 from pathlib import Path
 
@@ -40,12 +41,32 @@ def test_unknown_sequences_do_nothing(shop):
     send(screen, "a" + "".join(sequences) + "z").wait("\n/az\n")
 
 
+def wait_until_idle(tmp_path):
+    status = Path("/proc", (tmp_path / "pid").read_text().strip(), "status")
+    eventually(lambda: re.search(r"(?s)sleeping.*ShdPnd:\s+0+\n", status.read_text()))
+
+
 def test_alt_and_a_letter_does_nothing(shop, tmp_path):
     screen = shop(*OWN_LINES)
     screen.press("Enter").wait("all ←")
-    status = Path("/proc", (tmp_path / "pid").read_text().strip(), "status")
-    eventually(lambda: "sleeping" in status.read_text())
+    wait_until_idle(tmp_path)
     send(screen, "\x1bCc").wait("all ←", "--user-code", without="▲")
+
+
+def test_keys_that_queue_up_are_told_from_alt_and_a_letter(shop, tmp_path):
+    """An editor that reads nothing keeps the viewer busy for as long as the test likes."""
+    os.mkfifo(tmp_path / "gate")
+    editor = f"stty -icanon echo echoctl; echo busy; read word <{tmp_path}/gate #"
+    screen = shop(*OWN_LINES, EDITOR=editor)
+    screen.press("Enter", "Enter").wait(line("all ←", "shop.ml:29", "shop.ml:49"))
+    screen.press("e").wait("busy")
+    echo = ""
+    for key in ["\x1bC", "\x1b", "c", "\x1bq"]:
+        echo += key.replace("\x1b", "^[")
+        send(screen, key).wait(echo)
+        wait_until_idle(tmp_path)
+    (tmp_path / "gate").write_text("go\n")
+    screen.wait(re.compile("all ← shop.ml:29 +a all"), "--user-code", "q quit", without="▲")
 
 
 def test_q_closes_only_the_help_and_ctrl_c_only_a_prompt(shop):
@@ -81,6 +102,21 @@ def test_one_escape_undoes_following_a_call(shop):
     screen.press("Escape").wait("shop.ml:49: total", selected("caller", "shop.ml:76"))
     screen.press("Escape").wait("shop.ml:29: total")
     screen.press("Escape").wait("Share")
+
+
+def test_one_escape_undoes_going_to_the_next_value(shop):
+    screen = shop(*OWN_LINES, size=(80, 24))
+    first = screen.press("3").wait(selected(" 29 ", "Bytes.make 200"), "from column")
+    second = screen.press("Enter").wait(selected(amount(shop_through("shop.ml:32")), " 32 "))
+    screen.press("Enter").wait(without=selected(" 32 "))
+    screen.press("Escape").wait(second)
+    screen.press("Escape").wait(first)
+    screen.press("Escape").wait("Share")
+
+
+def test_enter_on_a_verdict_opens_no_other_line(shop):
+    screen = shop(*OWN_LINES)
+    screen.press("6", "g", "Enter").wait(selected("Leak:"), "This line has no source")
 
 
 def test_one_escape_undoes_the_choice_of_a_bar(view):

@@ -2,10 +2,11 @@
 
 import re
 
-from harness import corpus
+from harness import ROOT, corpus
 from tui.terminal import line, selected
 
 NARROW = (80, 24)
+DESK = ROOT / "data/demo/desk.profview.zst"
 OWN_LINES = ["--by", "line", "--at", "end", "--user-code"]
 
 
@@ -48,3 +49,48 @@ def test_bars_give_way_to_names(view):
 
 def test_a_long_signature_keeps_the_name_of_its_function(view):
     view(corpus("stats-log/raw.log"), size=NARROW).wait(" Snap::Checkpointer::_copy_content(Gen")
+
+
+def test_every_tab_of_a_recording_is_named(view):
+    screen = view(DESK, size=NARROW)
+    screen.wait(" 1 Table 2Flame 3Source 4Stack 5Calls 6Leaks 7Blocks 9Info M Memory K Holders")
+    screen.click_on("Holders").wait("Retained")
+    screen.resize(40, 24).wait(line(" 1Table", " 9 M K Holders"))
+
+
+def test_an_ellipsis_stands_for_the_metrics_that_do_not_fit(view):
+    screen = view(DESK, size=NARROW)
+    screen.wait(re.compile(r"\n live-bytes .*[a-z]s  …\n"))
+    screen.press("K").wait(re.compile(r"\n … .* held-bytes"))
+
+
+def test_meanings_are_not_cut(view):
+    screen = view(DESK, size=NARROW)
+    screen.wait("q quit")
+    screen.press("F").wait("--domain", without="…")
+    screen.press("M").wait("code, stacks, mmap, and what malloc keeps after free")
+
+
+def test_info_is_aligned_and_claims_no_filter(view):
+    screen = view(DESK, size=(80, 60))
+    screen.wait("--user-code")
+    rows = screen.press("9").wait("last_heap_snapshot", without="filters:").splitlines()
+    ends = {row.index(label) + len(label) for row in rows
+            for label in [" format ", " last_heap_snapshot ", " live-bytes "] if label in row}
+    assert len(ends) == 1
+
+
+def test_leaks_says_which_stretch_it_judges(shop):
+    """The later half of a run of 10.25 s."""
+    screen = shop(size=NARROW)
+    screen.press("$", "+", "6").wait("only the zoomed stretch, from 5.12 s to 10.2 s")
+
+
+def test_a_thin_band_does_not_fill_a_cell(shop):
+    """At the peak, a row is worth 3.3 MB, and the top one has three bands of about 1 MB."""
+    screen = shop(size=NARROW)
+    screen.press(*"+++").wait("max 16.2 MB")
+    rows = screen.screen(colours=True).splitlines()
+    top = rows[next(y for y, row in enumerate(rows) if "max 16.2 MB" in row) + 1]
+    inks = set(re.findall(r"38;5;(\d+)m[^m]*[▁-█]", top))
+    assert inks == {"243"}  # the grey of the rest

@@ -140,13 +140,24 @@ def test_a_bad_pattern_stays_at_the_prompt_to_be_mended(shop):
     screen.press("Enter", "(Shop.create", "Enter").wait(
         re.compile(r"'\(Shop.create'.*\n--focus RE: \(Shop.create\n"), without="filters:")
     screen.press(")", "Enter", "1").wait(line("at 10.0 s", amount(shop_through("shop.ml:29"))))
-    screen.press("F", "Enter", "(", "Enter", "Escape", "1").wait("--focus (Shop.create)\n", "Share")
+    screen.press("F", "Enter", "(", "Enter").wait("is malformed")
+    screen.press("Escape").wait("q quit")
+    screen.press("1").wait("--focus (Shop.create)\n", "Share")
+
+
+def test_inverting_keeps_the_column_that_was_sorted_by(shop):
+    screen = shop("--by", "line", "--at", "end", "--user-code")
+    screen.press("s").wait("Total▾")
+    screen.press("i").wait("outermost first", "Total▾",
+                           selected(amount(shop_through("shop.ml:76")), "shop.ml:76"))
 
 
 def test_enter_on_an_empty_table_is_harmless(shop):
     screen = shop("--focus", "no such frame")
     screen.press("Enter", "Down", "PgDn", "G", "f", "e", "3", "4", "5", "/", "a", "Enter", "2",
-                 "Enter", "Down", "Escape", "$", "c")
+                 "Enter", "Down").wait("R fold", ": 0 B", without="(peak)")
+    screen.press("Escape").wait("Share")
+    screen.press("$", "c")
     screen.wait('The focus "no such frame" matches no function', "Share", without="▲")
     screen.press("C").wait(moment(-1))
 
