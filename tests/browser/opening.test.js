@@ -11,12 +11,13 @@ import {
     parameters,
     press,
     rows,
+    serve,
     settled,
     total,
     values,
 } from "./harness.js";
 import { WORD, last, liveBytes, ownLine, serveShop } from "./shop.js";
-import { trace } from "./traces.js";
+import { megabytes, trace } from "./traces.js";
 
 const leak = trace("leak", "live-end");
 const phases = trace("phases", "live-end");
@@ -84,4 +85,35 @@ test("with a base, the GC figures and the source's stack are of the same moment"
     assert.match(await page.locator(".stack ol").textContent(), /shop\.ml:29/);
     const growth = liveBytes(ownLine(29)) - liveBytes(ownLine(29), "shop-fixed");
     assert.equal(await exact(page.locator("[data-line='29'] .value").last()), growth);
+});
+
+test("with a base, the heading names each run's moment, and tells growth from levels", async (t) => {
+    const { url } = await leak.serve("--base", phases.path);
+    const late = await open(t, `${url}?at=38.273526`);
+    assert.equal(
+        await late.locator(".moment").textContent(),
+        " at 2.54 s, against the base at 38.3 s",
+    );
+
+    const range = await open(t, `${url}?by=line&from=start&to=end`);
+    const [own, base] = [leak, phases].map((run) => megabytes(run.bytes(() => true)));
+    const words = `: a change of +${own}, against +${base} in phases.ctf`;
+    assert.equal(await range.locator(".ends").textContent(), words);
+    assert.equal(await range.locator("th.number").first().textContent(), "Self growth before");
+});
+
+test("a view that shows only one of the runs says so", async (t) => {
+    const logs = [corpus("stats-log/checkpoint.log"), "--base", corpus("stats-log/raw.log")];
+    const page = await open(t, `${(await serve(...logs)).url}?view=timeline`);
+    assert.match(await page.locator(".timeline .reading").textContent(), /checkpoint\.log alone/);
+});
+
+test("against a base without snapshots, no difference is shown", async (t) => {
+    const page = await open(
+        t,
+        (await serveShop("--base", corpus("spacetime/no-snapshots.spacetime"))).url,
+    );
+    const text = await page.locator(".views").innerText();
+    assert.match(text, /no-snapshots\.spacetime has no snapshots/);
+    assert.doesNotMatch(text, /MB/);
 });

@@ -1,8 +1,11 @@
 /* The parts of one screen agree with each other. */
 
 import assert from "node:assert/strict";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import {
+    SCRATCH,
     chartPoint,
     click,
     colorAt,
@@ -30,6 +33,9 @@ test("a zoomed chart runs on to its edges, also with no snapshot in sight", asyn
         for (const along of [0.01, 0.99])
             assert.notEqual(await colorAt(page, await chartPoint(page, along, 0.13)), NO_COLOR);
     }
+    // The last snapshot is at 10 s. What follows is shaded, and does not read as zero.
+    const after = await open(t, `${url}?zoom=10.05..10.2`);
+    assert.equal(await colorAt(after, await chartPoint(after, 0.1, 0.13)), "rgb(234, 238, 243)");
 });
 
 test("Peak is the peak that the chart marks, and a figure opens what it says", async (t) => {
@@ -153,4 +159,24 @@ test("a call that the zoom cuts has its whole length, and the keys reach it", as
     await press(page, "v", "Enter", "+", "v", "ArrowRight");
     const tooltip = await page.getByRole("tooltip").textContent();
     assert.match(tooltip, /Length138 msOf that in sight75\.9 ms/);
+});
+
+test("Source shows the marked line, however far down it is", async (t) => {
+    const directory = join(SCRATCH, "long");
+    mkdirSync(join(directory, "typing"), { recursive: true });
+    writeFileSync(join(directory, "typing/typecore.ml"), "let () = ()\n".repeat(6000));
+    const server = await trace("typecheck-v1", "alloc").serve("--source-dir", directory);
+    const page = await open(t, `${server.url}?view=source&file=typing/typecore.ml&line=5213`);
+    const [code, line] = await Promise.all(
+        [".code", ".marked"].map((selector) => page.locator(selector).boundingBox()),
+    );
+    assert.ok(line.y > code.y && line.y < code.y + code.height, `${line.y}`);
+});
+
+test("what shrank has a hollow bar", async (t) => {
+    const server = await trace("phases", "alloc").serve();
+    const page = await open(t, `${server.url}?view=blocks&from=peak&to=end`);
+    const shrunk = page.locator(".histograms a", { has: page.locator(".number.less") });
+    assert.ok((await shrunk.count()) > 0);
+    assert.equal(await page.locator(".length.shrank").count(), await shrunk.count());
 });

@@ -239,6 +239,7 @@ function wayOut(message) {
         return button("Use the first metric", cleared(["metric", "inverted", "path"]));
     if ([...state.path, ...state.box, state.key].some((key) => message.includes(`key '${key}'`)))
         return button("Go back to everything", cleared(["path", "box", "open", "key"]));
+    if (message.includes("before the first")) return button("Go to the end", { at: "end" });
     return h("button", { onclick: reset }, "Start over");
 }
 

@@ -79,6 +79,8 @@ export const isLevel = () => currentMetric().kind === "level";
 export const isWholeRun = () => currentMetric().kind === "whole-run";
 /** A core, for example, has nothing to draw over time. */
 export const isOneMoment = () => profile.traits.has_holders && profile.times.length < 2;
+/** Over a range, a comparison of levels is one between what each run gained. */
+export const comparesGrowth = () => Boolean(profile.base && (state.from || state.to)) && isLevel();
 export const hidesFrames = () => Boolean(state["user-code"]) || state.hide.length > 0;
 export const isInverted = () => baked?.query.inverted ?? Boolean(state.inverted);
 

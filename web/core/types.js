@@ -30,7 +30,7 @@
  * @property {Metric[]} metrics
  * @property {number[]} times
  * @property {Counter[]} counters
- * @property {{time: number, value: number} | null} peak
+ * @property {{time: number, value: number, tick: number} | null} peak
  * @property {{time: number, name: string}[]} events
  * @property {string[]} warnings
  * @property {Record<string, unknown>} properties
@@ -38,7 +38,7 @@
  * @property {"wall" | "cpu" | "count"} clock
  * @property {number} axis_start
  * @property {{has_blocks: boolean, has_spans: boolean, has_holders: boolean, runs_ocaml: boolean,
- *     watches_process: boolean}} traits
+ *     watches_process: boolean, takes_snapshots: boolean, logs_calls: boolean}} traits
  * @property {Footprint | null} footprint
  * @property {{name: string, warnings: string[], duration: number, axis_start: number,
  *     times: number[], counters: Counter[]} | null} base

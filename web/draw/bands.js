@@ -1,10 +1,12 @@
 /* Paints the stacked chart: bands, the heap's size, events, the peak and the selection. */
 
 import { amount } from "../core/format.js";
+import { profile } from "../core/profile.js";
 import { bandColor } from "../core/theme.js";
 import { fitted } from "./canvas.js";
 
-/** @import { Info, Layer, Run, Summary } from "../core/types.js" */
+/** @import { Info, Layer, Run } from "../core/types.js" */
+/** @import { Moments } from "../core/moments.js" */
 /** @import { Plot } from "./plot.js" */
 
 /**
@@ -16,12 +18,11 @@ import { fitted } from "./canvas.js";
  * @property {Info["events"]} events
  * @property {{times: number[], values: number[]}} [heap]
  * @property {Moments} [selection]
+ * @property {[number, number]} known the first and the last time for which the run has values
  * @property {boolean} markPeak
  * @property {string} [highlighted] the key of a band
  * @property {number} [pointed] the index of the time under the pointer
  */
-
-/** @typedef {Pick<Summary, "time" | "from_time">} Moments */
 
 const EVENT_LABEL_WIDTH = 150;
 
@@ -55,7 +56,8 @@ export function bandAt(plot, run, x, y) {
 export function paintChart(plot, scene) {
     const { run, heap, selection, pointed, caption } = scene;
     plot.begin(1.08 * scene.highest);
-    plot.drawValueAxis(scene.unit);
+    if (scene.highest > 0) plot.drawValueAxis(scene.unit);
+    paintUnknown(plot, scene.known);
     plot.clipped(() => {
         if (run.times.length > 0) paintBands(plot, scene);
         if (heap) plot.stroke(plot.trace(heap.times, heap.values), "muted", 1.5, [5, 4]);
@@ -67,6 +69,27 @@ export function paintChart(plot, scene) {
     if (pointed !== undefined && plot.shows(run.times[pointed]))
         plot.rule(plot.x(run.times[pointed]), plot.edges.top, plot.edges.bottom, "muted");
     if (scene.markPeak) paintPeak(plot, scene);
+}
+
+/**
+ * Shades the times that have no values, so that they do not read as zero.
+ * @type {(plot: Plot, known: Scene["known"]) => void}
+ */
+function paintUnknown(plot, [first, last]) {
+    const { top, bottom } = plot.edges;
+    const text = profile.traits.takes_snapshots ? "no snapshot" : "the run has ended";
+    const stretches = [
+        [plot.start, Math.min(first, plot.end)],
+        [Math.max(last, plot.start), plot.end],
+    ];
+    for (const [start, end] of stretches.filter(([from, to]) => from < to)) {
+        const [left, right] = [plot.x(start), plot.x(end)];
+        const shade = new Path2D();
+        shade.rect(left, top, right - left, bottom - top);
+        plot.fill(shade, "grid");
+        if (plot.context.measureText(text).width + 12 < right - left)
+            plot.label(text, (left + right) / 2, (top + bottom) / 2, "center");
+    }
 }
 
 /** @type {(plot: Plot, scene: Scene) => void} */

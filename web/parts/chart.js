@@ -4,6 +4,7 @@
 import { baked } from "../core/baked.js";
 import { clamp, h, moveFocus, onKeys } from "../core/dom.js";
 import { amount, moment, title } from "../core/format.js";
+import { momentsOf } from "../core/moments.js";
 import { Panel, whyEmpty } from "../core/panel.js";
 import {
     currentMetric,
@@ -27,7 +28,7 @@ import { createSelection } from "./selection.js";
 import { listKeys, shortcut } from "./shortcuts.js";
 import { showTooltip, tooltipLine } from "./tooltip.js";
 
-/** @import { Ask, Info, Layer, Run, Series, Summary } from "../core/types.js" */
+/** @import { Ask, Info, Layer, Run, Series } from "../core/types.js" */
 
 /** @typedef {{series?: Series, reason?: string}} Data */
 
@@ -80,9 +81,14 @@ async function load(ask) {
     return { reason: await whyEmpty(ask, stacksQuery()) };
 }
 
-/** The moments of the selection in the base. @param {Summary} selection */
-function baseMoments({ old_time, old_from_time }) {
-    return old_time === undefined ? undefined : { time: old_time, from_time: old_from_time };
+/**
+ * The stretch of time for which a run has values.
+ * @param {Pick<Info, "times" | "duration">} source the profile of that run
+ * @returns {[number, number]}
+ */
+function knownTimes({ times, duration }) {
+    if (!profile.traits.takes_snapshots) return [-Infinity, duration];
+    return [times[0] ?? Infinity, times.at(-1) ?? Infinity];
 }
 
 class Chart {
@@ -151,7 +157,8 @@ class Chart {
         if (!series) return;
         const { base, unit } = series;
         const { highlighted, plot, index } = this.pointer;
-        const selection = this.selection.panel.data;
+        const summary = this.selection.panel.data;
+        const moments = summary && momentsOf(summary);
         const heap = drawsHeap(series) ? heapSizes(series, profile) : undefined;
         const baseHeap = heap && heapSizes(base, profile.base);
         const highest = Math.max(
@@ -161,18 +168,21 @@ class Chart {
         );
         const isRunsPeak = series.totals[series.peak ?? 0] === profile.peak?.value;
         paintChart(this.plot, {
-            ...{ run: series, unit, highest, highlighted, heap, selection },
+            ...{ run: series, unit, highest, highlighted, heap },
+            selection: moments?.own,
+            known: knownTimes(profile),
             caption: profile.base ? `After: ${profile.name}` : undefined,
             events: profile.events,
             markPeak: isLevel() && (!state.zoom || isRunsPeak),
             pointed: plot === this.plot ? index : undefined,
         });
-        if (!base) return;
+        if (!base || !profile.base) return;
         paintChart(this.basePlot, {
             ...{ run: base, unit, highest, highlighted, heap: baseHeap },
-            caption: `Before: ${profile.base?.name}`,
+            caption: `Before: ${profile.base.name}`,
             events: [],
-            selection: selection && baseMoments(selection),
+            selection: moments?.base,
+            known: knownTimes(profile.base),
             markPeak: isLevel() && !state.zoom,
             pointed: plot === this.basePlot ? index : undefined,
         });

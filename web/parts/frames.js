@@ -65,6 +65,15 @@ export function named(element, name) {
     return element;
 }
 
+const LONG_NAME = 24; // characters
+
+/** A long name may wrap after a folder or a module, and so need not in the middle of a number. */
+function breakable(/** @type {string} */ name) {
+    if (name.length < LONG_NAME) return [name];
+    const pieces = name.split(/(?<=\/|::)|(?<=\.)(?=[A-Z])/);
+    return pieces.flatMap((piece, index) => (index > 0 ? [h("wbr"), piece] : [piece]));
+}
+
 /**
  * A group's colour and name.
  * @param {Group} group
@@ -78,7 +87,7 @@ export function frameLabel(group, linked = !baked, brief = false) {
         const element = linked && isPlace ? link(sourceOf(group)) : h("span");
         element.className = isPlace ? `${className} place` : className;
         if (brief) return named(element, text.replace(PARAMETERS, ""));
-        element.append(text);
+        element.append(...breakable(text));
         return element;
     };
     return h(

@@ -21,6 +21,7 @@ export function noMatch(search) {
     if (search.partial && search.groups > 0)
         return `“${state.search}” is in ${plural(search.groups, "row")}, with ${matchedAmount(search)}.`;
     const text = `No name or place in the selection holds “${state.search}”`;
+    const path = state.path.length > 0 ? " Only the frames below the path were searched." : "";
     const hidden = hidesFrames() ? " The frames that the filters hide were not searched." : "";
-    return (search.partial ? `${text}, but ${PARTIAL}.` : `${text}.`) + hidden;
+    return (search.partial ? `${text}, but ${PARTIAL}.` : `${text}.`) + path + hidden;
 }

@@ -3,9 +3,11 @@
 import { get } from "../core/api.js";
 import { baked, bakedMoment, bakedMoments } from "../core/baked.js";
 import { fill, h } from "../core/dom.js";
-import { amount, exact, moment, title, valueIn } from "../core/format.js";
+import { amount, change, exact, moment, title, valueIn } from "../core/format.js";
+import { momentsOf } from "../core/moments.js";
 import { Panel } from "../core/panel.js";
 import {
+    comparesGrowth,
     currentMetric,
     isHeapProfile,
     isInverted,
@@ -18,7 +20,7 @@ import {
     selectionQuery,
     stacksQuery,
 } from "../core/profile.js";
-import { amend, cleared, state, stateAfter, update, watch } from "../core/state.js";
+import { BLOCK_FILTERS, amend, cleared, state, stateAfter, update, watch } from "../core/state.js";
 import { signColor } from "../core/theme.js";
 import { whileBusy } from "../core/trying.js";
 import { zoomedTo } from "../core/zoom.js";
@@ -32,10 +34,18 @@ import { shortcut } from "./shortcuts.js";
 
 /** @typedef {Summary & {isOwnPeak: boolean}} Selection */
 
+/** Whether the selection's peak is that of the profile. */
+function peakIsKnown() {
+    const narrowing = /** @type {const} */ (["focus", "ignore", ...BLOCK_FILTERS]);
+    if (profile.base || narrowing.some((name) => state[name].length > 0)) return false;
+    return currentMetric() === profile.metrics[0];
+}
+
 /** "peak" or "end" if that is the moment, by choice or by default. */
 function preset() {
     if (state.from || state.to || state.snapshot) return "";
     if (baked) return bakedMoment(currentMetric().name, state.at);
+    if (state.at === `@${profile.peak?.tick}` && peakIsKnown()) return "peak";
     return state.at || (isLevel() && !profile.base ? "peak" : "end");
 }
 
@@ -59,15 +69,15 @@ export function pinnedMoment({ tick, from_tick }) {
  * Makes some changes, and selects the moment at which the stacks that are then selected are largest.
  * The state gets its tick, because "largest" would be another moment for each row that is opened.
  * @param {Changes} changes
- * @param {(changes: Changes) => void} change
+ * @param {(changes: Changes) => void} apply
  */
-export function selectLargest(changes = {}, change = update) {
+export function selectLargest(changes = {}, apply = update) {
     const task = async () => {
         const { tick } = await get("summary", {
             ...stacksQuery(stateAfter(changes)),
             at: "largest",
         });
-        change({ ...changes, at: `@${tick}` });
+        apply({ ...changes, at: `@${tick}` });
     };
     announceTask("Finding the peak", whileBusy(task));
 }
@@ -86,12 +96,19 @@ async function load(ask) {
 function momentText(summary) {
     if (isOneMoment()) return "in the heap snapshot";
     if (isWholeRun() || (!isLevel() && preset() === "end")) return "over the whole run";
-    if (typeof summary.from_time === "number")
-        return `between ${moment(summary.from_time)} and ${moment(summary.time)}`;
     const word = isLevel() ? "at" : "up to";
-    const time = moment(summary.time);
     const isPreset = ["peak", "end"].includes(preset());
     if (profile.base && isPreset) return `${word} the ${preset()} of each run`;
+    /** @type {(moments: import("../core/moments.js").Moments) => string} */
+    const when = ({ time, from_time }) =>
+        typeof from_time === "number"
+            ? `between ${moment(from_time)} and ${moment(time)}`
+            : `${word} ${moment(time)}`;
+    const { own, base } = momentsOf(summary);
+    if (base && when(base) !== when(own)) return `${when(own)}, against the base ${when(base)}`;
+    if (base || typeof own.from_time === "number") return when(own);
+
+    const time = moment(summary.time);
     if (summary.isOwnPeak) return `at its peak, ${time}`;
     if (preset() === "peak" && summary.path.length > 0)
         return `${word} ${time}, when the whole is at its peak`;
@@ -112,7 +129,9 @@ function heading(summary) {
         );
     const style = { color: `var(--${difference && total ? `${signColor(total)}-text` : "text"})` };
     const inBase = profile.base ? ` in ${profile.base.name}` : "";
-    const ends = `: from ${amount(before, unit)}${inBase} to ${amount(before + total, unit)}`;
+    const ends = comparesGrowth()
+        ? `: a change of ${change(before + total, unit)}, against ${change(before, unit)}${inBase}`
+        : `: from ${amount(before, unit)}${inBase} to ${amount(before + total, unit)}`;
     return h(
         "h2",
         {},

@@ -3,7 +3,7 @@
 import { baked } from "../core/baked.js";
 import { fill, h, moveFocus, onKeys } from "../core/dom.js";
 import { sentence } from "../core/format.js";
-import { isOfHolders, isOneMoment, profile } from "../core/profile.js";
+import { isOfHolders, isOneMoment, isWholeRun, profile } from "../core/profile.js";
 import { state, update, watch } from "../core/state.js";
 import { createBlocks } from "../views/blocks.js";
 import { createCallers } from "../views/callers.js";
@@ -73,6 +73,12 @@ function addViewKeys(controls, body) {
     if (!baked) listKeys(section, ".", "Open the frame's menu");
 }
 
+/** In a comparison, the run whose values are unknown. The other's would pass for the difference. */
+function runWithoutSnapshots() {
+    if (!profile.base || !profile.traits.takes_snapshots || isWholeRun()) return undefined;
+    return [profile, profile.base].find((run) => run.times.length === 0);
+}
+
 export function createTabs() {
     const controls = h("div.bar.view-controls");
     const body = h("div.view", { role: "tabpanel" });
@@ -91,6 +97,7 @@ export function createTabs() {
     const { callers } = profile.notes;
     const warning =
         callers && h("p.notice.warning", {}, h("b", {}, "Warning: "), sentence(callers));
+    const unknown = h("p.message");
     watch(() => {
         const view = views.find(({ name }) => name === state.view) ?? views[0];
         for (const tab of tabs) {
@@ -102,8 +109,19 @@ export function createTabs() {
             fill(controls, ...view.controls);
             fill(body, view.panel.element);
         }
+        const lacking = view.name === "gc" ? undefined : runWithoutSnapshots();
+        unknown.textContent = `${lacking?.name} has no snapshots, so the difference is unknown.`;
+        unknown.hidden = !lacking;
+        body.hidden = Boolean(lacking);
         if (warning) warning.hidden = view.name === "gc";
         view.panel.refresh();
     });
-    return h("section.card.views", {}, h("div.tab-bar", {}, tabList, controls), warning, body);
+    return h(
+        "section.card.views",
+        {},
+        h("div.tab-bar", {}, tabList, controls),
+        warning,
+        unknown,
+        body,
+    );
 }

@@ -3,7 +3,7 @@
 import { barLength, fill, h } from "../core/dom.js";
 import { amount, exact, valueIn } from "../core/format.js";
 import { Panel, whyEmpty } from "../core/panel.js";
-import { profile, selectionQuery } from "../core/profile.js";
+import { isLevel, profile, selectionQuery } from "../core/profile.js";
 import { state, update, watch } from "../core/state.js";
 import { signColor } from "../core/theme.js";
 import { afterClick, refusalOf, whileBusy } from "../core/trying.js";
@@ -66,8 +66,10 @@ function filterForm() {
 
 /** @type {(value: number, neverFreed: number, largest: number) => HTMLElement} */
 function bar(value, neverFreed, largest) {
-    const kept = h("span.never-freed", { style: { width: barLength(neverFreed, value) } });
-    return h("span.length", { style: { width: barLength(value, largest) } }, kept);
+    const style = { width: barLength(value, largest) };
+    if (value < 0) return h("span.length.shrank", { style });
+    const width = barLength(Math.max(0, neverFreed), value);
+    return h("span.length", { style }, h("span.never-freed", { style: { width } }));
 }
 
 /** A bar for each run, with its amount. @type {(bin: Bin, largest: number, unit: string) => HTMLElement} */
@@ -151,11 +153,14 @@ export function createBlocks() {
     /** @type {(className: string, text: string) => HTMLElement} */
     const key = (className, text) =>
         h("span.frame.note", {}, h("span.swatch", { className }), text);
+    const shrank = key("shrank", "shrank");
+    watch(() => (shrank.hidden = !isLevel() || !(state.from || state.to)));
     const controls = [
         h("span.note", {}, "Click a bar to keep its blocks"),
         Boolean(profile.base) && key("old", "before"),
         key("freed", profile.base ? "after" : "freed"),
         key("never-freed", "never freed"),
+        shrank,
     ];
     return { panel, controls };
 }

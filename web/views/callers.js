@@ -3,7 +3,14 @@
 import { barLength, fill, h } from "../core/dom.js";
 import { count, exact, share, valueIn } from "../core/format.js";
 import { Panel, whyEmpty } from "../core/panel.js";
-import { currentGrouping, hidesFrames, isFrame, selectionQuery } from "../core/profile.js";
+import {
+    currentGrouping,
+    currentMetric,
+    hidesFrames,
+    isFrame,
+    isOfHolders,
+    selectionQuery,
+} from "../core/profile.js";
 import { state } from "../core/state.js";
 import { signColor } from "../core/theme.js";
 import { foldedList, link, pathNote } from "../parts/controls.js";
@@ -112,8 +119,11 @@ export function createCallers() {
     const panel = new Panel(load, ({ all, reason }) => {
         if (!all) return reason;
         if (reason) return fill(panel.content, subject(all), h("p.message", {}, reason));
-        const callers = side("Called by", "callers", all);
-        return fill(panel.content, callers, subject(all), side("Calls", "callees", all));
+        const [above, below] = isOfHolders(currentMetric())
+            ? ["Held by", "Holds"]
+            : ["Called by", "Calls"];
+        const callers = side(above, "callers", all);
+        return fill(panel.content, callers, subject(all), side(below, "callees", all));
     });
     panel.content.classList.add("neighbours");
     return { panel, controls: [pathNote()] };

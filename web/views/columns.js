@@ -3,7 +3,13 @@
 
 import { barLength, h } from "../core/dom.js";
 import { amount, change, exact, share, title } from "../core/format.js";
-import { currentGrouping, isInverted, isWholeRun, profile } from "../core/profile.js";
+import {
+    comparesGrowth,
+    currentGrouping,
+    isInverted,
+    isWholeRun,
+    profile,
+} from "../core/profile.js";
 import { state, update } from "../core/state.js";
 import { bandColor, signColor } from "../core/theme.js";
 import { sparkline } from "../draw/spark.js";
@@ -62,6 +68,7 @@ export function headings({ top, measure, shown }) {
     const order = state.sort === "name" || !isAlone ? state.sort || measure : measure;
     /** @type {(text: string) => string} */
     const measured = (text) => (isAlone ? title(text) : `${NAMES[measure]} ${text}`);
+    const growth = comparesGrowth() ? "growth " : "";
     const amounts = shown.map((name) => {
         const plain = isAlone ? "Amount" : NAMES[name];
         const changed = isAlone ? "Change" : `${NAMES[name]} change`;
@@ -72,8 +79,8 @@ export function headings({ top, measure, shown }) {
         "tr",
         {},
         sortHeading(title(currentGrouping()), "name", "Sort by name", order === "name"),
-        top.difference && h("th.number", {}, measured("before")),
-        top.difference && h("th.number", {}, measured("after")),
+        top.difference && h("th.number", {}, measured(`${growth}before`)),
+        top.difference && h("th.number", {}, measured(`${growth}after`)),
         ...amounts,
         h("th.share", { ariaLabel: measured("share") }, !top.difference && measured("share")),
         !isWholeRun() &&
@@ -113,8 +120,8 @@ export function amountCells(row, isCaller, columns) {
     const before = row[`old_${measure}`] ?? 0;
     const color = bandColor(row);
     return [
-        top.difference && numberCell(before, top),
-        top.difference && numberCell(before + row[measure], top),
+        top.difference && numberCell(before, top, comparesGrowth()),
+        top.difference && numberCell(before + row[measure], top, comparesGrowth()),
         ...shown.map((name) =>
             isCaller && name !== measure ? h("td") : numberCell(row[name], top, top.difference),
         ),
@@ -134,7 +141,10 @@ export function partialCells(amounts, columns) {
     const ends =
         before === undefined || measured === undefined
             ? [h("td", { colSpan: 2 })]
-            : [numberCell(before, top), numberCell(before + measured, top)];
+            : [
+                  numberCell(before, top, comparesGrowth()),
+                  numberCell(before + measured, top, comparesGrowth()),
+              ];
     return [
         ...(top.difference ? ends : []),
         ...shown.map((name) => {

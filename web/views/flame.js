@@ -4,7 +4,13 @@ import { baked, bakedWithPath } from "../core/baked.js";
 import { fill, h, onKeys } from "../core/dom.js";
 import { amount, count, place, plural, share, valueIn } from "../core/format.js";
 import { Panel, whyEmpty } from "../core/panel.js";
-import { isFrame, isInverted, selectionQuery } from "../core/profile.js";
+import {
+    currentMetric,
+    isFrame,
+    isInverted,
+    isOfHolders,
+    selectionQuery,
+} from "../core/profile.js";
 import { state, update } from "../core/state.js";
 import { ROW_HEIGHT, hiddenMatches, layOut, paintFlame, trunkLength } from "../draw/boxes.js";
 import { paintOnResize } from "../draw/canvas.js";
@@ -64,16 +70,16 @@ function trunkSwitch({ boxes }) {
 function caption(flame) {
     const zoomed = flame.path.slice(flame.path.length - state.box.length);
     const isSigned = flame.difference && !state.search;
-    const reading = isTopDown()
-        ? "Each box calls those below it."
-        : "Each box is called by those below it.";
+    const [does, isDone] = isOfHolders(currentMetric()) ? ["holds", "held"] : ["calls", "called"];
+    const reading = `Each box ${isTopDown() ? does : `is ${isDone} by`} those below it.`;
     return [
         zoomed.length > 0
             ? breadcrumbs("All", zoomed, (box) => ({ box }), isTopDown() ? "→" : "←")
             : h("span.note", {}, reading),
         h("span.spacer"),
         trunkSwitch(flame),
-        flame.boxes.some((box) => box.pruned) &&
+        flame.boxes.length > 1 &&
+            flame.boxes.some((box) => box.pruned) &&
             h("span.note.cut", {}, `The ${count(flame.boxes.length - 1)} largest boxes are drawn.`),
         isSigned && h("span.frame.note", {}, swatch("more"), "grew"),
         isSigned && h("span.frame.note", {}, swatch("less"), "shrank"),

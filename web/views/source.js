@@ -122,8 +122,10 @@ function createCode() {
         if (!(row instanceof HTMLElement)) return;
         row.classList.add("marked");
         const target = `${source.file}:${state.line}`;
-        if (target !== scrolledTo || !isScrolled)
-            element.scrollTop = row.offsetTop - element.clientHeight / 3;
+        if (target !== scrolledTo || !isScrolled) {
+            const below = row.getBoundingClientRect().top - element.getBoundingClientRect().top;
+            element.scrollTop += below - element.clientHeight / 3;
+        }
         scrolledTo = target;
     };
     return { element, show };

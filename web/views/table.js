@@ -21,7 +21,7 @@ import { amountCells, columnsOf, headings, measureOf, partialCells } from "./col
 const ROWS = 30;
 const CHILD_ROWS = 20;
 const SPARK_POINTS = 40;
-const DEEPEST_INDENT = 12; // levels; a deeper row shows its level as a number
+const DEEPEST_INDENT = 8; // levels; a deeper row shows its level as a number
 
 /** A row's id is the keys that lead to it, joined by tabs. */
 const keysOf = (/** @type {string} */ id) => (id ? id.split("\t") : []);
@@ -123,10 +123,11 @@ function rowElement(row, id, isOpen, columns) {
     const element = emptyRow(id, depth);
     const items = !baked && canOpen(row, columns) ? [makeExpandable(element, id, isOpen)] : [];
     const label = frameLabel(row);
+    label.append(fewSamplesMark(row) || "");
     for (const anchor of label.querySelectorAll("a")) anchor.tabIndex = -1;
     fill(
         element,
-        labelCell(depth, label, fewSamplesMark(row)),
+        labelCell(depth, label),
         ...amountCells(row, depth > 0 && !isInverted(), columns),
         h("td.actions", {}, attachMenu(element, row, items)),
     );

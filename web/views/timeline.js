@@ -2,8 +2,8 @@
 
 import { clamp, fill, h, moveFocus, onKeys } from "../core/dom.js";
 import { count, inSeconds, moment, plural, time } from "../core/format.js";
-import { Panel, whyEmpty } from "../core/panel.js";
-import { selectionQuery, stacksQuery } from "../core/profile.js";
+import { Panel } from "../core/panel.js";
+import { profile, selectionQuery, stacksQuery } from "../core/profile.js";
 import { state, update } from "../core/state.js";
 import { bandColor, ink } from "../core/theme.js";
 import { zoomQuery, zoomedTo } from "../core/zoom.js";
@@ -27,11 +27,19 @@ const POINTS = 500;
 
 const laneLimit = () => Number(state.limit) || LANE_LIMIT;
 
+/** A log has only calls, but a trace of instructions also knows of inlined functions. */
+const inlinedNote = () =>
+    profile.traits.logs_calls
+        ? ""
+        : "Inlined code has no lane, and counts for the function that it is in. ";
+
 /** @type {(ask: Ask) => Promise<string>} */
 async function whyNoLane(ask) {
+    const { reason } = await ask("why-empty", stacksQuery());
+    if (reason) return reason;
     const where = state.zoom ? " in this stretch of time" : "";
-    if (state.search) return `No selected function${where} has “${state.search}” in its name.`;
-    return state.zoom ? `No selected call lies${where}.` : whyEmpty(ask, stacksQuery());
+    const which = state.search ? `has “${state.search}” in its name` : "is selected";
+    return `No call${where} ${which}. ${inlinedNote()}`;
 }
 
 /** @type {(ask: Ask) => Promise<Data>} */
@@ -162,9 +170,22 @@ function choiceNote({ lanes, available, rest_self }) {
     ];
 }
 
+/** How the figures are to be read. */
+function readingNote() {
+    const cut =
+        "Total and Self count only the time in sight; Mean and Longest are of whole calls. ";
+    return [
+        profile.base && h("b", {}, `This is ${profile.name} alone, without the base. `),
+        "Functions are in the order of their first calls. ",
+        state.zoom && cut,
+        inlinedNote(),
+    ];
+}
+
 class TimelineView {
     plot = new Plot({ left: 12, right: 8, top: LANE_HEIGHT, bottom: 26 });
     table = h("table", { ariaLabel: "Calls of each function" });
+    reading = h("p.note.reading");
     note = h("p.note.rest");
     /** @type {Panel<Data>} */
     panel = new Panel(load, (data) => this.draw(data));
@@ -189,7 +210,7 @@ class TimelineView {
         paintOnResize(plot.canvas, () => this.paint());
         plot.canvas.ariaLabel = "Calls over time";
         panel.content.classList.add("timeline", inSeconds() ? "seconds" : "counts");
-        panel.content.append(this.table, plot.element, this.note);
+        panel.content.append(this.reading, this.table, plot.element, this.note);
     }
 
     /** @param {Data} data */
@@ -210,6 +231,7 @@ class TimelineView {
         });
         fill(this.table, h("thead", {}, headings()), h("tbody", {}, ...rows));
         fill(this.note, ...choiceNote(data));
+        fill(this.reading, ...readingNote());
         this.plot.element.style.height = `${(rows.length + 1) * LANE_HEIGHT + 26}px`;
         this.paint();
         return undefined;
