@@ -141,6 +141,7 @@ class GraphView {
     graph;
     /** @type {Drawing | undefined} */
     drawing;
+    wideNote = h("span", {}, " The graph is wider than the window: drag it, or press Fit.");
     scale = 1;
     /** Whether the user has set the scale, so that it no longer follows the window. */
     isZoomed = false;
@@ -184,7 +185,7 @@ class GraphView {
         fill(
             this.caption,
             focusLinks(graph),
-            h("p.note.graph-extent", {}, graph.extent),
+            h("p.note.graph-extent", {}, graph.extent, this.wideNote),
             searchResult(graph),
         );
         this.legend.textContent = graph.legend;
@@ -304,7 +305,14 @@ class GraphView {
         const frame = scroller.getBoundingClientRect();
         // Where the frame runs off the window, the upper part of it is what is seen.
         const seen = clamp(innerHeight - frame.top, 240, frame.height);
-        scroller.scrollLeft += box.left + box.width / 2 - (frame.left + frame.width / 2);
+        // The box with the largest total is where one starts to read, so it comes too if both fit.
+        const root = this.drawing?.boxes[0].getBoundingClientRect() ?? box;
+        const both = {
+            left: Math.min(box.left, root.left),
+            right: Math.max(box.right, root.right),
+        };
+        const { left, right } = both.right - both.left < frame.width ? both : box;
+        scroller.scrollLeft += (left + right) / 2 - (frame.left + frame.width / 2);
         scroller.scrollTop += box.top + box.height / 2 - (frame.top + seen * 0.6);
     }
 
@@ -315,6 +323,7 @@ class GraphView {
         this.scale = clamp(scale, SCALES.least, SCALES.most);
         element.style.width = `${Math.floor(width * this.scale)}px`;
         element.style.height = `${Math.floor(height * this.scale)}px`;
+        this.wideNote.hidden = width * this.scale <= this.scroller.offsetWidth;
     }
 
     fitWidth() {
