@@ -154,7 +154,8 @@ libprofview_a_SOURCES += \
 	src/present/group_pattern.c src/present/group_pattern.h src/present/growth_words.c \
 	src/present/growth_words.h src/present/holder_words.c src/present/holder_words.h \
 	src/present/leak_words.c src/present/leak_words.h src/present/empty_words.c \
-	src/present/empty_words.h src/present/notes.c src/present/notes.h src/present/opening.c \
+	src/present/empty_words.h src/present/inlined_words.c src/present/inlined_words.h \
+	src/present/notes.c src/present/notes.h src/present/opening.c \
 	src/present/opening.h
 
 libprofview_a_SOURCES += \

@@ -65,15 +65,15 @@ static void add_row(struct table *table, const struct summary *summary, enum his
         summary->is_difference ? units_change : units_amount;
     table_cell(table, "%s", describe_bin(kind, bin).text);
     if (summary->has_base) {
-        table_cell(table, "%s", units_amount(bin->old, unit).text);
-        table_cell(table, "%s", units_amount(bin->new, unit).text);
+        table_cell(table, "%s", describe_side(summary, bin->old).text);
+        table_cell(table, "%s", describe_side(summary, bin->new).text);
     }
     table_cell(table, "%s%s", bin->few_samples ? "~" : "", format(bin->value, unit).text);
     if (!summary->is_difference)
         table_cell(table, "%s", units_share(bin->value, summary->total).text);
     if (summary->has_base) {
-        table_cell(table, "%s", units_amount(bin->old_uncollected, unit).text);
-        table_cell(table, "%s", units_amount(bin->new_uncollected, unit).text);
+        table_cell(table, "%s", describe_side(summary, bin->old_uncollected).text);
+        table_cell(table, "%s", describe_side(summary, bin->new_uncollected).text);
     } else {
         table_cell(table, "%s", format(bin->uncollected, unit).text);
     }

@@ -9,6 +9,7 @@
 #include "base/units.h"
 #include "cli/table.h"
 #include "present/describe.h"
+#include "present/inlined_words.h"
 
 /* Seconds carry their unit; a count of cycles or instructions does not. */
 static void print_heading(const struct timeline *timeline, const char *time_unit)
@@ -53,11 +54,16 @@ static bool print_lanes(const struct profile *profile, const struct timeline *ti
 
 static bool print_why_none(struct session *session, const struct query *query, struct error *err)
 {
+    struct sentence inlined;
+    if (!describe_inlined_query(session->engine, query, &inlined, err))
+        return false;
     struct query unsearched = *query;
     unsearched.search = NULL;
     const char *otherwise = query->search
                                 ? "No function with a call in this stretch matches the search."
                                 : "No selected function has a call in this stretch.";
+    if (inlined.text[0])
+        otherwise = inlined.text;
     return command_print_why_empty(session, &unsearched, otherwise, err);
 }
 

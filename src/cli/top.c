@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "cli/command.h"
 #include "cli/table.h"
+#include "present/describe.h"
 #include "present/notes.h"
 
 /* Which columns say something for this query. */
@@ -52,8 +53,8 @@ static void add_amounts(struct table *table, const struct query *query,
 {
     const char *unit = summary->metric->unit, *rough = row->few_samples ? "~" : "";
     if (layout.difference) {
-        table_cell(table, "%s", units_amount(row->old, unit).text);
-        table_cell(table, "%s", units_amount(row->old + row->value, unit).text);
+        table_cell(table, "%s", describe_side(summary, row->old).text);
+        table_cell(table, "%s", describe_side(summary, row->old + row->value).text);
         table_cell(table, "%s%s", rough, units_change(row->value, unit).text);
         if (layout.total)
             table_cell(table, "%s", units_change(row->total, unit).text);

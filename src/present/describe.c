@@ -58,6 +58,16 @@ static void append_moment(struct sentence *sentence, const struct profile *profi
     }
 }
 
+bool compares_changes(const struct summary *summary)
+{
+    return summary->has_base && summary->is_range && summary->metric->kind == METRIC_LEVEL;
+}
+
+struct label describe_side(const struct summary *summary, int64_t value)
+{
+    return (compares_changes(summary) ? units_change : units_amount)(value, summary->metric->unit);
+}
+
 struct sentence describe_summary(const struct profile *profile, const struct summary *summary)
 {
     const char *unit = summary->metric->unit;
@@ -78,7 +88,12 @@ struct sentence describe_summary(const struct profile *profile, const struct sum
         sentence_append(&sentence, " in all");
     else if (summary->metric->kind != METRIC_WHOLE_RUN)
         append_moment(&sentence, profile, summary);
-    if (summary->is_difference)
+    if (compares_changes(summary))
+        sentence_append(&sentence, ": %s: a change of %s, against %s in the base",
+                        units_change(summary->total, unit).text,
+                        units_change(summary->old_total + summary->total, unit).text,
+                        units_change(summary->old_total, unit).text);
+    else if (summary->is_difference)
         sentence_append(&sentence, ": %s, from %s to %s", units_change(summary->total, unit).text,
                         units_amount(summary->old_total, unit).text,
                         units_amount(summary->old_total + summary->total, unit).text);

@@ -22,6 +22,13 @@ struct label describe_time(const struct profile *profile, double time);
 /* "live-bytes at 2.49 s (the peak): 23.3 MB". */
 struct sentence describe_summary(const struct profile *profile, const struct summary *summary);
 
+/* Whether `old` and `new` are each run's change, and no amounts: with a base, over a range of a
+ * level. */
+bool compares_changes(const struct summary *summary);
+
+/* The `old` or the `new` of a difference, with a sign if it is a change. */
+struct label describe_side(const struct summary *summary, int64_t value);
+
 /* Whether the base is taken at other times than the profile, as far as they are printed. */
 bool base_has_other_times(const struct profile *profile, const struct summary *summary);
 

@@ -104,19 +104,27 @@ static void draw_heading(struct view *view, struct pen *pen)
         return;
     }
     struct pen base = take_half(view, pen);
-    pen_column(&base, width, BOLD, "Base");
-    pen_column(pen, width, BOLD, "New");
+    pen_column(&base, width, BOLD, compares_changes(summary) ? "Base +/-" : "Base");
+    pen_column(pen, width, BOLD, compares_changes(summary) ? "New +/-" : "New");
 }
 
-/* The part that was never freed is at the bar's end, and dashed. */
-static void draw_bar(struct pen pen, struct bin_line line, int64_t value, int64_t uncollected)
+/* The part that was never freed is at the bar's end, and dashed. What shrank is a row of minus
+ * signs, so that it differs from what grew without colours too. */
+static void draw_bar(struct pen pen, const struct summary *summary, struct bin_line line,
+                     int64_t value, int64_t uncollected)
 {
     int width = pen_room(&pen) - 1;
     double share = fabs((double)value) / (double)line.largest;
-    double dashed_share = fmin(share, fabs((double)uncollected) / (double)line.largest);
+    double dashed_share = fmin(share, fmax(0, (double)uncollected) / (double)line.largest);
     int end = (int)lround(share * width);
     int dashed = (int)fmin(end, ceil(dashed_share * width - 0.5));
-    enum ink ink = INK_LAYER + line.kind;
+    bool is_change = summary->is_range && summary->metric->kind == METRIC_LEVEL;
+    enum ink ink = is_change ? cells_change_ink(value) : INK_LAYER + line.kind;
+    if (value < 0) {
+        for (int i = 0; i < end; i++)
+            pen_text(&pen, INKED(ink), "-");
+        return;
+    }
     if (dashed == 0 && uncollected != value) {
         pen_bar(&pen, width, ink, share);
         return;
@@ -128,11 +136,8 @@ static void draw_bar(struct pen pen, struct bin_line line, int64_t value, int64_
 static void draw_run(struct pen pen, const struct summary *summary, struct bin_line line,
                      int64_t value, int64_t uncollected)
 {
-    struct label amount = units_amount(value, summary->metric->unit);
-    if (summary->is_range && summary->metric->kind == METRIC_LEVEL)
-        amount = units_change(value, summary->metric->unit);
-    pen_column(&pen, cells_value_width(summary), PLAIN, amount.text);
-    draw_bar(pen, line, value, uncollected);
+    pen_column(&pen, cells_value_width(summary), PLAIN, describe_side(summary, value).text);
+    draw_bar(pen, summary, line, value, uncollected);
 }
 
 static void draw_line(struct view *view, struct pen *pen, size_t index)
@@ -152,7 +157,7 @@ static void draw_line(struct view *view, struct pen *pen, size_t index)
         return;
     }
     cells_value(pen, (int)fmax(width, strlen(FREED_TITLE)), summary, bin->uncollected, false);
-    draw_bar(*pen, line, bin->value, bin->uncollected);
+    draw_bar(*pen, summary, line, bin->value, bin->uncollected);
 }
 
 static void describe(struct view *view, size_t index, struct buffer *out)

@@ -6,6 +6,7 @@
 #include "answer/stacks.h"
 #include "base/text.h"
 #include "lang/cpp.h"
+#include "present/describe.h"
 
 #define LEAST_VALUE_WIDTH 9
 #define LEAST_DETAIL_WIDTH 12
@@ -16,6 +17,11 @@ struct label cells_label(const struct summary *summary, int64_t value)
     if (summary->is_unknown)
         return (struct label){"unknown"};
     return (summary->is_difference ? units_change : units_amount)(value, summary->metric->unit);
+}
+
+struct label cells_old_label(const struct summary *summary, int64_t old)
+{
+    return summary->is_unknown ? (struct label){"unknown"} : describe_side(summary, old);
 }
 
 struct label cells_title(const struct summary *summary, const char *title)

@@ -15,6 +15,9 @@ struct label cells_title(const struct summary *summary, const char *title);
 /* Wide enough for any value of the metric. */
 int cells_value_width(const struct summary *summary);
 
+/* What a difference is taken from: an earlier value, or the base's own change. */
+struct label cells_old_label(const struct summary *summary, int64_t old);
+
 enum ink cells_change_ink(int64_t change);
 
 /* A value in a column. One that rests on few samples is faint, with "~" before it. */

@@ -239,7 +239,12 @@ static void draw_summary(struct app *app, struct pen pen)
     draw_when(app, &pen);
     bool is_estimate = profile_estimates(app->session->profile, summary->metric);
     pen_printf(&pen, PLAIN, ": %s", is_estimate ? "about " : "");
-    if (summary->is_difference) {
+    if (compares_changes(summary)) {
+        pen_text(&pen, BOLD, units_change(summary->total, unit).text);
+        pen_printf(&pen, PLAIN, ": %s against the base's %s",
+                   units_change(summary->old_total + summary->total, unit).text,
+                   units_change(summary->old_total, unit).text);
+    } else if (summary->is_difference) {
         pen_text(&pen, BOLD, units_change(summary->total, unit).text);
         pen_printf(&pen, PLAIN, " on %s%s", app->session->base ? "the base's " : "",
                    units_amount(summary->old_total, unit).text);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "present/inlined_words.h"
 #include "tui/app.h"
 #include "tui/cells.h"
 
@@ -62,7 +63,13 @@ static void go_to_line(struct app *app, size_t start, int step)
     struct view *view = app_view(app);
     const char *text = app->search.text;
     if (!select_match(view, text, start, step)) {
-        app_say(app, "No match for '%s'", text);
+        struct sentence reason = {""};
+        if (view->type == &timeline_view)
+            reason = describe_inlined_search(app->session->profile, text);
+        if (reason.text[0])
+            app_say(app, "%s", reason.text);
+        else
+            app_say(app, "No match for '%s'", text);
         return;
     }
     size_t place;
@@ -247,11 +254,28 @@ static void append_amount(struct sentence *line, const struct search_result *res
 {
     const struct summary *summary = &result->summary;
     sentence_append(line, "%s", cells_label(summary, result->matched).text);
-    if (summary->is_difference)
-        sentence_append(line, " on %s",
-                        units_amount(result->old_matched, summary->metric->unit).text);
+    struct label old = cells_old_label(summary, result->old_matched);
+    if (compares_changes(summary))
+        sentence_append(line, " beyond the base's %s", old.text);
+    else if (summary->is_difference)
+        sentence_append(line, " on %s", old.text);
     else
         sentence_append(line, " (%s)", units_share(result->matched, summary->total).text);
+}
+
+/* Whether the text is in the path, below which the search began. */
+static bool path_matches(struct app *app)
+{
+    const struct search *search = &app->search;
+    struct query query = view_query(search->view);
+    for (size_t i = 0; i < search->path_length; i++) {
+        struct error err;
+        const struct group *group =
+            engine_group(app->session->engine, &query, query.path.items[i], &err);
+        if (group && group_matches(group, search->text))
+            return true;
+    }
+    return false;
 }
 
 static struct sentence describe_result(struct app *app)
@@ -263,6 +287,8 @@ static struct sentence describe_result(struct app *app)
         count = count_matches(search->view, search->text, &place);
 
     struct sentence line = {""};
+    if (count == 0 && path_matches(app))
+        return (struct sentence){"in the path, but only the frames below it are searched"};
     if (count == 0) {
         sentence_append(&line, "no match%s", search->path_length ? " below the path" : "");
         sentence_append(&line, "%s", app->state.filtered.user_code ? " in your code" : "");

@@ -306,6 +306,8 @@ static void draw_heading(struct view *view, struct pen *pen)
                first);
     char before[16];
     snprintf(before, sizeof before, "%s was", column_title(view, first));
+    if (compares_changes(summary))
+        snprintf(before, sizeof before, "Base +/-");
     if (columns.share_width)
         pen_column(pen, columns.share_width, BOLD, summary->is_difference ? before : "Share");
     pen_skip(pen, columns.bar_width ? columns.bar_width + 1 : 0);
@@ -341,7 +343,7 @@ static void draw_line(struct view *view, struct pen *pen, size_t index)
     cells_value(pen, table->value_width + 1, summary, first, doubts_first);
     struct label share = units_share(first, summary->total);
     if (summary->is_difference)
-        share = units_amount(is_total ? row->old_total : row->old, summary->metric->unit);
+        share = cells_old_label(summary, is_total ? row->old_total : row->old);
     if (columns.share_width)
         pen_column(pen, columns.share_width, PLAIN, share.text);
     if (columns.bar_width)

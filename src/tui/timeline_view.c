@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "answer/timeline.h"
+#include "present/inlined_words.h"
 #include "tui/app.h"
 #include "tui/cells.h"
 
@@ -52,6 +53,15 @@ static int by_longest(const void *left, const void *right)
     return by_total(left, right);
 }
 
+static bool explain_no_lanes(struct view *view, const struct query *query, struct error *err)
+{
+    if (!describe_inlined_query(view->app->session->engine, query, &view->why_empty, err))
+        return false;
+    if (view->why_empty.text[0])
+        return true;
+    return view_explain(view, query, "No selected call falls in this stretch.", err);
+}
+
 static bool load(struct view *view, struct error *err)
 {
     struct lanes *lanes = view->data;
@@ -81,7 +91,7 @@ static bool load(struct view *view, struct error *err)
 
     bool is_zoomed = view->app->state.is_zoomed;
     if (timeline.count == 0)
-        return view_explain(view, &query, "No selected call falls in this stretch.", err);
+        return explain_no_lanes(view, &query, err);
     if (is_zoomed)
         view->note = (struct sentence){
             "Total and Self count only this stretch; Mean and Longest are of whole calls."};

@@ -4,7 +4,7 @@ import re
 
 from harness import corpus
 from tui.expected import (WORD, blocks, estimate, live, peak_index, shop_own_lines, shop_through,
-                          trace)
+                          snapshots, trace)
 from tui.terminal import amount, line, selected
 
 
@@ -78,3 +78,32 @@ def test_a_view_of_one_run_says_so(view):
     screen.press("9").wait(
         re.compile(f"At the end\n +live-bytes +{amount(live('shop-fixed', -1))}"),
         re.compile(f"At the end of the base\n +live-bytes +{amount(live('shop-leak', -1))}"))
+
+
+def test_over_a_range_each_run_has_its_change(view):
+    def growth(name):
+        start, end = ([each for each in snapshots(name) if each["time"] <= time][-1]
+                      for time in (1, 6))
+        return amount((end["live_words"] - start["live_words"]) * WORD)
+
+    screen = compare_shops(view, "--from", 1, "--to", 6)
+    screen.wait(f": +{growth('shop-fixed')} against the base's +{growth('shop-leak')}",
+                line("Self +/-", "Base +/-"), without="Self was")
+
+
+def test_over_a_range_a_bar_that_shrank_differs_from_one_that_grew(view):
+    peak = max((time / 10 for time in range(1, trace("phases")["duration_us"] // 100000)),
+               key=lambda time: samples_at("phases", time * 1e6))
+    screen = view(corpus("memtrace/phases.ctf"), "--from", peak, "--to", "end", size=(120, 70))
+    screen.wait("q quit")
+    text = screen.press("7").wait("Never freed", re.compile(r" -[\d.]+ MB .* ---+$", re.MULTILINE))
+    for row in text.splitlines():
+        if row.endswith("-"):
+            assert re.search(r" ~?-[\d.]+ [kM]?B +\S+ [kM]?B +-+$", row)
+
+
+def test_the_timeline_says_that_it_has_one_run(view):
+    log = corpus("stats-log/raw.log")
+    screen = view(log, "--base", corpus("stats-log/checkpoint.log"))
+    screen.wait("q quit")
+    screen.press("8").wait("Longest", "only the new run")

@@ -92,3 +92,19 @@ def test_a_list_counts_its_matches(shop):
     screen = shop(*OWN_LINES)
     screen.press("3", "g", "/", "hashtbl", "Enter").wait(f"Match 1 of {len(numbers)} ")
     screen.press("N").wait(f"Match {len(numbers)} of {len(numbers)} ", selected(f"{numbers[-1]} "))
+
+
+def test_a_name_in_the_path_is_not_denied(shop):
+    screen = shop(*OWN_LINES)
+    screen.press("Enter", "/", "shop.ml:29", "Enter").wait(
+        "in the path, but only the frames below it are searched", without="no match")
+
+
+def test_the_timeline_says_why_an_inlined_function_has_no_lane(view):
+    screen = view(corpus("mame/md_calls.tr"), "-e", corpus("mame/md_calls.elf"), "--by", "function")
+    screen.wait(selected("mix"))
+    screen.press("8", "/", "mix", "Enter").wait("hot_loop", "mix is only inlined")
+    screen.press("1").wait(selected("mix"), without="only inlined")
+    screen.press("Enter", "8").wait("all ← mix", "mix is only inlined")
+    screen.press("1", "a").wait(selected("mix"), without="all ←")
+    screen.press("f", "8").wait("--focus", "mix is only inlined")
