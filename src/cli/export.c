@@ -81,7 +81,8 @@ static const struct command_option options[] = {
     {"flame", 0, "FRAMES", "callees or callers: what a flame graph has below each box"},
     {"box", 0, "KEY", "zoom the flame graph to the box that has this key; repeatable"},
     {"view", 0, "VIEW", "what html opens with: table, flame, graph, gc or holders"},
-    {"expand", 0, "KEYS", "open the row of html's table that these keys, joined by tabs, lead to"},
+    {"expand", 0, "KEYS",
+     "for html and csv: open the row that these keys, joined by tabs, lead to"},
     {"trunk", 0, NULL, "show the frames that all stacks share in html's flame graph"},
     {0},
 };

@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "answer/chart.h"
-#include "answer/top.h"
 #include "base/cancel.h"
 #include "base/text.h"
+#include "export/csv_table.h"
 #include "export/export.h"
 
 #define FORMULA_STARTS "=+-@"
@@ -42,43 +42,6 @@ void csv_text(FILE *out, const char *text)
         if ((c == text || strchr(CELL_BREAKS, c[-1])) && starts_formula(c))
             putc('\'', out);
     fputs(quote, out);
-}
-
-static void print_row(const struct row *row, const struct summary *summary, FILE *out)
-{
-    const struct group *group = row->group;
-    const char *texts[] = {group->name, group->function, group->file};
-    for (size_t i = 0; i < COUNT_OF(texts); i++) {
-        csv_text(out, texts[i]);
-        putc(',', out);
-    }
-    if (group->line)
-        fprintf(out, "%" PRId32, group->line);
-    fprintf(out, ",%" PRId64 ",%" PRId64, row->self, row->total);
-    if (summary->is_difference)
-        fprintf(out, ",%" PRId64 ",%" PRId64, row->old, row->old + row->value);
-    fprintf(out, ",%s,", summary->metric->unit);
-    csv_text(out, group->key);
-    putc('\n', out);
-}
-
-static bool write_table(const struct export_request *request, FILE *out, struct error *err)
-{
-    struct query query = *request->query;
-    query.limit = 0;
-    query.spark = 0;
-    struct top top;
-    if (!query_top(request->session->engine, &query, &top, err))
-        return false;
-    fprintf(out, "name,function,file,line,self,total,%sunit,key\n",
-            top.summary.is_difference ? "old,new," : "");
-    bool ok = true;
-    for (size_t i = 0; ok && i < top.count; i++) {
-        print_row(&top.rows[i], &top.summary, out);
-        ok = cancel_check(err);
-    }
-    top_free(&top);
-    return ok;
 }
 
 /* `run` is the first column, or NULL if there is only one run. */
@@ -119,12 +82,16 @@ static bool write_series(const struct export_request *request, FILE *out, struct
 
 static bool write_csv(const struct export_request *request, FILE *out, struct error *err)
 {
-    if (!request->plot && !export_request_check(request, 0, "the table", err))
+    if (!export_check_known(request, err))
+        return false;
+    if (!request->plot && !export_request_check(request, SCREEN_EXPAND, "the table", err))
         return false;
     if (!request->plot)
-        return write_table(request, out, err);
+        return csv_write_table(request, out, err);
     if (strcmp(request->plot, "chart") != 0)
         return error_usage(err, "the only --plot that csv has is chart");
+    if (!export_request_check(request, SCREEN_PLOT | SCREEN_ZOOM, "the chart", err))
+        return false;
     return write_series(request, out, err);
 }
 
@@ -132,6 +99,6 @@ const struct exporter csv_exporter = {
     .name = "csv",
     .file_name = "profile.csv",
     .media_type = "text/csv; charset=utf-8",
-    .screen_options = SCREEN_PLOT | SCREEN_ZOOM,
+    .screen_options = SCREEN_PLOT | SCREEN_ZOOM | SCREEN_EXPAND,
     .write = write_csv,
 };

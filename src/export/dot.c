@@ -136,7 +136,7 @@ static bool write_dot(const struct export_request *request, FILE *out, struct er
         return error_usage(err, "the only --plot that dot has is graph");
     struct query query = export_query_of_graph(request);
     struct call_graph graph;
-    if (!query_call_graph(request->session->engine, &query, &graph, err))
+    if (!export_call_graph(request, &query, &graph, err))
         return false;
 
     fputs("digraph calls {\n", out);

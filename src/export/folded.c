@@ -64,6 +64,8 @@ static bool print_lines(struct folded *folded, FILE *out, struct error *err)
 
 static bool write_folded(const struct export_request *request, FILE *out, struct error *err)
 {
+    if (!export_check_known(request, err))
+        return false;
     struct query query = export_query_by_function(request);
     struct folded folded = {0};
     bool ok =

@@ -2,7 +2,8 @@
 
 libprofview_a_SOURCES += \
 	src/export/baked.c src/export/baked.h \
-	src/export/csv.c src/export/csv.h src/export/dot.c src/export/export.c \
+	src/export/csv.c src/export/csv.h src/export/csv_table.c src/export/csv_table.h \
+	src/export/dot.c src/export/export.c \
 	src/export/export.h src/export/filters.c src/export/filters.h \
 	src/export/folded.c src/export/gzip.c src/export/gzip.h src/export/html.c \
 	src/export/merged.c src/export/merged.h src/export/perfetto.c src/export/perfetto.h \

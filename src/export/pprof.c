@@ -328,6 +328,8 @@ static bool write_profile(struct pprof *pprof, const struct export_request *requ
 
 static bool write_pprof(const struct export_request *request, FILE *out, struct error *err)
 {
+    if (!export_check_known(request, err))
+        return false;
     struct pprof pprof = {.gzip = gzip_open(out, err)};
     bool ok = pprof.gzip && write_profile(&pprof, request, err);
     if (ok)

@@ -214,6 +214,36 @@ struct query export_query_of_graph(const struct export_request *request)
     return query;
 }
 
+bool export_check_known(const struct export_request *request, struct error *err)
+{
+    const struct session *session = request->session;
+    const struct metric *metric = engine_metric(session->engine, request->query, err);
+    if (!metric)
+        return false;
+    if (!profile_knows(session->profile, metric))
+        return error_request(err, "%s is unknown, since the profile has no snapshots",
+                             metric->name);
+    const struct metric *old =
+        session->base ? profile_find_metric(session->base, metric->name) : NULL;
+    if (old && !profile_knows(session->base, old))
+        return error_request(err, "the change in %s is unknown, since the base has no snapshots",
+                             metric->name);
+    return true;
+}
+
+bool export_call_graph(const struct export_request *request, const struct query *query,
+                       struct call_graph *graph, struct error *err)
+{
+    if (!query_call_graph(request->session->engine, query, graph, err))
+        return false;
+    if (!graph->summary.is_unknown)
+        return true;
+    struct summary summary = graph->summary;
+    call_graph_free(graph);
+    *graph = (struct call_graph){.summary = summary};
+    return true;
+}
+
 bool export_chart(const struct export_request *request, const struct query *stretch,
                   struct chart *chart, struct error *err)
 {

@@ -2,6 +2,7 @@
 #ifndef EXPORT_REQUEST_H
 #define EXPORT_REQUEST_H
 
+#include "answer/call_graph.h"
 #include "answer/chart.h"
 #include "session/session.h"
 
@@ -67,6 +68,14 @@ bool export_query_of_box(const struct export_request *request, const struct quer
 
 /* The query of the request's call graph, whose limit may be 0. */
 struct query export_query_of_graph(const struct export_request *request);
+
+/* Refuses a query whose values are unknown, since the profile or its base has no snapshots. It is
+ * for the formats that have no place to say so. */
+bool export_check_known(const struct export_request *request, struct error *err);
+
+/* The call graph of a query. It has no boxes if its values are unknown. */
+bool export_call_graph(const struct export_request *request, const struct query *query,
+                       struct call_graph *graph, struct error *err);
 
 /* The chart of a query, with that of the base if there is one. Refuses what has no course over
  * time. */

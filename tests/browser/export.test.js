@@ -47,6 +47,19 @@ test("an exported file has the summary, chart, table and flame graph", async (t)
     assert.equal(await total(page), WORD * last.allocated_words);
 });
 
+test("a file whose base has no snapshots gives no changes", async (t) => {
+    const page = await open(
+        t,
+        exported("grow", "--base", corpus("spacetime/no-snapshots.spacetime")),
+    );
+    for (const key of ["1", "2"]) {
+        await press(page, key);
+        const text = await page.locator("#app").innerText();
+        assert.match(text, /has no snapshots, so the difference is unknown/);
+        assert.doesNotMatch(text.slice(text.indexOf("Metric")), /\+\d/); // below the verdict
+    }
+});
+
 const ZOO_PAGES = {
     served: async () => `${(await serve(corpus("spacetime/zoo.spacetime"))).url}?by=file`,
     exported: () => exported("zoo", "--by=file"),
@@ -122,6 +135,30 @@ test("a CPU profile keeps its grouping", async (t) => {
     assert.deepEqual(new Set(lines.slice(1).map((line) => line.split(",")[0])), functions);
     assert.match(await downloadedWords(served), /instructions by function/);
     assert.deepEqual(await labels(await downloadedPage(t, served)), await labels(served));
+});
+
+test("the CSV has the open rows, and the deeper matches of a search", async (t) => {
+    const csvRows = async (page) => {
+        const text = readFileSync(await download(page, "CSV"), "utf8");
+        const [header, ...lines] = text.trimEnd().split("\n");
+        const columns = header.split(",");
+        const cells = lines.map((line) => line.split(","));
+        return cells.map((row) => Object.fromEntries(row.map((cell, i) => [columns[i], cell])));
+    };
+    const page = await open(t, `${shop.url}?${OWN_LINES}&at=end`);
+    await rows(page, "shop.ml:29").first().press("ArrowRight");
+    await settled(page);
+    const under = (await csvRows(page)).filter((row) => row.level === "2");
+    assert.deepEqual(
+        under.map((row) => [row.parent, row.name, Number(row.total)]),
+        [["shop.ml:29", "shop.ml:49", liveBytes(ownLine(29))]],
+    );
+
+    const searched = await open(t, `${shop.url}?${OWN_LINES}&at=end&inverted=1&search=shop.ml:29`);
+    assert.deepEqual(
+        (await csvRows(searched)).map((row) => [row.found_under, row.name, Number(row.total)]),
+        [["shop.ml:49", "shop.ml:29", liveBytes(ownLine(29))]],
+    );
 });
 
 test("a comparison keeps its moment, and its picture has both runs", async (t) => {

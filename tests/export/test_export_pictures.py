@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import pytest
 
 from export.exported import expected, expected_table, export, function_log
-from harness import corpus, refusal
+from harness import corpus, refusal, run
 
 SHOP = "spacetime/shop-leak.spacetime"
 
@@ -248,3 +248,58 @@ def test_a_timeline_with_a_base_says_that_it_has_one_run(tmp_path):
     text = words(new, "--base", old, "--plot", "timeline")
     assert text.startswith("new: timeline") and "without the base" in text
     assert "f 1 5.00 ms" in text
+
+
+def test_a_flame_graph_that_is_zoomed_to_a_match_marks_it(tmp_path):
+    log = function_log(tmp_path / "log", ("leaf", 0, 1000), ("a", 0, 4000), ("leaf", 4000, 6000),
+                       ("b", 4000, 6000), ("main", 0, 10000))
+    options = "--plot flame --search leaf --box main --box b --box leaf".split()
+    assert "3.00 ms (30.0%) in the whole selection" in words(log, *options)
+    assert max(row[YELLOW] for row in pixel_rows(log, *options)) == pytest.approx(1052, abs=4)
+
+
+def test_a_range_with_a_base_compares_two_changes():
+    def growth(name):
+        snapshots = expected(f"spacetime/shop-{name}")["snapshots"]
+        start, end = ([each for each in snapshots if each["time"] <= time][-1] for time in (1, 6))
+        return pytest.approx((end["live_words"] - start["live_words"]) * 8e-6, rel=0.005)
+
+    base, stretch = corpus("spacetime/shop-fixed.spacetime"), ["--from", 1, "--to", 6]
+    top = run("top", corpus(SHOP), "--base", base, *stretch).stdout
+    for text in words(SHOP, "--base", base, *stretch), top:
+        assert megabytes(text, "a change of #") == growth("leak")
+        assert megabytes(text, "against # in the base") == growth("fixed")
+    assert re.search(r"^( *[-+][\d.]+ [kM]B){3}", top, re.MULTILINE), "old and new have signs"
+
+
+@pytest.mark.parametrize("index", [0, -1])
+def test_a_stretch_without_snapshots_is_shaded(index):
+    time = expected("spacetime/shop-leak")["snapshots"][index]["time"]
+    zoom = ["--zoom", f"{time - 0.03}..{time + 0.01}"]
+    assert "no snapshot" in words(SHOP, *zoom)
+    shaded = max(row[0xEE, 0xEF, 0xF2] for row in pixel_rows(SHOP, *zoom))
+    assert shaded == pytest.approx(972 * (0.75 if index == 0 else 0.25), abs=4)
+    assert "no snapshot" not in words(SHOP, "--zoom", "3..5")
+
+
+@pytest.mark.parametrize("plot", ["chart", "flame", "graph"])
+def test_a_base_without_snapshots_gives_no_changes(plot):
+    base = ["--base", corpus("spacetime/no-snapshots.spacetime")]
+    text = words("spacetime/grow.spacetime", *base, "--plot", plot)
+    assert "unknown, since the base has no snapshots" in text and not re.search(r"\+\d", text)
+    assert b"total=" not in export("spacetime/grow.spacetime", "dot", *base)
+
+
+@pytest.mark.parametrize("plot", ["chart", "flame"])
+def test_a_line_has_its_function_beside_it(plot):
+    function = re.search(r"([^;\n]*)@leak\.ml:29\b",
+                         corpus("memtrace/leak.live-end.folded").read_text())[1]
+    assert f"leak.ml:29 {function}" in words("memtrace/leak.ctf", "--plot", plot, "--by", "line",
+                                             "--user-code", "--at", "end")
+
+
+@pytest.mark.parametrize("option", ["--search", "--focus"])
+def test_an_inlined_function_has_no_lane_and_says_why(option):
+    options = ["-e", corpus("mame/md_calls.elf"), option, "mix"]
+    assert "mix is only inlined" in words("mame/md_calls.tr", "--plot", "timeline", *options)
+    assert "mix is only inlined" in run("timings", corpus("mame/md_calls.tr"), *options).stdout

@@ -8,7 +8,7 @@ import pytest
 
 from export.exported import (expected, expected_folded, expected_table, export, folded,
                              function_log)
-from harness import corpus
+from harness import corpus, run
 
 PICO_SYMBOLS = ["-e", corpus("pico/demo.elf"), "-e", corpus("pico/rom.elf")]
 
@@ -110,3 +110,46 @@ def test_the_csv_of_a_chart_has_both_runs():
     for run, name in ("new", "shop-leak"), ("old", "shop-fixed"):
         assert [int(row["live-bytes"]) for row in rows if row["run"] == run] == [
             8 * snapshot["live_words"] for snapshot in expected(f"spacetime/{name}")["snapshots"]]
+
+
+def cells(rows, *columns):
+    return [" ".join(row[column] or "-" for column in columns) for row in rows]
+
+
+@pytest.fixture
+def log(tmp_path):
+    return function_log(tmp_path / "log", ("leaf", 0, 1), ("a", 0, 4), ("leaf", 4, 6), ("b", 4, 11),
+                        ("main", 0, 20))
+
+
+def test_csv_has_the_deeper_matches_of_a_search(log):
+    rows = table(log, "--by", "function", "--inverted", "--search", "leaf")
+    assert cells(rows, "name", "self", "total", "found_under") == ["leaf - 2 b", "leaf - 1 a"]
+    rows = table(log, "--by", "function", "--path", "leaf", "--search", "a")
+    assert cells(rows, "name", "total", "found_under") == ["a 1 -", "main 2 b"]
+
+
+def test_csv_of_a_difference_has_the_old_self_and_total(log, tmp_path):
+    old = function_log(tmp_path / "old", ("a", 0, 2), ("main", 0, 7))
+    for options in ["--sort", "total"], ["--inverted"]:
+        rows = table(log, "--base", old, "--by", "function", *options)
+        assert list(rows[0])[6:] == ["old", "new", "unit", "key", "old_self", "old_total"]
+        assert cells(rows, "name", "self", "total", "old_self", "old_total")[0] == "main 4 13 5 7"
+
+
+def test_csv_has_the_open_rows(log):
+    def tree(*options):
+        return cells(table(log, "--by", "function", *options), "level", "parent", "name", "total")
+
+    opened = [row for row in tree("--inverted", "--expand", "main\tb") if "(no frames" not in row]
+    assert opened == ["1 - main 20", "2 main b 7", "3 b leaf 2", "2 main a 4"]
+    assert tree("--expand", "b", "--search", "b") == ["1 - b 7", "2 b main 5"]
+    assert tree("--expand", "b", "--search", "b", "--sort", "total") == ["1 - b 7", "2 b main 7"]
+    assert list(table(log)[0])[-1] == "key"
+
+
+@pytest.mark.parametrize("options", [["csv"], ["csv", "--plot", "chart"], ["folded"], ["pprof"]])
+def test_data_is_refused_if_the_base_is_unknown(options):
+    done = run("export", corpus("spacetime/grow.spacetime"), "--base",
+               corpus("spacetime/no-snapshots.spacetime"), "-o", "-", "--format", *options, status=1)
+    assert "unknown, since the base has no snapshots" in done.stderr and done.stdout == ""

@@ -66,8 +66,14 @@ function pageQuery() {
     };
 }
 
-/** The table's search, which is not on the screen while a view without one is open. */
-const tableQuery = () => ({ sort: state.sort, search: openView() === "table" ? state.search : "" });
+/**
+ * The table's search and open rows are not on the screen while another view is open.
+ * @returns {Query}
+ */
+function tableQuery() {
+    const { sort, search, open } = state;
+    return openView() === "table" ? { sort, search, expand: open } : { sort };
+}
 
 /**
  * These formats have each frame's line anyway, so unless a grouping was chosen, they name frames by

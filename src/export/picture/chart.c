@@ -129,6 +129,10 @@ static void describe_course(const struct chart_panel *panel, struct buffer *text
 {
     const struct chart *chart = panel->chart;
     const char *unit = chart->metric->unit;
+    if (!profile_knows(panel->profile, chart->metric)) {
+        buffer_puts(text, "It has no snapshots, so its values are unknown");
+        return;
+    }
     if (chart->count == 0 || !chart->has_peak) {
         buffer_puts(text, "Nothing was measured within this stretch");
         return;
@@ -196,6 +200,13 @@ static void introduce_legend(struct drawing *drawing)
 {
     const struct chart_panel *panel = &drawing->panels[0];
     const struct summary *summary = &drawing->selection.summary;
+    if (summary->is_unknown) {
+        plot_note(drawing->scene,
+                  summary->has_base
+                      ? "From the bottom layer up. Their changes are unknown:"
+                      : "From the bottom layer up. Their values at the chosen moment are unknown:");
+        return;
+    }
     struct label to = describe_time(panel->profile, summary->time);
     struct sentence note = {"From the bottom layer up, with "};
     sentence_append(&note, summary->is_difference ? "changes" : "values");
@@ -227,8 +238,12 @@ static void draw_legend(struct drawing *drawing)
         int64_t value = is_other ? rest : value_of(&drawing->selection, group);
         rest -= value;
         struct legend_entry *entry = &entries[count];
-        *entry = (struct legend_entry){
-            .kind = SHAPE_AREA, .color = chart_layer_color(chart, count), .name = group->name};
+        *entry = (struct legend_entry){.kind = SHAPE_AREA,
+                                       .color = chart_layer_color(chart, count),
+                                       .name = group->name,
+                                       .function = plot_function_beside(group)};
+        if (summary->is_unknown)
+            continue;
         if (summary->is_difference) {
             entry->amount = units_change(value, chart->metric->unit);
         } else {

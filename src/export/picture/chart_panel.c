@@ -7,6 +7,8 @@
 #define EVENT_LAST_ROOM 110
 #define EVENT_LABEL_ROOM 36 /* with less, an event has no label */
 #define COLOR_MARK COLOR_INK
+#define COLOR_GAP 0xeeeff2
+#define GAP_LABEL_ROOM 80
 
 /* Values over time, with straight lines between them. */
 struct curve {
@@ -141,6 +143,63 @@ static void draw_layers(struct scene *scene, const struct chart_panel *panel)
     free(tops);
 }
 
+/* Returns whether it is there, but too narrow for its label. */
+static bool draw_gap(struct scene *scene, struct rectangle gap, const char *label)
+{
+    double width = gap.right - gap.left;
+    if (width < 2)
+        return false;
+    scene_rectangle(scene, gap, COLOR_GAP);
+    if (width < GAP_LABEL_ROOM)
+        return true;
+    scene_text(scene, (gap.left + gap.right) / 2, (gap.top + gap.bottom) / 2,
+               plot_style(COLOR_FAINT_INK, ALIGN_CENTRE, 0), label);
+    return false;
+}
+
+static bool is_of_snapshots(const struct chart_panel *panel)
+{
+    return panel->profile->traits.takes_snapshots || metric_is_of_holders(panel->chart->metric);
+}
+
+static const char *gap_label(const struct chart_panel *panel)
+{
+    return is_of_snapshots(panel) ? "no snapshot" : "not recorded";
+}
+
+/* Shades the stretches at either end in which nothing was measured, so that they do not read as
+ * zero. Returns whether one of them had no room for its label. */
+static bool draw_gaps(struct scene *scene, const struct chart_panel *panel, struct rectangle area)
+{
+    const struct chart *chart = panel->chart;
+    if (chart->count == 0)
+        return draw_gap(scene, area, gap_label(panel));
+    double first = chart->times[0];
+    double last = chart->times[chart->count - 1];
+    if (first == last && is_shown(panel, first))
+        return false; /* see draw_area() */
+    if (!is_of_snapshots(panel)) {
+        first = fmin(first, chart_axis_start(panel->profile));
+        last = fmax(last, panel->profile->duration);
+    }
+
+    struct rectangle before = area;
+    struct rectangle after = area;
+    before.right = axis_place(&panel->time, first);
+    after.left = axis_place(&panel->time, last);
+    bool lacks_label = draw_gap(scene, before, gap_label(panel));
+    lacks_label |= draw_gap(scene, after, gap_label(panel));
+    return lacks_label;
+}
+
+static bool has_values(const struct chart_panel *panel)
+{
+    const struct chart *chart = panel->chart;
+    double start, end;
+    return find_extent(panel, (struct curve){chart->times, chart->totals, chart->count}, &start,
+                       &end);
+}
+
 static void draw_heap(struct scene *scene, const struct chart_panel *panel)
 {
     size_t count = panel->heap.counter->values.count;
@@ -227,16 +286,23 @@ void chart_panel_draw(struct scene *scene, struct chart_panel *panel, double hei
         range.right = axis_place(&panel->time, panel->to);
         scene_rectangle(scene, range, COLOR_RANGE);
     }
-    plot_y_axis(scene, &panel->value, area);
+    if (has_values(panel))
+        plot_y_axis(scene, &panel->value, area);
     plot_x_axis(scene, &panel->time, area, plot_time_title(panel->profile));
+    bool has_unnamed_gap = draw_gaps(scene, panel, area);
     draw_layers(scene, panel);
     if (panel->heap.is_drawn)
         draw_heap(scene, panel);
     size_t unnamed = draw_events(scene, panel, area);
     if (panel->is_range)
         draw_mark(scene, panel, area, panel->from);
-    draw_mark(scene, panel, area, panel->to);
+    if (panel->chart->count > 0)
+        draw_mark(scene, panel, area, panel->to);
 
+    struct sentence key = {""};
+    sentence_append(&key, "Shaded grey: %s.", gap_label(panel));
+    if (has_unnamed_gap)
+        plot_note(scene, key.text);
     struct sentence note = {""};
     sentence_append(&note, "%zu event%s too close to another to be named.", unnamed,
                     unnamed == 1 ? " lies" : "s lie");

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "answer/flame.h"
+#include "answer/search.h"
 #include "export/picture/plot.h"
 
 #define BOX_LIMIT 100000
@@ -25,8 +26,10 @@ struct family {
 struct drawing {
     struct scene *scene;
     struct flame flame;
+    struct summary searched; /* what a search covers: the selection, whatever the zoom */
+    int64_t matched;
     struct axis axis;
-    const char *root_name;
+    const struct group *root; /* the last of the path, if there is one */
     size_t rows, row_limit;
     uint32_t deepest;  /* of the boxes that are wide enough to be drawn */
     bool omits_narrow; /* some box is not */
@@ -121,7 +124,8 @@ static void draw_label(struct drawing *drawing, const struct box *box, double le
                        double y)
 {
     const struct summary *summary = &drawing->flame.summary;
-    const char *name = box->group ? box->group->name : drawing->root_name;
+    const struct group *group = box->group ? box->group : drawing->root;
+    const char *name = group ? group->name : "all";
     struct label amount =
         (summary->is_difference ? units_change : units_amount)(box->value, summary->metric->unit);
     double amount_room = (double)(strlen(amount.text) + 2) * PLOT_CHARACTER_WIDTH;
@@ -130,8 +134,8 @@ static void draw_label(struct drawing *drawing, const struct box *box, double le
     struct text_style style =
         plot_style(COLOR_INK, ALIGN_LEFT, right - left - (both ? amount_room : 0));
     style.size--;
-    style.keeps_end = box->group && box->group->line > 0 && strchr(name, ':');
-    scene_text(drawing->scene, left, y, style, name);
+    style.keeps_end = group && group->line > 0 && strchr(name, ':');
+    plot_name(drawing->scene, left, y, style, name, plot_function_beside(group));
     style.alignment = ALIGN_RIGHT;
     style.room = 0;
     if (both)
@@ -210,10 +214,10 @@ static void note_omissions(struct drawing *drawing)
     plot_note(drawing->scene, note.text);
 }
 
-static void describe_matches(const struct flame *flame, const char *search, struct buffer *text)
+static void describe_matches(const struct drawing *drawing, const char *search, struct buffer *text)
 {
-    const struct summary *summary = &flame->summary;
-    int64_t matched = flame->boxes[0].matched;
+    const struct summary *summary = &drawing->searched;
+    int64_t matched = drawing->matched;
     buffer_printf(
         text,
         ". Boxes that match \"%s\" are yellow, and other boxes with stacks of theirs underlined: ",
@@ -238,10 +242,13 @@ static void draw_heading(struct drawing *drawing, const struct export_request *r
         buffer_puts(&finding, ", with recursion folded");
     size_t steps = request->box.count;
     if (steps > 0)
-        buffer_printf(&finding, ". Zoomed to %s, %zu row%s down", drawing->root_name, steps,
+        buffer_printf(&finding, ". Zoomed to %s, %zu row%s down", drawing->root->name, steps,
                       steps == 1 ? "" : "s");
-    if (query->search)
-        describe_matches(&drawing->flame, query->search, &finding);
+    if (query->search && !drawing->flame.summary.is_unknown) {
+        describe_matches(drawing, query->search, &finding);
+        if (steps > 0)
+            buffer_puts(&finding, " in the whole selection, without the zoom");
+    }
     plot_heading(drawing->scene, request, &subject, &finding);
     plot_callers_warning(drawing->scene, request);
     buffer_free(&subject);
@@ -254,9 +261,11 @@ static void draw(struct drawing *drawing)
     double top = drawing->scene->height;
     struct rectangle area = {drawing->axis.start, top, drawing->axis.end,
                              top + (double)drawing->rows * ROW_HEIGHT + 6};
+    const char *widths = summary->is_difference ? ", old plus new" : "";
+    if (compares_changes(summary))
+        widths = ", the base's change plus the new run's";
     char title[128];
-    snprintf(title, sizeof title, "%s%s", summary->metric->name,
-             summary->is_difference ? ", old plus new" : "");
+    snprintf(title, sizeof title, "%s%s", summary->metric->name, widths);
     plot_x_axis(drawing->scene, &drawing->axis, area, title);
     draw_boxes(drawing, top);
     note_omissions(drawing);
@@ -274,7 +283,7 @@ static bool prepare(struct drawing *drawing, struct engine *engine, const struct
                     struct error *err)
 {
     *drawing = (struct drawing){
-        .scene = drawing->scene, .root_name = drawing->root_name, .row_limit = drawing->row_limit};
+        .scene = drawing->scene, .root = drawing->root, .row_limit = drawing->row_limit};
     if (!query_flame(engine, query, &drawing->flame, err))
         return false;
     drawing->axis =
@@ -286,19 +295,40 @@ static bool prepare(struct drawing *drawing, struct engine *engine, const struct
     return false;
 }
 
+/* The zoomed graph knows only of the matches below its first box. */
+static bool measure_matches(struct drawing *drawing, const struct export_request *request,
+                            struct query query, struct error *err)
+{
+    struct box *first = &drawing->flame.boxes[0];
+    drawing->searched = drawing->flame.summary;
+    drawing->matched = first->matched;
+    if (!query.search || request->box.count == 0)
+        return true;
+
+    first->matches = group_matches(drawing->root, query.search);
+    query.path.count -= request->box.count;
+    query.limit = 1;
+    struct search_result found;
+    if (!query_search(request->session->engine, &query, &found, err))
+        return false;
+    drawing->searched = found.summary;
+    drawing->matched = found.matched;
+    search_result_free(&found);
+    return true;
+}
+
 static bool plot_query(const struct export_request *request, struct query query,
                        struct scene *scene, struct error *err)
 {
     struct engine *engine = request->session->engine;
     bool is_as_on_screen = request->given & SCREEN_FLAME;
-    struct drawing drawing = {
-        .scene = scene, .root_name = "all", .row_limit = is_as_on_screen ? ROW_LIMIT : USUAL_ROWS};
+    struct drawing drawing = {.scene = scene,
+                              .row_limit = is_as_on_screen ? ROW_LIMIT : USUAL_ROWS};
     if (query.path.count > 0) {
         const char *key = query.path.items[query.path.count - 1];
-        const struct group *root = engine_group(engine, &query, key, err);
-        if (!root)
+        drawing.root = engine_group(engine, &query, key, err);
+        if (!drawing.root)
             return false;
-        drawing.root_name = root->name;
     }
     if (!prepare(&drawing, engine, &query, err))
         return false;
@@ -310,9 +340,14 @@ static bool plot_query(const struct export_request *request, struct query query,
             return false;
     }
 
+    if (!measure_matches(&drawing, request, query, err)) {
+        drawing_free(&drawing);
+        return false;
+    }
+
     draw_heading(&drawing, request, &query);
     bool ok = true;
-    if (weight(&drawing.flame.boxes[0]) == 0)
+    if (weight(&drawing.flame.boxes[0]) == 0 || drawing.flame.summary.is_unknown)
         ok = plot_why_empty(scene, request, &query, err);
     else
         draw(&drawing);

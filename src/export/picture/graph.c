@@ -142,7 +142,7 @@ bool plot_graph(const struct export_request *request, struct scene *scene, struc
     struct query query = export_query_of_graph(request);
     query.limit = graph_drawing_limit(query.limit);
     struct call_graph graph;
-    if (!query_call_graph(request->session->engine, &query, &graph, err))
+    if (!export_call_graph(request, &query, &graph, err))
         return false;
     struct graph_drawing *drawing = graph_drawing_new(&graph, err);
     if (!drawing) {

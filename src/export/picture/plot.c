@@ -18,7 +18,8 @@
 #define AMOUNT_ROOM 96
 #define SHARE_ROOM 56
 #define COLUMN_GAP 36
-#define NOTE_LIMIT 390 /* bytes; the renderer would cut a longer text */
+#define LEAST_OF_FUNCTION 14 /* characters; with room for fewer, it is not named */
+#define NOTE_LIMIT 390       /* bytes; the renderer would cut a longer text */
 
 size_t plot_limit(const struct export_request *request, size_t usual, size_t most)
 {
@@ -75,6 +76,29 @@ struct text_style plot_style(uint32_t color, enum alignment alignment, double ro
 {
     return (struct text_style){
         .size = PLOT_FONT_SIZE, .color = color, .alignment = alignment, .room = room};
+}
+
+const char *plot_function_beside(const struct group *group)
+{
+    if (!group || !group->function || strstr(group->name, group->function))
+        return NULL;
+    return group->file && group->line > 0 && strchr(group->name, ':') ? group->function : NULL;
+}
+
+void plot_name(struct scene *scene, double x, double y, struct text_style style, const char *name,
+               const char *function)
+{
+    size_t least = function ? strlen(name) + 2 + strnlen(function, LEAST_OF_FUNCTION) : 0;
+    if (!function || (double)least * PLOT_CHARACTER_WIDTH > style.room) {
+        scene_text(scene, x, y, style, name);
+        return;
+    }
+    struct buffer text = {0};
+    buffer_printf(&text, "%s  %s", name, function);
+    style.keeps_end = false;
+    scene_text(scene, x, y, style, buffer_text(&text));
+    scene->failed |= text.failed;
+    buffer_free(&text);
 }
 
 /* ---- Heading and notes ---- */
@@ -299,7 +323,7 @@ static void draw_entry(struct scene *scene, const struct legend_entry *entry, do
     }
     struct text_style style = plot_style(COLOR_INK, ALIGN_LEFT, right - left);
     style.keeps_end = true;
-    scene_text(scene, left, y, style, entry->name);
+    plot_name(scene, left, y, style, entry->name, entry->function);
 }
 
 void plot_legend(struct scene *scene, const struct legend_entry *entries, size_t count,

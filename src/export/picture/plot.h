@@ -79,10 +79,18 @@ void plot_note(struct scene *scene, const char *text);
 bool plot_why_empty(struct scene *scene, const struct export_request *request,
                     const struct query *query, struct error *err);
 
+/* The function to name beside a group that goes by its place; NULL for any other. */
+const char *plot_function_beside(const struct group *group);
+
+/* Draws a name, and after it the function if there is one and the style has room for it. */
+void plot_name(struct scene *scene, double x, double y, struct text_style style, const char *name,
+               const char *function);
+
 struct legend_entry {
     enum shape_kind kind;
     uint32_t color;
     const char *name;
+    const char *function;       /* see plot_name() */
     struct label amount, share; /* either may be empty */
 };
 

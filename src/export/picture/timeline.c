@@ -6,6 +6,7 @@
 #include "answer/total.h"
 #include "export/picture/plot.h"
 #include "present/color.h"
+#include "present/inlined_words.h"
 
 #define DEFAULT_LANES 60
 #define LANE_LIMIT 700
@@ -184,6 +185,10 @@ bool plot_timeline(const struct export_request *request, struct scene *scene, st
     draw_heading(scene, request, &timeline);
     draw_lanes(scene, request->session->profile, &timeline, &selected, left);
     note_omissions(scene, request->session->profile, &timeline);
+    struct sentence reason = {""};
+    bool ok = timeline.count > 0 ||
+              describe_inlined_query(request->session->engine, &query, &reason, err);
+    plot_note(scene, reason.text);
     timeline_free(&timeline);
-    return true;
+    return ok;
 }
