@@ -9,13 +9,20 @@ import { trace } from "./traces.js";
 const { url } = await serveNamedShop();
 const wide = (width) => ({ screen: { viewport: { width, height: 900 } } });
 
-/** The texts of those elements that do not fit. */
-const cutTexts = (page, selector) =>
-    page
-        .locator(selector)
-        .evaluateAll((all) =>
-            all.filter((one) => one.scrollWidth > one.clientWidth).map((one) => one.textContent),
-        );
+/** The texts of those elements that are cut off, or broken over several lines. */
+function cutTexts(page, selector) {
+    return page.locator(selector).evaluateAll((all) => {
+        const isCut = (element) => {
+            const range = document.createRange();
+            range.selectNodeContents(element);
+            const text = range.getBoundingClientRect();
+            const room = element.getBoundingClientRect();
+            const cell = element.closest("td, li").getBoundingClientRect();
+            return text.width > room.width + 1 || text.right > cell.right || text.height > 25;
+        };
+        return all.filter(isCut).map((element) => element.textContent);
+    });
+}
 
 for (const width of [800, 1120]) {
     test(`at ${width} pixels a range's rows have their whole name and line`, async (t) => {
