@@ -241,7 +241,7 @@ static void draw_summary(struct app *app, struct pen pen)
     pen_printf(&pen, PLAIN, ": %s", is_estimate ? "about " : "");
     if (compares_changes(summary)) {
         pen_text(&pen, BOLD, units_change(summary->total, unit).text);
-        pen_printf(&pen, PLAIN, ": %s against the base's %s",
+        pen_printf(&pen, PLAIN, " (new %s, base %s)",
                    units_change(summary->old_total + summary->total, unit).text,
                    units_change(summary->old_total, unit).text);
     } else if (summary->is_difference) {

@@ -107,8 +107,8 @@ def test_csv_is_sorted_and_searched_as_asked():
 def test_the_csv_of_a_chart_has_both_runs():
     rows = table("spacetime/shop-leak.spacetime", "--plot", "chart", "--base",
                  corpus("spacetime/shop-fixed.spacetime"))
-    for run, name in ("new", "shop-leak"), ("old", "shop-fixed"):
-        assert [int(row["live-bytes"]) for row in rows if row["run"] == run] == [
+    for side, name in ("new", "shop-leak"), ("old", "shop-fixed"):
+        assert [int(row["live-bytes"]) for row in rows if row["run"] == side] == [
             8 * snapshot["live_words"] for snapshot in expected(f"spacetime/{name}")["snapshots"]]
 
 
@@ -151,5 +151,6 @@ def test_csv_has_the_open_rows(log):
 @pytest.mark.parametrize("options", [["csv"], ["csv", "--plot", "chart"], ["folded"], ["pprof"]])
 def test_data_is_refused_if_the_base_is_unknown(options):
     done = run("export", corpus("spacetime/grow.spacetime"), "--base",
-               corpus("spacetime/no-snapshots.spacetime"), "-o", "-", "--format", *options, status=1)
+               corpus("spacetime/no-snapshots.spacetime"), "-o", "-", "--format", *options,
+               status=1)
     assert "unknown, since the base has no snapshots" in done.stderr and done.stdout == ""

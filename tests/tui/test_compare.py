@@ -87,7 +87,7 @@ def test_over_a_range_each_run_has_its_change(view):
         return amount((end["live_words"] - start["live_words"]) * WORD)
 
     screen = compare_shops(view, "--from", 1, "--to", 6)
-    screen.wait(f": +{growth('shop-fixed')} against the base's +{growth('shop-leak')}",
+    screen.wait(f"(new +{growth('shop-fixed')}, base +{growth('shop-leak')})",
                 line("Self +/-", "Base +/-"), without="Self was")
 
 
