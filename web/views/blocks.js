@@ -87,12 +87,11 @@ function bothBars(bin, largest, unit) {
 }
 
 /** @param {Histogram} all */
-function neverFreedNote({ lifetime, unit }) {
+function neverFreedNote({ lifetime, unit, difference }) {
     const kept = lifetime.some((bin) => bin.uncollected || bin.old_uncollected);
     if (!kept) return null;
     const sum = lifetime.reduce((part, bin) => part + (bin.new_uncollected ?? bin.uncollected), 0);
-    const some =
-        sum > 0 && !profile.base ? `Of this, ${amount(sum, unit)} was` : "Some blocks were";
+    const some = sum > 0 && !difference ? `Of this, ${amount(sum, unit)} was` : "Some blocks were";
     const text = `${some} never freed. Such a block counts by its age at the end of the run, and may have lived much longer.`;
     return h("p.note", {}, text);
 }

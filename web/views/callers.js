@@ -62,6 +62,8 @@ function entry(neighbour, all) {
 
 /** Why a subject that has a value has no neighbour on one side. @type {(name: "callers" | "callees") => string} */
 function whyNone(name) {
+    if (name === "callees" && hidesFrames())
+        return "Nothing that is shown. Any hidden frame that it calls counts as its self.";
     if (name === "callees") return "Nothing in the selection: all of its amount is its own.";
     if (hidesFrames())
         return "Nothing that is shown: it is the outermost frame that is not hidden.";

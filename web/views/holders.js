@@ -15,7 +15,7 @@ import { sourceOf } from "../parts/frames.js";
 
 const LIMIT = 200;
 const LEAST_ROOTS = 5;
-const ORIGINS_SHOWN = 3;
+const ORIGINS_SHOWN = 2;
 
 /** The rows that the user has opened or closed, and those whose small children are shown. */
 const toggled = new Set();
@@ -47,7 +47,7 @@ function originsCell({ allocated_at: origins, more }) {
         "td.origins",
         { title: hint.join("\n") },
         ...shown.flatMap((origin, i) => [i > 0 && ", ", placeLink(origin, baseName(origin.name))]),
-        rest > 0 && ` and ${count(rest)} more`,
+        rest > 0 && ` and\u00a0${count(rest)}\u00a0more`,
     );
 }
 
