@@ -38,6 +38,14 @@ struct moment moment_at_tick(struct app *app, int64_t tick)
     return moment;
 }
 
+struct moment moment_at_time(struct app *app, double time)
+{
+    int64_t tick = tick_at_time(app, time);
+    if (!app->session->base)
+        return moment_at_tick(app, tick);
+    return (struct moment){.kind = MOMENT_TIME, .time = time, .index = tick};
+}
+
 int64_t moment_tick(struct moment moment, const struct profile *profile)
 {
     if (moment.kind == MOMENT_START)

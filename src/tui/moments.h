@@ -15,6 +15,10 @@ int64_t tick_at_time(struct app *app, double time);
 
 struct moment moment_at_tick(struct app *app, int64_t tick);
 
+/* For a time that the user gave. A base may have changed between the profile's tick and that time,
+ * so in a comparison it is kept as it is. */
+struct moment moment_at_time(struct app *app, double time);
+
 int64_t moment_tick(struct moment moment, const struct profile *profile);
 double moment_time(struct app *app, struct moment moment);
 

@@ -55,6 +55,8 @@ static bool hold(struct app *app, struct query query, struct moment *moment, str
         return false;
     if (moment->kind == MOMENT_DEFAULT && !starts_at_peak(app))
         *moment = the_end;
+    else if (moment->kind == MOMENT_TIME)
+        *moment = moment_at_time(app, moment->time);
     else if (moment->kind != MOMENT_END)
         *moment = moment_at_tick(app, summary.tick);
     return true;
@@ -68,6 +70,8 @@ bool time_start_from_query(struct app *app, const struct query *query, struct er
         return false;
     state->is_marked = summary.is_range;
     state->mark = moment_at_tick(app, summary.from_tick);
+    if (query->from.kind == MOMENT_TIME)
+        state->mark = moment_at_time(app, query->from.time);
     state->at = query->at;
     if (summary.is_range && query->to.kind != MOMENT_DEFAULT)
         state->at = query->to;
@@ -203,7 +207,10 @@ static void time_typed(struct app *app, enum prompt_event event, const char *tex
     if (event != PROMPT_ACCEPTED || !*text)
         return;
     if (units_parse_time(text, &time)) {
-        go_to_time(app, time);
+        if (app->session->base)
+            time_go_to(app, moment_at_time(app, time));
+        else
+            go_to_time(app, time);
         return;
     }
     struct error err;

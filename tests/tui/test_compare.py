@@ -107,3 +107,10 @@ def test_the_timeline_says_that_it_has_one_run(view):
     screen = view(log, "--base", corpus("stats-log/checkpoint.log"))
     screen.wait("q quit")
     screen.press("8").wait("Longest", "only the new run")
+
+
+def test_a_time_past_the_new_run_is_that_time_in_the_base(view):
+    screen = compare_traces(view, "--at", "38.1")
+    screen.wait(f"on the base's {estimate('phases', samples_at('phases', 38_100_000))}")
+    screen.press("t", "2", "0", "Enter")
+    screen.wait(f"on the base's {estimate('phases', trace('phases')['live_samples_at_tenths'][4])}")
