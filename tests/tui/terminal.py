@@ -91,7 +91,10 @@ class Terminal:
         def ready():
             screen = self.screen()
             gone = without is None or not has(screen, without)
-            return gone and all(has(screen, item) for item in wanted) and screen
+            if not gone or not all(has(screen, item) for item in wanted):
+                return None
+            # A screen arrives in pieces, and the caller may go on to read any part of it.
+            return self.screen() == screen and screen
 
         return eventually(ready, lambda: f"wanted {wanted} without {without}:\n{self.screen()}")
 

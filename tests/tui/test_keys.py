@@ -81,7 +81,8 @@ def test_q_closes_only_the_help_and_ctrl_c_only_a_prompt(shop):
 
 def test_pages_and_half_pages(shop):
     screen = shop("--at", "end")
-    rows = screen.press("c").wait(without="▲").count("■")
+    rows = int(screen.show("#{pane_height}")) - 5  # four lines of headings, and one of keys
+    screen.press("c").wait(re.compile(f"(^.■.*\n){{{rows}}}", re.MULTILINE), without="▲")
     page, half = rows - 1, rows // 2
     place(screen.press("C-d"), 1 + half)
     place(screen.press("C-u", "Space"), 1 + page)
