@@ -305,7 +305,7 @@ bool query_top(struct engine *engine, const struct query *query, struct top *top
     *top = (struct top){0};
     if (query->sort == SORT_LONGEST)
         return error_usage(err, "only the calls of timings and of the timeline sort by longest");
-    struct group_sums work = {.is_inclusive = !query->inverted && query->path.count == 0};
+    struct group_sums work = {.is_inclusive = query_is_flat(query)};
     bool ok = plan_open(&work.plan, engine, query, PLAN_DRILLDOWN, err);
     if (ok)
         ok = make_table(&work, top, err);

@@ -202,18 +202,13 @@ static bool add_sparks(struct baker *baker, json_t *table, const struct query *q
     return ok;
 }
 
-static bool is_flat(const struct query *query)
-{
-    return !query->inverted && query->path.count == 0;
-}
-
 static struct query table_query(const struct sight *sight, enum sort_order sort, size_t limit)
 {
     struct query query = sight->query;
     query.sort = sort;
     query.limit = limit;
     query.spark = SPARK_POINTS;
-    query.spark_total = sort == SORT_TOTAL && is_flat(&query);
+    query.spark_total = sort == SORT_TOTAL && query_is_flat(&query);
     return query;
 }
 
@@ -229,8 +224,8 @@ static bool bake_table(struct baker *baker, const struct sight *sight, struct er
     if (!add_all_rows(baker, table, query, err))
         return false;
 
-    query = table_query(sight, is_flat(&query) ? SORT_TOTAL : SORT_SELF, ROWS);
-    if ((is_flat(&query) || query.inverted) && !add_sparks(baker, table, &query, err))
+    query = table_query(sight, query_is_flat(&query) ? SORT_TOTAL : SORT_SELF, ROWS);
+    if ((query_is_flat(&query) || query.inverted) && !add_sparks(baker, table, &query, err))
         return false;
 
     const struct query *asked = baker->request->query;
@@ -272,7 +267,7 @@ static bool bake_open_rows(struct baker *baker, const struct sight *sight, struc
     for (size_t i = 0; i < request->expanded.count; i++) {
         struct query query = table_query(sight, request->query->sort, CHILD_ROWS);
         /* By total, a row stands for all the stacks that pass through it. */
-        if (is_flat(&query))
+        if (query_is_flat(&query))
             query.anywhere = query.spark_total;
         query.spark_total = false;
         query.path = (text_list){0};

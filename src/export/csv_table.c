@@ -30,12 +30,6 @@ struct table_line {
     bool is_match;              /* a deeper match, whose self is not known */
 };
 
-/* Such a table has a row for every group, wherever in a stack that is. */
-static bool is_flat(const struct query *query)
-{
-    return !query->inverted && query->path.count == 0;
-}
-
 /* ---- Lines ---- */
 
 static void print_header(const struct writer *writer)
@@ -128,7 +122,7 @@ static bool push_level(struct writer *writer, struct error *err)
     if (writer->levels.count > 0)
         query.search = NULL;
     /* By total, a row stands for all the stacks that pass through it. */
-    if (is_flat(asked))
+    if (query_is_flat(asked))
         query.anywhere = asked->sort == SORT_TOTAL;
 
     struct level level = {0};
@@ -219,7 +213,7 @@ bool csv_write_table(const struct export_request *request, FILE *out, struct err
         .request = request,
         .out = out,
         .has_levels = request->expanded.count > 0,
-        .has_matches = request->query->search && !is_flat(request->query),
+        .has_matches = request->query->search && !query_is_flat(request->query),
     };
     bool ok = write_table(&writer, err);
     for (size_t i = 0; i < writer.levels.count; i++)

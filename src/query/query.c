@@ -46,6 +46,11 @@ bool query_starts_anywhere(const struct query *query)
     return strcmp(query->path.items[0], KEY_END) != 0; /* which is no frame */
 }
 
+bool query_is_flat(const struct query *query)
+{
+    return !query->inverted && query->path.count == 0;
+}
+
 bool query_is_range(const struct query *query)
 {
     return query->from.kind != MOMENT_DEFAULT || query->to.kind != MOMENT_DEFAULT;

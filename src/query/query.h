@@ -122,6 +122,9 @@ size_t query_limited(const struct query *query, size_t count);
 /* Whether it has no path, and no pattern that drops stacks. Hiding frames drops none. */
 bool query_takes_every_stack(const struct query *query);
 
+/* Whether its table has a row for every group, wherever in a stack that is. */
+bool query_is_flat(const struct query *query);
+
 /* Whether each stack is read from the innermost place that has the path's first group, as if it
  * ended there. That takes `anywhere`, a path, and a query that is not inverted. */
 bool query_starts_anywhere(const struct query *query);

@@ -6,11 +6,6 @@
 #include "present/group_pattern.h"
 #include "report/report.h"
 
-static json_t *add_integer(json_t *object, const char *key, int64_t value)
-{
-    return report_set(object, key, json_integer(value));
-}
-
 /* In quarters, which are exact in binary and so take few digits. */
 static json_t *length_json(double length)
 {
@@ -81,11 +76,11 @@ static json_t *nodes_json(const struct call_graph *graph, const struct graph_dra
     for (size_t i = 0; list && i < graph->node_count; i++) {
         const struct call_node *node = &graph->nodes[i];
         json_t *object = report_group(node->group);
-        object = add_integer(object, "self", node->self);
-        object = add_integer(object, "total", node->total);
+        object = report_set_integer(object, "self", node->self);
+        object = report_set_integer(object, "total", node->total);
         if (graph->summary.is_difference) {
-            object = add_integer(object, "old_self", node->old_self);
-            object = add_integer(object, "old_total", node->old_total);
+            object = report_set_integer(object, "old_self", node->old_self);
+            object = report_set_integer(object, "old_total", node->old_total);
         }
         object = report_set(object, "recursive", json_boolean(node->is_recursive));
         object = report_set(object, "focused", json_boolean(node->is_focused));
@@ -102,12 +97,12 @@ static json_t *edges_json(const struct call_graph *graph, const struct graph_dra
     json_t *list = json_array();
     for (size_t i = 0; list && i < graph->edge_count; i++) {
         const struct call_edge *edge = &graph->edges[i];
-        json_t *object = add_integer(json_object(), "caller", edge->caller);
-        object = add_integer(object, "callee", edge->callee);
-        object = add_integer(object, "value", edge->value);
+        json_t *object = report_set_integer(json_object(), "caller", edge->caller);
+        object = report_set_integer(object, "callee", edge->callee);
+        object = report_set_integer(object, "value", edge->value);
         if (graph->summary.is_difference)
-            object = add_integer(object, "old", edge->old);
-        object = add_integer(object, "direct", edge->direct);
+            object = report_set_integer(object, "old", edge->old);
+        object = report_set_integer(object, "direct", edge->direct);
         object = report_set(object, "indirect", json_boolean(edge->is_indirect));
         object =
             report_set(object, "arrow", drawing ? arrow_json(&drawing->arrows[i]) : json_null());
@@ -119,10 +114,10 @@ static json_t *edges_json(const struct call_graph *graph, const struct graph_dra
 static json_t *omitted_json(const struct call_graph *graph)
 {
     size_t nodes = graph->available_nodes - graph->node_count;
-    json_t *object = add_integer(json_object(), "nodes", (int64_t)nodes);
-    object = add_integer(object, "edges", (int64_t)graph->omitted_edges);
-    object = add_integer(object, "self", graph->omitted_self);
-    return add_integer(object, "largest_edge", graph->omitted_edge);
+    json_t *object = report_set_integer(json_object(), "nodes", (int64_t)nodes);
+    object = report_set_integer(object, "edges", (int64_t)graph->omitted_edges);
+    object = report_set_integer(object, "self", graph->omitted_self);
+    return report_set_integer(object, "largest_edge", graph->omitted_edge);
 }
 
 static json_t *search_json(const struct call_graph *graph, enum grouping by)
@@ -130,7 +125,7 @@ static json_t *search_json(const struct call_graph *graph, enum grouping by)
     json_t *list = json_array();
     for (size_t i = 0; i < graph->omitted_match_count; i++) {
         const struct call_node *node = &graph->omitted_matches[i];
-        json_t *object = add_integer(report_group(node->group), "total", node->total);
+        json_t *object = report_set_integer(report_group(node->group), "total", node->total);
         list = report_append(list, report_set(object, "pattern", pattern_json(node->group, by)));
     }
     return json_pack("{s:I, s:o}", "available", (json_int_t)graph->match_count, "left_out", list);
@@ -141,12 +136,12 @@ static json_t *graph_json(const struct call_graph *graph, const struct graph_dra
                           const char *why, enum grouping by)
 {
     json_t *document = report_summary(&graph->summary);
-    document = add_integer(document, "available", (int64_t)graph->available_nodes);
-    document = add_integer(document, "available_edges", (int64_t)graph->available_edges);
+    document = report_set_integer(document, "available", (int64_t)graph->available_nodes);
+    document = report_set_integer(document, "available_edges", (int64_t)graph->available_edges);
     document = report_set(document, "left_out", omitted_json(graph));
     document = report_set(document, "extent", report_text(graph_describe_extent(graph, by).text));
     document = report_set(document, "legend", report_text(graph_describe_key(graph).text));
-    document = add_integer(document, "most_drawn", LAYOUT_BOX_LIMIT);
+    document = report_set_integer(document, "most_drawn", LAYOUT_BOX_LIMIT);
     json_t *size = json_null();
     if (drawing)
         size = json_pack("{s:o, s:o}", "width", length_json(drawing->layout.size.width), "height",

@@ -13,11 +13,6 @@
 #include "report/report.h"
 #include "session/sources.h"
 
-static json_t *add_integer(json_t *object, const char *key, int64_t value)
-{
-    return report_set(object, key, json_integer(value));
-}
-
 /* The groups of the query's path, whose keys have been found before. */
 static json_t *describe_path(struct session *session, const struct query *query)
 {
@@ -47,17 +42,18 @@ json_t *report_selection(struct session *session, const struct query *query, str
 
 static json_t *describe_row(const struct top *top, const struct row *row)
 {
-    json_t *object = add_integer(report_group(row->group), "value", row->value);
-    object = add_integer(add_integer(object, "self", row->self), "total", row->total);
+    json_t *object = report_set_integer(report_group(row->group), "value", row->value);
+    object = report_set_integer(report_set_integer(object, "self", row->self), "total", row->total);
     if (top->summary.is_difference) {
-        object = add_integer(add_integer(object, "old", row->old), "new", row->old + row->value);
-        object = add_integer(object, "old_self", row->old_self);
-        object = add_integer(object, "old_total", row->old_total);
+        object = report_set_integer(report_set_integer(object, "old", row->old), "new",
+                                    row->old + row->value);
+        object = report_set_integer(object, "old_self", row->old_self);
+        object = report_set_integer(object, "old_total", row->old_total);
     }
     if (top->has_calls)
         object = report_set(object, "call", report_call(row->call));
     if (row->samples >= 0)
-        object = report_set(add_integer(object, "samples", row->samples), "few_samples",
+        object = report_set(report_set_integer(object, "samples", row->samples), "few_samples",
                             json_boolean(row->few_samples));
     return row->spark ? report_set(object, "spark", report_integers(row->spark, top->spark_count))
                       : object;
@@ -65,10 +61,10 @@ static json_t *describe_row(const struct top *top, const struct row *row)
 
 static json_t *describe_rest(const struct top *top)
 {
-    json_t *object = add_integer(json_object(), "value", top->rest.value);
-    object = add_integer(object, "self", top->rest.self);
+    json_t *object = report_set_integer(json_object(), "value", top->rest.value);
+    object = report_set_integer(object, "self", top->rest.self);
     if (top->summary.is_difference)
-        object = add_integer(object, "old", top->rest.old);
+        object = report_set_integer(object, "old", top->rest.old);
     return object;
 }
 
@@ -97,7 +93,8 @@ json_t *report_top(struct session *session, const struct query *query, struct er
     for (size_t i = 0; rows && i < top.count; i++)
         rows = report_append(rows, describe_row(&top, &top.rows[i]));
     json_t *document = describe_selection(session, query, &top.summary);
-    document = report_set(add_integer(document, "available", (int64_t)top.available), "rows", rows);
+    document =
+        report_set(report_set_integer(document, "available", (int64_t)top.available), "rows", rows);
     document = report_set(document, "rest", describe_rest(&top));
     if (why_empty.text[0])
         document = report_set(document, "why_empty", report_text(why_empty.text));
@@ -154,16 +151,17 @@ static json_t *describe_box(const struct flame *flame, const struct box *box)
 {
     json_t *object =
         box->group ? report_group(box->group) : json_pack("{s:n, s:s}", "key", "name", "all");
-    object = add_integer(add_integer(object, "parent", box->parent), "depth", box->depth);
-    object = add_integer(add_integer(object, "value", box->value), "self", box->self);
+    object =
+        report_set_integer(report_set_integer(object, "parent", box->parent), "depth", box->depth);
+    object = report_set_integer(report_set_integer(object, "value", box->value), "self", box->self);
     if (flame->summary.is_difference)
-        object = add_integer(object, "old", box->old);
+        object = report_set_integer(object, "old", box->old);
     if (flame->has_search) {
         object = report_set(object, "matches", json_boolean(box->matches));
-        object = add_integer(object, "matched", box->matched);
+        object = report_set_integer(object, "matched", box->matched);
     }
     if (flame->has_search && flame->summary.is_difference)
-        object = add_integer(object, "old_matched", box->old_matched);
+        object = report_set_integer(object, "old_matched", box->old_matched);
     return report_set(object, "pruned", json_boolean(box->pruned));
 }
 
@@ -203,19 +201,19 @@ json_t *report_search(struct session *session, const struct query *query, struct
     json_t *matches = json_array();
     for (size_t i = 0; matches && i < found.count; i++) {
         const struct match *match = &found.matches[i];
-        json_t *object = add_integer(report_group(match->group), "value", match->value);
+        json_t *object = report_set_integer(report_group(match->group), "value", match->value);
         if (found.summary.is_difference)
-            object = add_integer(object, "old", match->old);
+            object = report_set_integer(object, "old", match->old);
         matches = report_append(matches, report_set(object, "route", list_route(match, known)));
     }
     json_decref(known);
 
     json_t *document = describe_selection(session, query, &found.summary);
-    document = add_integer(document, "matched", found.matched);
+    document = report_set_integer(document, "matched", found.matched);
     if (found.summary.is_difference)
-        document = add_integer(document, "old_matched", found.old_matched);
-    document = add_integer(document, "groups", (int64_t)found.groups);
-    document = add_integer(document, "available", (int64_t)found.available);
+        document = report_set_integer(document, "old_matched", found.old_matched);
+    document = report_set_integer(document, "groups", (int64_t)found.groups);
+    document = report_set_integer(document, "available", (int64_t)found.available);
     document = report_set(document, "too_deep", json_boolean(found.too_deep));
     search_result_free(&found);
     return report_done(report_set(document, "matches", matches), err);
@@ -228,9 +226,9 @@ static json_t *list_neighbours(const struct neighbours *found, bool are_callers)
     json_t *list = json_array();
     for (size_t i = 0; i < count; i++) {
         json_t *object = report_group(neighbours[i].group);
-        object = add_integer(object, "value", neighbours[i].value);
+        object = report_set_integer(object, "value", neighbours[i].value);
         if (found->summary.is_difference)
-            object = add_integer(object, "old", neighbours[i].old);
+            object = report_set_integer(object, "old", neighbours[i].old);
         if (are_callers)
             object = report_set(object, "call", report_call(neighbours[i].call));
         list = report_append(list, object);
@@ -243,19 +241,19 @@ json_t *report_neighbours(struct session *session, const struct query *query, st
     struct neighbours found;
     if (!query_neighbours(session->engine, query, &found, err))
         return NULL;
-    json_t *group = add_integer(report_group(found.group), "self", found.self);
-    group = add_integer(group, "total", found.total);
+    json_t *group = report_set_integer(report_group(found.group), "self", found.self);
+    group = report_set_integer(group, "total", found.total);
     if (found.summary.is_difference) {
-        group = add_integer(group, "old_self", found.old_self);
-        group = add_integer(group, "old_total", found.old_total);
+        group = report_set_integer(group, "old_self", found.old_self);
+        group = report_set_integer(group, "old_total", found.old_total);
     }
     json_t *document = report_set(report_summary(&found.summary), "group", group);
     document = report_set(document, "callers", list_neighbours(&found, true));
-    document = add_integer(document, "callers_available", (int64_t)found.callers_available);
-    document = add_integer(document, "callers_rest", found.callers_rest);
+    document = report_set_integer(document, "callers_available", (int64_t)found.callers_available);
+    document = report_set_integer(document, "callers_rest", found.callers_rest);
     document = report_set(document, "callees", list_neighbours(&found, false));
-    document = add_integer(document, "callees_available", (int64_t)found.callees_available);
-    document = add_integer(document, "callees_rest", found.callees_rest);
+    document = report_set_integer(document, "callees_available", (int64_t)found.callees_available);
+    document = report_set_integer(document, "callees_rest", found.callees_rest);
     neighbours_free(&found);
     return report_done(document, err);
 }
@@ -264,12 +262,14 @@ static json_t *list_line_values(const struct line_value *values, size_t count)
 {
     json_t *list = json_array();
     for (const struct line_value *value = values; value < values + count; value++) {
-        json_t *object = add_integer(json_object(), "line", value->line);
+        json_t *object = report_set_integer(json_object(), "line", value->line);
         if (value->first_column >= 0)
-            object = add_integer(add_integer(object, "first_column", value->first_column),
-                                 "end_column", value->end_column);
-        list = report_append(
-            list, add_integer(add_integer(object, "self", value->self), "total", value->total));
+            object =
+                report_set_integer(report_set_integer(object, "first_column", value->first_column),
+                                   "end_column", value->end_column);
+        list =
+            report_append(list, report_set_integer(report_set_integer(object, "self", value->self),
+                                                   "total", value->total));
     }
     return list;
 }

@@ -49,6 +49,11 @@ json_t *report_set(json_t *object, const char *key, json_t *value)
     return NULL;
 }
 
+json_t *report_set_integer(json_t *object, const char *key, int64_t value)
+{
+    return report_set(object, key, json_integer(value));
+}
+
 json_t *report_merge(json_t *object, json_t *more)
 {
     int status = json_object_update(object, more);

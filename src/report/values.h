@@ -26,6 +26,7 @@ json_t *report_summary(const struct summary *summary);
 json_t *report_append(json_t *array, json_t *item);
 json_t *report_merge(json_t *object, json_t *more);
 json_t *report_set(json_t *object, const char *key, json_t *value);
+json_t *report_set_integer(json_t *object, const char *key, int64_t value);
 
 /* Returns the document; for NULL, it sets the error. */
 json_t *report_done(json_t *document, struct error *err);
