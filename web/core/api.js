@@ -35,10 +35,12 @@ export function apiAddress(name, query) {
 
 /**
  * The successful response to a request; anything else is thrown, with the server's reason.
- * @param {string} address
+ * @param {string} name
+ * @param {Query} query
  * @param {AbortSignal} [signal]
  */
-export async function request(address, signal) {
+export async function send(name, query, signal) {
+    const address = apiAddress(name, query);
     const [route, parameters] = address.split("?");
     const sent = isTooLong(parameters)
         ? fetch(route, { signal, method: "POST", body: new URLSearchParams(parameters) })
@@ -51,9 +53,6 @@ export async function request(address, signal) {
     if (response.status === CONFLICT) throw new EditionGone(body.error);
     throw new Error(body.error ?? `the server answered with status ${response.status}`);
 }
-
-/** @type {(name: string, query: Query, signal?: AbortSignal) => Promise<Response>} */
-export const send = (name, query, signal) => request(apiAddress(name, query), signal);
 
 /**
  * @template {keyof Documents} Name

@@ -37,6 +37,19 @@ export function h(selector, properties = {}, ...children) {
     return /** @type {ElementOf<Selector>} */ (/** @type {unknown} */ (element));
 }
 
+/**
+ * An element of SVG. As with h(), strings become text nodes.
+ * @param {string} tag
+ * @param {Record<string, string | number>} attributes
+ * @param {(Node | string)[]} children
+ */
+export function svg(tag, attributes, ...children) {
+    const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+    for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, `${value}`);
+    element.append(...children);
+    return element;
+}
+
 /** @param {Child[]} children */
 function present(children) {
     return /** @type {(Node | string)[]} */ (children.filter(Boolean));

@@ -1,16 +1,17 @@
 /* What the profile holds, and the queries that the page's state stands for. */
 
 import { EditionGone, askAbout, get } from "./api.js";
-import { baked } from "./baked.js";
+import { baked, bakedWithPath } from "./baked.js";
 import { BLOCK_FILTERS, PATTERNS, cleared, state } from "./state.js";
 
 /** @import { Changes } from "./state.js" */
 /** @import { Group, Info, Metric, Query, Status } from "./types.js" */
 
-export const KEY_UNKNOWN = "?"; // frames that lack what the grouping goes by
 export const KEY_END = "."; // stacks that have no further frame
 export const KEY_OTHER = "*"; // the bands that are not shown
 export const FILTERS = /** @type {const} */ (["user-code", ...PATTERNS, ...BLOCK_FILTERS]);
+/** The filters that can leave out a part of the total. Hiding frames does not. */
+export const NARROWING = /** @type {const} */ (["focus", "ignore", ...BLOCK_FILTERS]);
 
 /** @type {Info} */
 export let profile;
@@ -84,6 +85,10 @@ export const comparesGrowth = () => Boolean(profile.base && (state.from || state
 export const hidesFrames = () => Boolean(state["user-code"]) || state.hide.length > 0;
 export const isInverted = () => baked?.query.inverted ?? Boolean(state.inverted);
 
+/** Top down is the usual flame graph, but a path fixes the direction. */
+export const flameIsTopDown = () =>
+    state.path.length > 0 || bakedWithPath ? isInverted() : state.flame !== "callers";
+
 /** Whether a group stands for frames, so that there is something to split it by. */
 export const isFrame = (/** @type {Group} */ group) => ![KEY_END, KEY_OTHER].includes(group.key);
 
@@ -117,7 +122,7 @@ export function selectionQuery() {
  * @returns {Changes}
  */
 export function allOf(metric) {
-    const narrowing = cleared(["path", "box", "focus", "ignore", "zoom", ...BLOCK_FILTERS]);
+    const narrowing = cleared(["path", "box", "zoom", ...NARROWING]);
     const turns = isOfHolders(metric) !== isOfHolders(currentMetric());
     const direction = turns && { inverted: isOfHolders(metric) ? "1" : "" };
     return { ...narrowing, ...direction, metric: metric.name };

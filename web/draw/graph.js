@@ -1,6 +1,6 @@
 /* A call graph that the server has laid out, as SVG. Its colours are in css/graph.css. */
 
-import { clamp } from "../core/dom.js";
+import { clamp, svg } from "../core/dom.js";
 import { state } from "../core/state.js";
 
 /** @import { Group, Summary } from "../core/types.js" */
@@ -42,19 +42,6 @@ const MARGIN = 10;
 /** How many boxes the page's graph has at most. */
 export const boxLimit = () =>
     clamp(Math.round(Number(state.nodes)) || USUAL_BOXES, 1, Math.max(...BOX_COUNTS));
-
-/**
- * An element of SVG. As with h(), strings become text nodes.
- * @param {string} tag
- * @param {Record<string, string | number>} attributes
- * @param {(Node | string)[]} children
- */
-function svg(tag, attributes, ...children) {
-    const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-    for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, `${value}`);
-    element.append(...children);
-    return element;
-}
 
 /** The server writes "5 us" where the page has "5 µs". */
 const withMicro = (/** @type {string} */ text) => text.replace(/(?<=\d) us\b/, " µs");

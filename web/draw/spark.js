@@ -1,11 +1,6 @@
 /* Sparklines, as small SVG pictures that take their colour from the style sheet. */
 
-/** @type {(tag: string, attributes: Record<string, string>) => SVGElement} */
-function svg(tag, attributes) {
-    const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-    for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-    return element;
-}
+import { svg } from "../core/dom.js";
 
 /**
  * @param {number[] | undefined} values

@@ -3,7 +3,7 @@
 import { get, send } from "../core/api.js";
 import { h } from "../core/dom.js";
 import {
-    isInverted,
+    flameIsTopDown,
     isOfHolders,
     isOneMoment,
     isWholeRun,
@@ -13,6 +13,7 @@ import {
 import { state } from "../core/state.js";
 import { BAND_COUNT } from "../core/theme.js";
 import { boxLimit } from "../draw/graph.js";
+import { LANE_LIMIT } from "../views/timeline.js";
 import { below, openMenu } from "./menu.js";
 import { announceTask } from "./notices.js";
 
@@ -21,7 +22,6 @@ import { announceTask } from "./notices.js";
 /** @type {Record<string, string>} */
 const PLOTS = { chart: "chart", flame: "flame graph", graph: "call graph", timeline: "timeline" };
 const PAGE_VIEWS = ["table", "flame", "graph", "gc", "holders"]; // those that an exported page has
-const LANES = 30; // as in views/timeline.js
 
 const openView = () => state.view || (isOfHolders(profile.metrics[0]) ? "holders" : "table");
 
@@ -35,8 +35,7 @@ function openPlot() {
 const stretch = () => ({ zoom: state.zoom || ".." });
 
 function flameQuery() {
-    const isTopDown = state.path.length > 0 ? isInverted() : state.flame !== "callers";
-    return { flame: isTopDown ? "callees" : "callers", box: state.box, fold: state.fold };
+    return { flame: flameIsTopDown() ? "callees" : "callers", box: state.box, fold: state.fold };
 }
 
 /** @returns {Query} */
@@ -46,7 +45,7 @@ function pictureQuery() {
     if (plot === "flame") return { plot, ...flameQuery(), search };
     if (plot === "graph") return { plot, limit: boxLimit(), search };
     if (plot === "timeline")
-        return { plot, ...stretch(), sort: state.lanes, limit: state.limit || LANES, search };
+        return { plot, ...stretch(), sort: state.lanes, limit: state.limit || LANE_LIMIT, search };
     return { plot, ...stretch(), "heap-line": state["heap-line"], limit: BAND_COUNT };
 }
 

@@ -7,6 +7,7 @@ import { amount, change, exact, moment, title, valueIn } from "../core/format.js
 import { momentsOf } from "../core/moments.js";
 import { Panel } from "../core/panel.js";
 import {
+    NARROWING,
     comparesGrowth,
     currentMetric,
     isHeapProfile,
@@ -20,7 +21,7 @@ import {
     selectionQuery,
     stacksQuery,
 } from "../core/profile.js";
-import { BLOCK_FILTERS, amend, cleared, state, stateAfter, update, watch } from "../core/state.js";
+import { amend, cleared, state, stateAfter, update, watch } from "../core/state.js";
 import { signColor } from "../core/theme.js";
 import { whileBusy } from "../core/trying.js";
 import { zoomedTo } from "../core/zoom.js";
@@ -36,8 +37,7 @@ import { shortcut } from "./shortcuts.js";
 
 /** Whether the selection's peak is that of the profile. */
 function peakIsKnown() {
-    const narrowing = /** @type {const} */ (["focus", "ignore", ...BLOCK_FILTERS]);
-    if (profile.base || narrowing.some((name) => state[name].length > 0)) return false;
+    if (profile.base || NARROWING.some((name) => state[name].length > 0)) return false;
     return currentMetric() === profile.metrics[0];
 }
 

@@ -6,8 +6,8 @@ import { amount, count, place, plural, share, valueIn } from "../core/format.js"
 import { Panel, whyEmpty } from "../core/panel.js";
 import {
     currentMetric,
+    flameIsTopDown,
     isFrame,
-    isInverted,
     isOfHolders,
     selectionQuery,
 } from "../core/profile.js";
@@ -27,10 +27,6 @@ import { hideTooltip, showTooltip, tooltipLine } from "../parts/tooltip.js";
 const BOX_LIMIT = 2000;
 const FIRST_MATCHES = 10;
 
-/** Top down is the usual picture, but a path fixes the direction. */
-const isTopDown = () =>
-    state.path.length > 0 || bakedWithPath ? isInverted() : state.flame !== "callers";
-
 /** @type {(box: Box, flame: Flame) => import("../core/dom.js").Child[]} */
 function describe(box, flame) {
     const whole = flame.difference ? "" : ` (${share(box.value, flame.total)})`;
@@ -41,7 +37,7 @@ function describe(box, flame) {
         h("hr"),
         flame.difference && tooltipLine("Before", amount(box.old ?? 0, flame.unit)),
         tooltipLine(flame.difference ? "Change" : "Total", valueIn(box.value, flame) + whole, true),
-        isTopDown() && tooltipLine("Self", valueIn(box.self, flame)),
+        flameIsTopDown() && tooltipLine("Self", valueIn(box.self, flame)),
         Boolean(box.matched) &&
             !box.matches &&
             tooltipLine("Matched", valueIn(box.matched ?? 0, flame)),
@@ -71,10 +67,10 @@ function caption(flame) {
     const zoomed = flame.path.slice(flame.path.length - state.box.length);
     const isSigned = flame.difference && !state.search;
     const [does, isDone] = isOfHolders(currentMetric()) ? ["holds", "held"] : ["calls", "called"];
-    const reading = `Each box ${isTopDown() ? does : `is ${isDone} by`} those below it.`;
+    const reading = `Each box ${flameIsTopDown() ? does : `is ${isDone} by`} those below it.`;
     return [
         zoomed.length > 0
-            ? breadcrumbs("All", zoomed, (box) => ({ box }), isTopDown() ? "→" : "←")
+            ? breadcrumbs("All", zoomed, (box) => ({ box }), flameIsTopDown() ? "→" : "←")
             : h("span.note", {}, reading),
         h("span.spacer"),
         trunkSwitch(flame),
@@ -174,7 +170,7 @@ class FlameView {
     /** @type {(ask: Ask) => Promise<Data>} */
     async load(ask) {
         const { search, fold } = state;
-        const whole = { ...selectionQuery(), inverted: isTopDown() ? "1" : "", fold };
+        const whole = { ...selectionQuery(), inverted: flameIsTopDown() ? "1" : "", fold };
         const zoomed = { ...whole, path: [...state.path, ...state.box] };
         if (!search) this.matchLimit = FIRST_MATCHES;
         const [flame, found] = await Promise.all([
@@ -301,14 +297,14 @@ class FlameView {
         const group = item?.box.depth === 0 ? this.flame?.path.at(-1) : item?.box;
         if (!item || !group || !isFrame(group)) return;
         const keys = [...state.path, ...state.box, ...this.keysTo(item)];
-        openFrameMenu(point, { ...group, calls: isTopDown() ? [] : keys.slice(0, -1) });
+        openFrameMenu(point, { ...group, calls: flameIsTopDown() ? [] : keys.slice(0, -1) });
     }
 }
 
 /** @returns {import("../parts/tabs.js").View} */
 export function createFlame() {
-    const direction = directionSwitch(isTopDown, (topDown) => {
-        if (topDown !== isTopDown()) update({ flame: topDown ? "" : "callers", path: [] });
+    const direction = directionSwitch(flameIsTopDown, (topDown) => {
+        if (topDown !== flameIsTopDown()) update({ flame: topDown ? "" : "callers", path: [] });
     });
     const fold = checkbox("fold", "Fold recursion", "Count a frame that recurs at its first place");
     const view = new FlameView();

@@ -5,8 +5,8 @@ import { barLength, fill, h, moveFocus, onKeys } from "../core/dom.js";
 import { amount, baseName, change, count, exact, place, plural, share } from "../core/format.js";
 import { Panel } from "../core/panel.js";
 import { keepingPlace } from "../core/place.js";
-import { FILTERS, currentMetric, isOfHolders, profile } from "../core/profile.js";
-import { BLOCK_FILTERS, cleared, state, watch } from "../core/state.js";
+import { FILTERS, NARROWING, currentMetric, isOfHolders, profile } from "../core/profile.js";
+import { cleared, state, watch } from "../core/state.js";
 import { signColor } from "../core/theme.js";
 import { link } from "../parts/controls.js";
 import { sourceOf } from "../parts/frames.js";
@@ -176,7 +176,7 @@ export function createHolders() {
     const hasSeries = !baked && profile.times.length > 1;
     const note = h("span.note");
     watch(() => {
-        const filters = /** @type {const} */ (["path", "focus", "ignore", ...BLOCK_FILTERS]);
+        const filters = /** @type {const} */ (["path", ...NARROWING]);
         const applied = isOfHolders(currentMetric()) ? ["focus", "ignore"] : [];
         note.hidden = !filters.some((name) => state[name].length > 0 && !applied.includes(name));
         note.textContent = isOfHolders(currentMetric())

@@ -22,7 +22,7 @@ import { hideTooltip, showTooltip, tooltipLine } from "../parts/tooltip.js";
 /** @typedef {{lane: Lane, bar: Bar}} Call */
 
 const LANE_HEIGHT = 24; // as in css/views.css
-const LANE_LIMIT = 30;
+export const LANE_LIMIT = 30;
 const POINTS = 500;
 
 const laneLimit = () => Number(state.limit) || LANE_LIMIT;
