@@ -19,7 +19,7 @@ EXTRA_DIST = quickstart build-aux/need-packages \
 dist_man_MANS = man/profview.1
 nobase_dist_doc_DATA = README.md CONTRIBUTING.md COPYING \
 	docs/api.md docs/architecture.md docs/cache.md docs/call-graph.md docs/compare.md \
-	docs/emacs.md docs/export.md \
+	docs/concepts.md docs/emacs.md docs/export.md \
 	docs/finding-a-leak.md docs/following.md docs/genode.md docs/holders.md docs/leaks.md \
 	docs/mame.md docs/memtrace.md docs/migrating.md docs/perfetto.md docs/performance.md \
 	docs/pico.md docs/queries.md docs/recording.md docs/recording-format.md \
