@@ -13,33 +13,56 @@ LT_INIT
 PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
 
-dnl MISSING(what, Debian package)
-AC_DEFUN([MISSING], [AC_MSG_ERROR([$1 was not found. On Debian or Ubuntu: apt install $2])])
+dnl MISSING(what, Debian's package, Homebrew's)
+AC_DEFUN([MISSING], [AS_CASE([$host_os],
+  [darwin*], [AC_MSG_ERROR([$1 was not found. With Homebrew: brew install $3, and see docs/install.md])],
+  [AC_MSG_ERROR([$1 was not found. On Debian or Ubuntu: apt install $2])])])
 
-AS_IF([test -z "$PKG_CONFIG"], [MISSING([pkg-config], [pkg-config])])
-PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.36], [], [MISSING([SQLite 3.36], [libsqlite3-dev])])
+AS_IF([test -z "$PKG_CONFIG"], [MISSING([pkg-config], [pkg-config], [pkgconf])])
+PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.36], [],
+  [MISSING([SQLite 3.36], [libsqlite3-dev], [sqlite])])
 PKG_CHECK_MODULES([HTTPD], [libmicrohttpd >= 0.9.71], [],
-  [MISSING([libmicrohttpd 0.9.71], [libmicrohttpd-dev])])
-PKG_CHECK_MODULES([CURSES], [ncursesw], [], [MISSING([ncursesw], [libncurses-dev])])
-PKG_CHECK_MODULES([ZLIB], [zlib], [], [MISSING([zlib], [zlib1g-dev])])
-PKG_CHECK_MODULES([ZSTD], [libzstd >= 1.4], [], [MISSING([libzstd 1.4], [libzstd-dev])])
-PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11], [], [MISSING([Jansson 2.11], [libjansson-dev])])
-PKG_CHECK_MODULES([PCRE2], [libpcre2-8 >= 10.32], [], [MISSING([PCRE2 10.32], [libpcre2-dev])])
+  [MISSING([libmicrohttpd 0.9.71], [libmicrohttpd-dev], [libmicrohttpd])])
+PKG_CHECK_MODULES([CURSES], [ncursesw >= 6.1], [],
+  [MISSING([ncursesw 6.1], [libncurses-dev], [ncurses])])
+PKG_CHECK_MODULES([ZLIB], [zlib], [], [MISSING([zlib], [zlib1g-dev], [zlib])])
+PKG_CHECK_MODULES([ZSTD], [libzstd >= 1.4], [], [MISSING([libzstd 1.4], [libzstd-dev], [zstd])])
+PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11], [],
+  [MISSING([Jansson 2.11], [libjansson-dev], [jansson])])
+PKG_CHECK_MODULES([PCRE2], [libpcre2-8 >= 10.32], [],
+  [MISSING([PCRE2 10.32], [libpcre2-dev], [pcre2])])
 AC_SEARCH_LIBS([iconv_open], [iconv])
 AC_SEARCH_LIBS([pthread_create], [pthread])
-AC_CHECK_FUNCS([mallopt malloc_trim])
+AC_SEARCH_LIBS([fts_open], [fts], [],
+  [AC_MSG_ERROR([fts_open was not found. With musl, install the musl-fts library])])
+
+dnl What differs between systems. Only src/base/system.c acts on these findings.
+AC_CHECK_FUNCS([malloc_trim process_vm_readv sched_getaffinity])
+AC_CHECK_HEADERS([mach-o/dyld.h])
+AC_CHECK_MEMBERS([struct stat.st_mtimespec])
+AC_CHECK_DECLS([pipe2, F_FULLFSYNC, F_SETNOSIGPIPE, MREMAP_MAYMOVE, O_TMPFILE, POLLRDHUP,
+  POSIX_SPAWN_CLOEXEC_DEFAULT, SOCK_CLOEXEC], [], [], [[
+#define _GNU_SOURCE 1
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <unistd.h>]])
+AS_CASE([$host_os], [darwin*], [browser_opener=open], [browser_opener=xdg-open])
+AC_DEFINE_UNQUOTED([BROWSER_OPENER], ["$browser_opener"], [The program that opens a web address.])
 
 dnl Optional libraries: --with-NAME insists, --without-NAME refuses, and the default detects.
 AC_ARG_WITH([bfd], [AS_HELP_STRING([--without-bfd], [do not read symbols from executables])],
   [], [with_bfd=detect])
+AC_ARG_VAR([BFD_CFLAGS], [C compiler flags for libbfd])
+AC_ARG_VAR([BFD_LIBS], [linker flags for libbfd and all that it needs, overriding the search])
+AC_ARG_VAR([BFD_LDFLAGS], [linker flags that say where libbfd is])
 have_bfd=no
-AS_IF([test "$with_bfd" != no],
-  [AC_CHECK_HEADER([bfd.h],
-    [AC_CHECK_LIB([bfd-multiarch], [bfd_openr], [have_bfd=yes BFD_LIBS=-lbfd-multiarch],
-      [AC_CHECK_LIB([bfd], [bfd_openr], [have_bfd=yes BFD_LIBS=-lbfd])])])])
+AS_IF([test "$with_bfd" != no], [FIND_BFD])
 AS_IF([test $have_bfd = yes], [AC_DEFINE([HAVE_BFD], [1], [Define if libbfd is used.])],
-  [test "$with_bfd" = yes], [MISSING([libbfd], [binutils-dev])])
-AC_SUBST([BFD_LIBS])
+  [test "$with_bfd" = yes], [MISSING([libbfd], [binutils-dev], [binutils])],
+  [BFD_CFLAGS= BFD_LDFLAGS= BFD_LIBS=])
 
 AC_ARG_WITH([cairo], [AS_HELP_STRING([--without-cairo], [do not export SVG, PNG or PDF])],
   [], [with_cairo=detect])
@@ -47,7 +70,7 @@ have_cairo=no
 AS_IF([test "$with_cairo" != no],
   [PKG_CHECK_MODULES([CAIRO], [cairo cairo-svg cairo-pdf], [have_cairo=yes], [:])])
 AS_IF([test $have_cairo = yes], [AC_DEFINE([HAVE_CAIRO], [1], [Define if cairo is used.])],
-  [test "$with_cairo" = yes], [MISSING([cairo], [libcairo2-dev])])
+  [test "$with_cairo" = yes], [MISSING([cairo], [libcairo2-dev], [cairo])])
 
 dnl The layout itself is a plug-in, in a folder where the loader does not look.
 AC_ARG_WITH([graphviz], [AS_HELP_STRING([--without-graphviz], [do not draw call graphs])],
@@ -61,7 +84,7 @@ AS_IF([test "$with_graphviz" != no],
      GRAPHVIZ_LIBS="-L$graphviz_plugins -Wl,-rpath,$graphviz_plugins -lgvplugin_dot_layout $GRAPHVIZ_LIBS"],
     [:])])
 AS_IF([test $have_graphviz = yes], [AC_DEFINE([HAVE_GRAPHVIZ], [1], [Define if Graphviz is used.])],
-  [test "$with_graphviz" = yes], [MISSING([Graphviz], [libgraphviz-dev])])
+  [test "$with_graphviz" = yes], [MISSING([Graphviz], [libgraphviz-dev], [graphviz])])
 AM_CONDITIONAL([HAVE_GRAPHVIZ], [test $have_graphviz = yes])
 
 dnl The agent has a few instructions of x86-64, and finds code with glibc's _dl_find_object.

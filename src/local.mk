@@ -8,7 +8,8 @@ libprofview_a_SOURCES += \
 	src/base/blobs.c src/base/blobs.h src/base/buffer.c src/base/buffer.h src/base/cancel.c \
 	src/base/cancel.h src/base/error.c src/base/error.h src/base/in_order.c \
 	src/base/in_order.h src/base/map.c src/base/map.h src/base/names.c src/base/names.h \
-	src/base/installed.c src/base/installed.h \
+	src/base/installed.c src/base/installed.h src/base/byte_order.h src/base/monotonic.h \
+	src/base/system.c src/base/system.h \
 	src/base/output.c src/base/output.h src/base/parallel.c src/base/parallel.h \
 	src/base/pipeline.c src/base/pipeline.h src/base/progress.c src/base/progress.h \
 	src/base/stages.c src/base/stages.h src/base/text.c src/base/text.h src/base/units.c \
@@ -190,7 +191,7 @@ libprofview_a_SOURCES += \
 libprofview_a_SOURCES += \
 	src/heap/memory/binary.c src/heap/memory/binary.h src/heap/memory/core.c \
 	src/heap/memory/core.h src/heap/memory/dump.c src/heap/memory/dump.h \
-	src/heap/memory/x86.c src/heap/memory/x86.h
+	src/heap/memory/elf_format.h src/heap/memory/x86.c src/heap/memory/x86.h
 
 libprofview_a_SOURCES += \
 	src/heap/runtime/block.h src/heap/runtime/collector.c src/heap/runtime/collector.h \

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/system.h"
+
 /* Stores the real path of base/folder/file, if that exists. */
 static bool resolve(const char *base, const char *folder, const char *file, char found[PATH_MAX])
 {
@@ -16,7 +18,7 @@ bool installed_find(const char *file, const char *const *nearby, const char *ins
                     char found[PATH_MAX])
 {
     char program[PATH_MAX];
-    if (realpath("/proc/self/exe", program)) {
+    if (system_program_path(program)) {
         *strrchr(program, '/') = '\0';
         for (const char *const *folder = nearby; *folder; folder++)
             if (resolve(program, *folder, file, found))

@@ -1,10 +1,10 @@
 /* Open addressing with linear probing, at most half full. */
 #include "base/map.h"
 
-#include <endian.h>
 #include <string.h>
 
 #include "base/array.h"
+#include "base/byte_order.h"
 
 uint64_t hash_bytes(const void *data, size_t size)
 {
@@ -13,7 +13,7 @@ uint64_t hash_bytes(const void *data, size_t size)
     uint64_t word = 0;
     for (; size >= sizeof word; size -= sizeof word, bytes += sizeof word) {
         memcpy(&word, bytes, sizeof word);
-        hash = hash_number(hash ^ le64toh(word)) + 1;
+        hash = hash_number(hash ^ from_little_endian_64(word)) + 1;
     }
     for (word = 0; size; size--)
         word = word << 8 | bytes[size - 1];

@@ -10,22 +10,17 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/system.h"
 #include "base/text.h"
 
-/* A file without a name vanishes with the process, however that ends. -1 if there can be none. */
+/* In the folder that `path` is in. -1 if there can be no such file. */
 static int open_nameless(const char *path)
 {
-#ifdef O_TMPFILE
     size_t size = text_base_name(path) - path;
     char *directory = size ? strndup(path, size) : strdup(".");
-    bool can_link = directory && access("/proc/self/fd", X_OK) == 0;
-    int fd = can_link ? open(directory, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666) : -1;
+    int fd = directory ? system_open_nameless(directory) : -1;
     free(directory);
     return fd;
-#else
-    (void)path;
-    return -1;
-#endif
 }
 
 static int open_temporary(struct output *output)
@@ -92,13 +87,11 @@ bool output_rename(struct output *output, const char *path, struct error *err)
 /* A link cannot replace a file, hence the two steps. No signal is taken between them. */
 static bool move_into_place(struct output *output)
 {
-    char self[48];
-    snprintf(self, sizeof self, "/proc/self/fd/%d", fileno(output->file));
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
     if (!output->named)
-        output->named = !linkat(AT_FDCWD, self, AT_FDCWD, output->temporary, AT_SYMLINK_FOLLOW);
+        output->named = system_link_nameless(fileno(output->file), output->temporary);
     bool moved = output->named && rename(output->temporary, output->path) == 0;
     output->named = output->named && !moved;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
@@ -109,7 +102,7 @@ bool output_commit(struct output *output, struct error *err)
 {
     bool ok = fflush(output->file) == 0 && !ferror(output->file);
     if (ok && output->temporary)
-        ok = (fdatasync(fileno(output->file)) == 0 || errno == EINVAL) && move_into_place(output);
+        ok = system_sync(fileno(output->file)) && move_into_place(output);
     if (!ok)
         error_errno(err, "cannot write %s", output->path);
     output_abandon(output);

@@ -1,12 +1,11 @@
 #include "base/parallel.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/cancel.h"
+#include "base/system.h"
 #include "base/units.h"
 
 #define THREAD_LIMIT 16
@@ -24,22 +23,12 @@ struct work {
     struct error *err;
 };
 
-static long available_cores(void)
-{
-#ifdef CPU_COUNT
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-        return CPU_COUNT(&allowed);
-#endif
-    return sysconf(_SC_NPROCESSORS_ONLN);
-}
-
 size_t parallel_threads(void)
 {
     const char *setting = getenv("PROFVIEW_THREADS");
     int64_t count;
     if (!setting || !units_parse_integer(setting, 1, INT64_MAX, &count))
-        count = available_cores();
+        count = system_core_count();
     return count < 1 ? 1 : count > THREAD_LIMIT ? THREAD_LIMIT : (size_t)count;
 }
 
@@ -76,7 +65,7 @@ bool parallel_run(parallel_job *job, void *context, size_t count, struct error *
     size_t wanted = count < 2 ? 1 : parallel_threads(), started = 0;
     pthread_t threads[THREAD_LIMIT];
     while (started + 1 < wanted && started + 1 < count &&
-           pthread_create(&threads[started], NULL, take_jobs, &work) == 0)
+           system_start_thread(&threads[started], take_jobs, &work) == 0)
         started++;
     take_jobs(&work);
     for (size_t i = 0; i < started; i++)

@@ -1,6 +1,7 @@
 #include "base/pipeline.h"
 
 #include "base/parallel.h"
+#include "base/system.h"
 
 /* Each of these two needs the lock. This one lets go of it meanwhile. */
 static void fill_next(struct pipeline *line)
@@ -42,7 +43,7 @@ void pipeline_start(struct pipeline *line, pipeline_filler *fill, void *context)
     pthread_mutex_init(&line->lock, NULL);
     pthread_cond_init(&line->moved, NULL);
     line->threaded =
-        parallel_threads() > 1 && pthread_create(&line->thread, NULL, fill_all, line) == 0;
+        parallel_threads() > 1 && system_start_thread(&line->thread, fill_all, line) == 0;
 }
 
 enum pipeline_result pipeline_take(struct pipeline *line, size_t *slot, struct error *err)

@@ -4,21 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/monotonic.h"
 #include "base/units.h"
 
 #define FIRST_DELAY 0.15 /* seconds */
 #define REDRAW_DELAY 0.05
 #define BAR_WIDTH 24
-
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
 
 void progress_start(struct progress *progress, const char *label)
 {
@@ -28,7 +21,7 @@ void progress_start(struct progress *progress, const char *label)
     *progress = (struct progress){
         .label = label,
         .enabled = isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0),
-        .next_draw = now() + FIRST_DELAY,
+        .next_draw = monotonic_seconds() + FIRST_DELAY,
     };
 }
 
@@ -41,7 +34,7 @@ static int usable_columns(void)
 
 void progress_update(struct progress *progress, uint64_t done, uint64_t total)
 {
-    if (!progress || !progress->enabled || now() < progress->next_draw)
+    if (!progress || !progress->enabled || monotonic_seconds() < progress->next_draw)
         return;
     char line[160];
     struct label amount = units_amount((int64_t)done, "bytes");
@@ -57,7 +50,7 @@ void progress_update(struct progress *progress, uint64_t done, uint64_t total)
     }
     fprintf(stderr, "\r%.*s\033[K", usable_columns(), line);
     progress->drawn = true;
-    progress->next_draw = now() + REDRAW_DELAY;
+    progress->next_draw = monotonic_seconds() + REDRAW_DELAY;
 }
 
 void progress_end(struct progress *progress)

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/system.h"
+
 #define BLOB_SIZE_LIMIT (1 << 30)
 
 bool cache_file_check_unchanged(const struct cache_file *file, struct error *err)
@@ -13,8 +15,7 @@ bool cache_file_check_unchanged(const struct cache_file *file, struct error *err
     struct stat now;
     if (fstat(file->fd, &now) != 0)
         return error_errno(err, "cannot read the file");
-    if (now.st_size == file->opened.st_size &&
-        memcmp(&now.st_mtim, &file->opened.st_mtim, sizeof now.st_mtim) == 0)
+    if (now.st_size == file->opened.st_size && system_same_write_time(&now, &file->opened))
         return true;
     return error_set(err, "the file was overwritten after it was opened: open it again");
 }

@@ -249,7 +249,7 @@ static void block_cell(sqlite3_context *result, struct sql_section section, cons
         SAMPLES = 2,
         SIZE,
         HEAP,
-        DOMAIN,
+        DOMAIN_NUMBER,
         ALLOCATED,
         PROMOTED,
         COLLECTED
@@ -265,7 +265,7 @@ static void block_cell(sqlite3_context *result, struct sql_section section, cons
     case HEAP:
         sqlite3_result_text(result, heap_names[block->heap], -1, SQLITE_STATIC);
         break;
-    case DOMAIN:
+    case DOMAIN_NUMBER:
         sqlite3_result_int(result, block->domain);
         break;
     case ALLOCATED:

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* Runs the program that $BROWSER names, or else xdg-open. Returns its process, or 0. */
+/* Runs the program that $BROWSER names, or else the system's own. Returns its process, or 0. */
 pid_t browser_open(const char *url);
 
 /* Collects that process if it has ended, without waiting. */

@@ -5,16 +5,13 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#include "base/system.h"
 #include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/help.h"
 #include "cli/suggest.h"
 #include "config.h"
 #include "present/activities.h"
-
-#ifdef HAVE_MALLOPT
-#include <malloc.h>
-#endif
 
 static const struct command *const commands[] = {
     &demo_command,  &serve_command,     &view_command,    &info_command,
@@ -92,11 +89,7 @@ int main(int argc, char **argv)
     setlocale(LC_CTYPE, "");
     /* This makes a write past `ulimit -f` fail as on a full disk. */
     struct process process = {.ignored_file_size_signal = signal(SIGXFSZ, SIG_IGN) == SIG_IGN};
-#ifdef HAVE_MALLOPT
-    /* Left alone, the threshold creeps up, and large arrays are then copied as they grow. */
-    mallopt(M_MMAP_THRESHOLD, 1 << 20);
-    mallopt(M_TRIM_THRESHOLD, 8 << 20); /* what a query frees, the next one needs */
-#endif
+    system_tune_allocator();
     struct error err = {0};
     bool ok = run(argc - 1, argv + 1, &process, &err);
     if ((fflush(stdout) != 0 || ferror(stdout)) && ok)

@@ -8,6 +8,7 @@
 #include <ucontext.h>
 
 #include "base/parallel.h"
+#include "base/system.h"
 #include "base/units.h"
 #include "heap/memory/freezer.h"
 #include "heap/memory/mappings.h"
@@ -207,7 +208,7 @@ bool capture_take(struct capture *capture, struct inspector *inspector, struct d
     pthread_sigmask(SIG_BLOCK, &stops, &before);
     struct attempt attempt = {capture, inspector, dump, err, .freezer.pid = capture->pid};
     pthread_t thread;
-    int failure = pthread_create(&thread, NULL, run, &attempt);
+    int failure = system_start_thread(&thread, run, &attempt);
     if (!failure)
         pthread_join(thread, NULL);
     pthread_sigmask(SIG_SETMASK, &before, NULL);

@@ -10,6 +10,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/system.h"
+
 #define HOST_SIZE 256 /* the longest name that DNS allows, and a NUL */
 
 union address {
@@ -47,7 +49,7 @@ static bool host_name(const char *text, char name[HOST_SIZE])
 /* -1 on failure, with errno set. */
 static int listen_on(const struct addrinfo *info)
 {
-    int fd = socket(info->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    int fd = system_socket(info->ai_family);
     if (fd < 0)
         return -1;
     int yes = 1;

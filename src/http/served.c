@@ -5,7 +5,10 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/random.h>
 #include <unistd.h>
+
+#include "base/monotonic.h"
 
 #define CLIENT_LIMIT 8
 #define SILENCE_SECONDS 120 /* a browser lets a hidden page ask only once a minute */
@@ -125,7 +128,7 @@ static void release_client(struct served *served, const struct client *client)
 
 static void drop_silent_clients(struct served *served)
 {
-    double limit = following_clock() - SILENCE_SECONDS;
+    double limit = monotonic_seconds() - SILENCE_SECONDS;
     for (size_t i = 0; i < CLIENT_LIMIT; i++) {
         struct client dropped = {0};
         pthread_mutex_lock(&served->lock);
@@ -156,7 +159,7 @@ void served_keep(struct served *served, const char *client, struct edition *show
                  struct edition *offered)
 {
     assert(client[0] && strlen(client) <= CLIENT_NAME_LIMIT);
-    struct client now = {.shown = shown, .offered = offered, .last_heard = following_clock()};
+    struct client now = {.shown = shown, .offered = offered, .last_heard = monotonic_seconds()};
     snprintf(now.name, sizeof now.name, "%s", client);
 
     pthread_mutex_lock(&served->lock);
@@ -201,7 +204,7 @@ static bool publish(struct served *served, struct session *session, const char *
 
 static bool follow(struct served *served, struct error *err)
 {
-    double start = following_clock();
+    double start = monotonic_seconds();
     struct session *session = session_follow(served->newest->session, err);
     /* First, so that nobody sees the new edition without a writer. */
     pthread_mutex_lock(&served->lock);

@@ -1,21 +1,18 @@
 /* The one place that knows libmicrohttpd. */
 #include "http/server.h"
 
+#include <fcntl.h>
 #include <microhttpd.h>
-#include <poll.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/socket.h>
-#include <time.h>
+#include <unistd.h>
 
 #include "base/buffer.h"
 #include "base/cancel.h"
+#include "base/monotonic.h"
+#include "base/system.h"
 #include "base/text.h"
-#include "config.h"
-
-#ifdef HAVE_MALLOC_TRIM
-#include <malloc.h>
-#endif
 
 #define REQUEST_LIMIT 65536 /* bytes in the request line and the headers */
 /* Room to take in a request that is past the limit, so that the refusal can name the limit. The
@@ -50,32 +47,7 @@ struct exchange {
     uint64_t stream_size; /* with response.body; MHD_SIZE_UNKNOWN unless it was measured */
 };
 
-/* ---- Memory ---- */
-
-/* A large document is millions of small blocks. Once they are freed, glibc keeps them for the next
- * one, and in its "fast bins" even malloc_trim() cannot give them back. */
-static void prepare_allocator(void)
-{
-#ifdef HAVE_MALLOC_TRIM
-    mallopt(M_MXFAST, 0);
-#endif
-}
-
-static void give_memory_back(void)
-{
-#ifdef HAVE_MALLOC_TRIM
-    malloc_trim(0);
-#endif
-}
-
 /* ---- The client ---- */
-
-static double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
 
 /* A client that has only closed its sending side looks the same as one that has gone, and through
  * a tunnel that is how one that has gone arrives. So it counts as gone, after a moment in which a
@@ -83,10 +55,9 @@ static double seconds_now(void)
 static bool client_has_gone(void *context)
 {
     const struct exchange *exchange = context;
-    if (seconds_now() - exchange->start < GRACE_SECONDS)
+    if (monotonic_seconds() - exchange->start < GRACE_SECONDS)
         return false;
-    struct pollfd watch = {.fd = exchange->socket, .events = POLLRDHUP};
-    return poll(&watch, 1, 0) > 0;
+    return system_peer_has_closed(exchange->socket);
 }
 
 /* The library would count the time that the server works as the client's silence. */
@@ -95,11 +66,18 @@ static void set_idle_limit(const struct exchange *exchange, unsigned seconds)
     MHD_set_connection_option(exchange->connection, MHD_CONNECTION_OPTION_TIMEOUT, seconds);
 }
 
-/* HTTP/1.0 has no chunks, so there an orderly close would say that the body is complete. */
+/* HTTP/1.0 has no chunks, so there an orderly close would say that the body is complete. Closing a
+ * socket that must not linger resets the connection. The library has yet to close the descriptor,
+ * so another file takes the socket's place. */
 static void reset_connection(const struct exchange *exchange)
 {
-    struct sockaddr nowhere = {.sa_family = AF_UNSPEC};
-    (void)connect(exchange->socket, &nowhere, sizeof nowhere);
+    struct linger not_at_all = {.l_onoff = 1, .l_linger = 0};
+    setsockopt(exchange->socket, SOL_SOCKET, SO_LINGER, &not_at_all, sizeof not_at_all);
+    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    if (nothing < 0)
+        return;
+    dup2(nothing, exchange->socket);
+    close(nothing);
 }
 
 /* ---- Responses ---- */
@@ -361,7 +339,7 @@ static struct exchange *exchange_new(struct MHD_Connection *connection)
         .connection = connection,
         .socket =
             MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
-        .start = seconds_now(),
+        .start = monotonic_seconds(),
         .stream_size = MHD_SIZE_UNKNOWN,
         .cancel = {.is_unwanted = client_has_gone, .context = exchange},
     };
@@ -406,8 +384,8 @@ static void on_completion(void *context, struct MHD_Connection *connection, void
     exchange->cancel.called_off = true;
     response_free(&exchange->response);
     buffer_free(&exchange->form);
-    if (seconds_now() - exchange->start > HEAVY_SECONDS)
-        give_memory_back();
+    if (monotonic_seconds() - exchange->start > HEAVY_SECONDS)
+        system_trim_memory();
     free(exchange);
     *seen = NULL;
 }
@@ -430,7 +408,7 @@ struct server *server_start(struct listener *listener, request_handler *handle, 
         return NULL;
     }
     *server = (struct server){.listener = listener, .handle = handle, .context = context};
-    prepare_allocator();
+    system_prepare_to_trim();
     gate_init(&server->queries, QUERY_PLACES);
     gate_init(&server->downloads, DOWNLOAD_PLACES);
     struct MHD_OptionItem options[] = {
@@ -438,6 +416,7 @@ struct server *server_start(struct listener *listener, request_handler *handle, 
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY, NULL},
         {MHD_OPTION_CONNECTION_LIMIT, CONNECTION_LIMIT, NULL},
         {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, NULL},
+        {MHD_OPTION_THREAD_STACK_SIZE, SYSTEM_STACK_SIZE, NULL},
         {MHD_OPTION_END, 0, NULL},
     };
     server->daemon =

@@ -2,13 +2,13 @@
 
 #include <assert.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/cancel.h"
+#include "base/system.h"
 
 struct stream {
     struct stream_source source;
@@ -46,7 +46,7 @@ static void *write_all(void *argument)
 static bool start_writer(struct stream *stream, struct error *err)
 {
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
+    if (!system_pipe(ends))
         return error_errno(err, "cannot start the download");
     stream->read_end = ends[0];
     stream->write_end = fdopen(ends[1], "wb");
@@ -56,7 +56,7 @@ static bool start_writer(struct stream *stream, struct error *err)
         return error_memory(err);
     }
     setvbuf(stream->write_end, stream->buffer, _IOFBF, sizeof stream->buffer);
-    if (pthread_create(&stream->writer, NULL, write_all, stream) != 0) {
+    if (system_start_thread(&stream->writer, write_all, stream) != 0) {
         close(ends[0]);
         fclose(stream->write_end);
         return error_set(err, "cannot start a thread: " OUT_OF_MEMORY);

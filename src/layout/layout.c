@@ -6,26 +6,25 @@
 
 #include <assert.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/cancel.h"
 #include "base/installed.h"
+#include "base/monotonic.h"
+#include "base/system.h"
 
 #define POLL_MILLISECONDS 20 /* between two looks at whether the work is still wanted */
 
 struct child {
     pid_t pid;
     int socket;
-    time_t deadline; /* in seconds of the monotonic clock */
+    double deadline; /* in seconds of the monotonic clock */
 };
 
 static bool find_program(char path[PATH_MAX], struct error *err)
@@ -49,57 +48,15 @@ bool layout_is_available(struct error *err)
     return find_program(path, err);
 }
 
-static time_t seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec;
-}
-
-/* Returns 0, or the number of an error. */
-static int spawn_with(char *path, int socket, const posix_spawnattr_t *attributes, pid_t *pid)
-{
-    posix_spawn_file_actions_t actions;
-    int status = posix_spawn_file_actions_init(&actions);
-    if (status != 0)
-        return status;
-    status = posix_spawn_file_actions_adddup2(&actions, socket, STDIN_FILENO);
-    if (status == 0)
-        status = posix_spawn_file_actions_adddup2(&actions, socket, STDOUT_FILENO);
-    if (status == 0)
-        status =
-            posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-    if (status == 0)
-        status = posix_spawn(pid, path, &actions, attributes, (char *[]){path, NULL}, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    return status;
-}
-
-/* The same. The server's threads block signals, which the program must not inherit. */
-static int spawn(char *path, int socket, pid_t *pid)
-{
-    posix_spawnattr_t attributes;
-    int status = posix_spawnattr_init(&attributes);
-    if (status != 0)
-        return status;
-    sigset_t none;
-    sigemptyset(&none);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    status = spawn_with(path, socket, &attributes, pid);
-    posix_spawnattr_destroy(&attributes);
-    return status;
-}
-
 static bool start(struct child *child, struct error *err)
 {
     char path[PATH_MAX];
     if (!find_program(path, err))
         return false;
     int sockets[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
+    if (!system_socket_pair(sockets))
         return error_errno(err, "cannot start %s", path);
-    int status = spawn(path, sockets[1], &child->pid);
+    int status = system_spawn(&child->pid, (char *[]){path, NULL}, sockets[1], false);
     close(sockets[1]);
     if (status != 0) {
         close(sockets[0]);
@@ -107,7 +64,7 @@ static bool start(struct child *child, struct error *err)
         return error_errno(err, "cannot start %s", path);
     }
     child->socket = sockets[0];
-    child->deadline = seconds_now() + LAYOUT_SECONDS;
+    child->deadline = monotonic_seconds() + LAYOUT_SECONDS;
     return true;
 }
 
@@ -125,14 +82,14 @@ static void finish(const struct child *child)
 
 static bool fail(const struct child *child, struct error *err)
 {
-    if (seconds_now() >= child->deadline)
+    if (monotonic_seconds() >= child->deadline)
         return error_request(err,
                              "Graphviz did not lay out this graph in %d s: ask for fewer boxes",
                              LAYOUT_SECONDS);
     return error_request(err, "Graphviz could not lay out this graph: try another number of boxes");
 }
 
-/* A question is smaller than a socket's buffer, so this does not wait for the program. */
+/* The program reads the whole question before it starts to work, so this does not wait long. */
 static bool ask(const struct child *child, const void *data, size_t size, struct error *err)
 {
     for (size_t done = 0; done < size;) {
@@ -150,7 +107,7 @@ static bool receive(const struct child *child, void *data, size_t size, struct e
     for (size_t done = 0; done < size;) {
         if (!cancel_check(err))
             return false;
-        if (seconds_now() >= child->deadline)
+        if (monotonic_seconds() >= child->deadline)
             return fail(child, err);
         struct pollfd waiting = {.fd = child->socket, .events = POLLIN};
         if (poll(&waiting, 1, POLL_MILLISECONDS) <= 0)

@@ -2,6 +2,7 @@
 
 #include <assert.h>
 
+#include "base/system.h"
 #include "record/snapshots.h"
 
 #define BACKLOG_LIMIT (64 << 20)
@@ -84,7 +85,7 @@ bool scribe_start(struct scribe *scribe, struct error *err)
 {
     assert(!scribe->is_running);
     scribe->must_stop = false;
-    int failure = pthread_create(&scribe->thread, NULL, run, scribe);
+    int failure = system_start_thread(&scribe->thread, run, scribe);
     if (failure)
         return error_set(err, "cannot start a thread: %s", strerror(failure));
     scribe->is_running = true;

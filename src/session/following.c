@@ -1,9 +1,9 @@
 #include "session/following.h"
 
 #include <string.h>
-#include <time.h>
 
 #include "base/array.h"
+#include "base/monotonic.h"
 
 #define REST_FACTOR 3    /* the pause after an update, in lengths of that update */
 #define QUIET_SECONDS 10 /* after which the writer is taken to have stopped */
@@ -17,21 +17,14 @@ static const char *const early_endings[] = {
     "is cut short; what comes before is shown", /* gzip and zstd */
 };
 
-double following_clock(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 bool following_is_due(const struct following *following)
 {
-    return following_clock() >= following->next_update;
+    return monotonic_seconds() >= following->next_update;
 }
 
 void following_note_update(struct following *following, double start, bool succeeded)
 {
-    double now = following_clock();
+    double now = monotonic_seconds();
     following->next_update = now + REST_FACTOR * (now - start);
     if (!succeeded)
         return;
@@ -45,7 +38,7 @@ bool following_sees_writer(const struct following *following, enum file_change c
         return true;
     if (change != FILE_UNCHANGED || !following->has_grown)
         return false;
-    return following_clock() - following->last_growth < QUIET_SECONDS;
+    return monotonic_seconds() - following->last_growth < QUIET_SECONDS;
 }
 
 bool following_expects_warning(const char *warning)

@@ -5,15 +5,12 @@
 
 #include "session/stamp.h"
 
-/* It starts zeroed. Times are those of following_clock(). */
+/* It starts zeroed. Times are those of monotonic_seconds(). */
 struct following {
     double next_update;
     bool has_grown;
     double last_growth; /* when it was taken in */
 };
-
-/* Seconds, from any start. */
-double following_clock(void);
 
 /* Updates are spaced so that they take at most a quarter of the time. */
 bool following_is_due(const struct following *following);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/output.h"
+#include "base/system.h"
 #include "base/text.h"
 #include "cache/cache.h"
 #include "heap/memory/core.h"
@@ -92,7 +93,7 @@ static struct profile *read_file(const char *path, const struct stat *before, st
     if (!profile || !stat_regular(path, &after) || after.st_ino != before->st_ino ||
         after.st_size > before->st_size)
         return profile;
-    if (memcmp(&after.st_mtim, &before->st_mtim, sizeof after.st_mtim) != 0) {
+    if (!system_same_write_time(&after, before)) {
         error_set(err, "the file changed while it was being read");
         profile_free(profile);
         return NULL;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/map.h"
+#include "base/system.h"
 #include "cache/cache.h"
 
 #define STRETCH_SIZE 4096
@@ -69,7 +70,7 @@ static enum file_change compare_open_file(const struct stamp *stamp, int fd, con
         return FILE_REPLACED;
 
     bool has_grown = now->st_size > then->st_size;
-    bool was_written = has_grown || memcmp(&now->st_mtim, &then->st_mtim, sizeof now->st_mtim) != 0;
+    bool was_written = has_grown || !system_same_write_time(now, then);
     if (stamp->is_cache && was_written)
         return FILE_REPLACED;
     if (hash_stretches(fd, then->st_size) != stamp->hash)

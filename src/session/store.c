@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/output.h"
+#include "base/system.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cache/cache.h"
@@ -57,14 +58,17 @@ static void name_entry(struct store *store, const struct stat *file,
 {
     /* A rebuilt program may read differently under the same version number. */
     struct stat program = {0};
-    stat("/proc/self/exe", &program);
+    char path[PATH_MAX];
+    if (system_program_path(path))
+        stat(path, &program);
+    struct timespec written = system_write_time(file);
+    struct timespec changed = system_change_time(file);
     char place[64], state[512];
     snprintf(place, sizeof place, "%ju %ju", (uintmax_t)file->st_dev, (uintmax_t)file->st_ino);
     snprintf(state, sizeof state, "%jd %jd.%ld %jd.%ld %.100s %.100s %s %jd",
-             (intmax_t)file->st_size, (intmax_t)file->st_mtim.tv_sec, file->st_mtim.tv_nsec,
-             (intmax_t)file->st_ctim.tv_sec, file->st_ctim.tv_nsec,
-             options->format ? options->format : "-", options->cpu ? options->cpu : "-",
-             PACKAGE_VERSION, (intmax_t)program.st_mtime);
+             (intmax_t)file->st_size, (intmax_t)written.tv_sec, written.tv_nsec,
+             (intmax_t)changed.tv_sec, changed.tv_nsec, options->format ? options->format : "-",
+             options->cpu ? options->cpu : "-", PACKAGE_VERSION, (intmax_t)program.st_mtime);
     snprintf(store->prefix, sizeof store->prefix, "%016" PRIx64 "-%016" PRIx64 "-",
              hash_bytes(place, strlen(place)), hash_bytes(state, strlen(state)));
 }
@@ -77,7 +81,7 @@ static bool list_entries(struct store *store)
             fstatat(dirfd(store->folder), found->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
             !S_ISREG(status.st_mode))
             continue;
-        struct entry entry = {.size = status.st_size, .used = status.st_mtim};
+        struct entry entry = {.size = status.st_size, .used = system_write_time(&status)};
         memcpy(entry.name, found->d_name, sizeof entry.name);
         if (!array_push(&store->entries, entry))
             return false;

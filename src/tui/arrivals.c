@@ -51,8 +51,10 @@ void arrivals_start(int keyboard)
 void arrivals_stop(void)
 {
     int keyboard = atomic_exchange(&watched, -1);
-    if (keyboard >= 0)
-        close(keyboard);
+    if (keyboard < 0)
+        return;
+    fcntl(keyboard, F_SETFL, 0); /* on macOS, O_ASYNC would stay with the terminal */
+    close(keyboard);
 }
 
 static void mask_signal(int how)

@@ -4,6 +4,8 @@
 #include <signal.h>
 #include <string.h>
 
+#include "base/system.h"
+
 static void *load(void *context)
 {
     struct loader *loader = context;
@@ -31,7 +33,7 @@ bool loader_start(struct loader *loader, enum load_kind kind, struct session *se
     for (size_t i = 0; i < COUNT_OF(signals); i++)
         sigaddset(&blocked, signals[i]);
     pthread_sigmask(SIG_BLOCK, &blocked, &before);
-    int failure = pthread_create(&loader->thread, NULL, load, loader);
+    int failure = system_start_thread(&loader->thread, load, loader);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (failure) {
         loader->kind = LOAD_NOTHING;

@@ -13,6 +13,7 @@
 #include <wchar.h>
 
 #include "base/array.h"
+#include "base/system.h"
 #include "base/text.h"
 #include "tui/arrivals.h"
 #include "tui/escapes.h"

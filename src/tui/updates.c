@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <string.h>
 
+#include "base/monotonic.h"
 #include "base/text.h"
 #include "tui/app.h"
 
@@ -76,7 +77,7 @@ static void take_new_run(struct app *app, struct session *session)
 static void start_loading(struct app *app, enum load_kind kind, bool was_asked)
 {
     struct updates *updates = &app->updates;
-    updates->start = following_clock();
+    updates->start = monotonic_seconds();
     updates->was_asked = was_asked;
     struct error err;
     app_check(app, loader_start(&updates->loader, kind, app->session, &err), &err);
@@ -169,10 +170,10 @@ bool updates_check(struct app *app)
         updates->wants_rest = false;
         return true;
     }
-    if (is_loading(updates) || following_clock() < updates->next_check)
+    if (is_loading(updates) || monotonic_seconds() < updates->next_check)
         return false;
 
-    updates->next_check = following_clock() + LEAST_CHECK_SECONDS;
+    updates->next_check = monotonic_seconds() + LEAST_CHECK_SECONDS;
     bool is_news = look_at_file(app);
     bool wants_more = updates->change == FILE_GROWN && !updates->is_paused;
     if (wants_more && following_is_due(&updates->following))

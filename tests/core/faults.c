@@ -74,11 +74,11 @@ __attribute__((destructor)) static void report(void)
         fprintf(stderr, "%ld\n", (long)allocations);
 }
 
-int fdatasync(int fd)
+int fsync(int fd)
 {
     if (getenv("KILL_AT_SYNC"))
         raise(SIGKILL);
-    return (int)syscall(SYS_fdatasync, fd);
+    return (int)syscall(SYS_fsync, fd);
 }
 
 static void change_file(const char *change, const char *path)

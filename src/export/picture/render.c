@@ -43,7 +43,7 @@ static char *copy_characters(char *copy, const char **text, size_t size)
         if (length == 0 || length > size)
             break;
         bool is_character = (code & 0xfffe) != 0xfffe && (code < 0xfdd0 || code > 0xfdef);
-        copy = is_character ? mempcpy(copy, *text, length) : stpcpy(copy, "?");
+        copy = is_character ? stpncpy(copy, *text, length) : stpcpy(copy, "?");
         *text += length;
         size -= length;
     }

@@ -6,11 +6,11 @@
 #ifndef HEAP_MEMORY_BINARY_H
 #define HEAP_MEMORY_BINARY_H
 
-#include <elf.h>
 #include <sys/stat.h>
 
 #include "base/map.h"
 #include "heap/memory/dump.h"
+#include "heap/memory/elf_format.h"
 
 struct binary_symbol {
     uint64_t start, size;

@@ -1,7 +1,8 @@
 #include "heap/memory/core.h"
 
-#include <elf.h>
 #include <inttypes.h>
+
+#include "heap/memory/elf_format.h"
 
 #define NOTES_LIMIT (256 << 20)
 #define SEGMENT_LIMIT 1000000

@@ -2,7 +2,8 @@
 
 #include <assert.h>
 #include <sys/mman.h>
-#include <sys/uio.h>
+
+#include "base/system.h"
 
 #define HUGE_PAGE ((uint64_t)2 << 20)
 
@@ -13,14 +14,10 @@ bool dump_reserve(struct dump *dump, uint64_t size, struct error *err)
     size_t capacity = ((size + DUMP_SLACK) / HUGE_PAGE + 1) * HUGE_PAGE;
     if (capacity <= dump->capacity)
         return true;
-    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
-    void *words = dump->words ? mremap(dump->words, dump->capacity, capacity, MREMAP_MAYMOVE)
-                              : mmap(NULL, capacity, PROT_READ | PROT_WRITE, flags, -1, 0);
-    if (words == MAP_FAILED)
+    void *words = system_grow_mapping(dump->words, &dump->capacity, capacity);
+    if (!words)
         return error_memory(err);
-    madvise(words, capacity, MADV_HUGEPAGE);
     dump->words = words;
-    dump->capacity = capacity;
     if (dump->size == 0)
         dump->size = WORD;
     return true;
@@ -89,11 +86,8 @@ const struct region *regions_find(const struct region *regions, size_t count, ui
 
 bool dump_read(const struct dump *dump, uint64_t address, void *out, size_t size)
 {
-    if (dump->live_pid) {
-        struct iovec here = {out, size};
-        struct iovec there = {(void *)address, size}; /* NOLINT(performance-no-int-to-ptr) */
-        return process_vm_readv(dump->live_pid, &here, 1, &there, 1, 0) == (ssize_t)size;
-    }
+    if (dump->live_pid)
+        return system_read_process(dump->live_pid, address, out, size);
     const struct region *region = regions_find(dump->regions.items, dump->regions.count, address);
     if (!region || size > region->end - address)
         return false;

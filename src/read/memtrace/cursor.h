@@ -3,10 +3,11 @@
 #ifndef READ_MEMTRACE_CURSOR_H
 #define READ_MEMTRACE_CURSOR_H
 
-#include <endian.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
+
+#include "base/byte_order.h"
 
 struct cursor {
     const uint8_t *at, *end;
@@ -35,7 +36,7 @@ static inline uint64_t cursor_unsigned(struct cursor *cursor, size_t size)
     uint64_t value = 0;
     memcpy(&value, cursor->at, size);
     cursor->at += size;
-    return le64toh(value);
+    return from_little_endian_64(value);
 }
 
 /* One byte, which if it is 253 or more announces a wider number. */

@@ -1,9 +1,9 @@
 /* The reader of profview's own recordings. This file takes the packets apart, playback.c reads what
  * is in them, and contents.c makes the profile. */
-#include <endian.h>
 #include <inttypes.h>
 #include <zlib.h>
 
+#include "base/byte_order.h"
 #include "base/units.h"
 #include "base/varint.h"
 #include "read/recording/contents.h"
@@ -23,7 +23,7 @@ static uint32_t number_at(const uint8_t *bytes)
 {
     uint32_t number;
     memcpy(&number, bytes, sizeof number);
-    return le32toh(number);
+    return from_little_endian_32(number);
 }
 
 static bool read_head(struct input *input, uint32_t *stated, struct error *err)

@@ -3,9 +3,9 @@
 #ifndef READ_SPACETIME_MARSHAL_H
 #define READ_SPACETIME_MARSHAL_H
 
-#include <endian.h>
 #include <string.h>
 
+#include "base/byte_order.h"
 #include "read/input.h"
 
 /* For the few functions that every item of a large file passes through. */
@@ -83,7 +83,7 @@ HOT uint64_t marshal_number(const uint8_t *bytes, size_t size)
 {
     uint64_t number = 0;
     memcpy(&number, bytes, size);
-    return be64toh(number) >> (64 - 8 * size);
+    return from_big_endian_64(number) >> (64 - 8 * size);
 }
 
 /* For marshal_decode(): the codes that are rare in the bulk of a file. */

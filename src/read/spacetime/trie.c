@@ -1,6 +1,7 @@
 /* Decodes tries through the shape table, straight into nodes and edges. */
 #include "read/spacetime/trie.h"
 
+#include "base/byte_order.h"
 #include "read/spacetime/cells.h"
 
 #define ANNOTATION_SHIFT 37
@@ -202,7 +203,7 @@ HOT uint32_t skip_zeros(struct marshal *m, uint32_t most)
     while (count < most && count + 8 <= available) {
         uint64_t bytes;
         memcpy(&bytes, m->at + count, sizeof bytes);
-        uint64_t others = le64toh(bytes) ^ UINT64_MAX / 0xFF * MARSHAL_ZERO;
+        uint64_t others = from_little_endian_64(bytes) ^ UINT64_MAX / 0xFF * MARSHAL_ZERO;
         if (others) {
             count += (size_t)__builtin_ctzll(others) / 8;
             break;

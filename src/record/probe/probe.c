@@ -3,9 +3,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/file.h>
 #include <sys/ioctl.h>
+#include <sys/select.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -42,6 +42,8 @@ static bool raise_dtr(int fd)
 
 static bool set_up(const struct probe *probe, struct error *err)
 {
+    if (probe->fd >= FD_SETSIZE)
+        return error_set(err, "%s: too many files are open", probe->path);
     if (!isatty(probe->fd))
         return error_set(err, "%s: not a serial port", probe->path);
     if (flock(probe->fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
@@ -72,11 +74,22 @@ void probe_close(struct probe *probe)
     probe->fd = -1;
 }
 
+/* Returns as select() does. On macOS, poll() does not work on devices. */
+static int wait_for_port(const struct probe *probe, bool to_write, int milliseconds)
+{
+    fd_set port;
+    FD_ZERO(&port);
+    FD_SET(probe->fd, &port);
+    struct timeval timeout = {milliseconds / 1000, (suseconds_t)(milliseconds % 1000) * 1000};
+    if (to_write)
+        return select(probe->fd + 1, NULL, &port, NULL, &timeout);
+    return select(probe->fd + 1, &port, NULL, NULL, &timeout);
+}
+
 /* In one write, since the probe takes an argument that has not arrived for 0. */
 static bool send_command(struct probe *probe, const uint8_t *bytes, size_t size, struct error *err)
 {
-    struct pollfd port = {.fd = probe->fd, .events = POLLOUT};
-    while (poll(&port, 1, WRITE_TIMEOUT) < 0 && errno == EINTR)
+    while (wait_for_port(probe, true, WRITE_TIMEOUT) < 0 && errno == EINTR)
         continue;
     ssize_t written = write(probe->fd, bytes, size);
     if (written < 0)
@@ -109,12 +122,11 @@ bool probe_stop(struct probe *probe, struct error *err)
 
 long probe_receive(struct probe *probe, uint8_t *bytes, size_t size, int timeout)
 {
-    struct pollfd port = {.fd = probe->fd, .events = POLLIN};
-    if (poll(&port, 1, timeout) <= 0)
+    if (wait_for_port(probe, false, timeout) <= 0)
         return 0;
     ssize_t count = read(probe->fd, bytes, size);
     if (count > 0)
         return count;
-    bool passing = count < 0 && (errno == EAGAIN || errno == EINTR) && !(port.revents & POLLHUP);
+    bool passing = count < 0 && (errno == EAGAIN || errno == EINTR);
     return passing ? 0 : PROBE_GONE;
 }

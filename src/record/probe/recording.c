@@ -7,9 +7,9 @@
 #include <math.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/monotonic.h"
 #include "base/output.h"
 
 /* In seconds. The probe looks for commands once in each interval, or every 0.1 s after power-up. */
@@ -28,13 +28,6 @@ struct recording {
     uint8_t uncounted[PICO_LOOKAHEAD + CHUNK_SIZE];
     size_t uncounted_size;
 };
-
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
 
 /* ---- The capture file ---- */
 
@@ -115,14 +108,14 @@ static bool stop_and_drain(struct recording *recording, double quiet, bool keep,
         recording->status->unplugged = true;
         return true;
     }
-    double last_heard = now(), deadline = last_heard + quiet + STOP_PATIENCE;
+    double last_heard = monotonic_seconds(), deadline = last_heard + quiet + STOP_PATIENCE;
     while (!recording->status->unplugged) {
         bool heard;
         if (!receive(recording, quiet / 4, keep, &heard, err))
             return false;
-        if (!heard && now() - last_heard >= quiet)
+        if (!heard && monotonic_seconds() - last_heard >= quiet)
             break;
-        if (heard && (last_heard = now()) > deadline)
+        if (heard && (last_heard = monotonic_seconds()) > deadline)
             return error_set(err,
                              "%s: the device does not stop sending: is it the probe's first port?",
                              recording->options->device);
@@ -134,13 +127,13 @@ static bool sample(struct recording *recording, struct error *err)
 {
     const struct recording_options *options = recording->options;
     struct recording_status *status = recording->status;
-    double start = now(), next_show = 0;
+    double start = monotonic_seconds(), next_show = 0;
     double duration = options->duration ? options->duration : INFINITY;
     while (!*options->interrupted && !status->unplugged && status->seconds < duration) {
         bool heard;
         if (!receive(recording, fmin(SHOW_PERIOD, duration - status->seconds), true, &heard, err))
             return false;
-        status->seconds = now() - start;
+        status->seconds = monotonic_seconds() - start;
         if (options->show && status->seconds >= next_show) {
             struct recording_status shown = status_now(recording);
             options->show(&shown);
