@@ -326,6 +326,8 @@ const struct sql_table sql_tables[] = {
      stack_cell},
     {"call_stacks", STACK_COLUMNS, PART_TREE, CALL_TREE, false, load_stacks, id_by_place,
      stack_parent, stack_cell},
+    {"holder_stacks", STACK_COLUMNS, PART_TREE, HOLDER_TREE, false, load_stacks, id_by_place,
+     stack_parent, stack_cell},
     {"series", "metric TEXT, stack INTEGER, tick INTEGER, time REAL, change NUMERIC", PART_SERIES,
      0, true, load_changes, change_id, change_stack, change_cell},
     {"finals", "metric TEXT, stack INTEGER, value NUMERIC", PART_SERIES, 0, false, load_finals,

@@ -60,7 +60,7 @@ static bool has_metrics(const struct table *table)
     return table->shape->part == PART_SERIES;
 }
 
-static int table_connect(sqlite3 *db, void *profile, int argc, const char *const *argv,
+static int table_connect(sqlite3 *db, void *context, int argc, const char *const *argv,
                          sqlite3_vtab **out, char **message)
 {
     const struct sql_table *shape = sql_tables;
@@ -72,14 +72,17 @@ static int table_connect(sqlite3 *db, void *profile, int argc, const char *const
     int status = sqlite3_declare_vtab(db, declaration);
     if (status != SQLITE_OK)
         return status;
+    const struct profile *profile = context;
     size_t count = shape->index + 1;
     if (shape->part == PART_SERIES)
-        count = ((const struct profile *)profile)->metric_count;
+        count = profile->metric_count;
+    if (shape->part == PART_TREE && shape->index >= profile->tree_count)
+        count = 0;
     struct table *table = calloc(1, sizeof *table + count * sizeof *table->sections);
     if (!table)
         return SQLITE_NOMEM;
     table->shape = shape;
-    table->profile = profile;
+    table->profile = context;
     table->index_count = count;
     *out = &table->base;
     return SQLITE_OK;

@@ -27,6 +27,7 @@ enum {
     MAIN_TREE, /* also that of the blocks and the spans */
     CALL_TREE,
     STANDARD_TREES,
+    HOLDER_TREE = STANDARD_TREES, /* in a profile that has heap snapshots */
 };
 
 /* What kind of profile this is. Code above the readers goes by these, and never by the name of the

@@ -125,7 +125,7 @@ static int64_t amount_in_role(struct held_amounts amounts, enum metric_role role
 static bool add_metric(const struct held *held, const uint32_t *nodes, enum metric_role role,
                        struct profile *profile, struct error *err)
 {
-    struct metric metric = {.role = role, .kind = METRIC_LEVEL, .tree = profile->tree_count - 1};
+    struct metric metric = {.role = role, .kind = METRIC_LEVEL, .tree = HOLDER_TREE};
     if (!profile_add_metric(profile, metric, err))
         return false;
     struct series *series = &profile->metrics[profile->metric_count - 1].series;
@@ -146,6 +146,7 @@ static bool add_metric(const struct held *held, const uint32_t *nodes, enum metr
 static bool add_own_metrics(const struct held *held, const uint32_t *frames,
                             struct profile *profile, struct error *err)
 {
+    assert(profile->tree_count == HOLDER_TREE);
     if (!profile_add_tree(profile, err))
         return false;
     uint32_t *nodes = array_new(held->holders.count + 1, sizeof *nodes);
@@ -154,7 +155,7 @@ static bool add_own_metrics(const struct held *held, const uint32_t *frames,
     bool ok = true;
     for (size_t i = 0; ok && i < held->holders.count; i++) {
         const struct held_holder *holder = &held->holders.items[i];
-        struct tree *tree = &profile->trees[profile->tree_count - 1];
+        struct tree *tree = &profile->trees[HOLDER_TREE];
         nodes[i + 1] = tree_child(tree, nodes[holder->parent], frames[i + 1], err);
         ok = nodes[i + 1] != NO_NODE;
     }

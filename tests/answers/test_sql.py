@@ -222,3 +222,8 @@ def test_a_table_without_end_is_printed_as_it_goes():
     with open("/dev/full", "wb") as full:
         done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE)
     assert done.returncode == 1 and b"cannot write the result" in done.stderr
+
+
+def test_a_profile_without_heap_snapshots_has_no_stacks_of_holders():
+    assert rows(LEAK, "SELECT * FROM holder_stacks") == []
+    assert rows(LEAK, "SELECT * FROM holder_stacks WHERE id = 0") == []

@@ -79,6 +79,14 @@ def test_the_file_is_as_the_manual_says(growth):
     assert sum(held) == growth.sizes[-1]
 
 
+def test_sql_has_the_stacks_of_holders(growth):
+    query = """SELECT sum(value) AS bytes
+               FROM holder_stacks AS root JOIN sites USING (frame)
+               JOIN finals ON stack BETWEEN root.id AND root.last AND metric = 'held-bytes'
+               WHERE root.parent = 0 AND function = 'Server.sessions'"""
+    assert report("sql", growth.path, query) == [{"bytes": growth.sizes[-1]}]
+
+
 def test_the_verdict_names_the_holder(growth):
     leaks = report("leaks", growth.path)
     suspect = leaks["suspects"][0]
