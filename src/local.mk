@@ -47,6 +47,7 @@ libprofview_a_SOURCES += \
 	src/read/mame/line_cache.c src/read/mame/line_cache.h src/read/mame/lines.c \
 	src/read/mame/lines.h src/read/mame/loops.c src/read/mame/loops.h src/read/mame/mame.c \
 	src/read/mame/open_calls.h src/read/mame/paths.c src/read/mame/paths.h \
+	src/read/mame/places.c src/read/mame/places.h \
 	src/read/mame/prefix.c src/read/mame/prefix.h src/read/mame/sites.c src/read/mame/sites.h \
 	src/read/mame/spans.c src/read/mame/spans.h src/read/mame/stacks.c src/read/mame/stacks.h \
 	src/read/mame/step.h src/read/mame/substring.c src/read/mame/substring.h \

@@ -30,6 +30,7 @@ enum frame_flag {
     FRAME_HOLDER = 64,       /* it is no code, but a step in the path of a holder */
     FRAME_ROOT = 128,        /* the first step */
     FRAME_UNREACHABLE = 256, /* the root that stands for none */
+    FRAME_MIDWAY = 512,      /* `entry` is only where the function was first seen to run */
 };
 
 struct frame {

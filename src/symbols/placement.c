@@ -183,6 +183,11 @@ static bool covers_a_frame(const struct profile *profile, const struct image *im
     return false;
 }
 
+static bool has_called_entry(const struct frame *frame)
+{
+    return (frame->flags & FRAME_ENTRY) && !(frame->flags & FRAME_MIDWAY);
+}
+
 /* Assembly code may call into the middle of a function, but not most of the time. */
 static bool judge_calls(const struct profile *profile, const struct image *image, bool *fit,
                         struct error *err)
@@ -192,7 +197,7 @@ static bool judge_calls(const struct profile *profile, const struct image *image
     bool ok = true;
     for (size_t i = 0; ok && i < profile->frames.count; i++) {
         const struct frame *frame = &profile->frames.items[i];
-        if (!(frame->flags & FRAME_ENTRY) || map_get(&seen, frame->entry) != MAP_NONE)
+        if (!has_called_entry(frame) || map_get(&seen, frame->entry) != MAP_NONE)
             continue;
         ok = map_put(&seen, frame->entry, 0);
         const struct symbol *symbol = image_symbol_at(image, frame->entry);
@@ -238,7 +243,7 @@ static bool has_shifted_routine(const struct profile *profile, const struct imag
     for (size_t i = 0; i < profile->frames.count; i++) {
         const struct frame *frame = &profile->frames.items[i];
         const struct symbol *symbol = image_symbol_before(image, frame->address);
-        if (!(frame->flags & FRAME_ENTRY) || !symbol || !symbol->sized)
+        if (!has_called_entry(frame) || !symbol || !symbol->sized)
             continue;
         if (frame->entry <= symbol->start || frame->entry >= symbol->end)
             continue;

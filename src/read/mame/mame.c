@@ -86,8 +86,7 @@ static bool fill_profile(struct trace *trace, const struct dialect *dialect,
                          struct profile *profile, struct error *err)
 {
     return take_all_steps(trace, err) && mame_decoder_report(trace->decoder, profile, err) &&
-           mame_sites_to_frames(&trace->sites, dialect->shape, profile, err) &&
-           mame_stacks_finish(trace->stacks, err) &&
+           mame_stacks_finish(trace->stacks, dialect->shape, err) &&
            profile_add_property(profile, "cpu", false, err, "%s", dialect->cpu->name) &&
            (!trace->estimated || profile_add_property(profile, "split", false, err, "estimate"));
 }

@@ -18,10 +18,11 @@
 struct activation {
     struct step call;       /* nothing for the first of a context */
     uint32_t node;          /* of the open calls, its own included */
-    uint32_t routine;       /* the site at which it was entered, or NO_SITE */
+    uint32_t routine;       /* as in a place; NO_SITE until it has run a step */
     uint32_t stack_pointer; /* on entry */
     bool has_stack_pointer;
     bool has_span;
+    bool midway; /* it was running already, so `routine` may not be its entry */
 };
 
 /* The main program, or one run of a handler. */
@@ -37,6 +38,7 @@ struct context {
 struct stacks {
     const struct cpu *cpu;
     struct sites *sites;
+    struct places places;
     struct paths paths;
     struct buckets buckets;
     struct call_spans spans;
@@ -86,7 +88,16 @@ static inline void unwind(struct stacks *stacks, size_t level)
 static inline void enter_routine(struct stacks *stacks, const struct step *step)
 {
     stacks->top->routine = step->site;
+    stacks->top->midway = false;
     stacks->entered = true;
+}
+
+/* The outermost activation goes on at a site, in a routine whose entry the trace has not shown. */
+static inline void join_routine_midway(struct stacks *stacks, uint32_t site)
+{
+    uint32_t known = stacks->sites->all.items[site].outer;
+    stacks->top->routine = known == NO_SITE ? site : known;
+    stacks->top->midway = true;
 }
 
 static inline void activate(struct stacks *stacks, uint32_t node, const struct step *step)

@@ -10,7 +10,7 @@ uint32_t mame_paths_add_base(struct paths *paths, uint32_t caller, struct error 
     else if (!tree_init(&paths->tree, err))
         return NO_NODE;
     uint32_t node = tree_append(&paths->tree, ROOT_NODE, NO_FRAME, err);
-    if (node != NO_NODE && !array_push(&paths->bases, (struct base){node, NO_SITE})) {
+    if (node != NO_NODE && !array_push(&paths->bases, (struct base){node, NO_PLACE})) {
         (void)error_memory(err);
         return NO_NODE;
     }
@@ -23,7 +23,7 @@ static bool copy_bases(const struct paths *paths, struct tree *tree, uint32_t *m
     uint32_t node = ROOT_NODE;
     for (size_t i = paths->bases.count; i--;) {
         struct base base = paths->bases.items[i];
-        node = base.caller == NO_SITE ? ROOT_NODE : tree_child(tree, node, base.caller, err);
+        node = base.caller == NO_PLACE ? ROOT_NODE : tree_child(tree, node, base.caller, err);
         if (node == NO_NODE)
             return false;
         moved[base.node] = node;

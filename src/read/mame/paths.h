@@ -3,20 +3,20 @@
 #ifndef READ_MAME_PATHS_H
 #define READ_MAME_PATHS_H
 
-#include "read/mame/sites.h"
+#include "read/mame/places.h"
 
 /* A node without a frame, which stands for the unknown callers during one stretch of the trace. */
 struct base {
     uint32_t node;
-    uint32_t caller; /* the site that the stretch returned to, or NO_SITE */
+    uint32_t caller; /* the place that the stretch returned to, or NO_PLACE */
 };
 
 struct paths {
-    struct tree tree; /* its frames are sites */
+    struct tree tree; /* its frames are places */
     ARRAY(struct base) bases;
 };
 
-/* Starts a stretch, and returns its base. `caller`, unless it is NO_SITE, goes on the outer end of
+/* Starts a stretch, and returns its base. `caller`, unless it is NO_PLACE, goes on the outer end of
  * the stacks of the stretch before. NO_NODE on failure. */
 uint32_t mame_paths_add_base(struct paths *paths, uint32_t caller, struct error *err);
 

@@ -11,7 +11,8 @@ uint32_t mame_sites_add(struct sites *sites, uint64_t address, struct error *err
     if (site != MAP_NONE)
         return site;
     site = (uint32_t)sites->all.count;
-    struct site fresh = {.address = address, .routine = NO_SITE, .callee = NO_SITE};
+    struct site fresh = {
+        .address = address, .routine = NO_SITE, .outer = NO_SITE, .callee = NO_SITE};
     if (site != NO_SITE && array_push(&sites->all, fresh) &&
         map_put(&sites->by_address, address, site))
         return site;
@@ -55,7 +56,7 @@ void mame_sites_learn(struct sites *sites, const struct step *before, const stru
     site->is_entry |= before->operation.flow == FLOW_CALL && !near;
 }
 
-void mame_sites_place(struct sites *sites, uint32_t site, uint32_t entry)
+void mame_sites_ran_in(struct sites *sites, uint32_t site, uint32_t entry)
 {
     struct site *all = sites->all.items;
     uint32_t known = all[site].routine;
@@ -89,76 +90,6 @@ uint32_t mame_sites_call_before(const struct sites *sites, uint64_t address)
             return sites->all.items[site].is_call ? site : NO_SITE;
     }
     return NO_SITE;
-}
-
-static int compare_addresses(const void *left, const void *right)
-{
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
-
-/* The entries' addresses, rising, and then UINT64_MAX. NULL when memory runs out. */
-static uint64_t *sorted_entries(const struct sites *sites, size_t *count)
-{
-    uint64_t *entries = array_new(sites->all.count + 1, sizeof *entries);
-    if (!entries)
-        return NULL;
-    *count = 0;
-    for (size_t i = 0; i < sites->all.count; i++)
-        if (sites->all.items[i].is_entry)
-            entries[(*count)++] = sites->all.items[i].address;
-    qsort(entries, *count, sizeof *entries, compare_addresses);
-    entries[*count] = UINT64_MAX;
-    return entries;
-}
-
-/* A site belongs to a routine that it ran in, unless another one starts between the two. */
-static struct frame address_frame(const struct sites *sites, const struct site *site,
-                                  const uint64_t *entries, size_t count)
-{
-    struct frame frame = {.address = site->address, .caller = NO_FRAME, .flags = FRAME_ADDRESS};
-    if (site->routine == NO_SITE)
-        return frame;
-    const uint64_t *entry = bsearch(&sites->all.items[site->routine].address, entries, count,
-                                    sizeof *entries, compare_addresses);
-    if (entry && entry[1] > site->address) {
-        frame.entry = *entry;
-        frame.flags |= FRAME_ENTRY;
-    }
-    return frame;
-}
-
-/* The widths of a paged address's fields are not in the file, so it has a name but no number. */
-static bool add_paged_frames(const struct sites *sites, struct address_shape shape,
-                             struct profile *profile, struct error *err)
-{
-    for (size_t i = 0; i < sites->all.count; i++) {
-        char text[ADDRESS_TEXT_SIZE];
-        mame_format_address(sites->all.items[i].address, shape, text);
-        name_id name = names_add_text(&profile->names, text, err);
-        struct frame frame = {.symbol = name, .name = name, .caller = NO_FRAME};
-        if (!name || profile_add_frame(profile, frame, NULL, 0, err) == NO_FRAME)
-            return false;
-    }
-    return true;
-}
-
-bool mame_sites_to_frames(const struct sites *sites, struct address_shape shape,
-                          struct profile *profile, struct error *err)
-{
-    if (shape.colons)
-        return add_paged_frames(sites, shape, profile, err);
-    size_t count;
-    uint64_t *entries = sorted_entries(sites, &count);
-    if (!entries)
-        return error_memory(err);
-    bool ok = true;
-    for (size_t i = 0; ok && i < sites->all.count; i++) {
-        struct frame frame = address_frame(sites, &sites->all.items[i], entries, count);
-        ok = profile_add_frame(profile, frame, NULL, 0, err) != NO_FRAME;
-    }
-    free(entries);
-    return ok;
 }
 
 void mame_sites_free(struct sites *sites)

@@ -1,5 +1,4 @@
-/* The addresses that a trace has shown, and what its lines give away about them. A site's number
- * becomes that of its frame. */
+/* The addresses that a trace has shown, and what its lines give away about them. */
 #ifndef READ_MAME_SITES_H
 #define READ_MAME_SITES_H
 
@@ -9,6 +8,7 @@
 struct site {
     uint64_t address;
     uint32_t routine; /* the nearest entry, at or before it, under which it ran; or NO_SITE */
+    uint32_t outer;   /* the routine of unknown entry in which it last ran, or NO_SITE */
     uint32_t callee;  /* the routine that it last called, handlers aside; or NO_SITE */
     bool is_handler;  /* interrupts arrive here */
     bool is_entry;    /* a routine starts here */
@@ -30,7 +30,7 @@ uint32_t mame_sites_add(struct sites *sites, uint64_t address, struct error *err
 void mame_sites_learn(struct sites *sites, const struct step *before, const struct step *step);
 
 /* Notes that a site ran in the routine that was entered at `entry`. */
-void mame_sites_place(struct sites *sites, uint32_t site, uint32_t entry);
+void mame_sites_ran_in(struct sites *sites, uint32_t site, uint32_t entry);
 
 /* Whether there is a site in so many bytes after an address. */
 bool mame_sites_any_within(const struct sites *sites, uint64_t address, unsigned bytes);
@@ -40,10 +40,6 @@ bool mame_sites_leads_to(const struct sites *sites, const struct step *step, uin
 
 /* The call that would return to an address, or NO_SITE. */
 uint32_t mame_sites_call_before(const struct sites *sites, uint64_t address);
-
-/* Gives a profile that has no frames one for each site. */
-bool mame_sites_to_frames(const struct sites *sites, struct address_shape shape,
-                          struct profile *profile, struct error *err);
 
 void mame_sites_free(struct sites *sites);
 

@@ -36,9 +36,15 @@ static bool follow(struct stacks *stacks, const struct step *step, struct error 
 static uint32_t look_up_node(struct stacks *stacks, const struct step *step, struct error *err)
 {
     const struct activation *top = stacks->top;
-    if (top->routine != NO_SITE && !step->notes.guessed)
-        mame_sites_place(stacks->sites, step->site, top->routine);
-    return tree_child(&stacks->paths.tree, top->node, step->site, err);
+    if (top->midway)
+        site_of(stacks, step)->outer = top->routine;
+    else if (!step->notes.guessed)
+        mame_sites_ran_in(stacks->sites, step->site, top->routine);
+    uint32_t place =
+        mame_places_add(&stacks->places, (struct place){step->site, top->routine}, err);
+    if (place == NO_PLACE)
+        return NO_NODE;
+    return tree_child(&stacks->paths.tree, top->node, place, err);
 }
 
 /* The same, given the node of the line before. Nodes are numbered as they are first met, so the
@@ -48,9 +54,12 @@ static inline uint32_t find_node(struct stacks *stacks, const struct step *step,
 {
     const struct tree *tree = &stacks->paths.tree;
     uint32_t next = before + 1;
-    if (next < tree->nodes.count && tree->nodes.items[next].frame == step->site &&
-        tree->nodes.items[next].parent == stacks->top->node)
-        return next;
+    if (next < tree->nodes.count && tree->nodes.items[next].parent == stacks->top->node &&
+        tree->nodes.items[next].frame != NO_FRAME) {
+        const struct place *place = &stacks->places.all.items[tree->nodes.items[next].frame];
+        if (place->site == step->site && place->routine == stacks->top->routine)
+            return next;
+    }
     return look_up_node(stacks, step, err);
 }
 
@@ -74,6 +83,8 @@ bool mame_stacks_step(struct stacks *stacks, const struct step *step, uint64_t w
         return false;
     if (step->notes.has_stack_pointer)
         mame_unwind_by_pointer(stacks, step);
+    if (stacks->top->routine == NO_SITE)
+        join_routine_midway(stacks, step->site);
     struct context *context = stacks->context;
     context->earlier_traits = context->last.operation.traits;
     context->last = *step;
@@ -153,14 +164,15 @@ struct stacks *mame_stacks_new(const struct cpu *cpu, bool has_cycles, struct si
     stacks->context->last.site = NO_SITE;
     stacks->top = stacks->activations;
     stacks->top->routine = NO_SITE;
-    stacks->top->node = mame_paths_add_base(&stacks->paths, NO_SITE, err);
+    stacks->top->midway = true;
+    stacks->top->node = mame_paths_add_base(&stacks->paths, NO_PLACE, err);
     if (stacks->top->node != NO_NODE)
         return stacks;
     mame_stacks_free(stacks);
     return NULL;
 }
 
-bool mame_stacks_finish(struct stacks *stacks, struct error *err)
+bool mame_stacks_finish(struct stacks *stacks, struct address_shape shape, struct error *err)
 {
     struct profile *profile = stacks->spans.profile;
     unwind(stacks, 1);
@@ -172,8 +184,10 @@ bool mame_stacks_finish(struct stacks *stacks, struct error *err)
                       DEPTH_LIMIT))
         return false;
 
-    uint32_t *moved = mame_paths_copy(&stacks->paths, &profile->trees[MAIN_TREE], err);
     bool has_calls = stacks->cpu->decode != NULL;
+    if (!mame_places_to_frames(&stacks->places, stacks->sites, shape, has_calls, profile, err))
+        return false;
+    uint32_t *moved = mame_paths_copy(&stacks->paths, &profile->trees[MAIN_TREE], err);
     bool ok = moved && mame_buckets_finish(&stacks->buckets, moved, has_calls, profile, err) &&
               mame_spans_finish(&stacks->spans, moved, err);
     free(moved);
@@ -184,6 +198,7 @@ void mame_stacks_free(struct stacks *stacks)
 {
     if (!stacks)
         return;
+    mame_places_free(&stacks->places);
     mame_paths_free(&stacks->paths);
     mame_buckets_free(&stacks->buckets);
     mame_spans_free(&stacks->spans);

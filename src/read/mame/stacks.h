@@ -21,8 +21,8 @@ bool mame_stacks_step(struct stacks *stacks, const struct step *step, uint64_t w
 /* When the last step was a return: whether the stack says that it goes to this address. */
 bool mame_stacks_returns_to(const struct stacks *stacks, uint64_t address);
 
-/* Gives the profile its tree, ticks, metrics and spans. */
-bool mame_stacks_finish(struct stacks *stacks, struct error *err);
+/* Gives the profile its frames, tree, ticks, metrics and spans. */
+bool mame_stacks_finish(struct stacks *stacks, struct address_shape shape, struct error *err);
 
 void mame_stacks_free(struct stacks *stacks);
 

@@ -44,7 +44,7 @@ static bool is_tail_call(const struct stacks *stacks, const struct step *step)
         return false;
     if (site_of(stacks, step)->is_entry)
         return true;
-    if (routine == NO_SITE || step_has(jump, TRAIT_CONDITIONAL))
+    if (stacks->top->midway || step_has(jump, TRAIT_CONDITIONAL))
         return false;
     const struct site *entry = &stacks->sites->all.items[routine];
     bool trampoline = jump->site == routine && (entry->is_handler || !step_has(jump, TRAIT_DIRECT));
@@ -105,19 +105,25 @@ static bool return_to_unseen_caller(struct stacks *stacks, const struct step *st
                                     struct error *err)
 {
     end_span(stacks);
-    stacks->top->routine = NO_SITE;
+    uint32_t call = NO_SITE;
+    bool resumes = stacks->context->last.operation.flow == FLOW_RESUME;
+    if (!resumes)
+        call = mame_sites_call_before(stacks->sites, step->address);
+    bool call_ran_here = call != NO_SITE && stacks->sites->all.items[call].outer != NO_SITE;
+    join_routine_midway(stacks, call_ran_here ? call : step->site);
     if (stacks->guessing || stacks->overflowed || stacks->paths.bases.count == DEPTH_LIMIT)
         return true;
 
-    uint32_t caller = NO_SITE;
-    if (stacks->context->last.operation.flow != FLOW_RESUME) {
-        caller = mame_sites_call_before(stacks->sites, step->address);
+    uint32_t caller = NO_PLACE;
+    if (!resumes) {
         /* Once more, and with no call in sight, it is a loop that pushes its own address. */
-        if (caller == NO_SITE && site_of(stacks, step)->names_caller)
+        if (call == NO_SITE && site_of(stacks, step)->names_caller)
             return true;
         site_of(stacks, step)->names_caller = true;
-        if (caller == NO_SITE)
-            caller = step->site;
+        struct place place = {call == NO_SITE ? step->site : call, stacks->top->routine};
+        caller = mame_places_add(&stacks->places, place, err);
+        if (caller == NO_PLACE)
+            return false;
     }
     stacks->top->node = mame_paths_add_base(&stacks->paths, caller, err);
     return stacks->top->node != NO_NODE;
