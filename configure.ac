@@ -104,6 +104,8 @@ PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [CMOCKA_LIBS=-lcmocka])
 AC_CHECK_PROGS([PYTEST], [pytest-3 pytest], [pytest])
 
 AM_PATH_PYTHON([3.8], [], [:])
+AS_IF([test "$PYTHON" != : && test -z "$with_python_prefix$with_python_sys_prefix"],
+  [FIND_PYTHON_FOLDER])
 AM_CONDITIONAL([HAVE_PYTHON], [test "$PYTHON" != :])
 
 dnl So that `profview demo` works from a build tree.

@@ -14,7 +14,8 @@ bench_programs += bench/malloc_loop
 
 check_PROGRAMS += $(bench_programs)
 
-bench: all $(bench_programs)
+bench: all
+	$(MAKE) $(AM_MAKEFLAGS) $(bench_programs)
 	PYTHONDONTWRITEBYTECODE=1 python3 '$(srcdir)/bench/run.py' --build . $(BENCH_FLAGS)
 
 .PHONY: bench

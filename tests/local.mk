@@ -12,9 +12,12 @@ tests_unit_test_pattern_LDADD = $(program_libs) $(CMOCKA_LIBS)
 test_environment = PROFVIEW_BUILD='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1
 run_pytest = $(test_environment) $(PYTEST) -p no:cacheprovider $(PYTEST_FLAGS)
 
-check-local: all $(check_PROGRAMS)
+check-local:
 	for test in $(unit_tests); do ./$$test || exit; done
 	$(run_pytest) '$(srcdir)/tests'
+
+# `all` runs a make of its own. Anything else that a target needs is built after that one has ended,
+# or with -j the two would build the same files at once.
 
 # The exports, judged by the real pprof and Perfetto, which tests/outside/install provides.
 check-outside: check-pprof check-perfetto
@@ -22,7 +25,8 @@ check-outside: check-pprof check-perfetto
 check-pprof: all
 	$(run_pytest) '$(srcdir)/tests/outside' -m 'not perfetto'
 
-check-perfetto: all bench/generate_memtrace
+check-perfetto: all
+	$(MAKE) $(AM_MAKEFLAGS) bench/generate_memtrace
 	$(run_pytest) '$(srcdir)/tests/outside' -m perfetto
 
 # The recorder and the reader of heaps, with the ocamlopt that is on the PATH. It must be of
@@ -37,7 +41,8 @@ check-corpus: all
 	PROFVIEW_CORPUS='$(CORPUS)' $(run_pytest) '$(srcdir)/tests/large'
 
 # Installs from the tarball, and from a clone of the last commit.
-check-install: all dist
+check-install: all
+	$(MAKE) $(AM_MAKEFLAGS) dist
 	$(run_pytest) '$(srcdir)/tests/install'
 
 # Needs clang, and a build with -fsanitize=fuzzer-no-link. FUZZ_FLAGS=--help lists the options.
@@ -46,7 +51,8 @@ tests_fuzz_targets_SOURCES = tests/fuzz/targets.c tests/fuzz/exercise.c tests/fu
 tests_fuzz_targets_LDADD = $(program_libs)
 tests_fuzz_targets_LDFLAGS = -fsanitize=fuzzer
 
-fuzz: all tests/fuzz/targets
+fuzz: all
+	$(MAKE) $(AM_MAKEFLAGS) tests/fuzz/targets
 	$(test_environment) python3 '$(srcdir)/tests/fuzz/run.py' $(FUZZ_FLAGS)
 
 .PHONY: check-outside check-pprof check-perfetto check-ocaml check-corpus check-install fuzz

@@ -26,10 +26,18 @@ static void open_event(struct pftrace *trace, enum open_packet type, pftrace_tra
     wire_number(&trace->out, EVENT_TRACK, track);
 }
 
+enum pftrace_status pftrace_set_nesting_check(struct pftrace *trace, bool enabled)
+{
+    if (trace)
+        trace->accepts_any_nesting = !enabled;
+    return pft_health(trace);
+}
+
 static enum pftrace_status push_slice(struct pftrace *trace, const char *function,
                                       struct track *track, int64_t time)
 {
-    if (track->depth && time < track->begins[track->depth - 1])
+    bool is_early = track->depth && time < track->begins[track->depth - 1];
+    if (is_early && !trace->accepts_any_nesting)
         return pft_misuse(trace, function, "the slice begins before the one that it is in");
     if (track->depth == track->capacity) {
         int64_t *begins = pft_grow(track->begins, &track->capacity, sizeof *begins);
@@ -77,11 +85,14 @@ enum pftrace_status pftrace_end(struct pftrace *trace, pftrace_track track, int6
     if (status)
         return status;
     struct track *slices = &trace->tracks[track - 1];
-    if (!slices->depth)
-        return pft_misuse(trace, __func__, "the track has no open slice");
-    if (time < slices->begins[slices->depth - 1])
-        return pft_misuse(trace, __func__, "the slice ends before it begins");
-    slices->depth--;
+    if (!trace->accepts_any_nesting) {
+        if (!slices->depth)
+            return pft_misuse(trace, __func__, "the track has no open slice");
+        if (time < slices->begins[slices->depth - 1])
+            return pft_misuse(trace, __func__, "the slice ends before it begins");
+    }
+    if (slices->depth)
+        slices->depth--;
     open_event(trace, OPEN_END, track, time);
     return pft_health(trace);
 }

@@ -47,6 +47,10 @@ struct pftrace *pftrace_open_callback(pftrace_writer *write, void *context);
 /* Whether a string that recurs is written once and then referred to. It is, at first. */
 enum pftrace_status pftrace_set_interning(struct pftrace *trace, bool enabled);
 
+/* Whether a begin or an end that does not fit the track's open slices is a misuse. It is, at first.
+ * Without the check, a trace can start inside a call. Perfetto ignores an end that has no begin. */
+enum pftrace_status pftrace_set_nesting_check(struct pftrace *trace, bool enabled);
+
 /* Writes out all that is held back, which completes the latest event. Like pftrace_close(), it
  * returns the first failure of any call. */
 enum pftrace_status pftrace_flush(struct pftrace *trace);
@@ -123,6 +127,57 @@ struct pftrace_heap_totals {
 /* The calls with one time make a heap snapshot. A stack that has not changed can be left out. */
 enum pftrace_status pftrace_heap(struct pftrace *trace, pftrace_track process, pftrace_stack stack,
                                  const struct pftrace_heap_totals *totals, int64_t time);
+
+/* ---- Frame timelines ---- */
+
+/* A display frame is a whole picture on the screen, and a surface frame is one layer's part in it.
+ * Each has a timeline of when it was expected, and one of what happened. */
+enum pftrace_timeline {
+    PFTRACE_EXPECTED_DISPLAY = 1,
+    PFTRACE_ACTUAL_DISPLAY,
+    PFTRACE_EXPECTED_SURFACE,
+    PFTRACE_ACTUAL_SURFACE,
+};
+
+struct pftrace_timeline_frame {
+    int64_t cookie; /* joins this start to its end */
+    int64_t token;  /* joins an expected frame to the actual one */
+    int32_t pid;
+    /* These two are only for a surface frame. */
+    int64_t display_frame_token;
+    const char *layer_name; /* or NULL */
+};
+
+/* The further fields of an actual frame, under their names in Perfetto's schema. */
+enum pftrace_detail {
+    PFTRACE_PRESENT_TYPE,
+    PFTRACE_ON_TIME_FINISH,
+    PFTRACE_GPU_COMPOSITION,
+    PFTRACE_JANK_TYPE,
+    PFTRACE_PREDICTION_TYPE,
+    PFTRACE_JANK_SEVERITY_TYPE,
+    PFTRACE_PRESENT_DELAY_MILLIS,
+    PFTRACE_JANK_SEVERITY_SCORE,
+    PFTRACE_JANK_TYPE_EXPERIMENTAL,
+    PFTRACE_PRESENT_TYPE_EXPERIMENTAL,
+    PFTRACE_JANK_DEBUG_METADATA,
+    /* Only of a display frame: */
+    PFTRACE_LATCHED_UNSIGNALED_COUNT,
+    PFTRACE_ADDRESSABLE_UNSIGNALED_LATCH_COUNT,
+    /* Only of a surface frame: */
+    PFTRACE_IS_BUFFER,
+    PFTRACE_VSYNC_RESYNCED_JITTER_MILLIS,
+    PFTRACE_LATCHED_FENCE_STATE,
+    PFTRACE_ANIMATION_TIME_MILLIS,
+};
+
+enum pftrace_status pftrace_timeline_start(struct pftrace *trace, enum pftrace_timeline timeline,
+                                           const struct pftrace_timeline_frame *frame,
+                                           int64_t time);
+/* Adds to the actual frame that the call before started. */
+enum pftrace_status pftrace_timeline_detail(struct pftrace *trace, enum pftrace_detail detail,
+                                            double value);
+enum pftrace_status pftrace_timeline_end(struct pftrace *trace, int64_t cookie, int64_t time);
 
 #ifdef __cplusplus
 }

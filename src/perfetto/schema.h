@@ -18,6 +18,7 @@ enum {
     PACKET_COMPRESSED = 50,
     PACKET_TRACK = 60,
     PACKET_SAMPLE = 66,
+    PACKET_TIMELINE = 76,
 };
 
 enum {
@@ -127,6 +128,20 @@ enum {
     TOTALS_FREED_BYTES = 3,
     TOTALS_ALLOCATED_BLOCKS = 5,
     TOTALS_FREED_BLOCKS = 6,
+};
+
+/* The four starts have the numbers of enum pftrace_timeline. timeline.c has those of the details.
+ */
+enum {
+    TIMELINE_END = 5
+};
+enum {
+    TIMELINE_COOKIE = 1,
+    TIMELINE_TOKEN = 2,
+    DISPLAY_PID = 3,
+    SURFACE_DISPLAY_TOKEN = 3,
+    SURFACE_PID = 4,
+    SURFACE_LAYER = 5,
 };
 
 #endif

@@ -27,6 +27,8 @@ enum open_packet {
     OPEN_INSTANT,
     OPEN_COUNT,
     OPEN_HEAP,
+    OPEN_ACTUAL_DISPLAY,
+    OPEN_ACTUAL_SURFACE,
     OPEN_OTHER,
 };
 
@@ -65,6 +67,7 @@ struct pftrace {
     struct wire interned;              /* what the open packet defines */
     bool started[SEQUENCE_STACKS + 1]; /* false until a packet has cleared the sequence's state */
 
+    bool accepts_any_nesting;
     bool interning;
     struct strings *strings;
 

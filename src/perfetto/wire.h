@@ -15,6 +15,7 @@ enum wire_type {
     WIRE_VARINT = 0,
     WIRE_FIXED64 = 1,
     WIRE_BYTES = 2,
+    WIRE_FIXED32 = 5,
 };
 
 struct wire {
@@ -83,6 +84,16 @@ static inline void wire_double(struct wire *wire, unsigned field, double value)
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
     wire_fixed64(wire, field, bits);
+}
+
+static inline void wire_float(struct wire *wire, unsigned field, float value)
+{
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    wire_key(wire, field, WIRE_FIXED32);
+    if (wire_reserve(wire, 4))
+        for (int shift = 0; shift < 32; shift += 8)
+            wire->data[wire->size++] = (uint8_t)(bits >> shift);
 }
 
 static inline void wire_bytes(struct wire *wire, unsigned field, const void *data, size_t size)

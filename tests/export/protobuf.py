@@ -29,8 +29,10 @@ def fields(data):
         if key & 7 == 0:
             value, offset = read_varint(data, offset)
         else:
-            assert key & 7 in (1, 2)
-            size, offset = read_varint(data, offset) if key & 7 == 2 else (8, offset)
+            if key & 7 == 2:
+                size, offset = read_varint(data, offset)
+            else:
+                size = {1: 8, 5: 4}[key & 7]
             value, offset = data[offset:offset + size], offset + size
             assert len(value) == size
         found[key >> 3].append(value)

@@ -102,3 +102,49 @@ trace.save(sys.argv[1])
     assert flows == [("ask", "answer")]
     assert [(name, value) for name, _, _, value in counters] == [
         ("speed (rpm)", 300), ("speed (rpm)", 299.5)]
+
+
+def test_a_trace_that_starts_inside_a_call_and_is_annotated_late(tmp_path):
+    python("""
+trace = PerfettoTraceBuilder("machine")
+cpu = trace.add_thread("cpu")
+trace.end_slice(cpu, 5)
+call = trace.begin_slice(cpu, "call", 10)
+registers = call.annotation("registers").integer("a", 1)
+trace.add_instant_event(cpu, "step", 20)
+trace.end_slice(cpu, 30)
+trace.end_slice(cpu, 40)
+call.add_annotations(data={"result": "ok"})
+registers.pointer(name="hl", value=2)
+trace.save(sys.argv[1])
+""", tmp_path / "trace")
+    slices, args = trace_rows(tmp_path / "trace", SLICES, ARGS)
+    assert slices == [("machine", "cpu", "call", 10, 20, 0), ("machine", "cpu", "step", 20, 0, 1)]
+    assert sorted(args) == [("call", "debug.registers.a", "int", 1),
+                            ("call", "debug.registers.hl", "pointer", 2),
+                            ("call", "debug.result", "string", "ok")]
+
+
+def test_frame_timelines(tmp_path):
+    python("""
+trace = PerfettoTraceBuilder("machine")
+surface = dict(token=7, display_frame_token=8, layer_name="sprites")
+trace.add_frame_timeline_expected_surface_start(100, cookie=1, **surface)
+trace.add_frame_timeline_actual_surface_start(110, cookie=2, **surface, present_type=2,
+    on_time_finish=False, jank_type=64, prediction_type=1, is_buffer=None)
+trace.add_frame_timeline_expected_display_start(200, cookie=3, token=8)
+trace.add_frame_timeline_actual_display_start(220, cookie=4, token=8, present_type=1,
+    on_time_finish=True, jank_type=1, prediction_type=1)
+for cookie, time in (1, 150), (2, 190), (3, 250), (4, 260):
+    trace.end_frame_timeline(time, cookie)
+trace.save(sys.argv[1])
+""", tmp_path / "trace")
+    expected, actual = trace_rows(
+        tmp_path / "trace",
+        """select process.name, ts, dur, display_frame_token, layer_name
+        from expected_frame_timeline_slice join process using (upid) order by ts""",
+        """select process.name, ts, dur, layer_name, present_type, on_time_finish, jank_type
+        from actual_frame_timeline_slice join process using (upid) order by ts""")
+    assert expected == [("machine", 100, 50, 8, "sprites"), ("machine", 200, 50, 8, None)]
+    assert actual == [("machine", 110, 80, "sprites", "Late Present", 0, "App Deadline Missed"),
+                      ("machine", 220, 40, None, "On-time Present", 1, "None")]

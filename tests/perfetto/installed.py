@@ -69,7 +69,8 @@ def plain_library():
 
 def python(script, *arguments):
     """What a script prints that uses the installed module."""
-    env = {"PYTHONPATH": str(installed("pftrace.py").parent)}
+    folders = installed("pftrace.py").parent, installed("retrobus_perfetto.py").parent
+    env = {"PYTHONPATH": os.pathsep.join(map(str, folders))}
     if "-fsanitize" in " ".join(compiler()):  # Python cannot load a sanitized library
         env["PFTRACE_LIBRARY"] = str(plain_library())
     prelude = "import sys\nfrom pftrace import *\n"

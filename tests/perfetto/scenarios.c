@@ -163,6 +163,22 @@ static void misuse(struct pftrace *t)
     pftrace_end(t, on.thread, 30);
 }
 
+static void misuse_timelines(struct pftrace *t)
+{
+    struct pftrace_timeline_frame frame = {.cookie = 1, .token = 2, .pid = 3};
+    show(t, pftrace_timeline_start(t, (enum pftrace_timeline)0, &frame, 0));
+    show(t, pftrace_timeline_start(t, PFTRACE_ACTUAL_DISPLAY, NULL, 0));
+    show(t, pftrace_timeline_start(t, PFTRACE_ACTUAL_DISPLAY, &frame, -1));
+    pftrace_timeline_start(t, PFTRACE_EXPECTED_DISPLAY, &frame, 0);
+    show(t, pftrace_timeline_detail(t, PFTRACE_JANK_TYPE, 1));
+    pftrace_timeline_start(t, PFTRACE_ACTUAL_DISPLAY, &frame, 0);
+    show(t, pftrace_timeline_detail(t, (enum pftrace_detail)30, 1));
+    show(t, pftrace_timeline_detail(t, PFTRACE_IS_BUFFER, 1));
+    show(t, pftrace_timeline_detail(t, PFTRACE_JANK_TYPE, 0.5));
+    show(t, pftrace_timeline_detail(t, PFTRACE_JANK_TYPE, 1e30));
+    show(t, pftrace_timeline_detail(t, PFTRACE_PRESENT_DELAY_MILLIS, 0.5));
+}
+
 static int fail_second_write(void *calls, const void *data, size_t size)
 {
     (void)data, (void)size;
@@ -192,6 +208,7 @@ int main(int argc, char **argv)
         {"many-strings", many_strings},
         {"long-run", long_run},
         {"misuse", misuse},
+        {"misuse-timelines", misuse_timelines},
         {"failing-callback", failing_callback},
     };
     struct pftrace *t = argc == 3 ? pftrace_open(argv[2]) : NULL;

@@ -99,3 +99,16 @@ def test_a_full_disk_is_reported():
 def test_a_callback_that_fails_is_not_called_again():
     assert scenario("failing-callback", "/dev/null") == [
         "2 cannot write the trace: Broken pipe", "2 after 2 writes"]
+
+
+def test_each_misuse_of_a_frame_timeline_is_named(tmp_path):
+    assert scenario("misuse-timelines", tmp_path / "trace") == [
+        "1 pftrace_timeline_start: the timeline is unknown",
+        "1 pftrace_timeline_start: the frame is NULL",
+        "1 pftrace_timeline_start: the time is negative",
+        "1 pftrace_timeline_detail: it does not follow the start of an actual frame",
+        "1 pftrace_timeline_detail: the detail is unknown",
+        "1 pftrace_timeline_detail: this kind of frame has no such detail",
+        "1 pftrace_timeline_detail: the value is not a whole number",
+        "1 pftrace_timeline_detail: the value is not a whole number",
+        "0 -"]
