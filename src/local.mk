@@ -9,7 +9,7 @@ libprofview_a_SOURCES += \
 	src/base/cancel.h src/base/error.c src/base/error.h src/base/in_order.c \
 	src/base/in_order.h src/base/map.c src/base/map.h src/base/names.c src/base/names.h \
 	src/base/installed.c src/base/installed.h src/base/byte_order.h src/base/monotonic.h \
-	src/base/system.c src/base/system.h \
+	src/base/ascii.h src/base/system.c src/base/system.h \
 	src/base/output.c src/base/output.h src/base/parallel.c src/base/parallel.h \
 	src/base/pipeline.c src/base/pipeline.h src/base/progress.c src/base/progress.h \
 	src/base/stages.c src/base/stages.h src/base/text.c src/base/text.h src/base/units.c \

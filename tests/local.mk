@@ -35,6 +35,14 @@ check-ocaml:
 	ocamlopt -version | grep '^$(OCAML_VERSION)'
 	$(run_pytest) '$(srcdir)/tests/record/test_ocaml.py' '$(srcdir)/tests/holders'
 
+# What uses src/base/system.c, for a build that lacks Linux's own calls. See .ci/fallbacks.
+fallback_tests = server symbols pico/test_record.py holders/test_cores.py core/test_cache.py \
+	answers/test_call_graph.py export/test_export_command.py
+check-fallbacks: all
+	$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS)
+	for test in $(unit_tests); do ./$$test || exit; done
+	cd '$(srcdir)/tests' && $(run_pytest) -m 'not slow' $(fallback_tests)
+
 # The large and the public inputs, which are not in the repository.
 check-corpus: all
 	@test -d '$(CORPUS)' || { echo 'usage: make check-corpus CORPUS=DIR' >&2; exit 2; }
@@ -55,4 +63,5 @@ fuzz: all
 	$(MAKE) $(AM_MAKEFLAGS) tests/fuzz/targets
 	$(test_environment) python3 '$(srcdir)/tests/fuzz/run.py' $(FUZZ_FLAGS)
 
-.PHONY: check-outside check-pprof check-perfetto check-ocaml check-corpus check-install fuzz
+.PHONY: check-outside check-pprof check-perfetto check-ocaml check-fallbacks check-corpus \
+	check-install fuzz

@@ -2,13 +2,14 @@
 
 #include "lang/cpp.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #ifdef HAVE_BFD
 #include <bfd.h>
 #endif
+
+#include "base/ascii.h"
 
 bool cpp_demangle(struct buffer *out, const char *symbol)
 {
@@ -63,7 +64,7 @@ static size_t find_parameters(const char *text, size_t size)
 
 static bool is_word_character(char c)
 {
-    return isalnum((unsigned char)c) || c == '_';
+    return ascii_is_letter_or_digit(c) || c == '_';
 }
 
 /* An operator's name can hold spaces and unmatched brackets, so the search starts before it. */

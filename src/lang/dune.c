@@ -7,7 +7,6 @@
  * built. A file that cannot be read says nothing: it is dune's to complain about. */
 #include "lang/dune.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
@@ -15,6 +14,7 @@
 #include <sys/stat.h>
 
 #include "base/array.h"
+#include "base/ascii.h"
 #include "base/text.h"
 
 #define WORD_SIZE 256 /* longer words are cut; no name that matters is */
@@ -70,7 +70,7 @@ static int skip_blanks(FILE *in)
             in_comment = true;
         else if (c == '\n')
             in_comment = false;
-        else if (c == EOF || (!in_comment && !isspace(c)))
+        else if (c == EOF || (!in_comment && !ascii_is_space(c)))
             return c;
     }
 }
@@ -91,7 +91,7 @@ static enum token read_token(FILE *in, char word[WORD_SIZE])
         c = getc(in);
     size_t size = 0;
     while (c != EOF) {
-        if (!is_quoted && (isspace(c) || c == '(' || c == ')' || c == ';')) {
+        if (!is_quoted && (ascii_is_space(c) || c == '(' || c == ')' || c == ';')) {
             ungetc(c, in);
             break;
         }
@@ -113,7 +113,7 @@ static enum token read_token(FILE *in, char word[WORD_SIZE])
 static bool is_module_of(const char *module, const char *name)
 {
     size_t size = strcspn(name, ".");
-    if (strlen(module) != size || module[0] != toupper((unsigned char)name[0]))
+    if (strlen(module) != size || module[0] != ascii_to_upper(name[0]))
         return false;
     return strncmp(module + 1, name + 1, size - 1) == 0;
 }

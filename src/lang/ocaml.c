@@ -15,6 +15,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/ascii.h"
 #include "base/text.h"
 
 #define SYMBOL_PREFIX "caml"
@@ -49,7 +50,7 @@ static const char *append_modules(struct buffer *out, const char *start, const c
     if (end - start > (ptrdiff_t)strlen(DUNE_WRAPPER) && text_starts_with(start, DUNE_WRAPPER))
         start += strlen(DUNE_WRAPPER);
     for (const char *joint; (joint = find_joint(start, end)) < end; start = joint + 2) {
-        buffer_putc(out, (char)toupper((unsigned char)*start));
+        buffer_putc(out, ascii_to_upper(*start));
         buffer_append(out, start + 1, joint - start - 1);
         buffer_putc(out, '.');
     }
@@ -114,7 +115,7 @@ void ocaml_name_from_path(struct buffer *out, const char *path)
         return;
     }
     const char *last = append_modules(out, path, path + strcspn(path, "."));
-    buffer_putc(out, (char)toupper((unsigned char)*last));
+    buffer_putc(out, ascii_to_upper(*last));
     buffer_puts(out, last + 1);
 }
 
@@ -191,7 +192,7 @@ size_t ocaml_module_size(const char *function)
     size_t size = 0;
     const char *at = function;
     while (is_upper(*at)) {
-        while (isalnum((unsigned char)*at) || *at == '_' || *at == '\'')
+        while (ascii_is_letter_or_digit(*at) || *at == '_' || *at == '\'')
             at++;
         if (*at == '\0')
             return at - function;
@@ -207,6 +208,6 @@ void ocaml_module_from_file(struct buffer *out, const char *file)
 {
     assert(ocaml_is_source_file(file));
     const char *base = text_base_name(file);
-    buffer_putc(out, (char)toupper((unsigned char)base[0]));
+    buffer_putc(out, ascii_to_upper(base[0]));
     buffer_append(out, base + 1, strcspn(base + 1, "."));
 }

@@ -1,9 +1,9 @@
 #include "lang/origins.h"
 
-#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
+#include "base/ascii.h"
 #include "base/text.h"
 #include "lang/ocaml.h"
 
@@ -60,7 +60,7 @@ static struct origin *origin_at(struct origins *origins, const struct profile *p
         return NULL;
     const char *function = function_at(profile, frame, place);
     name_id module = 0;
-    if (function && isupper((unsigned char)function[0])) {
+    if (function && ascii_is_upper(function[0])) {
         module = names_add(&origins->texts, function, strcspn(function, ".,"), err);
         if (!module)
             return NULL;
@@ -107,7 +107,7 @@ bool origins_add(struct origins *origins, const struct profile *profile, struct 
 static bool put_library_in_front(struct origins *origins, struct origin *origin, struct error *err)
 {
     struct buffer name = {0};
-    buffer_printf(&name, "%c%s/%s", tolower((unsigned char)origin->module[0]), origin->module + 1,
+    buffer_printf(&name, "%c%s/%s", ascii_to_lower(origin->module[0]), origin->module + 1,
                   origin->file);
     if (name.failed) {
         buffer_free(&name);

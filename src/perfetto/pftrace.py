@@ -463,7 +463,8 @@ class PerfettoTraceBuilder:
         parent = parent_uuid or self.process_uuid
         title = f"{name} ({unit})" if unit else name
         uuid = self._trace.start(_c.pftrace_add_counter, parent, _text(title), _text(unit))
-        self.track_metadata[uuid] = {"type": "counter", "name": name, "unit": unit, "parent": parent}
+        self.track_metadata[uuid] = {"type": "counter", "name": name, "unit": unit,
+                                     "parent": parent}
         return uuid
 
     def get_track_info(self, track_uuid: int) -> dict[str, Any]:

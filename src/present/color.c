@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/ascii.h"
 
 #define CYCLE_LENGTH 10
 
@@ -77,7 +78,7 @@ static bool parse_name(const char *text, uint32_t *rgb)
     if (size >= sizeof name)
         return false;
     for (size_t i = 0; i <= size; i++)
-        name[i] = (char)tolower((unsigned char)text[i]);
+        name[i] = ascii_to_lower(text[i]);
     char *grey = strstr(name, "grey");
     if (grey)
         grey[2] = 'a';

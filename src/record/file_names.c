@@ -1,12 +1,12 @@
 #include "record/file_names.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/ascii.h"
 #include "base/text.h"
 
 #define EXTENSION ".profview"
@@ -62,7 +62,7 @@ static void append_program(struct buffer *path, const char *program)
         program = "program";
     for (size_t i = 0; program[i] && i < PROGRAM_LIMIT; i++) {
         unsigned char c = program[i];
-        bool is_plain = c < 0x80 && (isalnum(c) || (i > 0 && strchr(".+-", c)));
+        bool is_plain = ascii_is_letter_or_digit(c) || (i > 0 && strchr(".+-", c));
         buffer_putc(path, is_plain ? (char)c : '_');
     }
 }

@@ -123,7 +123,10 @@ static struct profile *open_profile(const struct source *source,
     if (cache_probe(head, available)) {
         profile = open_cache(path, input, err);
     } else if (core_probe(head, available) && !options->read.format) {
-        profile = moment_read_core(input, &moment, err);
+        if (options->processed)
+            (void)error_set(err, "-p wants a .p file, but this is a core file: leave out -p");
+        else
+            profile = moment_read_core(input, &moment, err);
     } else if (!options->processed || check_processed(input, &options->read, err)) {
         if (is_file && !options->no_cache)
             profile = store_find(&file, &options->read);

@@ -1,10 +1,10 @@
 #include "session/settings.h"
 
-#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
 
+#include "base/ascii.h"
 #include "base/buffer.h"
 #include "base/text.h"
 #include "query/pattern.h"
@@ -63,9 +63,9 @@ static char *trim_value(char *value)
     }
     size_t size = 0;
     for (size_t i = 0; value[i]; i++) {
-        if (value[i] == '#' && (i == 0 || isspace((unsigned char)value[i - 1])))
+        if (value[i] == '#' && (i == 0 || ascii_is_space(value[i - 1])))
             break;
-        if (!isspace((unsigned char)value[i]))
+        if (!ascii_is_space(value[i]))
             size = i + 1;
     }
     value[size] = '\0';

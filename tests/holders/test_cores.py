@@ -34,6 +34,10 @@ def test_a_core_from_gcore(structures):
     assert_has(sizes("-e", *program("structures"), structures.core), structures.truth)
 
 
+def test_a_core_is_no_processed_file(structures):
+    assert "this is a core file: leave out -p" in refusal("top", "-p", structures.core)
+
+
 def test_threads_and_plugins_in_a_core(tmp_path):
     with waiting(program("roots")) as process:
         core = gcore(process, tmp_path)

@@ -1,15 +1,21 @@
 /* The parts of src/base whose edges no profile of the corpus reaches. */
+#include <ctype.h>
+#include <fcntl.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <cmocka.h>
 
+#include "base/ascii.h"
 #include "base/in_order.h"
 #include "base/names.h"
 #include "base/pipeline.h"
 #include "base/stages.h"
+#include "base/system.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "lang/ocaml.h"
@@ -255,6 +261,61 @@ static void stages_keep_their_order_to_the_end_or_the_failure(void **state)
     }
 }
 
+/* This program never sets a locale, so <ctype.h> knows only ASCII here. */
+static void characters_are_classed_as_in_the_c_locale(void **state)
+{
+    (void)state;
+    for (int byte = 0; byte < 256; byte++) {
+        char c = (char)byte;
+        assert_int_equal(ascii_is_upper(c), isupper(byte) != 0);
+        assert_int_equal(ascii_is_letter(c), isalpha(byte) != 0);
+        assert_int_equal(ascii_is_letter_or_digit(c), isalnum(byte) != 0);
+        assert_int_equal(ascii_is_space(c), isspace(byte) != 0);
+        assert_int_equal((unsigned char)ascii_to_upper(c), toupper(byte));
+        assert_int_equal((unsigned char)ascii_to_lower(c), tolower(byte));
+    }
+}
+
+static void a_mapping_keeps_its_bytes_as_it_grows(void **state)
+{
+    (void)state;
+    const size_t step = 1 << 16;
+    size_t capacity = 0;
+    char *bytes = NULL;
+    for (size_t size = step; size <= 100 * step; size += step) {
+        if (size > capacity)
+            bytes = system_grow_mapping(bytes, &capacity, size);
+        assert_non_null(bytes);
+        assert_in_range(capacity, size, 2 * size);
+        assert_int_equal(bytes[size - 1], 0);
+        bytes[size - 1] = (char)(size / step);
+    }
+    for (size_t i = 1; i <= 100; i++)
+        assert_int_equal(bytes[i * step - 1], i);
+    munmap(bytes, capacity);
+}
+
+static void descriptors_are_private_and_a_closed_peer_shows(void **state)
+{
+    (void)state;
+    int ends[4];
+    assert_true(system_socket_pair(ends));
+    assert_true(system_pipe(ends + 2));
+    for (size_t i = 0; i < COUNT_OF(ends); i++)
+        assert_int_equal(fcntl(ends[i], F_GETFD), FD_CLOEXEC);
+
+    char byte = 'x';
+    assert_false(system_peer_has_closed(ends[0]));
+    assert_int_equal(write(ends[1], &byte, 1), 1);
+    assert_false(system_peer_has_closed(ends[0]));
+    assert_int_equal(read(ends[0], &byte, 1), 1);
+    close(ends[1]);
+    assert_true(system_peer_has_closed(ends[0]));
+    close(ends[0]);
+    close(ends[2]);
+    close(ends[3]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -268,6 +329,9 @@ int main(void)
         cmocka_unit_test(a_pipeline_keeps_its_order_to_the_end_or_the_failure),
         cmocka_unit_test(pieces_are_taken_in_order_to_the_end_or_the_failure),
         cmocka_unit_test(stages_keep_their_order_to_the_end_or_the_failure),
+        cmocka_unit_test(characters_are_classed_as_in_the_c_locale),
+        cmocka_unit_test(a_mapping_keeps_its_bytes_as_it_grows),
+        cmocka_unit_test(descriptors_are_private_and_a_closed_peer_shows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

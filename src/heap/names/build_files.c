@@ -1,8 +1,8 @@
 #include "heap/names/build_files.h"
 
-#include <ctype.h>
 #include <fts.h>
 
+#include "base/ascii.h"
 #include "base/text.h"
 
 #define SUFFIX ".cmi"
@@ -19,7 +19,7 @@ static const struct reach whole = {32, 1000000};
 
 static uint64_t key_of(const char *name, size_t size)
 {
-    return hash_bytes(name + 1, size - 1) + tolower((unsigned char)name[0]);
+    return hash_bytes(name + 1, size - 1) + ascii_to_lower(name[0]);
 }
 
 static bool add_file(struct build_files *files, const FTSENT *entry, struct error *err)

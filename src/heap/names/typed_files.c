@@ -6,9 +6,9 @@
  * same from 4.12 to 5.3 as far as they are used here. */
 #include "heap/names/typed_files.h"
 
-#include <ctype.h>
 #include <limits.h>
 
+#include "base/ascii.h"
 #include "read/open.h"
 
 #define MAGIC_SIZE 12
@@ -82,7 +82,7 @@ static name_id join_names(struct typed_files *files, const struct binding *bindi
                           struct error *err)
 {
     const char *name = name_of(files, binding);
-    bool is_operator = (unsigned char)name[0] < 0x80 && !isalpha(name[0]) && name[0] != '_';
+    bool is_operator = (unsigned char)name[0] < 0x80 && !ascii_is_letter(name[0]) && name[0] != '_';
     struct buffer path = {0};
     buffer_printf(&path, is_operator ? "%s.(%.200s)" : "%s.%.200s",
                   names_text(files->names, binding->module), name);
