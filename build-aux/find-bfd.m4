@@ -25,6 +25,9 @@ AC_DEFUN([FIND_BFD], [
       TRY_BFD([$bfd_choice])
       test $have_bfd = no || break
     done])
+  AS_IF([test $have_bfd = yes], [AC_MSG_RESULT([$BFD_LIBS])], [
+    AC_MSG_RESULT([not found])
+    AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[#include <bfd.h>]])],
+      [AC_MSG_WARN([bfd.h is there, but libbfd does not link. A static libbfd needs libiberty.])])])
   LIBS=$libs_before_bfd
-  CPPFLAGS=$cppflags_before_bfd
-  AS_IF([test $have_bfd = yes], [AC_MSG_RESULT([$BFD_LIBS])], [AC_MSG_RESULT([not found])])])
+  CPPFLAGS=$cppflags_before_bfd])

@@ -41,7 +41,7 @@ fallback_tests = server symbols pico/test_record.py holders/test_cores.py core/t
 check-fallbacks: all
 	$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS)
 	for test in $(unit_tests); do ./$$test || exit; done
-	cd '$(srcdir)/tests' && $(run_pytest) -m 'not slow' $(fallback_tests)
+	cd '$(srcdir)/tests' && $(run_pytest) -m 'not slow and not linux' $(fallback_tests)
 
 # The large and the public inputs, which are not in the repository.
 check-corpus: all

@@ -83,6 +83,7 @@ def test_every_command_reads_a_core(structures, tmp_path):
     assert_has(sizes(tmp_path / "core.p"), truth)
 
 
+@pytest.mark.linux
 def test_nothing_that_is_saved_has_a_string_of_the_heap(structures, tmp_path):
     assert SECRET in structures.core.read_bytes()
     run("process", structures.core, "-o", tmp_path / "core.p")

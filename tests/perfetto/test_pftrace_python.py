@@ -1,10 +1,12 @@
 """The installed Python module."""
 
+import re
 import struct
 
 import pytest
 
 from export.protobuf import fields, track_events
+from harness import ROOT
 from perfetto.installed import python
 
 pytestmark = pytest.mark.smoke
@@ -212,3 +214,10 @@ def test_each_field_of_a_frame_timeline(method, field, keywords, tmp_path):
     assert packet[8] == [9]
     assert fields(fields(packet[76][0])[field][0]) == {
         int(value): [encode[type(value)](value)] for value in keywords.values()}
+
+
+@pytest.mark.parametrize("example", re.findall(
+    r"^```python\n(.*?)^```", (ROOT / "docs/perfetto.md").read_text(), re.M | re.S), ids=len)
+def test_the_examples_of_the_manual_run(example, tmp_path):
+    python("import os; os.chdir(sys.argv[1])\n" + example, tmp_path)
+    assert any(packet[11] or packet[76] for packet in packets(tmp_path / "game.pftrace"))

@@ -127,6 +127,7 @@ def test_the_server_stops_in_the_middle_of_its_work(log):
 
 
 @pytest.mark.unsanitized
+@pytest.mark.linux
 def test_the_memory_of_a_large_answer_goes_back(server):
     before = resident_bytes(server)
     with connect(server) as connection:
