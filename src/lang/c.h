@@ -4,8 +4,9 @@
 
 #include <stddef.h>
 
-/* The length of "parse" in "parse.constprop.0": gcc gives such a suffix to a copy or a part of a
- * function. For any other symbol, its whole length. */
+/* The length of "parse" in "parse.constprop.0" or "parse.llvm.81": compilers give such suffixes to
+ * a copy or a part of a function, in C++ and Rust too. A library's version is left out as well. For
+ * any other symbol, its whole length. */
 size_t c_function_name_size(const char *symbol);
 
 #endif

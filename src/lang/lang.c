@@ -9,14 +9,17 @@
 
 void lang_readable_name(struct buffer *out, const char *symbol)
 {
-    if (cpp_demangle(out, symbol))
-        return;
-    size_t size = c_function_name_size(symbol);
-    if (symbol[size] != '\0') {
-        buffer_append(out, symbol, size);
+    /* This comes first, since "camlShop.cold" has no suffix of C's. */
+    if (ocaml_is_compiled_symbol(symbol)) {
+        ocaml_name_from_symbol(out, symbol);
         return;
     }
-    ocaml_name_from_symbol(out, symbol);
+    struct buffer plain = {0};
+    buffer_append(&plain, symbol, c_function_name_size(symbol));
+    if (!cpp_demangle(out, buffer_text(&plain)))
+        buffer_puts(out, buffer_text(&plain));
+    out->failed |= plain.failed;
+    buffer_free(&plain);
 }
 
 void lang_module(struct buffer *out, const char *function, const char *file)

@@ -26,6 +26,10 @@ bool ocaml_is_heap_allocator(const char *symbol);
 /* Whether it is one of the runtime's functions that get a Bigarray's data from malloc. */
 bool ocaml_is_bigarray_allocator(const char *symbol);
 
+/* Whether it is the symbol that each module has for a role, such as "entry" in "camlShop__entry",
+ * "camlShop.entry" or "camlShop$entry". */
+bool ocaml_symbol_has_role(const char *symbol, const char *role);
+
 /* Whether the symbol only marks the start or the end of a module's code. Such a label has the
  * address of a real function, and must not name it. */
 bool ocaml_is_code_marker(const char *symbol);

@@ -70,17 +70,26 @@ static bfd *open_file(const char *path, struct error *err)
     return NULL;
 }
 
-/* Takes a stripped file's symbols from its separate debug file, if it names one that is there. */
-static void follow_debug_link(struct executable *executable)
+static bool has_symbols(bfd *file)
 {
-    char *path = bfd_follow_gnu_debuglink(executable->file, DEBUG_DIRECTORY);
+    return bfd_get_symtab_upper_bound(file) > (long)sizeof(void *);
+}
+
+/* Takes a stripped file's symbols from a separate debug file instead, if that has any. Takes over
+ * the path, which is NULL if libbfd found no such file. */
+static void use_debug_file(struct executable *executable, char *path)
+{
     struct error ignored;
     bfd *debug = path ? open_file(path, &ignored) : NULL;
     free(path);
-    if (debug) {
-        bfd_close(executable->file);
-        executable->file = debug;
+    if (!debug)
+        return;
+    if (!has_symbols(debug)) {
+        bfd_close(debug);
+        return;
     }
+    bfd_close(executable->file);
+    executable->file = debug;
 }
 
 /* The public interface gives an ELF symbol's size only in print, after a tab, as objdump shows it.
@@ -108,6 +117,8 @@ static enum symbol_kind kind_of(const asymbol *symbol)
         return SYMBOL_BOUNDARY;
     if (!(symbol->flags & BSF_FUNCTION))
         return SYMBOL_LABEL;
+    if (symbol->flags & BSF_WEAK)
+        return SYMBOL_WEAK_FUNCTION;
     return symbol->flags & BSF_GLOBAL ? SYMBOL_FUNCTION : SYMBOL_LOCAL_FUNCTION;
 }
 
@@ -187,8 +198,11 @@ bool executable_read(struct image *image, const char *path, const uint8_t *head,
     flagword flags = bfd_get_file_flags(executable->file);
     if (!(flags & (EXEC_P | DYNAMIC)))
         return error_set(err, "an object file, not a linked executable");
-    if (bfd_get_symtab_upper_bound(executable->file) <= (long)sizeof(void *))
-        follow_debug_link(executable);
+    if (!has_symbols(executable->file))
+        use_debug_file(executable,
+                       bfd_follow_build_id_debuglink(executable->file, DEBUG_DIRECTORY));
+    if (!has_symbols(executable->file))
+        use_debug_file(executable, bfd_follow_gnu_debuglink(executable->file, DEBUG_DIRECTORY));
     image->linkage = flags & DYNAMIC ? LINKED_MOVABLE : LINKED_FIXED;
     image->has_thumb = is_arm(head);
     return read_symbols(image, false, err) && add_section_ends(image, err);

@@ -8,6 +8,7 @@
 /* Of several symbols at one address, the one that is first here names it. */
 enum symbol_kind {
     SYMBOL_FUNCTION,
+    SYMBOL_WEAK_FUNCTION, /* glibc's "regcomp", beside the local "__GI___regcomp" */
     SYMBOL_LOCAL_FUNCTION,
     SYMBOL_LABEL,    /* in code, but not known to start a function */
     SYMBOL_BOUNDARY, /* names no code, and ends a symbol of unknown size */

@@ -8,6 +8,7 @@ import pytest
 from harness import refusal, report, run
 from record.programs import (SOURCES, assert_close, by, command_line, counted, counters, finals,
                              native, record)
+from symbols.test_names import split_by_build_id
 
 
 def library(name):
@@ -134,3 +135,10 @@ def test_an_allocator_in_a_library_is_sampled(tmp_path):
 def test_other_formats_have_no_resident_size():
     assert "use `profview record`" in refusal("check", "--max-rss", "1GB",
                                               SOURCES.parents[2] / "data/demo/leak.ctf")
+
+
+def test_a_stripped_program_is_named_by_its_build_id(tmp_path):
+    program = shutil.copy(native("with_id", "process.c", "-g", "-Wl,--build-id"), tmp_path)
+    split_by_build_id(program, tmp_path)
+    done = record(tmp_path, program, "serve", input="20\n", status=5, cwd=tmp_path)
+    assert by("function", done.path, "native-bytes")["serve"] == 20_000_000

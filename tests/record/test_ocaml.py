@@ -180,3 +180,10 @@ def test_bytecode_gets_the_native_part_and_says_so(tmp_path):
     assert_close(found["native-bytes"], 50_000_000, beside=5_000_000)
     heap = counted(done)["heap"]
     assert abs(max(counters(done.path)["heap-bytes"]) - heap) <= heap / 2
+
+
+def test_names_from_symbols_are_those_of_the_source(tmp_path):
+    path = record(tmp_path, ocaml("names")).path
+    names = by("function", path, "native-bytes").keys()
+    assert {"Names.my__helper", "Names.anon_fn_count", "Names.(+.)", "Names.cold_start'"} <= names
+    assert "closure of Names.give__back" in run("holders", path).stdout

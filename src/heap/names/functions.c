@@ -81,7 +81,7 @@ void functions_name(struct buffer *name, struct source_place *place, const struc
             break;
         buffer_clear(&found);
         ocaml_name_from_symbol(&found, symbol);
-        if (text_ends_with(symbol, "__entry") || text_ends_with(symbol, ENTRY)) {
+        if (ocaml_symbol_has_role(symbol, "entry")) {
             cut_suffix(&found, ENTRY);
             break;
         }

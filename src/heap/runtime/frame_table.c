@@ -1,6 +1,6 @@
 #include "heap/runtime/frame_table.h"
 
-#include "base/text.h"
+#include "lang/ocaml.h"
 
 #define HAS_SOURCE 1
 #define ALLOCATES 2
@@ -74,10 +74,7 @@ static int by_address(const void *left, const void *right)
 
 static bool is_table(const struct binary_symbol *symbol)
 {
-    if (symbol->is_function || !text_starts_with(symbol->name, "caml"))
-        return false;
-    return text_ends_with(symbol->name, "__frametable") ||
-           text_ends_with(symbol->name, ".frametable");
+    return !symbol->is_function && ocaml_symbol_has_role(symbol->name, "frametable");
 }
 
 bool frame_table_update(struct frame_table *table, const struct program *program,
