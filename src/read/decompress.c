@@ -109,8 +109,11 @@ static void zstd_close(struct filter *filter)
 
 bool zstd_filter_open(const uint8_t *head, size_t size, struct filter **filter, struct error *err)
 {
-    /* pzstd starts with a skippable frame. */
-    if (size < 4 || (memcmp(head, "\x28\xb5\x2f\xfd", 4) != 0 && memcmp(head, "P*M\x18", 4) != 0))
+    if (size < 4)
+        return true;
+    uint32_t magic = head[0] | head[1] << 8 | head[2] << 16 | (uint32_t)head[3] << 24;
+    bool is_skippable = (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
+    if (magic != ZSTD_MAGICNUMBER && !is_skippable) /* pzstd starts with a skippable frame */
         return true;
     struct zstd_filter *zstd = calloc(1, sizeof *zstd);
     if (zstd)

@@ -2,8 +2,10 @@
 
 #include <string.h>
 
-#include "base/array.h"
 #include "read/decompress.h"
+#include "read/foreign.h"
+#include "read/line_ends.h"
+#include "read/reader.h"
 #include "read/utf16.h"
 
 #define SNIFF_SIZE 64
@@ -12,14 +14,14 @@
 typedef bool filter_opener(const uint8_t *head, size_t size, struct filter **filter,
                            struct error *err);
 
-/* From the bottom up: a compressed file may hold UTF-16. */
-static filter_opener *const openers[] = {gzip_filter_open, zstd_filter_open, utf16_filter_open};
-
 /* Puts a filter on top of `*input`, if its first bytes call for it. */
-static bool add_filter(struct input **input, filter_opener *open_filter, struct error *err)
+static bool add_filter(struct input **input, filter_opener *open_filter, size_t wanted,
+                       struct error *err)
 {
     size_t size;
-    const uint8_t *head = input_peek(*input, SNIFF_SIZE, &size);
+    const uint8_t *head = input_peek(*input, wanted, &size);
+    if (size > wanted)
+        size = wanted;
     struct filter *filter = NULL;
     if (!open_filter(head, size, &filter, err))
         return false;
@@ -32,23 +34,36 @@ static bool add_filter(struct input **input, filter_opener *open_filter, struct 
     return true;
 }
 
+/* From the bottom up: a compressed file may hold an archive, or UTF-16 with any line ends. */
+static bool pile_up(struct input **input, struct error *err)
+{
+    if (!add_filter(input, gzip_filter_open, SNIFF_SIZE, err))
+        return false;
+    if (!add_filter(input, zstd_filter_open, SNIFF_SIZE, err))
+        return false;
+    size_t size;
+    const uint8_t *head = input_peek(*input, FOREIGN_HEAD_SIZE, &size);
+    if (!foreign_check(head, size, err))
+        return false;
+
+    if (!add_filter(input, utf16_filter_open, SNIFF_SIZE, err))
+        return false;
+    if (!add_filter(input, line_ends_filter_open, PROBE_SIZE, err))
+        return false;
+    const size_t mark_size = strlen(UTF8_MARK);
+    head = input_peek(*input, mark_size, &size);
+    if (size >= mark_size && memcmp(head, UTF8_MARK, mark_size) == 0)
+        input_skip(*input, mark_size);
+    return true;
+}
+
 /* Takes over the input, which is NULL if opening it failed. */
 static struct input *add_filters(struct input *input, struct error *err)
 {
-    if (!input)
-        return NULL;
-    for (size_t i = 0; i < COUNT_OF(openers); i++) {
-        if (!add_filter(&input, openers[i], err)) {
-            input_close(input);
-            return NULL;
-        }
-    }
-    const size_t mark_size = strlen(UTF8_MARK);
-    size_t size;
-    const uint8_t *head = input_peek(input, mark_size, &size);
-    if (size >= mark_size && memcmp(head, UTF8_MARK, mark_size) == 0)
-        input_skip(input, mark_size);
-    return input;
+    if (!input || pile_up(&input, err))
+        return input;
+    input_close(input);
+    return NULL;
 }
 
 struct input *input_open(const char *path, struct progress *progress, struct error *err)

@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "lang/dune.h"
+#include "read/line_ends.h"
 
 #define SOURCE_SIZE_LIMIT (16 << 20)
 
@@ -146,5 +147,6 @@ bool sources_read(const struct session *session, const char *file, struct buffer
     if (fd >= 0)
         close(fd);
     free(path);
+    line_ends_mend(out->data, out->size);
     return ok;
 }
