@@ -17,6 +17,7 @@ libprofview_a_SOURCES += \
 
 libprofview_a_SOURCES += \
 	src/lang/c.c src/lang/c.h src/lang/cpp.c src/lang/cpp.h src/lang/dune.c src/lang/dune.h \
+	src/lang/domains.c src/lang/domains.h \
 	src/lang/known.c src/lang/known.h src/lang/lang.c src/lang/lang.h src/lang/library.c \
 	src/lang/library.h src/lang/ocaml.c src/lang/ocaml.h src/lang/origins.c src/lang/origins.h
 

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "present/describe.h"
 #include "present/empty_words.h"
+#include "present/notes.h"
 
 #define PAGE_WIDTH 100
 
@@ -24,10 +25,24 @@ void command_warn(const char *format, ...)
     buffer_free(&text);
 }
 
-static void print_warnings(const char *path, const struct profile *profile)
+static void print_warnings(const char *path, struct profile *profile, const struct query *query)
 {
-    for (size_t i = 0; profile && i < profile->warnings.count; i++)
+    if (!profile)
+        return;
+    for (size_t i = 0; i < profile->warnings.count; i++)
         command_warn("%s: %s", session_path_name(path), profile->warnings.items[i]);
+
+    /* An export or a JSON document has no other place to say this. If the blocks cannot be read,
+     * the query itself will fail. */
+    if (!query->blocks.has_domain || !profile->traits.has_blocks)
+        return;
+    struct error ignored;
+    bool is_found;
+    if (!domains_find(profile, query->blocks.domain, &is_found, &ignored) || is_found)
+        return;
+    const char *note = note_on_domains(profile);
+    command_warn("%s: --domain %u selects nothing, since no sampled block has that domain.%s%s",
+                 session_path_name(path), query->blocks.domain, note ? " " : "", note ? note : "");
 }
 
 struct session *command_open(const struct arguments *arguments, struct error *err)
@@ -36,8 +51,8 @@ struct session *command_open(const struct arguments *arguments, struct error *er
     struct session *session = session_open(&arguments->session, err);
     error_set_activity(before);
     if (session) {
-        print_warnings(session->options.main.path, session->profile);
-        print_warnings(session->options.base.path, session->base);
+        print_warnings(session->options.main.path, session->profile, &arguments->query);
+        print_warnings(session->options.base.path, session->base, &arguments->query);
     }
     return session;
 }

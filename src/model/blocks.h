@@ -100,6 +100,13 @@ static inline bool block_belongs_to(const struct block *block, enum metric_sourc
     return (block->heap == HEAP_NATIVE) == source_is_native(source);
 }
 
+/* The words of a block that could be sampled. Memory outside OCaml's heap has no header word. */
+static inline int64_t block_sampled_words(const struct block *block)
+{
+    bool lacks_header = block->heap == HEAP_EXTERNAL && block->length > 0;
+    return lacks_header ? block->length : block->length + 1;
+}
+
 /* What the block adds to a metric, before the scale; INT64_MAX if that is too much to count. */
 static inline int64_t block_weight(const struct block *block, enum metric_source source)
 {
@@ -110,9 +117,10 @@ static inline int64_t block_weight(const struct block *block, enum metric_source
         bool overflows = __builtin_mul_overflow(block->samples, block_lifetime(block), &product);
         return overflows ? INT64_MAX : product;
     }
-    if (source != SOURCE_LIVE_BLOCKS && source != SOURCE_ALLOCATED_BLOCKS)
+    if (!source_counts_blocks(source))
         return block->samples;
-    double parts = (double)block->samples * BLOCK_FRACTION / ((double)block->length + 1) + 0.5;
+    double parts =
+        (double)block->samples * BLOCK_FRACTION / (double)block_sampled_words(block) + 0.5;
     return parts < 0x1p62 ? (int64_t)parts : INT64_MAX;
 }
 

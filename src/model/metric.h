@@ -17,7 +17,7 @@ enum metric_kind {
 enum metric_source {
     SOURCE_SERIES,           /* the reader fills `series`; the others derive it from the blocks */
     SOURCE_LIVE_SAMPLES,     /* samples, from allocation to collection */
-    SOURCE_LIVE_BLOCKS,      /* the same over (length + 1), in 1 / BLOCK_FRACTION of a block */
+    SOURCE_LIVE_BLOCKS,      /* the same over block_sampled_words(), times BLOCK_FRACTION */
     SOURCE_ALLOCATED,        /* samples, at allocation */
     SOURCE_PROMOTED,         /* samples, at promotion */
     SOURCE_SAMPLE_LIFETIMES, /* samples times microseconds until collection or the end */
@@ -30,6 +30,11 @@ enum metric_source {
 static inline bool source_is_native(enum metric_source source)
 {
     return source == SOURCE_NATIVE_LIVE || source == SOURCE_NATIVE_ALLOCATED;
+}
+
+static inline bool source_counts_blocks(enum metric_source source)
+{
+    return source == SOURCE_LIVE_BLOCKS || source == SOURCE_ALLOCATED_BLOCKS;
 }
 
 /* What a metric means to the code that treats it specially: leaks are sought in ROLE_LIVE_BYTES,

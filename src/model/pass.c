@@ -123,6 +123,8 @@ static bool can_use_stretch(const struct run *run, const struct stretch_entry *s
         return false;
     if (derivation->source == SOURCE_SAMPLE_LIFETIMES)
         return false;
+    if (derivation->log->has_stale_block_sums && source_counts_blocks(derivation->source))
+        return false;
     int64_t first = log_first_tick(derivation->log, stretch->first_chunk);
     int64_t last = (int64_t)log_first_tick(derivation->log, stretch->end_chunk) - 1;
     if (first <= derivation->after || last > derivation->last)

@@ -251,8 +251,11 @@ void profile_derive_traits(struct profile *profile)
     profile->traits.has_holders = profile_metric_in_role(profile, ROLE_HELD_BYTES) &&
                                   profile_counter_in_role(profile, COUNTER_HEAP_SNAPSHOTS);
     profile->traits.runs_ocaml |= profile->traits.has_holders;
-    if (profile->log)
-        profile->log->has_native = profile->traits.watches_process;
+    if (!profile->log)
+        return;
+    profile->log->has_native = profile->traits.watches_process;
+    profile->log->has_stale_block_sums =
+        !profile->traits.watches_process && !profile_property(profile, PROPERTY_EXTERNAL_BLOCKS);
 }
 
 size_t profile_tick_count(const struct profile *profile)

@@ -187,6 +187,8 @@ const char *describe_undecided(enum undecided undecided)
         return "there are too few heap snapshots to tell a leak from a step";
     case UNDECIDED_IDLE:
         return "the process did next to no work while it was watched";
+    case UNDECIDED_OTHER_DOMAINS:
+        return "the program ran several domains, and the trace may lack some of their blocks";
     case DECIDED:
         break;
     }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/emptiness.h"
+#include "present/notes.h"
 
 #define QUOTED "\"%.150s\"" /* so that the end of the sentence fits */
 
@@ -85,14 +86,19 @@ static void describe_no_change(struct sentence *reason, const struct query *quer
                     amount.text, summary->has_base ? "in both runs" : "at both moments");
 }
 
-static void describe_block_filter(struct sentence *reason, const struct query *query,
-                                  const struct emptiness *emptiness)
+static void describe_block_filter(struct sentence *reason, const struct profile *profile,
+                                  const struct query *query, const struct emptiness *emptiness)
 {
     sentence_append(reason, "No sampled block that counts in %s ", emptiness->summary.metric->name);
-    if (strcmp(emptiness->text, "domain") == 0)
-        sentence_append(reason, "was allocated by domain %u.", (unsigned)query->blocks.domain);
-    else
+    if (strcmp(emptiness->text, "domain") != 0) {
         sentence_append(reason, "passes the filter " QUOTED ".", emptiness->text);
+        return;
+    }
+    const char *note = note_on_domains(profile);
+    sentence_append(reason, "%s domain %u.", note ? "is recorded for" : "was allocated by",
+                    (unsigned)query->blocks.domain);
+    if (note)
+        sentence_append(reason, " %s", note);
 }
 
 bool describe_why_empty(struct engine *engine, const struct query *query, struct sentence *reason,
@@ -146,7 +152,7 @@ bool describe_why_empty(struct engine *engine, const struct query *query, struct
                         emptiness.text, metric);
         break;
     case EMPTY_BLOCKS:
-        describe_block_filter(reason, query, &emptiness);
+        describe_block_filter(reason, profile, query, &emptiness);
         break;
     case EMPTY_FILTERS:
         sentence_append(reason, "Each filter keeps something, but nothing passes them all.");

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "present/growth_words.h"
 #include "present/holder_words.h"
+#include "present/notes.h"
 
 #define SHORT_TRACE 0.5 /* seconds */
 #define STEPS_SHOWN 4
@@ -51,7 +52,8 @@ static const char *name_suspects(const struct leaks *leaks)
     return holders == leaks->count ? "holder" : "place";
 }
 
-static void write_headline(const struct leaks *leaks, struct leak_words *words)
+static void write_headline(const struct profile *profile, const struct leaks *leaks,
+                           struct leak_words *words)
 {
     struct sentence *out = &words->headline;
     if (leaks->verdict != VERDICT_LEAK && grew_by_waste(leaks))
@@ -64,6 +66,8 @@ static void write_headline(const struct leaks *leaks, struct leak_words *words)
         sentence_append(out, "Undecided: %s", describe_undecided(leaks->undecided));
     else if (leaks->verdict == VERDICT_CLEAN && grew_by_waste(leaks))
         sentence_append(out, "No suspects: %s", words->cause.text);
+    else if (leaks->verdict == VERDICT_CLEAN && domains_coverage(profile) == DOMAINS_ONLY_MAIN)
+        sentence_append(out, "No suspects in the main domain, the only one that was sampled");
     else if (leaks->verdict == VERDICT_CLEAN)
         sentence_append(out, "No suspects: nothing keeps growing");
     else if (leaks->available == 1)
@@ -185,6 +189,9 @@ static void write_next_step(const struct profile *profile, const struct leaks *l
     case UNDECIDED_IDLE:
         sentence_append(out, "Record again while it is under load.");
         break;
+    case UNDECIDED_OTHER_DOMAINS:
+        sentence_append(out, "Record again with `profview record`.");
+        break;
     case DECIDED:
         break;
     }
@@ -228,7 +235,7 @@ static void write_limits(const struct profile *profile, const struct leaks *leak
     sentence_append(
         add_note(words),
         "Memory outside the OCaml heap, such as C's malloc, is not in a memtrace trace. "
-        "Nor is a forked child or, with the newest memtrace, any domain but the first.");
+        "Nor is a forked child.");
 }
 
 static void write_native_notes(const struct leaks *leaks, struct leak_words *words)
@@ -299,7 +306,7 @@ void describe_leaks(const struct profile *profile, const struct leaks *leaks,
                     struct leak_words *words)
 {
     *words = (struct leak_words){0};
-    write_headline(leaks, words);
+    write_headline(profile, leaks, words);
     if (leaks->is_measured && leaks->undecided != UNDECIDED_NEARLY_EMPTY)
         write_summary(profile, leaks, &words->summary);
     if (leaks->process.is_known)
@@ -321,6 +328,9 @@ void describe_leaks(const struct profile *profile, const struct leaks *leaks,
             bytes(leaks->garbage_bytes).text, leaks->garbage_line->name);
     if (leaks->verdict == VERDICT_CLEAN)
         write_limits(profile, leaks, words);
+    const char *domains = note_on_domains(profile);
+    if (domains)
+        sentence_append(add_note(words), "%s", domains);
     if (leaks->rests_on_presumption)
         sentence_append(
             add_note(words),

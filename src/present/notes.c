@@ -45,6 +45,21 @@ const char *note_on_positions(const struct profile *profile)
     return "The profile has only addresses. Give the executable with -e, built with -g.";
 }
 
+const char *note_on_domains(const struct profile *profile)
+{
+    switch (domains_coverage(profile)) {
+    case DOMAINS_MERGED:
+        return "memtrace up to 0.2.3 records every domain as 0, and misses one that was started "
+               "before tracing began. `profview record` samples each domain.";
+    case DOMAINS_ONLY_MAIN:
+        return "This memtrace samples only the main domain, so the blocks of any other domain are "
+               "missing. `profview record` samples each domain.";
+    case DOMAINS_WHOLE:
+        break;
+    }
+    return NULL;
+}
+
 struct sentence describe_domains(const struct profile *profile)
 {
     struct sentence sentence = {""};
@@ -59,5 +74,11 @@ struct sentence describe_domains(const struct profile *profile)
     sentence_append(&sentence, "%zu", count);
     if (count > 0 && length < 200)
         sentence_append(&sentence, " (number%s %.*s)", count == 1 ? "" : "s", length, value + 1);
+
+    enum domain_coverage coverage = domains_coverage(profile);
+    if (coverage == DOMAINS_MERGED)
+        sentence_append(&sentence, "; this memtrace records every domain as 0");
+    if (coverage == DOMAINS_ONLY_MAIN)
+        sentence_append(&sentence, "; this memtrace samples no other domain");
     return sentence;
 }

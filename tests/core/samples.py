@@ -20,6 +20,7 @@ def answers(server):
     """Much of what a server can say, less the name of its file."""
     info = server.api("info")
     del info["name"]
+    info["properties"].pop("external_events", None)  # the stored caches are older than this
     found = [info]
     for metric in info["metrics"]:
         for by in ("site", "function"):

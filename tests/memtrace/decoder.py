@@ -24,6 +24,11 @@ class Block:
     promoted: int = None
     collected: int = None
 
+    @property
+    def words(self):
+        """Those that could be sampled. Only a block in OCaml's heap has a header."""
+        return self.length + (self.heap != "external")
+
 
 class Bytes:
     def __init__(self, data, at):

@@ -61,9 +61,9 @@ def amount(trace, block, metric, time):
     live = block.allocated <= time and not between(block.collected, 0, time)
     return {
         "live-bytes": words * 8 * live,
-        "live-blocks": words / (block.length + 1) * live,
+        "live-blocks": words / block.words * live,
         "allocated-bytes": words * 8 * (block.allocated <= time),
-        "allocated-blocks": words / (block.length + 1) * between(block.allocated, 0, time),
+        "allocated-blocks": words / block.words * between(block.allocated, 0, time),
         "promoted-bytes": words * 8 * between(block.promoted, 0, time),
         "byte-seconds": words * 8 * lifetime(trace, block) / 1e6,
     }[metric]

@@ -30,9 +30,10 @@ def packet(*events, ids=(0, 0), time=0, version=3, pid=PID, domain=0, check=(0xF
     return struct.pack("<II", 0xC1FC1FC1, (8 + len(rest)) * 8) + rest
 
 
-def info(rate=1.0, word_bits=64, context="", version=3):
-    body = struct.pack("<dB", rate, word_bits) + text("/bin/app") + text("host") + text("")
-    return packet(event(0, body=body + struct.pack("<Q", PID) + text(context)), version=version)
+def info(rate=1.0, word_bits=64, context="", version=3, pid=PID, parameters=""):
+    body = struct.pack("<dB", rate, word_bits) + text("/bin/app") + text("host") + text(parameters)
+    return packet(event(0, body=body + struct.pack("<Q", pid) + text(context)), version=version,
+                  pid=pid)
 
 
 def position(function, file="app.ml", line=1, columns=(0, 9)):

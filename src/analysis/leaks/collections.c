@@ -49,6 +49,7 @@ struct search {
     ARRAY(struct burst) bursts;
     bool is_out_of_memory;
     bool shows_no_cycle_ended;
+    bool shows_minor_collection;
 };
 
 static bool follow_level(void *context, const struct block *block, enum block_event event,
@@ -102,6 +103,7 @@ static bool take_event(void *context, const struct block *block, enum block_even
     struct search *search = context;
     follow_level(&search->level, block, event, tick);
     note_points(search);
+    search->shows_minor_collection |= block->heap == HEAP_MINOR && event != BLOCK_ALLOCATED;
     if (event != BLOCK_COLLECTED || block_entry(block) == NO_TICK)
         return true;
     search->is_out_of_memory = !add_death(search, block_entry(block));
@@ -288,6 +290,7 @@ bool collections_find(struct collections *collections, const struct selection *s
 {
     struct search search = {.profile = selection->profile, .clock = clock};
     bool ok = find_readings(&search, selection, line_count, collections, err);
+    collections->has_minor = search.shows_minor_collection;
     array_free(&search.bursts);
     return ok;
 }

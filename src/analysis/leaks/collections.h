@@ -28,6 +28,7 @@ struct readings {
 struct collections {
     struct readings all;
     struct readings before_shutdown; /* without those that began in the last tenth of the work */
+    bool has_minor;                  /* some block has left the minor heap, dead or promoted */
 };
 
 /* Looks at every block of the profile, whatever the filters. */

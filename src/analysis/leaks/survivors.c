@@ -85,6 +85,9 @@ static bool is_young(const struct history *history, const struct block *block)
         size_t point = clock_point_after(&history->clock, block->allocated);
         return block->collected <= history->clock.ticks[point];
     }
+    /* With no minor collection at all, the young blocks are all the growth that there is. */
+    if (!history->collections.has_minor)
+        return false;
     return block->heap == HEAP_MINOR && block->promoted > last_tick_of(history);
 }
 
@@ -177,7 +180,8 @@ static bool add_record(struct gathering *gathering, const struct block *block)
         .entry = is_external ? NO_TICK : block_entry(block),
         .collected = block->collected,
     };
-    if (block->heap == HEAP_NATIVE)
+    bool awaits_collection = block->heap == HEAP_MINOR && !history->collections.has_minor;
+    if (block->heap == HEAP_NATIVE || awaits_collection)
         record.entry = block->allocated;
     if (block->collected <= last_tick_of(history))
         record.spark_out = history_spark_at(history, seconds_of(block->collected_at));

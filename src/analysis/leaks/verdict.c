@@ -8,6 +8,7 @@
 #include "analysis/leaks/keepers.h"
 #include "analysis/leaks/suspects.h"
 #include "answer/heap_snapshots.h"
+#include "lang/domains.h"
 
 /* A leak of this many samples is all but never called clean, though chance may halve it. */
 #define VISIBLE_SAMPLES 50
@@ -89,6 +90,9 @@ static enum undecided check_trace(const struct blame_list *blame, const struct a
 
     if (history->lingering >= history->least)
         return UNDECIDED_FEW_COLLECTIONS;
+    const struct profile *profile = history->profile;
+    if (domains_coverage(profile) != DOMAINS_WHOLE && domains_were_started(profile))
+        return UNDECIDED_OTHER_DOMAINS;
     return DECIDED;
 }
 

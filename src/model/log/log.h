@@ -31,6 +31,9 @@
  * long to read. */
 #define EVENTS_PER_BYTE 16
 
+/* How many of a trace's sampled blocks are external. A cache without it has stale block sums. */
+#define PROPERTY_EXTERNAL_BLOCKS "external_events"
+
 struct chunk_entry {
     uint32_t blob;
     uint32_t end_tick;  /* one past its last */
@@ -70,6 +73,8 @@ struct block_log {
     ARRAY(uint32_t) node_of_stack;
     size_t stack_count;
     bool has_native; /* it may have native blocks, and its stretches have their sums */
+    /* It is from an older cache, whose stretches count external blocks as if they had a header. */
+    bool has_stale_block_sums;
 
     /* The rest is for profile_finish(), and is not in a log that comes from a cache. */
     ARRAY(struct amounts) totals; /* before each chunk */

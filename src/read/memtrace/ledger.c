@@ -93,6 +93,7 @@ static bool add_allocation(struct ledger *ledger, const struct raw_event *event,
     if (!live)
         return error_memory(err);
     ledger->latest_id = event->id;
+    ledger->external_count += event->heap == HEAP_EXTERNAL;
     live->block.samples = event->samples;
     live->block.length = event->length;
     live->block.node = stack;

@@ -16,6 +16,7 @@ struct ledger {
     int64_t time;       /* of the latest event */
     uint64_t latest_id; /* of an allocation */
     uint64_t counts[BLOCK_COLLECTED + 1];
+    uint64_t external_count; /* of the allocations */
     struct fault strays;
 };
 

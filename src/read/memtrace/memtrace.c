@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "base/units.h"
+#include "lang/domains.h"
 #include "read/memtrace/trace.h"
 #include "read/sampled_metrics.h"
 
@@ -48,7 +49,8 @@ static bool describe_program(const struct trace *trace, struct profile *profile,
         return false;
     if (!add_text(profile, "host", info->host, err))
         return false;
-    if (!add_number(profile, "pid", info->pid, err))
+    /* A unikernel has no process, and writes -1. */
+    if (!profile_add_property(profile, "pid", true, err, "%" PRId64, (int64_t)info->pid))
         return false;
     if (!add_text(profile, "context", info->context, err))
         return false;
@@ -68,9 +70,9 @@ static bool add_domains(const struct trace *trace, struct profile *profile, stru
     for (size_t i = 0; i < decoder->domains.count; i++)
         if (decoder->domains.items[i] && decoder->domains.items[i]->has_events)
             buffer_printf(&list, "%s%zu", list.size ? ", " : "", i);
-    bool ok = list.failed
-                  ? error_memory(err)
-                  : profile_add_property(profile, "domains", true, err, "[%s]", buffer_text(&list));
+    bool ok = list.failed ? error_memory(err)
+                          : profile_add_property(profile, PROPERTY_DOMAINS, true, err, "[%s]",
+                                                 buffer_text(&list));
     buffer_free(&list);
     return ok;
 }
@@ -85,6 +87,8 @@ static bool describe_events(const struct trace *trace, struct profile *profile, 
     if (!add_number(profile, "promote_events", counts[BLOCK_PROMOTED], err))
         return false;
     if (!add_number(profile, "collect_events", counts[BLOCK_COLLECTED], err))
+        return false;
+    if (!add_number(profile, PROPERTY_EXTERNAL_BLOCKS, trace->ledger.external_count, err))
         return false;
     return add_number(profile, "max_backtrace_length", trace->decoder.deepest, err);
 }
@@ -131,6 +135,22 @@ static bool warn_of_faults(const struct trace *trace, struct profile *profile, s
                          err);
 }
 
+static bool warn_of_domains(struct profile *profile, struct error *err)
+{
+    enum domain_coverage coverage = domains_coverage(profile);
+    if (coverage == DOMAINS_WHOLE || !domains_were_started(profile))
+        return true;
+    if (coverage == DOMAINS_MERGED)
+        return profile_warn(profile, err,
+                            "the program ran several domains, and memtrace up to 0.2.3 is not safe "
+                            "with them: it records them all as domain 0, and may lose or damage "
+                            "events; `profview record` samples each domain");
+    return profile_warn(profile, err,
+                        "the program ran several domains, but this memtrace samples only the main "
+                        "one: what the others allocated is missing; `profview record` samples each "
+                        "domain");
+}
+
 static bool warn_of_end(struct profile *profile, const struct error *damage, struct error *err)
 {
     double end = seconds_of(log_time_before(profile->log, profile->log->chunks.count));
@@ -156,6 +176,8 @@ static bool read_more(struct bookmark *bookmark, struct input *input, struct pro
     if (!trace_fill_profile(trace, profile, err) || !describe_program(trace, profile, err))
         return false;
     if (!describe_events(trace, profile, err) || !warn_of_faults(trace, profile, err))
+        return false;
+    if (!warn_of_domains(profile, err))
         return false;
     if (trace->damaged)
         return warn_of_end(profile, &trace->damage, err);

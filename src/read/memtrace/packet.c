@@ -3,7 +3,6 @@
 
 #define MAGIC 0xC1FC1FC1
 #define SWAPPED_MAGIC 0xC11FFCC1
-#define LONGEST_HEADER 68
 
 bool packet_has_magic(const uint8_t *data, size_t size)
 {
@@ -12,6 +11,34 @@ bool packet_has_magic(const uint8_t *data, size_t size)
     struct cursor cursor = {.at = data, .end = data + size};
     uint64_t magic = cursor_unsigned(&cursor, 4);
     return magic == MAGIC || magic == SWAPPED_MAGIC;
+}
+
+const char *packet_describe_relative(const uint8_t *data, size_t size)
+{
+    enum {
+        RESERVED_AT = 24,
+        VERSION_END = 30,
+        LARGEST_OLD_PACKET = 1 << 24, /* bits */
+    };
+    if (size < VERSION_END)
+        return NULL;
+    struct cursor cursor = {.at = data, .end = data + size};
+    uint64_t magic = cursor_unsigned(&cursor, 4);
+    uint64_t bits = cursor_unsigned(&cursor, 4);
+    uint64_t next = cursor_unsigned(&cursor, 4);
+    cursor.at = data + RESERVED_AT;
+    uint64_t reserved = cursor_unsigned(&cursor, 4);
+    uint64_t version = cursor_unsigned(&cursor, 2);
+
+    bool has_swapped_version = reserved == 0 && version > 0 && version % 256 == 0;
+    if (magic == SWAPPED_MAGIC && has_swapped_version)
+        return "a big-endian memtrace trace";
+    /* Such a header gave its packet's size twice, and no version. */
+    bool has_two_sizes = bits == next && bits > 0 && bits <= LARGEST_OLD_PACKET;
+    bool has_version = reserved == 0 && version > 0 && version <= NEWEST_VERSION;
+    if ((magic == MAGIC || magic == SWAPPED_MAGIC) && has_two_sizes && !has_version)
+        return "a memtrace trace from before format version 1 (April 2020)";
+    return NULL;
 }
 
 /* The fields from the pid on, whose layout depends on the version. */

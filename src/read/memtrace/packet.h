@@ -6,6 +6,7 @@
 #include "read/memtrace/cursor.h"
 
 #define NEWEST_VERSION 3
+#define LONGEST_HEADER 68
 #define NO_CHECK 0xFFFF
 
 /* An event starts with 32 bits: its kind, above the low bits of its time. */
@@ -49,6 +50,10 @@ enum packet_result {
 
 /* Whether the bytes start with the magic number of the Common Trace Format, in either order. */
 bool packet_has_magic(const uint8_t *data, size_t size);
+
+/* What the bytes are the start of, if that is a kind of memtrace trace that no release of memtrace
+ * writes: "a big-endian memtrace trace". Otherwise NULL. */
+const char *packet_describe_relative(const uint8_t *data, size_t size);
 
 /* Consumes a packet, which stays valid until the next call. `offset` is always set. */
 enum packet_result packet_read(struct input *input, struct packet *packet);

@@ -59,6 +59,15 @@ bool trace_start(struct trace *trace, struct input *input, const struct read_opt
         return false;
     trace->decoder.locations.profile = trace->names;
 
+    size_t size;
+    const uint8_t *head = input_peek(input, LONGEST_HEADER, &size);
+    const char *relative = packet_describe_relative(head, size);
+    if (relative)
+        return error_set(err,
+                         "byte 0: this is %s, which profview does not read: record again with "
+                         "memtrace 0.1 or later",
+                         relative);
+
     struct packet packet;
     enum packet_result result = packet_read(input, &packet);
     if (result == PACKET_END || result == PACKET_CUT)
