@@ -24,7 +24,7 @@ bool image_add_symbol(struct image *image, const char *name, enum symbol_kind ki
 {
     if (is_mapping_symbol(name)) {
         image->has_thumb |= name[1] == 't';
-        struct code_mark mark = {start, name[1] == 'd'};
+        struct code_mark mark = {start, image->code_marks.count, name[1] == 'd'};
         if (!array_push(&image->code_marks, mark))
             return error_memory(err);
         return true;
@@ -44,6 +44,22 @@ static int compare_addresses(const void *left, const void *right)
 {
     uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
     return (a > b) - (a < b);
+}
+
+static int compare_code_marks(const void *left, const void *right)
+{
+    const struct code_mark *a = left, *b = right;
+    if (a->address != b->address)
+        return compare_addresses(left, right);
+    return (a->order > b->order) - (a->order < b->order);
+}
+
+static int compare_line_marks(const void *left, const void *right)
+{
+    const struct line_mark *a = left, *b = right;
+    if (a->address != b->address)
+        return compare_addresses(left, right);
+    return (a->order > b->order) - (a->order < b->order);
 }
 
 static int compare_symbols(const void *left, const void *right)
@@ -101,9 +117,9 @@ void image_finish(struct image *image)
         clear_thumb_bits(image);
     sort(image->symbols.items, image->symbols.count, sizeof(struct symbol), compare_symbols);
     sort(image->code_marks.items, image->code_marks.count, sizeof(struct code_mark),
-         compare_addresses);
+         compare_code_marks);
     sort(image->line_marks.items, image->line_marks.count, sizeof(struct line_mark),
-         compare_addresses);
+         compare_line_marks);
     reduce_symbols(image);
 }
 

@@ -24,12 +24,14 @@ struct symbol {
 /* From this address on, an ARM program has instructions, or constants. */
 struct code_mark {
     uint64_t address;
+    uint32_t order; /* in the file: of two marks at one address, the later holds */
     bool is_data;
 };
 
 /* From this address on, the code comes from this line. */
 struct line_mark {
     uint64_t address;
+    uint32_t order; /* as for a code mark */
     name_id file;
     int32_t line;
 };

@@ -45,7 +45,8 @@ static bool read_line_mark(struct image *image, char *text, struct error *err)
     uint64_t address, line;
     if (!take_number(&text, 16, &address) || !take_number(&text, 10, &line) || line > INT32_MAX)
         return error_set(err, "expected \"line ADDRESS LINE FILE\"");
-    struct line_mark mark = {address, names_add_text(&image->names, text, err), (int32_t)line};
+    struct line_mark mark = {address, image->line_marks.count,
+                             names_add_text(&image->names, text, err), (int32_t)line};
     if (!mark.file)
         return false;
     if (!array_push(&image->line_marks, mark))
