@@ -44,6 +44,7 @@ libprofview_a_SOURCES += \
 libprofview_a_SOURCES += \
 	src/read/mame/buckets.c src/read/mame/buckets.h src/read/mame/cpu.c src/read/mame/cpu.h \
 	src/read/mame/cpu_6502.c src/read/mame/cpu_68000.c src/read/mame/cpu_arm.c \
+	src/read/mame/cpu_6809.c src/read/mame/cpu_8080.c \
 	src/read/mame/cpu_z80.c src/read/mame/decoder.c src/read/mame/decoder.h \
 	src/read/mame/dialect.c src/read/mame/dialect.h src/read/mame/interrupts.c \
 	src/read/mame/line_cache.c src/read/mame/line_cache.h src/read/mame/lines.c \

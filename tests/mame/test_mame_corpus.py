@@ -105,6 +105,8 @@ def test_a_trace_that_begins_mid_stack_learns_its_callers(tmp_path):
 @pytest.mark.parametrize("name, handler", [
     ("md_hblank", ["F00000: nop", "F00002: rte"]),
     ("sg_calls", ["F000: ei", "F001: ret"]),
+    ("inv_calls", ["F000: ei", "F001: ret"]),
+    ("vx_calls", ["F000: NOP", "F001: RTI"]),
     ("nes_calls", ["F000: nop", "F001: rti"]),
     ("arm_calls", ["F0000000: NOP", "F0000004: SUBS R15, R14, #4"]),
 ])

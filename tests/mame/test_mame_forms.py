@@ -8,7 +8,8 @@ from collections import Counter
 import pytest
 
 from harness import ROOT, refusal, report, run
-from mame.traces import address_stacks, counts, expected_counts, info, rows, sample, stacks, trace
+from mame.traces import (address_stacks, counts, expected_counts, expected_stacks, info, rows,
+                         sample, stacks, trace)
 
 
 @pytest.mark.parametrize("name, total", [
@@ -80,6 +81,32 @@ def test_values_that_change_width(form):
     costs = [4, 120, 8, 34, 6, 100, 12, 4] * 3
     text = "".join(form.format(cost, 1000 // cost) + "000200: bra $200\n" for cost in costs)
     assert report("top", "-", "--metric", "cycles", stdin=text.encode())["total"] == sum(costs[1:])
+
+
+@pytest.mark.parametrize("told", [[], ["--input-format", "mame"]], ids=["guessed", "told"])
+@pytest.mark.parametrize("prefix", [
+    "A: 1F X: 00 ", "A: FF B: AD ", "A:  1F, X:  00, ", "A:\t1F\t", "A:1F X:00 ", "A: $1F ",
+    "AF: 0044 BC: BEEF DE: FACE ", "D0: 00000000 A6: 00FFFE00 ", "CC: efhinzvc ", "PC: C000 ",
+    "PC: ", "0012: frame A: 1F ", "12:30:05: tick ", "A: 1F\n", "X: 00\nA: 1F\nB: 2F\n",
+])
+def test_a_prefix_with_colons(prefix, told):
+    text = sample("forms/spaced-prefix.tr").read_text().replace("A: 1F X: 00 ", prefix)
+    assert stacks("-", "--by", "site", *told, stdin=text.encode()) == {
+        "0x0000c000": 50, "0x0000c002": 50, "0x0000c005": 50, "0x0000c002;0x0000c100": 50,
+        "0x0000c002;0x0000c101": 50, "0x0000c002;0x0000c102": 50}
+
+
+def test_a_prefix_that_runs_into_the_address_is_refused():
+    text = sample("forms/spaced-prefix.tr").read_text().replace("X: 00 ", "X=00")
+    assert "end in a blank" in refusal("top", "-", "--input-format", "mame", stdin=text.encode())
+
+
+@pytest.mark.parametrize("separator", [": ", ":", " = ", " : "])
+def test_values_after_colons_and_blanks(separator):
+    text = sample("md_tricks.regs.tr").read_text().replace("=", separator).encode()
+    assert counts("-", "--metric", "cycles", stdin=text) == expected_counts("md_tricks", 2)
+    found = stacks("-", "-e", sample("md_tricks.sym"), "--by", "symbol", stdin=text)
+    assert found == expected_stacks("md_tricks")  # which takes the stack pointer
 
 
 def test_a_count_that_runs_down_is_no_clock():
@@ -175,8 +202,8 @@ def test_the_cpu_can_be_given():
 
 
 def test_a_cpu_that_shares_some_mnemonics_gets_flat_counts():
-    m6809 = "8000: lda   #$01|8002: jsr   $9000|9000: pshs  a|9002: leax  1,x|9004: puls  a,pc"
-    assert [metric["name"] for metric in info(m6809)["metrics"]] == ["instructions"]
+    m6800 = "8000: ldb  #$01|8002: jsr  $9000|9000: clra|9001: incb|9002: psha|9003: rts"
+    assert [metric["name"] for metric in info(m6800)["metrics"]] == ["instructions"]
 
 
 OTHER_TEXTS = {

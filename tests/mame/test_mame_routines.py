@@ -99,6 +99,14 @@ def test_the_table_agrees_with_the_timings(name, form):
     assert len(table) == len(timings) + 1  # the code that was running at the start
 
 
+def test_a_call_that_a_loop_line_hides_is_timed_if_it_ends_in_view():
+    turn = "0100: call $0200|0200: inc a|0201: ret nz|0103: jr $0100|"
+    text = 2 * turn + "(loops for 3 instructions)|0202: inc b|0203: ret|0103: jr $0100"
+    assert by_function(text) == {0x100: 6, 0x200: 8}
+    [row] = report("timings", "-", stdin=trace(text))["rows"]
+    assert (row["calls"], row["self"]) == (3, 8)
+
+
 def test_a_trace_that_begins_mid_stack_has_the_functions_of_its_symbols():
     symbols = [line.split() for line in sample("md_calls.sym").read_text().splitlines()]
     starts = {function: int(address, 16) for address, _, function in symbols}

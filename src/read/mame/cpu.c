@@ -15,8 +15,10 @@
 const struct cpu mame_other_cpu = {.name = "other", .aliases = "other sh2 tms1000"};
 static const struct cpu octal_cpu = {.name = "octal", .aliases = "octal t11", .octal = true};
 
+/* Of two that explain a trace equally well, the first wins. */
 static const struct cpu *const cpus[] = {
-    &mame_68000, &mame_z80, &mame_6502, &mame_arm, &mame_other_cpu, &octal_cpu,
+    &mame_68000, &mame_z80,  &mame_6502,      &mame_arm,
+    &mame_8080,  &mame_6809, &mame_other_cpu, &octal_cpu,
 };
 
 const struct cpu *mame_cpu_named(const char *name, struct error *err)
@@ -25,31 +27,45 @@ const struct cpu *mame_cpu_named(const char *name, struct error *err)
         if (substring_among((struct substring){name, strlen(name)}, cpus[i]->aliases))
             return cpus[i];
     error_format(err, ERROR_USAGE,
-                 "unknown CPU '%s': choose 68000, z80, 6502 or arm, or for flat counts other or "
-                 "octal",
+                 "unknown CPU '%s': choose 68000, z80, 8080, 6502, 6809 or arm, or for flat "
+                 "counts other or octal",
                  name);
     return NULL;
 }
 
-static size_t count_known(const struct cpu *cpu, const struct substring *mnemonics, size_t count)
+/* How well a CPU explains the lines; 0 if it does not. Short traces of related CPUs can have the
+ * same mnemonics. The width of the addresses then decides, and after that the way of writing. */
+static size_t rate_cpu(const struct cpu *cpu, const struct instruction_line *lines, size_t count,
+                       struct address_shape shape)
 {
     size_t known = 0;
-    for (size_t i = 0; cpu->decode && i < count; i++)
-        known += cpu->decode(mnemonics[i], (struct substring){"", 0}).flow != FLOW_UNKNOWN;
-    return known;
+    bool typical = false;
+    for (const struct instruction_line *line = lines; line < lines + count; line++) {
+        if (cpu->foreign && substring_among(line->mnemonic, cpu->foreign))
+            return 0;
+        if (mame_decode(cpu, line).flow == FLOW_UNKNOWN)
+            continue;
+        known++;
+        typical |= cpu->is_typical && cpu->is_typical(line);
+    }
+    bool usual_width = shape.digits == cpu->address_digits;
+    if (!known || 100 * known < KNOWN_PERCENT * count)
+        return 0;
+    if (!usual_width && known < CONVINCING_COUNT)
+        return 0;
+    return 4 * known + 2 * (size_t)usual_width + typical;
 }
 
-const struct cpu *mame_cpu_guess(const struct substring *mnemonics, size_t count,
+const struct cpu *mame_cpu_guess(const struct instruction_line *lines, size_t count,
                                  struct address_shape shape)
 {
     const struct cpu *best = &mame_other_cpu;
-    size_t most = 0;
+    size_t best_rating = 0;
     for (size_t i = 0; i < COUNT_OF(cpus) && !shape.colons; i++) {
-        size_t known = count_known(cpus[i], mnemonics, count);
-        if (known > most && 100 * known >= KNOWN_PERCENT * count &&
-            (shape.digits == cpus[i]->address_digits || known >= CONVINCING_COUNT)) {
+        size_t rating = rate_cpu(cpus[i], lines, count, shape);
+        if (rating > best_rating) {
             best = cpus[i];
-            most = known;
+            best_rating = rating;
         }
     }
     return best;
@@ -59,12 +75,14 @@ struct operation mame_decode(const struct cpu *cpu, const struct instruction_lin
 {
     if (!cpu->decode)
         return mame_operation(FLOW_UNKNOWN, 0, 0);
-    struct substring operands = line->operands;
-    const char *comment = memchr(operands.text, ';', operands.size);
-    if (comment)
-        operands = substring_trim((struct substring){operands.text, comment - operands.text});
+    struct instruction_line bare = *line;
+    const char *comment = memchr(line->operands.text, ';', line->operands.size);
+    if (comment) {
+        bare.operands.size = comment - line->operands.text;
+        bare.operands = substring_trim(bare.operands);
+    }
 
-    struct operation operation = cpu->decode(line->mnemonic, operands);
+    struct operation operation = cpu->decode(&bare);
     if (line->shape.digits < 8) /* an operand can have more bits than the address bus */
         operation.target &= (UINT32_C(1) << 4 * line->shape.digits) - 1;
     return operation;

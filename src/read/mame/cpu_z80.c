@@ -1,4 +1,4 @@
-/* The Zilog Z80. */
+/* The Zilog Z80, with what the Z180, the R800 and the Z80N add to it. */
 #include "config.h"
 
 #include "read/mame/cpu.h"
@@ -6,16 +6,20 @@
 static const char plain[] =
     "ld pop ex exx add adc sub sbc and or xor cp inc dec daa cpl neg ccf scf nop di ei im "
     "rlca rla rrca rra rlc rl rrc rr sla sll sra srl rld rrd bit set res in out "
-    "ldi ldir ldd lddr cpi cpir cpd cpdr ini inir ind indr outi otir outd otdr";
+    "ldi ldir ldd lddr cpi cpir cpd cpdr ini inir ind indr outi otir outd otdr "
+    "in0 out0 mlt tst tstio otim otimr otdm otdmr slp mulub muluw "
+    "swap mirr test bsla bsra bsrl bsrf brlc mul otib nreg pxdn pxad stae "
+    "ldix ldws lddx lirx lprx ldrx";
 
-static struct operation decode(struct substring name, struct substring operands)
+static struct operation decode(const struct instruction_line *line)
 {
+    struct substring name = line->mnemonic, operands = line->operands;
     unsigned condition = substring_contains(operands, ",") ? TRAIT_CONDITIONAL : 0;
 
     if (substring_among(name, plain))
         return mame_operation(FLOW_PLAIN, 0, 4);
-    if (substring_among(name, "push"))
-        return mame_operation(FLOW_PLAIN, TRAIT_PUSHES, 2);
+    if (substring_among(name, "push")) /* a Z80N can push a constant */
+        return mame_operation(FLOW_PLAIN, TRAIT_PUSHES, substring_take(&operands, "$") ? 4 : 2);
     if (substring_among(name, "call"))
         return mame_transfer(FLOW_CALL, condition, 3, operands);
     if (substring_among(name, "rst"))
@@ -35,7 +39,8 @@ static struct operation decode(struct substring name, struct substring operands)
 
 const struct cpu mame_z80 = {
     .name = "z80",
-    .aliases = "z80",
+    .aliases = "z80 z180 r800 z80n",
+    .stack_names = "sp",
     .address_digits = 4,
     .stack_bits = 16,
     .decode = decode,

@@ -81,8 +81,7 @@ static void charge_cycles(struct decoder *decoder, uint32_t cycles)
 static void use_prefix(struct decoder *decoder, struct prefix prefix, const struct line *line)
 {
     uint64_t pointer;
-    if (prefix.stack_pointer.size && decoder->dialect.cpu->stack_bits &&
-        substring_take_number(&prefix.stack_pointer, 16, &pointer)) {
+    if (prefix.stack_pointer.size && substring_take_number(&prefix.stack_pointer, 16, &pointer)) {
         decoder->notes.stack_pointer = (uint32_t)pointer;
         decoder->notes.has_stack_pointer = true;
     }
@@ -101,7 +100,7 @@ static void use_prefix(struct decoder *decoder, struct prefix prefix, const stru
 static void read_prefix(struct decoder *decoder, struct substring text, const struct line *line)
 {
     struct prefix prefix;
-    mame_parse_prefix(text, &prefix);
+    mame_parse_prefix(text, decoder->dialect.cpu->stack_names, &prefix);
     use_prefix(decoder, prefix, line);
 }
 
@@ -200,7 +199,7 @@ static bool read_instruction(struct decoder *decoder, const struct instruction_l
             return false;
     }
     if (parsed->prefix.size) {
-        mame_layout_learn(&decoder->layout, parsed->prefix);
+        mame_layout_learn(&decoder->layout, parsed->prefix, decoder->dialect.cpu->stack_names);
         read_prefix(decoder, parsed->prefix, line);
         add_instruction(decoder, cached);
     } else {

@@ -7,6 +7,7 @@
 
 #define SHAPE_LIMIT 16
 #define DECIDING_VOTES 1000
+#define WORDED_VOTES 16 /* for a line whose mnemonic could be one */
 #define AMPLE_MNEMONICS 20
 #define MNEMONIC_LIMIT 256
 #define MNEMONIC_SIZE_LIMIT 12
@@ -23,7 +24,7 @@ struct evidence {
     size_t worded;    /* instructions whose mnemonic could be one */
     size_t assembled; /* those that are also laid out like assembly language */
     bool has_letters; /* in an address */
-    struct substring mnemonics[MNEMONIC_LIMIT];
+    struct instruction_line examples[MNEMONIC_LIMIT]; /* one for each mnemonic */
     size_t mnemonic_count;
     struct clock_evidence clocks[CLOCK_NONE];
 };
@@ -41,29 +42,6 @@ static bool take_line(struct substring *rest, struct substring *line)
     return true;
 }
 
-/* Of two that are equally common, the wider. */
-static struct address_shape commonest_shape(struct substring head)
-{
-    struct address_shape shapes[SHAPE_LIMIT] = {{0}};
-    size_t votes[SHAPE_LIMIT] = {0}, best = 0;
-    struct instruction_line parsed;
-    for (struct substring line; votes[best] < DECIDING_VOTES && take_line(&head, &line);) {
-        if (!mame_parse_instruction(line, (struct address_shape){0}, &parsed))
-            continue;
-        size_t i = 0;
-        while (i < SHAPE_LIMIT && votes[i] && !same_shape(shapes[i], parsed.shape))
-            i++;
-        if (i == SHAPE_LIMIT)
-            continue;
-        shapes[i] = parsed.shape;
-        votes[i]++;
-        if (votes[i] > votes[best] ||
-            (votes[i] == votes[best] && shapes[i].digits > shapes[best].digits))
-            best = i;
-    }
-    return shapes[best];
-}
-
 /* A short word in one case: not the start of a sentence, nor the bytes of a hex dump. */
 static bool could_be_mnemonic(struct substring word)
 {
@@ -75,6 +53,31 @@ static bool could_be_mnemonic(struct substring word)
     }
     return word.size <= MNEMONIC_SIZE_LIMIT && upper != lower && digit_value(word.text[0]) > 9 &&
            !(hex && word.size % 2 == 0);
+}
+
+/* Of two that are equally common, the wider. A prefix on a line of its own, such as "A: 1F", is
+ * outvoted because its value is no mnemonic. */
+static struct address_shape commonest_shape(struct substring head)
+{
+    struct address_shape shapes[SHAPE_LIMIT] = {{0}};
+    size_t votes[SHAPE_LIMIT] = {0}, best = 0;
+    const size_t enough = (size_t)WORDED_VOTES * DECIDING_VOTES;
+    struct instruction_line parsed;
+    for (struct substring line; votes[best] < enough && take_line(&head, &line);) {
+        if (!mame_parse_instruction(line, (struct address_shape){0}, &parsed))
+            continue;
+        size_t i = 0;
+        while (i < SHAPE_LIMIT && votes[i] && !same_shape(shapes[i], parsed.shape))
+            i++;
+        if (i == SHAPE_LIMIT)
+            continue;
+        shapes[i] = parsed.shape;
+        votes[i] += could_be_mnemonic(parsed.mnemonic) ? WORDED_VOTES : 1;
+        if (votes[i] > votes[best] ||
+            (votes[i] == votes[best] && shapes[i].digits > shapes[best].digits))
+            best = i;
+    }
+    return shapes[best];
 }
 
 /* Its operands have a column of their own or an assembler's punctuation, and are not prose. */
@@ -90,15 +93,16 @@ static bool looks_assembled(const struct instruction_line *line)
            substring_contains(first, "$") || substring_contains(first, "#");
 }
 
-static void note_mnemonic(struct evidence *evidence, struct substring word)
+static void note_mnemonic(struct evidence *evidence, const struct instruction_line *line)
 {
+    struct substring word = line->mnemonic;
     for (size_t i = 0; i < evidence->mnemonic_count; i++) {
-        struct substring known = evidence->mnemonics[i];
+        struct substring known = evidence->examples[i].mnemonic;
         if (known.size == word.size && !memcmp(known.text, word.text, word.size))
             return;
     }
     if (evidence->mnemonic_count < MNEMONIC_LIMIT)
-        evidence->mnemonics[evidence->mnemonic_count++] = word;
+        evidence->examples[evidence->mnemonic_count++] = *line;
 }
 
 static bool has_hex_letter(struct substring digits)
@@ -112,7 +116,7 @@ static bool has_hex_letter(struct substring digits)
 static void note_prefix(struct evidence *evidence, struct substring text)
 {
     struct prefix prefix;
-    mame_parse_prefix(text, &prefix);
+    mame_parse_prefix(text, NULL, &prefix);
     for (enum clock_source source = 0; source < CLOCK_NONE; source++) {
         struct clock_evidence *clock = &evidence->clocks[source];
         struct substring digits = prefix.cycles[source];
@@ -139,7 +143,7 @@ static void note_line(struct evidence *evidence, struct substring line, struct a
         evidence->assembled += worded && looks_assembled(&parsed);
         evidence->has_letters |=
             has_hex_letter((struct substring){parsed.body.text, shape.digits + 2});
-        note_mnemonic(evidence, parsed.mnemonic);
+        note_mnemonic(evidence, &parsed);
         note_prefix(evidence, parsed.prefix);
     } else if (substring_trim(line).size && !mame_parse_loop(line, &hidden) &&
                !mame_is_interrupt_line(line)) {
@@ -196,7 +200,7 @@ void mame_detect_dialect(const uint8_t *head, size_t size, struct dialect *diale
     struct evidence evidence = {0};
     for (struct substring line; !is_ample(&evidence) && take_line(&rest, &line);)
         note_line(&evidence, line, dialect->shape);
-    dialect->cpu = mame_cpu_guess(evidence.mnemonics, evidence.mnemonic_count, dialect->shape);
+    dialect->cpu = mame_cpu_guess(evidence.examples, evidence.mnemonic_count, dialect->shape);
     dialect->clock = choose_clock(&evidence);
     dialect->verdict = judge(&evidence, dialect);
 }

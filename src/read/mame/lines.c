@@ -38,20 +38,23 @@ static bool is_mnemonic(struct substring word)
     return word.size && word.text[word.size - 1] != ':' && !memchr(word.text, '=', word.size);
 }
 
+/* A prefix can be full of words that look like addresses, as in "A: 1F BC: BEEF 0100: nop". An
+ * instruction's own text has none, so the search goes from right to left. */
 bool mame_parse_instruction(struct substring line, struct address_shape shape,
                             struct instruction_line *parsed)
 {
-    struct substring rest = line;
-    for (const char *colon; (colon = memchr(rest.text, ':', rest.size));) {
-        rest = substring_after(rest, colon + 1 - rest.text);
-        if (!rest.size || !is_blank(rest.text[0]))
+    for (size_t end = line.size; end >= 2; end--) {
+        const char *colon = line.text + end - 2;
+        if (*colon != ':' || !is_blank(colon[1]))
             continue;
-        const char *start = parse_address(line.text, colon, parsed);
-        if (!start || (shape.digits && !same_shape(shape, parsed->shape)))
-            continue;
-        struct substring text = rest;
+        struct substring text = substring_after(line, end);
         parsed->mnemonic = substring_take_word(&text);
         if (!is_mnemonic(parsed->mnemonic))
+            continue;
+        const char *start = parse_address(line.text, colon, parsed);
+        if (!start && !shape.digits)
+            return false;
+        if (!start || (shape.digits && !same_shape(shape, parsed->shape)))
             continue;
         parsed->operands = substring_trim(text);
         parsed->prefix = (struct substring){line.text, start - line.text};

@@ -1,6 +1,7 @@
 /* The kinds of line in a trace:
  *
  *     SP=00FFFE00 cyc=60 000222: jsr     $3f0.l      an instruction, with a prefix or without
+ *     A: 1F X: 00 C000: lda $50                      a prefix may have colons of its own
  *        (loops for 124 instructions)
  *        (interrupted at 000258, IRQ 6)
  */
@@ -32,8 +33,8 @@ static inline bool same_shape(struct address_shape a, struct address_shape b)
     return a.digits == b.digits && a.colons == b.colons;
 }
 
-/* Finds the first address of this shape, or of any if it has no digits, that an instruction
- * follows. False if there is none. */
+/* Finds the last address of this shape that an instruction follows. If the shape has no digits, the
+ * last word that ends in a colon must be an address, of any shape. False if there is none. */
 bool mame_parse_instruction(struct substring line, struct address_shape shape,
                             struct instruction_line *parsed);
 

@@ -20,9 +20,12 @@ struct activation {
     uint32_t node;          /* of the open calls, its own included */
     uint32_t routine;       /* as in a place; NO_SITE until it has run a step */
     uint32_t stack_pointer; /* on entry */
+    uint32_t start_node;    /* these two are for the span of a hidden one */
+    uint64_t start_time;
     bool has_stack_pointer;
     bool has_span;
-    bool midway; /* it was running already, so `routine` may not be its entry */
+    bool is_hidden; /* a loop line hides its start, and no line of it has been printed since */
+    bool midway;    /* it was running already, so `routine` may not be its entry */
 };
 
 /* The main program, or one run of a handler. */
@@ -31,6 +34,7 @@ struct context {
     struct step last;       /* waits to be judged */
     uint32_t last_node;     /* its stack */
     uint8_t earlier_traits; /* of the instruction before that */
+    uint32_t link;          /* the return address that those traits refer to, or 0 */
     bool interrupted;       /* since `last` */
     bool halted;            /* `last` follows a wait, and is logged though it does not run */
 };
@@ -75,6 +79,7 @@ static inline void end_span(struct stacks *stacks)
     if (stacks->top->has_span)
         mame_spans_end(&stacks->spans, stacks->buckets.time);
     stacks->top->has_span = false;
+    stacks->top->is_hidden = false;
 }
 
 /* Ends the activation at this depth, which is not 0, and all above it. */
@@ -124,6 +129,8 @@ static inline enum flow pending_flow(const struct context *context)
 {
     enum flow flow = context->last.operation.flow;
     if ((flow == FLOW_JUMP || flow == FLOW_RETURN) && context->earlier_traits & TRAIT_LINKS)
+        return FLOW_CALL;
+    if (flow == FLOW_JUMP && context->earlier_traits & TRAIT_KEEPS_LINK)
         return FLOW_CALL;
     if (flow == FLOW_JUMP && context->earlier_traits & TRAIT_POPS &&
         !step_has(&context->last, TRAIT_DIRECT))

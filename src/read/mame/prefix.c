@@ -15,6 +15,8 @@ static bool is_name_character(char c)
 
 static struct substring name_before(const char *start, const char *end)
 {
+    while (end > start && is_blank(end[-1]))
+        end--;
     const char *at = end;
     while (at > start && is_name_character(at[-1]))
         at--;
@@ -55,14 +57,14 @@ static struct substring parse_value(struct substring value, bool *says_hex)
     return leading_digits(value);
 }
 
-void mame_parse_prefix(struct substring text, struct prefix *prefix)
+static void parse_values(struct substring text, char separator, const char *stack_names,
+                         struct prefix *prefix)
 {
-    *prefix = (struct prefix){0};
-    for (const char *equals; (equals = memchr(text.text, '=', text.size));) {
-        struct substring name = name_before(text.text, equals);
-        text = substring_after(text, equals + 1 - text.text);
+    for (const char *found; (found = memchr(text.text, separator, text.size));) {
+        struct substring name = name_before(text.text, found);
+        text = substring_after(text, found + 1 - text.text);
         bool ignored;
-        if (name.size < 3 && substring_among(name, "sp a7"))
+        if (name.size < 3 && substring_among(name, stack_names))
             prefix->stack_pointer = parse_value(text, &ignored);
         else if (name.size >= 3 && substring_among(name, "cyc cycles totalcycles"))
             prefix->cycles[CLOCK_TOTAL] = parse_value(text, &prefix->says_hex);
@@ -71,14 +73,22 @@ void mame_parse_prefix(struct substring text, struct prefix *prefix)
     }
 }
 
-void mame_layout_learn(struct prefix_layout *layout, struct substring prefix)
+void mame_parse_prefix(struct substring text, const char *stack_names, struct prefix *prefix)
+{
+    *prefix = (struct prefix){0};
+    parse_values(text, ':', stack_names ? stack_names : "", prefix);
+    parse_values(text, '=', stack_names ? stack_names : "", prefix);
+}
+
+void mame_layout_learn(struct prefix_layout *layout, struct substring prefix,
+                       const char *stack_names)
 {
     layout->size = prefix.size >= CHUNK_SIZE && prefix.size <= LAYOUT_SIZE_LIMIT ? prefix.size : 0;
     for (size_t i = 0; i < layout->size; i++) {
         layout->text[i] = prefix.text[i];
         layout->mask[i] = digit_value(prefix.text[i]) < 16 ? 0 : ~0;
     }
-    mame_parse_prefix((struct substring){layout->text, layout->size}, &layout->values);
+    mame_parse_prefix((struct substring){layout->text, layout->size}, stack_names, &layout->values);
 }
 
 static uint64_t difference_at(const struct prefix_layout *layout, const char *text, size_t at)

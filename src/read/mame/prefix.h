@@ -1,5 +1,5 @@
 /* What a trace's action printed before an instruction: the stack pointer and the count of cycles,
- * each as NAME=VALUE among anything else. */
+ * each as NAME=VALUE or NAME: VALUE among anything else, with blanks or without. */
 #ifndef READ_MAME_PREFIX_H
 #define READ_MAME_PREFIX_H
 
@@ -37,9 +37,11 @@ struct cycle_clock {
     uint64_t total; /* the last reading */
 };
 
-void mame_parse_prefix(struct substring text, struct prefix *prefix);
+/* `stack_names` lists the names of the stack pointer. With NULL, it is not looked for. */
+void mame_parse_prefix(struct substring text, const char *stack_names, struct prefix *prefix);
 
-void mame_layout_learn(struct prefix_layout *layout, struct substring prefix);
+void mame_layout_learn(struct prefix_layout *layout, struct substring prefix,
+                       const char *stack_names);
 
 /* If a line starts with a prefix of this layout, gives its values. */
 bool mame_layout_apply(const struct prefix_layout *layout, struct substring line,

@@ -9,6 +9,9 @@
 
 #include "read/mame/open_calls.h"
 
+#define LINKING_TRAITS (TRAIT_LINKS | TRAIT_KEEPS_LINK)
+#define LINK_DISTANCE_LIMIT 32 /* bytes from an instruction to the return address that it keeps */
+
 /* After a gap, hidden returns may have led back to a routine that is still open. */
 static void rejoin_routine(struct stacks *stacks, uint32_t routine)
 {
@@ -63,17 +66,55 @@ static inline uint32_t find_node(struct stacks *stacks, const struct step *step,
     return look_up_node(stacks, step, err);
 }
 
+/* A call that a loop line hides from end to end is only a guess, and gets no span. One that is
+ * still open at the next printed line gets its span then, from the time at which it was guessed. */
+static bool begin_hidden_spans(struct stacks *stacks, struct error *err)
+{
+    for (struct activation *open = stacks->activations; open <= stacks->top; open++) {
+        if (!open->is_hidden)
+            continue;
+        if (!mame_spans_begin(&stacks->spans, open->start_node, open->start_time, err))
+            return false;
+        open->is_hidden = false;
+        open->has_span = true;
+    }
+    return true;
+}
+
 static bool count_step(struct stacks *stacks, const struct step *step, uint32_t node,
                        uint64_t weight, struct error *err)
 {
+    if (step->notes.after_gap && !step->notes.guessed && !begin_hidden_spans(stacks, err))
+        return false;
     uint64_t calls = stacks->entered ? weight : 0;
     stacks->entered = false;
-    if (calls && !step->notes.guessed) {
+    if (calls && step->notes.guessed) {
+        stacks->top->is_hidden = true;
+        stacks->top->start_node = node;
+        stacks->top->start_time = stacks->buckets.time;
+    } else if (calls) {
         site_of(stacks, step)->is_entry = stacks->top->has_span = true;
         if (!mame_spans_begin(&stacks->spans, node, stacks->buckets.time, err))
             return false;
     }
     return mame_buckets_add(&stacks->buckets, node, weight, step->cycles, calls, err);
+}
+
+/* Makes a step the one that waits to be judged. ARM code may set the link register a few
+ * instructions before the jump that makes the call, and those between hand the link on. */
+static void remember_step(struct context *context, const struct step *step)
+{
+    struct operation earlier = context->last.operation;
+    context->earlier_traits = earlier.traits;
+    context->link = earlier.traits & LINKING_TRAITS ? earlier.target : 0;
+    context->last = *step;
+    if (!context->link || step->operation.flow != FLOW_PLAIN || step->operation.traits)
+        return;
+    uint64_t distance = context->link - step->address;
+    if (distance > step->operation.reach && distance <= LINK_DISTANCE_LIMIT) {
+        context->last.operation.traits = TRAIT_KEEPS_LINK;
+        context->last.operation.target = context->link;
+    }
 }
 
 bool mame_stacks_step(struct stacks *stacks, const struct step *step, uint64_t weight,
@@ -86,8 +127,7 @@ bool mame_stacks_step(struct stacks *stacks, const struct step *step, uint64_t w
     if (stacks->top->routine == NO_SITE)
         join_routine_midway(stacks, step->site);
     struct context *context = stacks->context;
-    context->earlier_traits = context->last.operation.traits;
-    context->last = *step;
+    remember_step(context, step);
     context->last_node = find_node(stacks, step, context->last_node, err);
     return context->last_node != NO_NODE &&
            count_step(stacks, step, context->last_node, weight, err);
@@ -102,7 +142,7 @@ static bool keeps_stack(const struct stacks *stacks, const struct step *step)
         return false;
     struct operation before = step[-1].operation;
     if (before.flow == FLOW_PLAIN)
-        return true;
+        return !(before.traits & TRAIT_LINKS);
     bool is_branch =
         before.flow == FLOW_JUMP && before.traits == (TRAIT_CONDITIONAL | TRAIT_DIRECT);
     return is_branch && !site->is_entry;
@@ -122,6 +162,7 @@ static bool count_straight_run(struct stacks *stacks, const struct step **next,
     }
     if (step > *next) {
         context->earlier_traits = step[-2].operation.traits;
+        context->link = 0;
         context->last = step[-1];
         context->last_node = node;
     }
@@ -135,7 +176,9 @@ bool mame_stacks_run(struct stacks *stacks, const struct step *steps, size_t cou
     for (const struct step *step = steps, *end = steps + count; step < end;) {
         if (!mame_stacks_step(stacks, step++, 1, err))
             return false;
-        if (!stacks->context->halted && !count_straight_run(stacks, &step, end, err))
+        if (stacks->context->halted || step_has(&stacks->context->last, TRAIT_KEEPS_LINK))
+            continue;
+        if (!count_straight_run(stacks, &step, end, err))
             return false;
     }
     return true;

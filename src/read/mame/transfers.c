@@ -10,6 +10,12 @@
 #define JUMP_SLACK 2
 #define STRING_SLACK 512
 
+static bool is_linked_jump(const struct context *context)
+{
+    enum flow flow = context->last.operation.flow;
+    return context->link && (flow == FLOW_JUMP || flow == FLOW_RETURN);
+}
+
 static void push_call(struct stacks *stacks, const struct step *step)
 {
     const struct context *context = stacks->context;
@@ -25,6 +31,8 @@ static void push_call(struct stacks *stacks, const struct step *step)
     }
     activate(stacks, node, step);
     stacks->top->call = context->last;
+    if (is_linked_jump(context)) /* the callee returns to the link, wherever that is */
+        stacks->top->call.address = context->link - context->last.operation.reach;
     if (!site_of(stacks, step)->is_handler) /* which may have come between */
         site_of(stacks, &context->last)->callee = step->site;
 }
@@ -131,11 +139,15 @@ static bool return_to_unseen_caller(struct stacks *stacks, const struct step *st
 
 static bool follow_return(struct stacks *stacks, const struct step *step, struct error *err)
 {
-    if (unwind_to(stacks, step, RETURN_SLACK))
+    /* A routine whose address was just pushed may happen to start a few bytes after an open call.
+     */
+    bool pushed = stacks->context->earlier_traits & TRAIT_PUSHES;
+    bool jumps_to_routine = pushed && site_of(stacks, step)->is_entry;
+    if (unwind_to(stacks, step, jumps_to_routine ? 0 : RETURN_SLACK))
         return true;
     if (has_open_calls(stacks) && (restarts_trap(stacks, step) || skipped_data(stacks, step)))
         unwind(stacks, depth(stacks));
-    else if (stacks->context->earlier_traits & TRAIT_PUSHES)
+    else if (pushed)
         tail_call(stacks, step);
     else if (!depth(stacks))
         return return_to_unseen_caller(stacks, step, err);
@@ -179,6 +191,8 @@ bool mame_follow_transfer(struct stacks *stacks, const struct step *step, struct
     if (repeats || !was_taken(&context->last, step))
         return true;
 
+    if (is_linked_jump(context) && step->address == context->link) /* a switch to Thumb */
+        return true;
     if (flow == FLOW_CALL || flow == FLOW_TRAP)
         push_call(stacks, step);
     else if (flow == FLOW_JUMP)
