@@ -21,6 +21,7 @@ nobase_dist_doc_DATA = README.md CONTRIBUTING.md COPYING \
 	docs/api.md docs/architecture.md docs/cache.md docs/call-graph.md docs/compare.md \
 	docs/concepts.md docs/emacs.md docs/export.md \
 	docs/finding-a-leak.md docs/following.md docs/genode.md docs/holders.md docs/install.md docs/leaks.md \
+	docs/input-files.md \
 	docs/mame.md docs/memtrace.md docs/migrating.md docs/perfetto.md docs/performance.md \
 	docs/pico.md docs/queries.md docs/recording.md docs/recording-format.md \
 	docs/screenshot.png docs/spacetime.md docs/sql.md docs/symbols.md docs/terminal.md \
