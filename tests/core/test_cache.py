@@ -27,7 +27,10 @@ def stored(version, name):
                                            if (version, name) != (1, "recording")])
 def test_stored_samples_still_open(version, name):
     """Never write these files again: they stand for those that users have kept."""
-    with serving(stored(version, name)) as old, serving(corpus(STORED[name])) as fresh:
+    # Without symbols, these have the routines of an older reader, which went by the nearest entry.
+    symbols = ["-e", corpus("mame/md_tricks.sym")] if name == "mame" else []
+    with (serving(stored(version, name), *symbols) as old,
+          serving(corpus(STORED[name]), *symbols) as fresh):
         assert answers(old) == answers(fresh)
 
 

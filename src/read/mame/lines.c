@@ -38,12 +38,21 @@ static bool is_mnemonic(struct substring word)
     return word.size && word.text[word.size - 1] != ':' && !memchr(word.text, '=', word.size);
 }
 
+/* Where the line's last colon and the character after it end. memchr() is quick to find that. */
+static size_t skip_tail(struct substring line)
+{
+    size_t end = 0;
+    for (const char *colon; (colon = memchr(line.text + end, ':', line.size - end));)
+        end = colon + 1 - line.text;
+    return end < line.size ? end + 1 : end;
+}
+
 /* A prefix can be full of words that look like addresses, as in "A: 1F BC: BEEF 0100: nop". An
  * instruction's own text has none, so the search goes from right to left. */
 bool mame_parse_instruction(struct substring line, struct address_shape shape,
                             struct instruction_line *parsed)
 {
-    for (size_t end = line.size; end >= 2; end--) {
+    for (size_t end = skip_tail(line); end >= 2; end--) {
         const char *colon = line.text + end - 2;
         if (*colon != ':' || !is_blank(colon[1]))
             continue;

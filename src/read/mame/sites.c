@@ -12,7 +12,12 @@ uint32_t mame_sites_add(struct sites *sites, uint64_t address, struct error *err
         return site;
     site = (uint32_t)sites->all.count;
     struct site fresh = {
-        .address = address, .routine = NO_SITE, .outer = NO_SITE, .callee = NO_SITE};
+        .address = address,
+        .routine = NO_SITE,
+        .outer = NO_SITE,
+        .callee = NO_SITE,
+        .last_routine = NO_SITE,
+    };
     if (site != NO_SITE && array_push(&sites->all, fresh) &&
         map_put(&sites->by_address, address, site))
         return site;

@@ -10,8 +10,9 @@ struct site {
     uint32_t routine; /* the nearest entry, at or before it, under which it ran; or NO_SITE */
     uint32_t outer;   /* the routine of unknown entry in which it last ran, or NO_SITE */
     uint32_t callee;  /* the routine that it last called, handlers aside; or NO_SITE */
-    bool is_handler;  /* interrupts arrive here */
-    bool is_entry;    /* a routine starts here */
+    uint32_t last_routine, last_place; /* saves a look-up in places.h; NO_SITE before it has run */
+    bool is_handler;                   /* interrupts arrive here */
+    bool is_entry;                     /* a routine starts here */
     bool is_call;
     bool names_caller; /* a return without a call has landed here */
 };

@@ -43,26 +43,36 @@ static uint32_t look_up_node(struct stacks *stacks, const struct step *step, str
         site_of(stacks, step)->outer = top->routine;
     else if (!step->notes.guessed)
         mame_sites_ran_in(stacks->sites, step->site, top->routine);
-    uint32_t place =
-        mame_places_add(&stacks->places, (struct place){step->site, top->routine}, err);
-    if (place == NO_PLACE)
-        return NO_NODE;
-    return tree_child(&stacks->paths.tree, top->node, place, err);
+
+    struct site *site = site_of(stacks, step);
+    if (site->last_routine != top->routine) {
+        struct place place = {step->site, top->routine};
+        site->last_place = mame_places_add(&stacks->places, place, err);
+        if (site->last_place == NO_PLACE)
+            return NO_NODE;
+        site->last_routine = top->routine;
+    }
+    return tree_child(&stacks->paths.tree, top->node, site->last_place, err);
 }
 
-/* The same, given the node of the line before. Nodes are numbered as they are first met, so the
- * next one is the likeliest. */
+/* Whether a node is that of a site that runs under these open calls, in this routine. */
+static inline bool is_node_of(const struct node *node, const struct site *site, uint32_t parent,
+                              uint32_t routine)
+{
+    return node->frame == site->last_place && node->parent == parent &&
+           site->last_routine == routine;
+}
+
+/* As look_up_node(), given the node of the line before, and the top activation's node and routine.
+ * Nodes are numbered as they are first met, so the next one is the likeliest. */
 static inline uint32_t find_node(struct stacks *stacks, const struct step *step, uint32_t before,
-                                 struct error *err)
+                                 uint32_t parent, uint32_t routine, struct error *err)
 {
     const struct tree *tree = &stacks->paths.tree;
     uint32_t next = before + 1;
-    if (next < tree->nodes.count && tree->nodes.items[next].parent == stacks->top->node &&
-        tree->nodes.items[next].frame != NO_FRAME) {
-        const struct place *place = &stacks->places.all.items[tree->nodes.items[next].frame];
-        if (place->site == step->site && place->routine == stacks->top->routine)
-            return next;
-    }
+    if (next < tree->nodes.count &&
+        is_node_of(&tree->nodes.items[next], site_of(stacks, step), parent, routine))
+        return next;
     return look_up_node(stacks, step, err);
 }
 
@@ -128,7 +138,8 @@ bool mame_stacks_step(struct stacks *stacks, const struct step *step, uint64_t w
         join_routine_midway(stacks, step->site);
     struct context *context = stacks->context;
     remember_step(context, step);
-    context->last_node = find_node(stacks, step, context->last_node, err);
+    context->last_node =
+        find_node(stacks, step, context->last_node, stacks->top->node, stacks->top->routine, err);
     return context->last_node != NO_NODE &&
            count_step(stacks, step, context->last_node, weight, err);
 }
@@ -155,8 +166,9 @@ static bool count_straight_run(struct stacks *stacks, const struct step **next,
     struct context *context = stacks->context;
     const struct step *step = *next;
     uint32_t node = context->last_node;
+    const uint32_t parent = stacks->top->node, routine = stacks->top->routine;
     for (; step < end && keeps_stack(stacks, step); step++) {
-        node = find_node(stacks, step, node, err);
+        node = find_node(stacks, step, node, parent, routine, err);
         if (node == NO_NODE || !mame_buckets_add(&stacks->buckets, node, 1, step->cycles, 0, err))
             return false;
     }
