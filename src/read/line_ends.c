@@ -5,20 +5,23 @@
 
 /* A serial log has a few bytes of noise. In a binary format, far more are control characters. */
 #define BYTES_PER_NOISE 100
+#define TELLING_RUN 8 /* lines */
 
 static bool is_noise(uint8_t byte)
 {
     return byte < '\a' || (byte > '\r' && byte < ' ' && byte != '\033');
 }
 
-/* Whether the bytes are text in which more lines end in CR alone than in LF. Where most end in LF,
- * a CR is a stray byte, or the return of a progress display. */
+/* Whether the bytes are text in which most lines end in CR alone, or many in a row do, as when two
+ * captures were joined. Otherwise a CR is a stray byte. */
 static bool lines_end_in_returns(const uint8_t *text, size_t size)
 {
     if (size == 0 || !memchr(text, '\r', size))
         return false;
     size_t returns = 0;
     size_t feeds = 0;
+    size_t run = 0;
+    bool has_run = false;
     size_t noise = 0;
     size_t most_noise = size / BYTES_PER_NOISE;
     for (size_t i = 0; i < size && noise <= most_noise;) {
@@ -31,8 +34,10 @@ static bool lines_end_in_returns(const uint8_t *text, size_t size)
             has_feed |= text[i] == '\n';
         feeds += has_feed;
         returns += !has_feed;
+        run = has_feed ? 0 : run + 1;
+        has_run |= run >= TELLING_RUN;
     }
-    return returns > feeds && noise <= most_noise;
+    return (returns > feeds || has_run) && noise <= most_noise;
 }
 
 /* `next` is the byte after the text, or 0. */

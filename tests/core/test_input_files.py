@@ -112,6 +112,12 @@ def test_lines_that_end_in_cr_alone(tmp_path, name, save):
     assert rows(written(tmp_path, save(with_returns(corpus(name))))) == rows(corpus(name))
 
 
+def test_such_lines_after_others(tmp_path):
+    lines = corpus(TRACE).read_bytes().splitlines()[:400]
+    path = written(tmp_path, b"\n".join(lines[:300]) + b"\r\n" + b"\r".join(lines[300:]) + b"\r")
+    assert report("top", path)["total"] == 400
+
+
 def test_such_lines_on_a_pipe():
     assert rows("-", stdin=with_returns(corpus(TRACE))) == rows(corpus(TRACE))
 
