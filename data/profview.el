@@ -213,7 +213,8 @@ this one."
   "Insert NAME, then the function and place of ITEM, if NAME lacks them."
   (insert (profview--printable name))
   (dolist (detail (list (alist-get 'function item) (profview--place item)))
-    (when (and detail (not (string-match-p (regexp-quote detail) name)))
+    (when (and detail (not (let ((case-fold-search nil))
+                             (string-match-p (regexp-quote detail) name))))
       (insert "  " (propertize (profview--printable detail) 'face 'shadow)))))
 
 (defun profview--insert-button (label current action)
@@ -516,8 +517,9 @@ While the selected row has nothing, the first line stands in for it."
      ,(and profview--search (concat "--search=" profview--search))
      ,(and (alist-get 'anywhere (car (last profview--path))) "--anywhere")
      ,(and profview--inverted "--inverted")
-     ,(and profview--user-code "--user-code")
-     ,@(profview--code-options)
+     ,@(if profview--user-code
+           (cons "--user-code" (profview--code-options))
+         (profview--source-options))
      ,@(mapcar (lambda (row) (concat "--path=" (alist-get 'key row))) (reverse profview--path)))
    (lambda (top) (profview--receive top key))))
 

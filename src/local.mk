@@ -13,7 +13,7 @@ libprofview_a_SOURCES += \
 	src/base/output.c src/base/output.h src/base/parallel.c src/base/parallel.h \
 	src/base/pipeline.c src/base/pipeline.h src/base/progress.c src/base/progress.h \
 	src/base/stages.c src/base/stages.h src/base/text.c src/base/text.h src/base/units.c \
-	src/base/units.h src/base/varint.h
+	src/base/units.h src/base/units_parse.c src/base/varint.h
 
 libprofview_a_SOURCES += \
 	src/lang/c.c src/lang/c.h src/lang/cpp.c src/lang/cpp.h src/lang/dune.c src/lang/dune.h \
@@ -25,7 +25,7 @@ libprofview_a_SOURCES += \
 	src/model/blocks.c src/model/blocks.h src/model/finish.c src/model/frame.h \
 	src/model/instants.c src/model/instants.h src/model/metric.c src/model/metric.h \
 	src/model/need.c src/model/pass.c src/model/pass.h src/model/profile.c src/model/profile.h \
-	src/model/series.c src/model/series.h src/model/tree.c src/model/tree.h
+	src/model/series.c src/model/series.h src/model/tree.c src/model/tree.h src/model/window.h
 
 libprofview_a_SOURCES += \
 	src/model/log/chunk.c src/model/log/chunk.h src/model/log/derive.c src/model/log/derive.h \
@@ -246,6 +246,7 @@ profview_SOURCES = \
 	src/cli/check.c src/cli/command.c src/cli/command.h src/cli/compare.c src/cli/demo.c \
 	src/cli/export.c src/cli/help.c src/cli/help.h src/cli/histogram.c src/cli/holders.c \
 	src/cli/info.c src/cli/leaks.c src/cli/main.c \
+	src/cli/needs.c src/cli/needs.h \
 	src/cli/place.c src/cli/place.h src/cli/print.c src/cli/process.c src/cli/record.c \
 	src/cli/record.h src/cli/record_probe.c src/cli/record_program.c src/cli/serve.c \
 	src/cli/serve.h src/cli/sql.c src/cli/suggest.c src/cli/suggest.h src/cli/table.c \

@@ -45,13 +45,8 @@ static bool matches_in(struct inquiry *inquiry, const struct profile *profile, c
 {
     if (!profile || inquiry->has_failed)
         return false;
-    size_t count = profile_place_count(profile);
-    uint8_t *flags = array_new(count, 1);
-    bool ok =
-        flags ? pattern_mark(pattern, profile, 1, flags, inquiry->err) : error_memory(inquiry->err);
-    inquiry->has_failed = !ok;
-    bool matches = ok && memchr(flags, 1, count);
-    free(flags);
+    bool matches = false;
+    inquiry->has_failed = !pattern_occurs(pattern, profile, &matches, inquiry->err);
     return matches;
 }
 

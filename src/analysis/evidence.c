@@ -98,7 +98,7 @@ static bool add_variance(void *context, const struct block *block)
         return true;
     if (!selects_block(side, block))
         return true;
-    double weight = (double)block_weight(block, source);
+    double weight = (double)window_weight(&side->window, block, source);
     variance->sum += weight * weight / (double)block->samples;
     return true;
 }

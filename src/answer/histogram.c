@@ -87,7 +87,9 @@ static bool take_block(void *context, const struct block *block)
         return true;
     if (!block_belongs_to(block, side->metric->source))
         return true;
-    int64_t weight = block_weight(block, side->metric->source);
+    int64_t weight = window_weight(&side->window, block, side->metric->source);
+    if (weight == 0 && side->window.given)
+        return true;
     census->magnitude += (double)weight;
     if (census->magnitude >= (double)SUM_LIMIT)
         return false;

@@ -1,19 +1,11 @@
 #include "base/units.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/array.h"
-
-struct suffix {
-    const char *text;
-    double factor;
-};
 
 enum quantity units_quantity(const char *unit)
 {
@@ -145,60 +137,4 @@ double units_round_step(double least)
         if (least <= steps[i] * power)
             return steps[i] * power;
     return 10 * power;
-}
-
-bool units_parse_integer(const char *text, int64_t least, int64_t most, int64_t *value)
-{
-    char *end;
-    errno = 0;
-    *value = strtoll(text, &end, 10);
-    return !errno && end != text && !*end && *value >= least && *value <= most;
-}
-
-/* A finite number and one of the suffixes. Long doubles keep every 64-bit count exact. */
-static bool parse_scaled(const char *text, const struct suffix *suffixes, size_t count,
-                         long double *number, double *factor)
-{
-    char *end;
-    *number = strtold(text, &end);
-    if (end == text || !(fabsl(*number) < 1e300))
-        return false;
-    end += strspn(end, " ");
-    for (size_t i = 0; i < count; i++) {
-        *factor = suffixes[i].factor;
-        if (strcasecmp(end, suffixes[i].text) == 0)
-            return true;
-    }
-    return false;
-}
-
-bool units_parse_bytes(const char *text, int64_t *bytes)
-{
-    static const struct suffix suffixes[] = {
-        {"", 1},         {"B", 1},    {"k", 1e3},      {"kB", 1e3},     {"KiB", 0x1p10},
-        {"M", 1e6},      {"MB", 1e6}, {"MiB", 0x1p20}, {"G", 1e9},      {"GB", 1e9},
-        {"GiB", 0x1p30}, {"T", 1e12}, {"TB", 1e12},    {"TiB", 0x1p40},
-    };
-    long double number;
-    double factor;
-    if (!parse_scaled(text, suffixes, COUNT_OF(suffixes), &number, &factor) || number < 0 ||
-        number * factor > 9e18)
-        return false;
-    *bytes = llroundl(number * factor);
-    return true;
-}
-
-bool units_parse_time(const char *text, double *time)
-{
-    static const struct suffix suffixes[] = {
-        {"", 1}, {"s", 1}, {"us", 1e-6}, {"ms", 1e-3}, {"min", 60}, {"h", 3600},
-    };
-    long double ignored;
-    double factor;
-    if (!parse_scaled(text, suffixes, COUNT_OF(suffixes), &ignored, &factor))
-        return false;
-    /* Rounded once, and divided as the readers divide, so that it equals a tick of that time. */
-    double number = strtod(text, NULL);
-    *time = factor < 1 ? number / round(1 / factor) : number * factor;
-    return true;
 }

@@ -42,13 +42,52 @@ struct label units_share(int64_t part, int64_t whole);
 /* The smallest of 1, 2 and 5 times a power of ten that is at least `least`: a step for an axis. */
 double units_round_step(double least);
 
+/* ---- What people type ----
+ *
+ * Whatever profview prints as a number can be typed back: blanks may stand around it and before its
+ * unit, and it may have a "+" or a "~" in front and commas between its thousands. A unit may be in
+ * any letter case. */
+
 /* A whole number from `least` to `most`, and nothing after it. */
 bool units_parse_integer(const char *text, int64_t least, int64_t most, int64_t *value);
 
-/* "4096", "200MB", "1.5 GiB", "64k". Not negative. */
+/* A finite number, perhaps followed by `unit`, such as "Hz". */
+bool units_parse_number(const char *text, const char *unit, double *number);
+
+/* "5%" or "12.5 %". Not negative. */
+bool units_parse_percent(const char *text, double *percent);
+
+/* An amount of a metric that has this unit: "200MB" of "bytes", "1.5 ms" of "microseconds", and
+ * "12k" or "12,000 calls" of "calls". Not negative. A number without a unit must be whole. */
+bool units_parse_amount(const char *text, const char *unit, int64_t *amount);
+
+/* "4096", "200MB", "1.5 GiB", "64k". */
 bool units_parse_bytes(const char *text, int64_t *bytes);
 
-/* A finite number, perhaps followed by "us", "ms", "s", "min" or "h". */
+/* In seconds: a finite number, perhaps followed by "ns", "us", "µs", "ms", "s", "min" or "h". */
 bool units_parse_time(const char *text, double *time);
+
+/* The unit with which a place on a profile's time axis was written. */
+enum axis_unit {
+    AXIS_ANY,     /* "2.5" */
+    AXIS_SECONDS, /* "300ms" */
+    AXIS_COUNT,   /* "1.5M", of cycles or of instructions */
+    AXIS_CYCLES,
+    AXIS_INSTRUCTIONS,
+};
+
+/* A time as above, or a count such as "1.5M" or "17,977 instructions". */
+bool units_parse_instant(const char *text, double *time, enum axis_unit *unit);
+
+/* Whether an instant that was written so lies on an axis that has this time unit. */
+bool units_fit_axis(enum axis_unit unit, const char *time_unit);
+
+/* The two ends of "A..B" or "A to B", either of which may be empty. */
+struct range_text {
+    char low[64], high[64];
+};
+
+/* False if the text is no range. */
+bool units_split_range(const char *text, struct range_text *range);
 
 #endif

@@ -4,6 +4,7 @@
 #include <getopt.h>
 #include <string.h>
 
+#include "cli/needs.h"
 #include "cli/suggest.h"
 
 #define FIRST_LONG_CODE 256
@@ -13,18 +14,25 @@ static const struct {
     struct command_option option;
 } shared[] = {
     {OPTIONS_INPUT,
-     {"executable", 'e', "PATH", "take names from this program or symbol list; repeatable"}},
-    {OPTIONS_INPUT, {"processed", 'p', NULL, "insist that the profile is a .p file"}},
-    {OPTIONS_INPUT, {FORMAT_OPTION, 0, "NAME", "the default goes by content; the formats are"}},
+     {"executable", 'e', "PATH",
+      "take function names from this program or symbol list; repeatable"}},
+    {OPTIONS_INPUT, {"processed", 'p', NULL, "refuse the profile unless it is a .p file"}},
     {OPTIONS_INPUT,
-     {"cpu", 0, "NAME", "the processor of a MAME trace; the default goes by content"}},
+     {FORMAT_OPTION, 0, "NAME",
+      "read the profile as this format, whatever it looks like; the formats are"}},
+    {OPTIONS_INPUT,
+     {"cpu", 0, "NAME",
+      "read a MAME trace as this processor's (default: guess from its instructions)"}},
     {OPTIONS_INPUT, {"no-cache", 0, NULL, "neither use nor keep an automatic cache"}},
-    {OPTIONS_BASE, {"base", 0, "OLD", "show the profile less this older one"}},
     {OPTIONS_BASE,
-     {"base-executable", 0, "PATH", "the older profile's program, if it is not that of -e"}},
+     {"base", 0, "OLD", "compare with this older profile: its values are subtracted"}},
+    {OPTIONS_BASE,
+     {"base-executable", 0, "PATH",
+      "take the older profile's names from this program (default: the program of -e)"}},
     {OPTIONS_SOURCES | OPTIONS_OWNER,
-     {"source-dir", 0, "DIR", "your project, or other source files (default: .); repeatable"}},
-    {OPTIONS_JSON, {"json", 0, NULL, "print JSON"}},
+     {"source-dir", 0, "DIR",
+      "look for your project and its source files here (default: .); repeatable"}},
+    {OPTIONS_JSON, {"json", 0, NULL, "print the result as JSON"}},
     {0, {"help", 'h', NULL, "print this help"}},
 };
 
@@ -68,6 +76,16 @@ const char *arguments_value(const struct arguments *arguments, const char *name)
     for (size_t i = arguments->given.count; i-- > 0;)
         if (strcmp(arguments->given.items[i].name, name) == 0)
             return arguments->given.items[i].value;
+    return NULL;
+}
+
+const char *arguments_first_in_group(const struct arguments *arguments, unsigned groups)
+{
+    for (size_t i = 0; i < arguments->given.count; i++) {
+        const struct query_option *option = query_option_named(arguments->given.items[i].name);
+        if (option && (option->group & groups))
+            return option->name;
+    }
     return NULL;
 }
 
@@ -196,8 +214,10 @@ bool arguments_parse(struct arguments *arguments, const struct command *command,
     }
     arguments->operands = words + optind;
     arguments->operand_count = count - optind;
-    return arguments_value(arguments, "help") ||
-           (check_operands(arguments, command, err) && describe_session(arguments, err));
+    if (arguments_value(arguments, "help"))
+        return true;
+    return check_operands(arguments, command, err) &&
+           needs_check_arguments(command, arguments, err) && describe_session(arguments, err);
 }
 
 void arguments_free(struct arguments *arguments)

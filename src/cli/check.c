@@ -1,7 +1,6 @@
 /* profview check: memory budgets, for CI. */
 #include <assert.h>
 #include <math.h>
-#include <string.h>
 
 #include "analysis/budget.h"
 #include "base/text.h"
@@ -14,25 +13,33 @@ static bool parse_size(const struct arguments *arguments, enum budget_kind kind,
                        struct error *err)
 {
     const char *text = arguments_value(arguments, budget_names[kind]);
-    if (!text)
-        return true;
-    /* "0.1" is meant as a share or in some unit, and never as a tenth of a byte. */
-    char *end;
-    double number = strtod(text, &end);
-    bool is_bare_fraction = end[strspn(end, " ")] == '\0' && number != floor(number);
-    if (is_bare_fraction || !units_parse_bytes(text, bytes))
-        return error_usage(err, "--%s takes %sa size such as 200MB, not '%s'", budget_names[kind],
-                           kind == BUDGET_INCREASE ? "a share such as 5% or " : "", text);
+    if (text && !units_parse_bytes(text, bytes))
+        return error_usage(err, "--%s takes a size such as 200MB, not '%s'", budget_names[kind],
+                           text);
     return true;
 }
 
-static bool parse_percent(const char *text, double *percent)
+/* An amount is in the unit of the metric, so this needs the profile. */
+static bool parse_increase(struct engine *engine, const struct arguments *arguments,
+                           struct budgets *budgets, struct error *err)
 {
-    char *end;
-    double value = strtod(text, &end);
-    if (end == text || strcmp(end, "%") != 0 || !isfinite(value) || value < 0)
+    static const char *const examples[] = {
+        [QUANTITY_COUNT] = "a count such as 1000",
+        [QUANTITY_BYTES] = "a size such as 200MB",
+        [QUANTITY_BYTE_SECONDS] = "an amount such as 200MB*s",
+        [QUANTITY_MICROSECONDS] = "a time such as 5ms",
+        [QUANTITY_SECONDS] = "a number of seconds",
+        [QUANTITY_CPU_SECONDS] = "a number of seconds",
+    };
+    const char *text = arguments_value(arguments, budget_names[BUDGET_INCREASE]);
+    if (!text || units_parse_percent(text, &budgets->increase_percent))
+        return true;
+    const struct metric *metric = engine_metric(engine, &arguments->query, err);
+    if (!metric)
         return false;
-    *percent = value;
+    if (!units_parse_amount(text, metric->unit, &budgets->increase))
+        return error_usage(err, "--max-increase takes a share such as 5%% or %s, not '%s', for %s",
+                           examples[units_quantity(metric->unit)], text, metric->name);
     return true;
 }
 
@@ -49,8 +56,7 @@ static bool parse_budgets(const struct arguments *arguments, struct budgets *bud
         !parse_size(arguments, BUDGET_RESIDENT, &budgets->resident, err))
         return false;
     if (increase)
-        return parse_percent(increase, &budgets->increase_percent) ||
-               parse_size(arguments, BUDGET_INCREASE, &budgets->increase, err);
+        return true;
     const char *metric = arguments->query.metric;
     bool limits_holders =
         metric && metric_role_named(metric) == ROLE_HELD_BYTES && budgets->peak != NO_BUDGET;
@@ -63,6 +69,14 @@ static bool parse_budgets(const struct arguments *arguments, struct budgets *bud
         return error_usage(err,
                            "give a budget: --max-peak, --max-allocated, --max-rss, --no-leaks, "
                            "or --base with --max-increase");
+    bool heeds_filters =
+        budgets->no_leaks || budgets->peak != NO_BUDGET || budgets->allocated != NO_BUDGET;
+    const char *filter = arguments_first_in_group(arguments, OPTIONS_FILTER);
+    if (filter && !heeds_filters)
+        return error_usage(err,
+                           "--%s does not apply to --max-rss, which is the size of the whole "
+                           "process: use --max-peak to limit a part of the program",
+                           filter);
     return true;
 }
 
@@ -201,18 +215,20 @@ static bool run_check(struct arguments *arguments, struct error *err)
     struct session *session = command_open(arguments, err);
     if (!session)
         return false;
-    bool ok = check_session(session, arguments, &budgets, err);
+    bool ok = parse_increase(session->engine, arguments, &budgets, err) &&
+              check_session(session, arguments, &budgets, err);
     session_close(session);
     return ok;
 }
 
 static const struct command_option options[] = {
-    {"max-peak", 0, "SIZE", "the most live bytes at any moment, such as 200MB"},
-    {"max-allocated", 0, "SIZE", "the most bytes allocated over the whole run"},
+    {"max-peak", 0, "SIZE", "fail if more than this is live at any moment, such as 200MB"},
+    {"max-allocated", 0, "SIZE", "fail if more than this is allocated over the whole run"},
     {"max-rss", 0, "SIZE",
-     "the most that a recorded process may have resident, whatever the filters"},
-    {"no-leaks", 0, NULL, "the leak verdict must be clean"},
-    {"max-increase", 0, "AMOUNT", "the most that the metric may rise above --base: 5% or 10MB"},
+     "fail if a recorded process ever has more than this in RAM; filters do not change that size"},
+    {"no-leaks", 0, NULL, "fail if `profview leaks` finds a leak"},
+    {"max-increase", 0, "AMOUNT",
+     "fail if the metric is more than this above that of --base, such as 5% or 10MB"},
     {0},
 };
 
@@ -220,10 +236,11 @@ const struct command check_command = {
     .name = "check",
     .operands = "PROFILE",
     .summary = "enforce memory budgets in CI",
-    .description = "Holds a profile to each budget given, counting only what the filters select. "
-                   "If one is exceeded, it prints who is to blame and exits with status 3. "
-                   "An estimate fails only beyond its noise. Where the profile cannot tell, it "
-                   "says why and exits with status 1.",
+    .description =
+        "Checks a profile against each budget that you give, counting only what the filters "
+        "select. If a budget is exceeded, it prints the code that is most to blame and exits with "
+        "status 3. An estimate fails only if it is further over the budget than sampling noise can "
+        "explain. If the profile cannot decide a budget, it says why and exits with status 1.",
     .example = "profview check trace.ctf --max-peak 200MB --no-leaks\n"
                "profview check new.ctf --base old.ctf --max-increase 5%",
     .least_operands = 1,

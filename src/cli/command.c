@@ -6,6 +6,7 @@
 
 #include "base/output.h"
 #include "base/text.h"
+#include "cli/needs.h"
 #include "present/describe.h"
 #include "present/empty_words.h"
 #include "present/notes.h"
@@ -50,10 +51,14 @@ struct session *command_open(const struct arguments *arguments, struct error *er
     const struct activity *before = error_set_activity(&activity_reading);
     struct session *session = session_open(&arguments->session, err);
     error_set_activity(before);
-    if (session) {
-        print_warnings(session->options.main.path, session->profile, &arguments->query);
-        print_warnings(session->options.base.path, session->base, &arguments->query);
+    if (!session)
+        return NULL;
+    if (!needs_check_session(session, arguments, err)) {
+        session_close(session);
+        return NULL;
     }
+    print_warnings(session->options.main.path, session->profile, &arguments->query);
+    print_warnings(session->options.base.path, session->base, &arguments->query);
     return session;
 }
 

@@ -63,6 +63,9 @@ extern const struct command serve_command, view_command, demo_command, process_c
 /* The last value given for an option, by its long name; NULL if it was not given. */
 const char *arguments_value(const struct arguments *arguments, const char *name);
 
+/* The name of the first query option that was given from these groups; NULL if there is none. */
+const char *arguments_first_in_group(const struct arguments *arguments, unsigned groups);
+
 /* Opens `arguments->session` and prints its warnings on standard error. */
 struct session *command_open(const struct arguments *arguments, struct error *err);
 

@@ -101,8 +101,8 @@ static bool run_compare(struct arguments *arguments, struct error *err)
 }
 
 static const struct command_option options[] = {
-    {"old-executable", 0, "PATH", "like -e, for OLD alone"},
-    {"new-executable", 0, "PATH", "like -e, for NEW alone"},
+    {"old-executable", 0, "PATH", "take the names of OLD from this program, in place of -e"},
+    {"new-executable", 0, "PATH", "take the names of NEW from this program, in place of -e"},
     {0},
 };
 
@@ -110,9 +110,10 @@ const struct command compare_command = {
     .name = "compare",
     .operands = "OLD NEW",
     .summary = "show what changed between two profiles",
-    .description = "Shows NEW less OLD, largest change first: at the end of each run and by file, "
-                   "unless you choose otherwise. By function, rows match even when lines or "
-                   "addresses have moved. -e names the frames of both sides.",
+    .description =
+        "Subtracts OLD from NEW, and prints the largest changes first. By default it compares the "
+        "ends of the two runs, with a row for each file. With --by function, rows match even if "
+        "lines or addresses have moved. The program that -e names serves both profiles.",
     .example = "profview compare before.ctf after.ctf --by function",
     .least_operands = 2,
     .most_operands = 2,

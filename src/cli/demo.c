@@ -2,6 +2,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include "base/installed.h"
@@ -22,7 +23,7 @@ static const struct demo demos[] = {
 static const struct demo *choose_demo(const struct arguments *arguments)
 {
     for (size_t i = 0; i < COUNT_OF(demos); i++)
-        if (!arguments->operand_count || strcmp(arguments->operands[0], demos[i].name) == 0)
+        if (!arguments->operand_count || strcasecmp(arguments->operands[0], demos[i].name) == 0)
             return &demos[i];
     return NULL;
 }

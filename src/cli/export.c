@@ -45,8 +45,6 @@ static bool run_request(struct arguments *arguments, struct export_request *requ
         if (!export_request_set(request, option->name, option->value, err))
             return false;
     }
-    if (!export_request_check(request, exporter->screen_options, exporter->name, err))
-        return false;
     const char *given_path = arguments_value(arguments, "output");
     const char *path = given_path ? given_path : exporter->file_name;
     if (!command_check_output(arguments, path, err))
@@ -55,7 +53,7 @@ static bool run_request(struct arguments *arguments, struct export_request *requ
     if (!request->session)
         return false;
 
-    bool ok = write_file(exporter, request, path, err);
+    bool ok = exporter_check(exporter, request, err) && write_file(exporter, request, path, err);
     if (ok && !given_path && isatty(STDERR_FILENO))
         fprintf(stderr, "Wrote %s\n", path);
     session_close(request->session);
@@ -72,18 +70,23 @@ static bool run_export(struct arguments *arguments, struct error *err)
 
 static const struct command_option options[] = {
     {"format", 'f', "FORMAT",
-     "pprof, perfetto, folded, csv, html, svg, png, pdf, stat or dot; by default from the "
-     "extension of -o"},
-    {"output", 'o', "PATH", "where to write, - for standard output; by default profile.EXTENSION"},
-    {"plot", 0, "PLOT", "what a picture shows: chart, flame, graph or timeline; for csv, chart"},
-    {"zoom", 0, "A..B", "the stretch of a chart or timeline; --from and --to then mark a range"},
-    {"heap-line", 0, "WHEN", "on or off: whether a chart has the size of the heap"},
-    {"flame", 0, "FRAMES", "callees or callers: what a flame graph has below each box"},
+     "write pprof, perfetto, folded, csv, html, svg, png, pdf, stat or dot (default: by the "
+     "extension of -o)"},
+    {"output", 'o', "PATH",
+     "write to this file, or with - to standard output (default: profile.EXTENSION)"},
+    {"plot", 0, "PLOT",
+     "choose what a picture shows: chart, flame, graph or timeline; with csv, chart writes the "
+     "chart's numbers"},
+    {"zoom", 0, "A..B",
+     "draw this stretch of time in a chart or a timeline; --from and --to then mark a range in it"},
+    {"heap-line", 0, "WHEN", "on draws the size of the heap over a chart, and off leaves it out"},
+    {"flame", 0, "FRAMES", "put callees or callers below each box of a flame graph"},
     {"box", 0, "KEY", "zoom the flame graph to the box that has this key; repeatable"},
-    {"view", 0, "VIEW", "what html opens with: table, flame, graph, gc or holders"},
+    {"view", 0, "VIEW", "choose the view that html opens with: table, flame, graph, gc or holders"},
     {"expand", 0, "KEYS",
-     "for html and csv: open the row that these keys, joined by tabs, lead to"},
-    {"trunk", 0, NULL, "show the frames that all stacks share in html's flame graph"},
+     "open a row of the table in html or csv; give the keys that lead to it, joined by tabs; "
+     "repeatable"},
+    {"trunk", 0, NULL, "show the frames that all stacks share in the flame graph of html"},
     {0},
 };
 
@@ -91,9 +94,11 @@ const struct command export_command = {
     .name = "export",
     .operands = "PROFILE",
     .summary = "write for pprof, Perfetto or a spreadsheet, or as a picture",
-    .description = "Writes what the query options select in another tool's format, as one web "
-                   "page, or as a picture. Exports are whole: --limit only sets the number of "
-                   "layers in a chart, of lanes in a timeline, or of boxes in a call graph.",
+    .description =
+        "Writes what the query options select in another tool's format, as one web page, or as a "
+        "picture. An option that the format has no use for is refused. For example, a file of data "
+        "is always whole, so --limit is only for the layers of a chart, the lanes of a timeline, "
+        "the boxes of a call graph and the rows that html shows at first.",
     .example = "profview export app.ctf --format pprof\n"
                "profview export app.ctf --user-code --by function -o heap.png\n"
                "profview export app.ctf --plot flame --at end -o flame.svg\n"

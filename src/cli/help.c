@@ -33,7 +33,8 @@ void help_print_overview(const struct command *const *commands, size_t count)
     struct buffer formats = {0};
     buffer_puts(&formats, "A PROFILE is ");
     formats_list_titles(&formats);
-    buffer_puts(&formats, " or a .p file; plain, gzip or zstd; - is standard input.");
+    buffer_puts(&formats,
+                " or a .p file. It may be compressed with gzip or zstd, and - is standard input.");
     putchar('\n');
     print_wrapped(buffer_text(&formats), 0);
     buffer_free(&formats);

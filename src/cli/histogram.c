@@ -133,10 +133,9 @@ const struct command histogram_command = {
     .name = "histogram",
     .operands = "PROFILE",
     .summary = "show the sizes and lifetimes of blocks",
-    .description =
-        "Splits the total that `top` shows for a memtrace trace by the size of the "
-        "blocks, and by their lifetime. A block that was never freed counts with its age at the "
-        "end of the trace. With --base it shows both runs.",
+    .description = "Splits the total that `top` shows for a recording or a memtrace trace by the "
+                   "size of the blocks, and by how long they lived. A block that was never freed "
+                   "counts with its age at the end of the run. With --base it shows both runs.",
     .example = "profview histogram app.ctf --metric allocated-bytes\n"
                "profview histogram app.ctf --at end --focus Cache",
     .least_operands = 1,

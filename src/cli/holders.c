@@ -139,10 +139,11 @@ const struct command holders_command = {
     .operands = "[PROFILE]",
     .summary = "say what keeps memory alive",
     .description =
-        "Prints the roots that hold an OCaml program's memory, largest first, and below each the "
-        "structures through which it does. A holder's retained size is what would be freed with "
-        "it. The heap comes from a recording, from a core file, or from a running process, which "
-        "is paused while it is copied. With --from or --to, it prints what changed.",
+        "Says what keeps an OCaml program's memory alive. It prints the roots, such as top-level "
+        "values, largest first. Below each root are the data structures through which it holds the "
+        "memory. A holder's retained size is the memory that would be freed if it went away. The "
+        "heap comes from a recording, from a core file, or from a running process, which is paused "
+        "while it is copied. With --from or --to, it prints what changed.",
     .example = "profview holders app.4100.profview\n"
                "profview holders -e app.exe core\n"
                "profview holders --pid 4100",

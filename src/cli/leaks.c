@@ -137,14 +137,13 @@ const struct command leaks_command = {
     .operands = "PROFILE",
     .summary = "say whether memory leaks, and where",
     .description =
-        "Gives a verdict: leak, clean or undecided. It says how much the live data grew, "
-        "and lists the lines of your own code that keep growing, worst first, each with "
-        "its growth, its shape and its main stack. Start-up data, full caches, sawteeth, "
-        "phases, garbage and sampling noise are not accused. In a recording it judges native "
-        "memory too, says what the growth of the process is made of, and names what holds each "
-        "suspect. On a series of heap snapshots it names the holders that grow. --from and --to "
-        "narrow "
-        "the stretch of time that is judged.",
+        "Says whether the program leaks, with a verdict of leak, clean or undecided. It lists the "
+        "lines of your own code whose live memory keeps growing, worst first, each with its growth "
+        "and its main stack. It does not accuse start-up data, full caches, memory that rises and "
+        "falls, garbage or sampling noise. For a recording it also judges native memory, says what "
+        "the growth of the process is made of, and names what holds each suspect. If the profile "
+        "has only heap snapshots, it names the holders that grow. --from and --to choose the "
+        "stretch of time that is judged.",
     .example = "profview leaks app.4100.profview\n"
                "profview leaks -e foo.exe spacetime-1234",
     .least_operands = 1,

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/resource.h>
 
 #include "base/system.h"
@@ -24,7 +25,7 @@ static const struct command *find_command(const char *name, struct error *err)
 {
     struct suggestion suggestion = suggestion_for(name);
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (strcmp(commands[i]->name, name) == 0)
+        if (strcasecmp(commands[i]->name, name) == 0)
             return commands[i];
         suggestion_consider(&suggestion, commands[i]->name);
     }

@@ -1,6 +1,7 @@
 /* `profview print`: a line for each stack, with the flags and the format of prof_spacetime. */
 #include <inttypes.h>
 #include <string.h>
+#include <strings.h>
 
 #include "answer/stacks.h"
 #include "base/text.h"
@@ -92,7 +93,7 @@ static const struct mode *find_mode(const struct arguments *arguments, struct er
 {
     const char *name = arguments_value(arguments, "mode");
     for (size_t i = 0; i < COUNT_OF(modes); i++)
-        if (!name || strcmp(name, modes[i].name) == 0)
+        if (!name || strcasecmp(name, modes[i].name) == 0)
             return &modes[i];
     error_format(err, ERROR_USAGE,
                  "--mode is words, blocks, allocations, calls or indirect-calls, not '%s'", name);
@@ -154,7 +155,8 @@ static bool run_print(struct arguments *arguments, struct error *err)
 }
 
 static const struct command_option options[] = {
-    {"mode", 0, "MODE", "words (the default), blocks, allocations, calls or indirect-calls"},
+    {"mode", 0, "MODE",
+     "choose what is counted: words (the default), blocks, allocations, calls or indirect-calls"},
     {"inverted", 'i', NULL, "start each line from the outermost frame"},
     {"filename", 0, NULL, "show each frame's file"},
     {"line-number", 0, NULL, "show each frame's line and columns"},

@@ -72,9 +72,9 @@ const struct command process_command = {
     .name = "process",
     .operands = "PROFILE",
     .summary = "write a profile's cache, PROFILE.p",
-    .description = "Reads the profile and writes an SQLite file that every command opens at "
-                   "once. It needs neither the profile nor the executable again, so it is the one "
-                   "to keep or to send. Names from -e are stored in it.",
+    .description = "Reads the profile and writes it as an SQLite file, which every command opens "
+                   "at once. That file needs neither the profile nor the executable again, because "
+                   "the names from -e are stored in it. So it is the file to keep or to send.",
     .example = "profview process -e foo.exe spacetime-1234\n"
                "ssh host cat trace.ctf | profview process - -o trace.p",
     .least_operands = 1,
@@ -82,7 +82,8 @@ const struct command process_command = {
     .shared_options = OPTIONS_INPUT,
     .options =
         (const struct command_option[]){
-            {"output", 'o', "OUT", "write here instead; - is standard output"},
+            {"output", 'o', "OUT",
+             "write to this file, or with - to standard output (default: PROFILE.p)"},
             {0},
         },
     .run = run_process,

@@ -3,11 +3,18 @@
 
 #include "cli/serve.h"
 
-static const char *const program_options[] = {"sample-rate", "no-ocaml",   "pid",
-                                              "every",       "no-holders", NULL};
+static const char *const program_options[] = {
+    "sample-rate", "no-ocaml",
+    "pid",         "sample each allocated word with this chance (default: " DEFAULT_SAMPLE_RATE ")",
+    "no-holders",  NULL};
 static const char *const sampler_options[] = {"sample-rate", "no-ocaml", NULL};
-static const char *const probe_options[] = {"rate",       "reset",           "core0-only",
-                                            "pico-reset", "pico-bootloader", NULL};
+static const char *const probe_options[] = {
+    "rate",
+    "reset",
+    "core0-only",
+    "with --pico, take this many samples a second on each core (default: " DEFAULT_PROBE_RATE ")",
+    "pico-bootloader",
+    NULL};
 
 /* NULL if none of them was given. */
 static const char *first_given(const struct arguments *arguments, const char *const *names)
@@ -54,21 +61,28 @@ static bool run_record(struct arguments *arguments, struct error *err)
 }
 
 static const struct command_option options[] = {
-    {"output", 'o', "FILE", "save it here (default: PROGRAM.PID.profview, or " DEFAULT_CAPTURE ")"},
+    {"output", 'o', "FILE",
+     "save the recording in this file (default: PROGRAM.PID.profview, or " DEFAULT_CAPTURE ")"},
     {"sample-rate", 0, "R", "samples for each word allocated (default: " DEFAULT_SAMPLE_RATE ")"},
-    {"no-ocaml", 0, NULL, "leave OCaml's sampler off, and record malloc and the sizes"},
+    {"no-ocaml", 0, NULL,
+     "do not sample OCaml's allocations; malloc, the sizes and the heap snapshots are still "
+     "recorded"},
     {"every", 0, "TIME", "take a heap snapshot this often (default: as the heap grows)"},
     {"no-holders", 0, NULL, "take no heap snapshots"},
-    {"pid", 0, "PID", "watch this running process: its size, and heap snapshots"},
-    {"duration", 0, "TIME", "with --pid or --pico: stop after this long (default: at Ctrl-C)"},
-    {"serve", 0, NULL, "show it on the page: a program while it runs, a capture afterwards"},
+    {"pid", 0, "PID",
+     "record the size and heap snapshots of this running process, in place of starting a program"},
+    {"duration", 0, "TIME", "with --pid or --pico, stop after this long (default: at Ctrl-C)"},
+    {"serve", 0, NULL,
+     "show the recording on the page while the program runs, or a probe's capture when it has "
+     "ended"},
     SERVE_OPTIONS,
     {"pico", 0, "DEVICE", "sample an RP2040, through the first of the probe's serial ports"},
     {"rate", 0, "HZ", "probe: samples a second on each core (default: " DEFAULT_PROBE_RATE ")"},
-    {"reset", 0, NULL, "probe: restart the target, to profile it from its start"},
-    {"core0-only", 0, NULL, "probe: leave core 1 alone"},
-    {"pico-reset", 0, NULL, "probe: the same as --reset"},
-    {"pico-bootloader", 0, "ELF", "probe: the boot ROM's symbols"},
+    {"reset", 0, NULL, "with --pico, restart the target, to profile it from its start"},
+    {"core0-only", 0, NULL, "with --pico, do not sample core 1"},
+    {"pico-reset", 0, NULL, "another name for --reset"},
+    {"pico-bootloader", 0, "ELF",
+     "with --pico, take the names of the boot ROM's functions from this file"},
     {0},
 };
 

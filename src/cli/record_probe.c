@@ -28,9 +28,9 @@ static bool read_rate(const struct arguments *arguments, unsigned *interval, str
 {
     const char *given = arguments_value(arguments, "rate");
     const char *text = given ? given : DEFAULT_PROBE_RATE;
-    char *end;
-    double rate = strtod(text, &end);
-    if (*end || !(rate > 1000. / (PROBE_INTERVAL_LIMIT + 1) && rate <= 1000))
+    double rate;
+    if (!units_parse_number(text, "Hz", &rate) || rate <= 1000. / (PROBE_INTERVAL_LIMIT + 1) ||
+        rate > 1000)
         return error_usage(err, "--rate takes from 0.016 to 1000 samples a second, not \"%s\"",
                            text);
     *interval = (unsigned)(1000 / rate);

@@ -72,9 +72,8 @@ static bool read_options(const struct arguments *arguments, struct recorder_opti
     };
     const char *given = arguments_value(arguments, "sample-rate");
     const char *rate = given ? given : DEFAULT_SAMPLE_RATE;
-    char *end;
-    options->rate = strtod(rate, &end);
-    if (*end || !(options->rate >= RECORDING_LEAST_RATE && options->rate <= 1))
+    if (!units_parse_number(rate, "", &options->rate) || options->rate < RECORDING_LEAST_RATE ||
+        options->rate > 1)
         return error_usage(err, "--sample-rate takes a number from 1e-9 to 1, not \"%s\"", rate);
     if (!read_snapshot_options(arguments, options, err))
         return false;

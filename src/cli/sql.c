@@ -122,17 +122,27 @@ static bool print_json_row(void *context, const struct sql_row *row, struct erro
 
 static sql_visitor *choose_format(const struct arguments *arguments, struct error *err)
 {
-    const char *format = arguments_value(arguments, "format");
-    if (!format)
-        format = arguments->json ? "json" : arguments_value(arguments, "csv") ? "csv" : "table";
-    if (strcmp(format, "table") == 0)
-        return add_to_table;
-    if (strcmp(format, "csv") == 0)
-        return print_csv_row;
-    if (strcmp(format, "json") == 0)
-        return print_json_row;
-    error_usage(err, "--format takes table, csv or json, not '%s'", format);
-    return NULL;
+    static const char *const names[] = {"table", "csv", "json"};
+    static sql_visitor *const visitors[] = {add_to_table, print_csv_row, print_json_row};
+    const char *given = arguments_value(arguments, "format");
+    size_t choice = 0;
+    if (given && !query_parse_choice(names, COUNT_OF(names), given, &choice, err)) {
+        error_usage(err, "--format takes table, csv or json, not '%s'", given);
+        return NULL;
+    }
+    /* The last two formats are also switches. */
+    for (size_t i = 1; i < COUNT_OF(names); i++) {
+        if (!arguments_value(arguments, names[i]))
+            continue;
+        if (given && choice != i) {
+            error_usage(err, "the result cannot be both %s and %s: choose one format",
+                        names[choice], names[i]);
+            return NULL;
+        }
+        given = names[i];
+        choice = i;
+    }
+    return visitors[choice];
 }
 
 static bool run_sql(struct arguments *arguments, struct error *err)
@@ -154,8 +164,8 @@ static bool run_sql(struct arguments *arguments, struct error *err)
 }
 
 static const struct command_option options[] = {
-    {"format", 0, "FORMAT", "table (the default), csv or json"},
-    {"csv", 0, NULL, "the same as --format csv"},
+    {"format", 0, "FORMAT", "print the result as a table (the default), or as csv or json"},
+    {"csv", 0, NULL, "print CSV, as --format csv does"},
     {0},
 };
 

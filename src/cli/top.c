@@ -186,20 +186,21 @@ const struct command top_command = {
     .name = "top",
     .operands = "PROFILE",
     .summary = "rank sites, lines, functions or files",
-    .description = "Prints the largest rows at one moment: for live memory, at its peak. `self` is "
-                   "what a row allocates or runs itself, and `total` includes what it calls. With "
-                   "--path, the rows are the callers of that row: of what it has itself, or with "
-                   "--anywhere of its total.",
+    .description =
+        "Prints a table of the code that uses most at one moment. For live memory, the default "
+        "moment is the peak. A row's `self` is what its own code allocates or runs, and its "
+        "`total` also includes the functions that it calls. With --path, the table splits one "
+        "row's self by its callers. With --anywhere as well, it splits that row's total.",
     .example = "profview top -e foo.exe spacetime-1234\n"
                "profview top --user-code --by line --at end trace.ctf\n"
                "profview top --by function --path Stdlib.Bytes.make trace.ctf",
     .least_operands = 1,
     .most_operands = 1,
-    .shared_options =
-        OPTIONS_INPUT | OPTIONS_BASE | OPTIONS_JSON | OPTIONS_QUERY | OPTIONS_ROWS | OPTIONS_SPARK,
+    .shared_options = OPTIONS_INPUT | OPTIONS_BASE | OPTIONS_JSON | OPTIONS_QUERY | OPTIONS_ROWS |
+                      OPTIONS_SPARK | OPTIONS_FOLD,
     .options =
         (const struct command_option[]){
-            {"keys", 0, NULL, "show each row's key, for --path"},
+            {"keys", 0, NULL, "show each row's key, which --path takes"},
             {0},
         },
     .run = run_top,

@@ -1,17 +1,6 @@
 /* profview view: the terminal viewer. */
-#include <string.h>
-
 #include "cli/command.h"
 #include "tui/tui.h"
-
-/* 0 for an option that is not the query's. */
-static unsigned group_of(const char *name)
-{
-    for (size_t i = 0; i < query_option_count; i++)
-        if (!strcmp(query_options[i].name, name))
-            return query_options[i].group;
-    return 0;
-}
 
 static bool run_view(struct arguments *arguments, struct error *err)
 {
@@ -24,7 +13,8 @@ static bool run_view(struct arguments *arguments, struct error *err)
     const struct query *query = NULL;
     for (size_t i = 0; i < arguments->given.count; i++) {
         const struct given_option *option = &arguments->given.items[i];
-        unsigned group = group_of(option->name);
+        const struct query_option *known = query_option_named(option->name);
+        unsigned group = known ? known->group : 0;
         if (group)
             query = &arguments->query;
         if (group & OPTIONS_FILTER)

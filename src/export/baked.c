@@ -377,6 +377,13 @@ static struct query selection_of(const struct baker *baker, const struct metric 
     query.search = NULL;
     query.sort = SORT_VALUE;
     query.fold = false;
+    if (metric->kind == METRIC_WHOLE_RUN && query_cuts_run(&query)) {
+        /* The page shows it whole at every moment, under the name of that moment. */
+        bool is_chosen = has_chosen_moment(&query);
+        query.at = (struct moment){0};
+        query.from = (struct moment){.kind = is_chosen ? MOMENT_START : MOMENT_DEFAULT};
+        query.to = (struct moment){0};
+    }
     return query;
 }
 

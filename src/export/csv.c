@@ -80,25 +80,29 @@ static bool write_series(const struct export_request *request, FILE *out, struct
     return ok;
 }
 
+static bool choose_csv(const struct export_request *request, enum export_content *content,
+                       struct error *err)
+{
+    bool has_plot = request->given & SCREEN_PLOT;
+    if (has_plot && request->plot != PLOT_CHART)
+        return error_usage(err, "the only --plot that csv has is chart");
+    *content = has_plot ? CONTENT_CHART_NUMBERS : CONTENT_TABLE;
+    return true;
+}
+
 static bool write_csv(const struct export_request *request, FILE *out, struct error *err)
 {
     if (!export_check_known(request, err))
         return false;
-    if (!request->plot && !export_request_check(request, SCREEN_EXPAND, "the table", err))
-        return false;
-    if (!request->plot)
-        return csv_write_table(request, out, err);
-    if (strcmp(request->plot, "chart") != 0)
-        return error_usage(err, "the only --plot that csv has is chart");
-    if (!export_request_check(request, SCREEN_PLOT | SCREEN_ZOOM, "the chart", err))
-        return false;
-    return write_series(request, out, err);
+    if (request->given & SCREEN_PLOT)
+        return write_series(request, out, err);
+    return csv_write_table(request, out, err);
 }
 
 const struct exporter csv_exporter = {
     .name = "csv",
     .file_name = "profile.csv",
     .media_type = "text/csv; charset=utf-8",
-    .screen_options = SCREEN_PLOT | SCREEN_ZOOM | SCREEN_EXPAND,
+    .choose = choose_csv,
     .write = write_csv,
 };

@@ -167,7 +167,6 @@ static bool print_deeper_matches(const struct writer *writer, struct error *err)
 {
     struct query query = *writer->request->query;
     query.limit = 0;
-    query.fold = false; /* as in the table */
     struct search_result found;
     if (!query_search(writer->request->session->engine, &query, &found, err))
         return false;

@@ -130,10 +130,17 @@ static void print_edge(FILE *out, const struct graph_scale *scale, const struct 
             edge->is_indirect ? ", style=dashed" : "");
 }
 
+static bool choose_dot(const struct export_request *request, enum export_content *content,
+                       struct error *err)
+{
+    if ((request->given & SCREEN_PLOT) && request->plot != PLOT_GRAPH)
+        return error_usage(err, "the only --plot that dot has is graph");
+    *content = CONTENT_DOT;
+    return true;
+}
+
 static bool write_dot(const struct export_request *request, FILE *out, struct error *err)
 {
-    if (request->plot && strcmp(request->plot, "graph") != 0)
-        return error_usage(err, "the only --plot that dot has is graph");
     struct query query = export_query_of_graph(request);
     struct call_graph graph;
     if (!export_call_graph(request, &query, &graph, err))
@@ -161,6 +168,6 @@ const struct exporter dot_exporter = {
     .name = "dot",
     .file_name = "profile.dot",
     .media_type = "text/vnd.graphviz; charset=utf-8",
-    .screen_options = SCREEN_PLOT,
+    .choose = choose_dot,
     .write = write_dot,
 };

@@ -2,9 +2,9 @@
 #include "export/export.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include "base/buffer.h"
-#include "base/text.h"
 
 const struct exporter *const exporters[] = {
     &pprof_exporter,
@@ -23,7 +23,7 @@ const struct exporter *const exporters[] = {
 const struct exporter *exporter_find(const char *name, struct error *err)
 {
     for (const struct exporter *const *exporter = exporters; *exporter; exporter++)
-        if (strcmp((*exporter)->name, name) == 0)
+        if (strcasecmp((*exporter)->name, name) == 0)
             return *exporter;
 
     struct buffer names = {0};
@@ -35,12 +35,29 @@ const struct exporter *exporter_find(const char *name, struct error *err)
     return NULL;
 }
 
+bool exporter_check(const struct exporter *exporter, const struct export_request *request,
+                    struct error *err)
+{
+    enum export_content content = exporter->content;
+    if (exporter->choose && !exporter->choose(request, &content, err))
+        return false;
+    return export_check_options(request, content, err);
+}
+
+static bool has_extension(const char *path, const char *extension)
+{
+    size_t size = strlen(extension);
+    if (strlen(path) <= size)
+        return false;
+    const char *end = path + strlen(path) - size;
+    return end[-1] == '.' && strcasecmp(end, extension) == 0;
+}
+
 const struct exporter *exporter_for_path(const char *path)
 {
-    const char *last = strrchr(path, '.');
-    for (const struct exporter *const *exporter = exporters; last && *exporter; exporter++)
-        if (text_ends_with(path, strchr((*exporter)->file_name, '.')) ||
-            strcmp(last + 1, (*exporter)->name) == 0)
+    for (const struct exporter *const *exporter = exporters; *exporter; exporter++)
+        if (has_extension(path, strchr((*exporter)->file_name, '.') + 1) ||
+            has_extension(path, (*exporter)->name))
             return *exporter;
     return NULL;
 }

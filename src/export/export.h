@@ -10,8 +10,11 @@ struct exporter {
     const char *name;
     const char *file_name; /* the default */
     const char *media_type;
-    bool binary;             /* unfit for a terminal */
-    unsigned screen_options; /* those of enum screen_option that can mean anything to it */
+    bool binary; /* unfit for a terminal */
+    /* What it writes for a request. A usage error if that has a plot which the format lacks. */
+    bool (*choose)(const struct export_request *request, enum export_content *content,
+                   struct error *err);
+    enum export_content content; /* if there is no `choose` */
     /* Whether it has anything to say about this profile, in this build; NULL for always. */
     bool (*applies)(const struct profile *profile);
     /* The caller checks the stream for write errors. */
@@ -26,6 +29,10 @@ extern const struct exporter *const exporters[];
 
 /* NULL, with a usage error that lists the formats, if there is none of that name. */
 const struct exporter *exporter_find(const char *name, struct error *err);
+
+/* Refuses a request that has an option on which the format would not act. */
+bool exporter_check(const struct exporter *exporter, const struct export_request *request,
+                    struct error *err);
 
 /* The format whose default file name ends as this path does, or NULL. */
 const struct exporter *exporter_for_path(const char *path);

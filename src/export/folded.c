@@ -1,10 +1,10 @@
 /* Folded stacks, for flame graph tools: "outermost;...;innermost VALUE", once for each stack. */
 #include <inttypes.h>
 
-#include "answer/stacks.h"
 #include "base/cancel.h"
 #include "export/export.h"
 #include "export/merged.h"
+#include "export/stacks.h"
 
 #define SEPARATOR ';'
 
@@ -68,10 +68,9 @@ static bool write_folded(const struct export_request *request, FILE *out, struct
         return false;
     struct query query = export_query_by_function(request);
     struct folded folded = {0};
-    bool ok =
-        merged_init(&folded.stacks, query.by, SEPARATOR, err) &&
-        query_stacks(request->session->engine, &query, NULL, 0, add_stack, &folded, NULL, err) &&
-        print_lines(&folded, out, err);
+    bool ok = merged_init(&folded.stacks, query.by, SEPARATOR, err) &&
+              export_stacks(request, NULL, 0, add_stack, &folded, NULL, err) &&
+              print_lines(&folded, out, err);
     merged_free(&folded.stacks);
     array_free(&folded.values);
     buffer_free(&folded.line);
@@ -83,5 +82,6 @@ const struct exporter folded_exporter = {
     .name = "folded",
     .file_name = "profile.folded",
     .media_type = "text/plain; charset=utf-8",
+    .content = CONTENT_FOLDED,
     .write = write_folded,
 };

@@ -157,7 +157,6 @@ const struct exporter html_exporter = {
     .name = "html",
     .file_name = "profile.html",
     .media_type = "text/html; charset=utf-8",
-    .screen_options = SCREEN_ZOOM | SCREEN_HEAP_LINE | SCREEN_FLAME | SCREEN_BOX | SCREEN_VIEW |
-                      SCREEN_EXPAND | SCREEN_TRUNK,
+    .content = CONTENT_PAGE,
     .write = write_html,
 };

@@ -9,6 +9,7 @@ libprofview_a_SOURCES += \
 	src/export/merged.c src/export/merged.h src/export/perfetto.c src/export/perfetto.h \
 	src/export/perfetto_output.c src/export/perfetto_output.h \
 	src/export/perfetto_slices.c src/export/perfetto_stacks.c src/export/pprof.c \
+	src/export/options.c src/export/options.h src/export/stacks.c src/export/stacks.h \
 	src/export/request.c src/export/request.h src/export/stat.c
 
 libprofview_a_SOURCES += \

@@ -26,6 +26,11 @@ void merged_free(struct merged *merged)
     buffer_free(&merged->text);
 }
 
+uint64_t merged_frame_address(const struct frame *frame)
+{
+    return frame->flags & FRAME_ENTRY ? frame->entry : frame->address;
+}
+
 void merged_frame_label(const struct profile *profile, const struct frame *frame,
                         struct buffer *out)
 {
@@ -33,21 +38,18 @@ void merged_frame_label(const struct profile *profile, const struct frame *frame
     if (name)
         text_append_printable(out, name);
     else
-        buffer_printf(out, "0x%08" PRIx64,
-                      frame->flags & FRAME_ENTRY ? frame->entry : frame->address);
+        buffer_printf(out, "0x%08" PRIx64, merged_frame_address(frame));
 }
 
-/* A table has one row for all nameless functions, but in a stack they must stay apart. */
-static bool goes_by_address(const struct merged *merged, const struct stack_entry *entry)
+bool merged_goes_by_address(enum grouping by, const struct stack_entry *entry)
 {
-    return (merged->by == BY_FUNCTION || merged->by == BY_SYMBOL) &&
-           entry->group->key[0] == KEY_UNKNOWN[0] && !entry->group->key[1] &&
-           (entry->frame->flags & FRAME_ADDRESS);
+    return (by == BY_FUNCTION || by == BY_SYMBOL) && entry->group->key[0] == KEY_UNKNOWN[0] &&
+           !entry->group->key[1] && (entry->frame->flags & FRAME_ADDRESS);
 }
 
 static const void *label_source(const struct merged *merged, const struct stack_entry *entry)
 {
-    return goes_by_address(merged, entry) ? (const void *)entry->frame : entry->group;
+    return merged_goes_by_address(merged->by, entry) ? (const void *)entry->frame : entry->group;
 }
 
 static name_id add_label(struct merged *merged, const struct profile *profile,
@@ -55,7 +57,7 @@ static name_id add_label(struct merged *merged, const struct profile *profile,
 {
     struct buffer *text = &merged->text;
     buffer_clear(text);
-    if (goes_by_address(merged, entry))
+    if (merged_goes_by_address(merged->by, entry))
         merged_frame_label(profile, entry->frame, text);
     else
         text_append_printable(text, entry->group->name);

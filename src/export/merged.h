@@ -35,6 +35,11 @@ uint32_t merged_add(struct merged *merged, const struct stack *stack, struct err
 /* Fills `path` with a node's labels, outermost first. */
 bool merged_path(struct merged *merged, uint32_t node, struct error *err);
 
+/* A table has one row for all nameless functions, but in a stack they must stay apart. Such an
+ * entry goes by the address of its frame's function, or else by that of the frame. */
+bool merged_goes_by_address(enum grouping by, const struct stack_entry *entry);
+uint64_t merged_frame_address(const struct frame *frame);
+
 /* Appends the name of a frame's compiled function, or failing that its address. */
 void merged_frame_label(const struct profile *profile, const struct frame *frame,
                         struct buffer *out);

@@ -192,5 +192,6 @@ const struct exporter perfetto_exporter = {
     .file_name = "profile.pftrace",
     .media_type = "application/octet-stream",
     .binary = true,
+    .content = CONTENT_PERFETTO,
     .write = write_perfetto,
 };

@@ -2,11 +2,11 @@
  * function and location is written when a sample first needs it, and nothing is held back. */
 #include <string.h>
 
-#include "answer/stacks.h"
 #include "base/text.h"
 #include "export/export.h"
 #include "export/filters.h"
 #include "export/gzip.h"
+#include "export/stacks.h"
 #include "perfetto/wire.h"
 #include "present/describe.h"
 #include "present/notes.h"
@@ -73,10 +73,13 @@ struct pprof {
     struct wire sample;   /* the sample and the location being built, */
     struct wire location; /* which may need further fields in `out` first */
     text_list metrics;
-    struct names strings;        /* a string's number is its index in the table */
-    struct map functions;        /* name and file to id */
-    struct map locations;        /* frame to id */
-    ARRAY(uint32_t) entry_count; /* of the location with id i, at i - 1 */
+    struct names strings; /* a string's number is its index in the table */
+    struct map functions; /* name and file to id */
+    /* A location is a run of one frame's entries, of which --fold and --anywhere can leave some
+     * out. Each run has a number, which is found by going from its frame through its entries. */
+    struct map empty_runs;  /* frame to run */
+    struct map longer_runs; /* run and the next entry's place in the frame, to run */
+    struct map locations;   /* run to id */
     bool has_addresses;
     bool symbolised; /* whether any address has a line */
     struct buffer text;
@@ -148,15 +151,33 @@ static size_t entries_of_frame(const struct stack_entry *entries, size_t availab
     return count;
 }
 
-/* Returns the id of a new location for the frame of the first entry; 0 on failure. */
-static uint32_t add_location(struct pprof *pprof, const struct profile *profile,
-                             const struct stack_entry *entries, size_t available)
+/* The run that a map has for a key, or a new one; 0 on failure. */
+static uint32_t find_run(struct pprof *pprof, struct map *runs, uint64_t key)
+{
+    uint32_t run = map_get(runs, key);
+    if (run != MAP_NONE)
+        return run;
+    run = pprof->empty_runs.count + pprof->longer_runs.count + 1;
+    return map_put(runs, key, run) ? run : 0;
+}
+
+/* Returns the id of the location for these entries of one frame; 0 on failure. */
+static uint32_t find_location(struct pprof *pprof, const struct profile *profile,
+                              const struct stack_entry *entries, size_t count)
 {
     const struct frame *frame = entries->frame;
-    size_t count = entries_of_frame(entries, available);
-    uint32_t id = pprof->entry_count.count + 1;
-    if (!array_push(&pprof->entry_count, count) ||
-        !map_put(&pprof->locations, (uintptr_t)frame, id))
+    uint32_t run = find_run(pprof, &pprof->empty_runs, (uintptr_t)frame);
+    for (size_t i = 0; run && frame->position_count > 1 && i < count; i++) {
+        uint32_t place = entries[i].position - frame_position(profile, frame, 0);
+        run = find_run(pprof, &pprof->longer_runs, (uint64_t)run << 32 | place);
+    }
+    if (!run)
+        return 0;
+    uint32_t id = map_get(&pprof->locations, run);
+    if (id != MAP_NONE)
+        return id;
+    id = pprof->locations.count + 1;
+    if (!map_put(&pprof->locations, run, id))
         return 0;
 
     struct wire *location = &pprof->location;
@@ -200,13 +221,12 @@ static bool add_sample(void *context, const struct stack *stack, struct error *e
 
     size_t start = wire_open(sample, SAMPLE_LOCATIONS);
     for (size_t i = 0; i < depth;) {
-        uint32_t id = map_get(&pprof->locations, (uintptr_t)entries[i].frame);
-        if (id == MAP_NONE)
-            id = add_location(pprof, stack->profile, &entries[i], depth - i);
+        size_t count = entries_of_frame(&entries[i], depth - i);
+        uint32_t id = find_location(pprof, stack->profile, &entries[i], count);
         if (!id)
             return error_memory(err);
         wire_varint(sample, id);
-        i += pprof->entry_count.items[id - 1];
+        i += count;
     }
     wire_close(sample, start);
 
@@ -247,22 +267,27 @@ static void add_sample_type(struct pprof *pprof, const struct metric *metric, bo
 }
 
 /* Whether a sample can have a value for both: they need the same stacks and the same moment. */
-static bool goes_with(const struct session *session, const struct metric *metric,
+static bool goes_with(const struct export_request *request, const struct metric *metric,
                       const struct metric *chosen)
 {
+    const struct session *session = request->session;
+    bool needs_blocks = block_filter_in_use(&request->query->blocks) ||
+                        (chosen->kind == METRIC_WHOLE_RUN && query_cuts_run(request->query));
+    if (needs_blocks && metric != chosen && metric->source == SOURCE_SERIES)
+        return false;
     return metric->tree == chosen->tree &&
            (metric->kind == METRIC_WHOLE_RUN) == (chosen->kind == METRIC_WHOLE_RUN) &&
            (!session->base || profile_find_metric(session->base, metric->name));
 }
 
-static void add_sample_types(struct pprof *pprof, const struct session *session,
+static void add_sample_types(struct pprof *pprof, const struct export_request *request,
                              const struct metric *chosen)
 {
-    const struct profile *profile = session->profile;
+    const struct profile *profile = request->session->profile;
     for (size_t place = 0; place <= COUNT_OF(heap_types); place++)
         for (size_t i = 0; i < profile->metric_count; i++) {
             const struct metric *metric = &profile->metrics[i];
-            if (heap_type_of(metric) == place && goes_with(session, metric, chosen))
+            if (heap_type_of(metric) == place && goes_with(request, metric, chosen))
                 add_sample_type(pprof, metric, metric == chosen);
         }
 }
@@ -293,6 +318,8 @@ static void add_comments(struct pprof *pprof, const struct session *session,
     if (session->base)
         buffer_printf(&options, " --base %s", session->base_name);
     filters_describe(query, " --", "", &options);
+    if (query->fold)
+        buffer_puts(&options, " --fold");
     if (options.size > 0 && !options.failed)
         wire_number(&pprof->out, PROFILE_COMMENT, add_string(pprof, options.data + 1));
     if (!session->profile->complete)
@@ -314,12 +341,12 @@ static bool write_profile(struct pprof *pprof, const struct export_request *requ
         return false;
 
     wire_text(&pprof->out, PROFILE_STRING, "");
-    add_sample_types(pprof, session, metric);
+    add_sample_types(pprof, request, metric);
     if (pprof->failed)
         return error_memory(err);
     struct summary summary;
-    if (!query_stacks(session->engine, &query, pprof->metrics.items, pprof->metrics.count,
-                      add_sample, pprof, &summary, err))
+    if (!export_stacks(request, pprof->metrics.items, pprof->metrics.count, add_sample, pprof,
+                       &summary, err))
         return false;
     add_mapping(pprof, session);
     add_comments(pprof, session, &query, &summary);
@@ -341,7 +368,8 @@ static bool write_pprof(const struct export_request *request, FILE *out, struct 
     names_free(&pprof.strings);
     map_free(&pprof.functions);
     map_free(&pprof.locations);
-    array_free(&pprof.entry_count);
+    map_free(&pprof.empty_runs);
+    map_free(&pprof.longer_runs);
     array_free(&pprof.metrics);
     buffer_free(&pprof.text);
     return ok;
@@ -352,5 +380,6 @@ const struct exporter pprof_exporter = {
     .file_name = "profile.pb.gz",
     .media_type = "application/gzip",
     .binary = true,
+    .content = CONTENT_PPROF,
     .write = write_pprof,
 };

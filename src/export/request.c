@@ -3,35 +3,37 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/units.h"
-
 /* ---- The options ---- */
 
 static bool set_plot(struct export_request *request, const char *value, struct error *err)
 {
-    (void)err;
-    request->plot = value;
+    static const char *const plots[] = {
+        [PLOT_CHART] = "chart",
+        [PLOT_FLAME] = "flame",
+        [PLOT_TIMELINE] = "timeline",
+        [PLOT_GRAPH] = "graph",
+    };
+    size_t choice;
+    if (!query_parse_choice(plots, COUNT_OF(plots), value, &choice, err))
+        return false;
+    request->plot = choice;
     return true;
 }
 
 /* One end of a stretch, which stays as it is when the text is empty. */
-static bool parse_end(const char *text, size_t size, double *end)
+static bool parse_end(const char *text, double *end, enum axis_unit *unit)
 {
-    char copy[64] = "";
-    if (size == 0)
-        return true;
-    if (size >= sizeof copy)
-        return false;
-    memcpy(copy, text, size);
-    return units_parse_time(copy, end);
+    *unit = AXIS_ANY;
+    return !*text || units_parse_instant(text, end, unit);
 }
 
 static bool set_zoom(struct export_request *request, const char *value, struct error *err)
 {
     struct interval zoom = {true, -INFINITY, INFINITY};
-    const char *dots = strstr(value, "..");
-    if (!dots || !parse_end(value, (size_t)(dots - value), &zoom.low) ||
-        !parse_end(dots + 2, strlen(dots + 2), &zoom.high))
+    struct range_text range;
+    if (!units_split_range(value, &range) ||
+        !parse_end(range.low, &zoom.low, &request->zoom_units[0]) ||
+        !parse_end(range.high, &zoom.high, &request->zoom_units[1]))
         return error_usage(err, "'%.100s' is not a stretch such as 1.5..3, 200ms.. or ..", value);
     if (zoom.low >= zoom.high)
         return error_usage(err, "the stretch '%.100s' does not end after it starts", value);
@@ -39,12 +41,14 @@ static bool set_zoom(struct export_request *request, const char *value, struct e
     return true;
 }
 
-static bool choose(const char *value, const char *yes, const char *no, bool *choice,
+static bool choose(const char *value, const char *yes, const char *no, bool *is_yes,
                    struct error *err)
 {
-    *choice = strcmp(value, yes) == 0;
-    if (!*choice && strcmp(value, no) != 0)
-        return error_usage(err, "'%.100s' is not %s or %s", value, yes, no);
+    const char *const names[] = {yes, no};
+    size_t choice;
+    if (!query_parse_choice(names, COUNT_OF(names), value, &choice, err))
+        return false;
+    *is_yes = choice == 0;
     return true;
 }
 
@@ -68,11 +72,11 @@ static bool add_box(struct export_request *request, const char *value, struct er
 static bool set_view(struct export_request *request, const char *value, struct error *err)
 {
     static const char *const views[] = {"table", "flame", "graph", "gc", "holders"};
-    request->view = value;
-    for (size_t i = 0; i < COUNT_OF(views); i++)
-        if (strcmp(views[i], value) == 0)
-            return true;
-    return error_usage(err, "'%.100s' is not table, flame, graph, gc or holders", value);
+    size_t choice;
+    if (!query_parse_choice(views, COUNT_OF(views), value, &choice, err))
+        return false;
+    request->view = views[choice];
+    return true;
 }
 
 static bool add_expanded(struct export_request *request, const char *value, struct error *err)
@@ -84,8 +88,8 @@ static bool add_expanded(struct export_request *request, const char *value, stru
 
 static bool set_trunk(struct export_request *request, const char *value, struct error *err)
 {
-    bool is_on = true;
-    if (*value && !choose(value, "1", "0", &is_on, err))
+    bool is_on;
+    if (!query_parse_switch(value, &is_on, err))
         return false;
     if (!is_on)
         request->given &= ~(unsigned)SCREEN_TRUNK;
@@ -94,7 +98,7 @@ static bool set_trunk(struct export_request *request, const char *value, struct 
 
 static const struct known_option {
     const char *name;
-    enum screen_option flag;
+    enum export_option flag;
     bool (*set)(struct export_request *request, const char *value, struct error *err);
 } options[] = {
     {"plot", SCREEN_PLOT, set_plot},
@@ -138,15 +142,6 @@ void export_request_free(struct export_request *request)
 {
     array_free(&request->box);
     array_free(&request->expanded);
-}
-
-bool export_request_check(const struct export_request *request, unsigned allowed, const char *what,
-                          struct error *err)
-{
-    for (size_t i = 0; i < COUNT_OF(options); i++)
-        if (request->given & options[i].flag & ~allowed)
-            return error_usage(err, "--%s does not apply to %s", options[i].name, what);
-    return true;
 }
 
 /* ---- The queries ---- */

@@ -4,20 +4,16 @@
 
 #include "answer/call_graph.h"
 #include "answer/chart.h"
+#include "export/options.h"
 #include "session/session.h"
 
 #define EXPORT_GRAPH_NODES 40 /* unless the request has a limit */
 
-/* The options that say how the selection is shown. Each applies to only some exports. */
-enum screen_option {
-    SCREEN_PLOT = 1 << 0,
-    SCREEN_ZOOM = 1 << 1,
-    SCREEN_HEAP_LINE = 1 << 2,
-    SCREEN_FLAME = 1 << 3,
-    SCREEN_BOX = 1 << 4,
-    SCREEN_VIEW = 1 << 5,
-    SCREEN_EXPAND = 1 << 6,
-    SCREEN_TRUNK = 1 << 7,
+enum plot {
+    PLOT_CHART,
+    PLOT_FLAME,
+    PLOT_TIMELINE,
+    PLOT_GRAPH,
 };
 
 /* A zeroed one, with a session and a query, has the defaults. It borrows its strings. */
@@ -26,11 +22,13 @@ struct export_request {
     const struct query *query;
     bool by_given;    /* whether the user chose query->by; if not, the format has its own default */
     bool limit_given; /* likewise for query->limit, which only what is drawn heeds */
-    unsigned given;   /* of enum screen_option */
+    unsigned given;   /* those of enum export_option that are the request's own */
+    bool is_from_viewer; /* which sends its whole selection, whatever the format */
 
-    const char *plot;     /* what a picture shows; NULL for the default */
-    struct interval zoom; /* the stretch that is drawn; an open end is infinite */
-    bool heap_line;       /* these two count only if they are given */
+    enum plot plot;               /* what a picture shows, if that is given */
+    struct interval zoom;         /* the stretch that is drawn; an open end is infinite */
+    enum axis_unit zoom_units[2]; /* with which its ends were written */
+    bool heap_line;               /* these two count only if they are given */
     bool callees_below;
     text_list box; /* the keys that lead from the path to the flame graph's root */
 
@@ -45,10 +43,6 @@ bool export_request_owns(const char *name);
 bool export_request_set(struct export_request *request, const char *name, const char *value,
                         struct error *err);
 void export_request_free(struct export_request *request);
-
-/* A usage error if the request has an option that is not among `allowed`. `what` is the export. */
-bool export_request_check(const struct export_request *request, unsigned allowed, const char *what,
-                          struct error *err);
 
 /* The request's query, by function unless the user chose a grouping. It borrows the lists. */
 struct query export_query_by_function(const struct export_request *request);

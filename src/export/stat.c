@@ -114,5 +114,6 @@ const struct exporter stat_exporter = {
     .file_name = "profile.stat",
     .media_type = "application/x-ndjson",
     .applies = is_function_log,
+    .content = CONTENT_RECORDS,
     .write = write_stat,
 };

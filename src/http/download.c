@@ -60,7 +60,7 @@ static bool prepare(struct download *download, const struct request *request, st
     const struct exporter *exporter = download->exporter;
     if (exporter->applies && !exporter->applies(download->export.session->profile))
         return error_request(err, "this profile cannot be exported as %s", exporter->name);
-    if (!export_request_check(&download->export, exporter->screen_options, exporter->name, err))
+    if (!exporter_check(exporter, &download->export, err))
         return false;
     if (!gate_enter(request->downloads, err))
         return false;
@@ -80,7 +80,7 @@ bool download_answer(struct served *served, const struct request *request,
         return error_memory(err);
     }
     *download = (struct download){
-        .export = {.session = edition->session, .query = &download->query},
+        .export = {.session = edition->session, .query = &download->query, .is_from_viewer = true},
         .served = served,
         .edition = edition,
     };

@@ -106,12 +106,10 @@ static bool choose_replacement(const struct request *request, enum served_update
                                struct error *err)
 {
     const char *compare = parameter(request, "compare");
-    if (!compare || strcmp(compare, "0") == 0)
-        *update = UPDATE_SHOW;
-    else if (!*compare || strcmp(compare, "1") == 0)
-        *update = UPDATE_COMPARE;
-    else
-        return error_usage(err, "compare: '%s' is neither 1 nor 0", compare);
+    bool compares = false;
+    if (compare && !query_parse_switch(compare, &compares, err))
+        return error_prefix(err, "compare");
+    *update = compares ? UPDATE_COMPARE : UPDATE_SHOW;
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 const struct role_facts metric_roles[ROLE_COUNT] = {
     [ROLE_LIVE_BYTES] = {"live-memory", "live-bytes", "bytes"},
@@ -38,7 +39,7 @@ const struct role_facts counter_roles[COUNTER_ROLE_COUNT] = {
 static size_t find_role(const struct role_facts *roles, size_t count, const char *name)
 {
     for (size_t role = 1; role < count; role++)
-        if (strcmp(roles[role].name, name) == 0)
+        if (strcasecmp(roles[role].name, name) == 0)
             return role;
     return 0;
 }

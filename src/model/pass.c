@@ -12,6 +12,7 @@
 
 #include "base/in_order.h"
 #include "model/log/derive.h"
+#include "model/log/scan.h"
 #include "model/log/stretches.h"
 
 #define SLICE_SIZE ((size_t)16384) /* changes */
@@ -212,7 +213,55 @@ static bool run_on_log(struct run *run, struct error *err)
     return in_order_run(&(struct in_order){run->pieces.count, derive_piece, take_batch, run}, err);
 }
 
-/* ---- Either ---- */
+/* ---- A window of a trace ---- */
+
+struct window_run {
+    struct run *run;
+    struct error *err;
+    bool has_failed;
+};
+
+static bool hand_over_batch(struct run *run, struct error *err)
+{
+    struct batch *batch = &run->batches[0];
+    batch->magnitude = series_magnitude(&batch->series);
+    sift_batch(run->pass, &batch->series);
+    bool ok = take_batch(run, 0, 0, NULL, err);
+    batch->series.changes.count = 0;
+    return ok;
+}
+
+static bool take_block(void *context, const struct block *block)
+{
+    struct window_run *scan = context;
+    const struct pass *pass = scan->run->pass;
+    if (pass->filter && !block_passes(block, pass->filter, pass->profile->word_bytes))
+        return true;
+    int64_t weight = window_weight(&pass->window, block, pass->metric->source);
+    if (weight == 0)
+        return true;
+    struct series *series = &scan->run->batches[0].series;
+    series->changes.items[series->changes.count++] =
+        (struct change){block->allocated, block->node, weight};
+    if (series->changes.count == SLICE_SIZE)
+        scan->has_failed = !hand_over_batch(scan->run, scan->err);
+    return !scan->has_failed;
+}
+
+static bool run_on_window(struct run *run, struct error *err)
+{
+    const struct pass *pass = run->pass;
+    run->derivation.log = pass->profile->log;
+    if (!array_reserve(&run->batches[0].series.changes, SLICE_SIZE))
+        return error_memory(err);
+    struct window_run scan = {run, err, false};
+    struct block_range range = {-1, pass->last, pass->after};
+    if (!scan_blocks(pass->profile, range, take_block, &scan, err) || scan.has_failed)
+        return false;
+    return hand_over_batch(run, err);
+}
+
+/* ---- Any of them ---- */
 
 bool pass_run(const struct pass *pass, change_visitor *visit, void *context, struct error *err)
 {
@@ -220,8 +269,13 @@ bool pass_run(const struct pass *pass, change_visitor *visit, void *context, str
     if (!profile_need(pass->profile, PART_SERIES, pass->metric - pass->profile->metrics, err))
         return false;
     struct run run = {.pass = pass, .visit = visit, .context = context};
-    bool ok =
-        pass->metric->source == SOURCE_SERIES ? run_on_series(&run, err) : run_on_log(&run, err);
+    bool ok;
+    if (pass->metric->source == SOURCE_SERIES)
+        ok = run_on_series(&run, err);
+    else if (pass->window.given)
+        ok = run_on_window(&run, err);
+    else
+        ok = run_on_log(&run, err);
     for (size_t i = 0; i < IN_ORDER_SLOTS; i++) {
         array_free(&run.batches[i].series.changes);
         chunk_free(&run.batches[i].chunk);

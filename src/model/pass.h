@@ -4,6 +4,7 @@
 #define MODEL_PASS_H
 
 #include "model/instants.h"
+#include "model/window.h"
 
 /* Runs on any core, for batches in any order. It may rewrite the changes, and drop some by moving
  * the others up. Returns how many are left. */
@@ -18,6 +19,9 @@ struct pass {
     const struct metric *metric;
     const struct block_filter *filter; /* one that is in use needs a metric of blocks */
     int64_t after, last; /* the changes after the one tick, up to and including the other */
+    /* If given, each block that lives in it makes one change. The two ticks are then the last ones
+     * at or before its start and its end. */
+    struct window window;
 
     /* Unless every change is wanted, a stack's changes may be merged or may cancel, which saves
      * reading most of a log. Sums are then right only at `last` and at the borders. */

@@ -2,6 +2,7 @@
 
 #include <assert.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/buffer.h"
 #include "model/log/log.h"
@@ -167,7 +168,7 @@ bool profile_add_metric(struct profile *profile, struct metric metric, struct er
 const struct metric *profile_find_metric(const struct profile *profile, const char *name)
 {
     for (size_t i = 0; i < profile->metric_count; i++)
-        if (strcmp(profile->metrics[i].name, name) == 0)
+        if (strcasecmp(profile->metrics[i].name, name) == 0)
             return &profile->metrics[i];
     return NULL;
 }

@@ -33,15 +33,23 @@ void chart_even_steps(const struct profile *profile, const int64_t *values, size
     }
 }
 
+const struct counter *chart_heap_counter(const struct profile *profile, const struct metric *metric,
+                                         const struct query *query)
+{
+    if (metric->role != ROLE_LIVE_BYTES)
+        return NULL;
+    if (!query_takes_every_stack(query) || block_filter_in_use(&query->blocks))
+        return NULL;
+    return profile_counter_in_role(profile, COUNTER_HEAP_SIZE);
+}
+
 struct heap_line chart_heap_line(const struct profile *profile, const struct query *query,
                                  const struct chart *chart)
 {
     struct heap_line line = {0};
-    if (chart->count == 0 || chart->metric->role != ROLE_LIVE_BYTES)
+    if (chart->count == 0)
         return line;
-    if (!query_takes_every_stack(query) || block_filter_in_use(&query->blocks))
-        return line;
-    line.counter = profile_counter_in_role(profile, COUNTER_HEAP_SIZE);
+    line.counter = chart_heap_counter(profile, chart->metric, query);
     if (!line.counter)
         return line;
 

@@ -28,4 +28,9 @@ struct heap_line {
 struct heap_line chart_heap_line(const struct profile *profile, const struct query *query,
                                  const struct chart *chart);
 
+/* The size of the heap, if the profile has it and the query selects all the live bytes; else NULL.
+ */
+const struct counter *chart_heap_counter(const struct profile *profile, const struct metric *metric,
+                                         const struct query *query);
+
 #endif

@@ -86,7 +86,7 @@ struct sentence describe_summary(const struct profile *profile, const struct sum
     bool is_whole = !summary->is_range && summary->tick + 1 == (int64_t)profile_tick_count(profile);
     if (summary->metric->kind == METRIC_RUNNING_TOTAL && is_whole)
         sentence_append(&sentence, " in all");
-    else if (summary->metric->kind != METRIC_WHOLE_RUN)
+    else if (summary->metric->kind != METRIC_WHOLE_RUN || summary->has_window)
         append_moment(&sentence, profile, summary);
     if (compares_changes(summary))
         sentence_append(&sentence, ": %s: a change of %s, against %s in the base",

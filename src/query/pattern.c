@@ -327,3 +327,16 @@ bool pattern_check(const char *pattern, const struct profile *profile, struct er
     free(flags);
     return ok;
 }
+
+bool pattern_occurs(const char *pattern, const struct profile *profile, bool *occurs,
+                    struct error *err)
+{
+    size_t count = profile_place_count(profile);
+    uint8_t *flags = array_new(count, 1);
+    if (!flags)
+        return error_memory(err);
+    bool ok = pattern_mark(pattern, profile, 1, flags, err);
+    *occurs = ok && memchr(flags, 1, count);
+    free(flags);
+    return ok;
+}

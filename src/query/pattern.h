@@ -13,4 +13,8 @@ bool pattern_mark(const char *pattern, const struct profile *profile, uint8_t va
 /* Fails as pattern_mark() would. */
 bool pattern_check(const char *pattern, const struct profile *profile, struct error *err);
 
+/* Whether it matches any place of the profile. */
+bool pattern_occurs(const char *pattern, const struct profile *profile, bool *occurs,
+                    struct error *err);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include <assert.h>
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/parallel.h"
 
@@ -130,6 +131,8 @@ static bool find_tick(const struct side *side, struct moment moment, enum moment
         *tick = BEFORE_ALL_TICKS;
         break;
     case MOMENT_TIME:
+        if (!query_check_axis(moment.unit, profile->time_unit, err))
+            return false;
         return profile_tick_at(profile, moment.time, tick, err);
     case MOMENT_TICK:
         *tick = moment.index < last_tick(profile) ? moment.index : last_tick(profile);
@@ -185,32 +188,85 @@ static bool asks_for_largest(const struct query *query)
            query->to.kind == MOMENT_LARGEST;
 }
 
+/* Where a range ends: `at` stands in for `to`. */
+static struct moment last_moment(const struct query *query)
+{
+    return query->to.kind == MOMENT_DEFAULT ? query->at : query->to;
+}
+
+static bool find_range(const struct plan *plan, struct side *side, struct error *err)
+{
+    const struct query *query = &plan->query;
+    if (!find_side_tick(plan, side, query->from, MOMENT_START, &side->from_tick, err))
+        return false;
+    if (!find_side_tick(plan, side, last_moment(query), MOMENT_END, &side->tick, err))
+        return false;
+    if (side->from_tick > side->tick)
+        return error_request(err, "the range ends before it starts");
+    return true;
+}
+
+/* In microseconds. A time counts as it is given, since blocks go on living between two events. */
+static bool find_window_end(const struct profile *profile, struct moment moment, int64_t tick,
+                            int64_t *end, struct error *err)
+{
+    double time = 0;
+    if (moment.kind == MOMENT_TIME)
+        time = fmin(fmax(moment.time, 0), profile->duration);
+    else if (tick == last_tick(profile))
+        time = profile->duration;
+    else if (tick != BEFORE_ALL_TICKS && !profile_time_at(profile, tick, &time, err))
+        return false;
+    *end = llround(fmin(time * 1e6, 0x1p62));
+    return true;
+}
+
+/* Byte-seconds can be counted in any part of the run. The other metrics of the whole run are totals
+ * without times. */
+static bool find_part_of_run(const struct plan *plan, struct side *side, struct error *err)
+{
+    const struct query *query = &plan->query;
+    const struct profile *profile = side->profile;
+    if (!find_range(plan, side, err))
+        return false;
+    if (side->metric->source != SOURCE_SAMPLE_LIFETIMES) {
+        bool is_whole = side->from_tick == BEFORE_ALL_TICKS && side->tick == last_tick(profile);
+        if (is_whole && last_moment(query).kind != MOMENT_PEAK)
+            return true;
+        return error_request(err,
+                             "the profile has %s only as a total for the whole run, and not at "
+                             "moments: leave out --at, --snapshot, --from and --to",
+                             side->metric->name);
+    }
+
+    struct window *window = &side->window;
+    if (!find_window_end(profile, query->from, side->from_tick, &window->start, err))
+        return false;
+    if (!find_window_end(profile, last_moment(query), side->tick, &window->end, err))
+        return false;
+    if (window->start > window->end)
+        return error_request(err, "the range ends before it starts");
+    window->given = window->start > 0 || seconds_of(window->end) < profile->duration;
+    if (!window->given)
+        side->from_tick = BEFORE_ALL_TICKS;
+    return true;
+}
+
 static bool find_moments(const struct plan *plan, struct side *side, struct error *err)
 {
     const struct query *query = &plan->query;
     side->from_tick = BEFORE_ALL_TICKS;
     if (side->metric->kind == METRIC_WHOLE_RUN) {
         side->tick = last_tick(side->profile);
-        return true;
+        return !query_cuts_run(query) || find_part_of_run(plan, side, err);
     }
+    if (query_is_range(query))
+        return find_range(plan, side, err);
 
-    if (!query_is_range(query)) {
-        /* Two runs peak at unrelated moments, so they are compared at their ends. */
-        bool at_peak = side->metric->kind == METRIC_LEVEL && !engine_base(plan->engine);
-        return find_side_tick(plan, side, query->at, at_peak ? MOMENT_PEAK : MOMENT_END,
-                              &side->tick, err);
-    }
-
-    struct moment to = query->to;
-    if (to.kind == MOMENT_DEFAULT)
-        to = query->at;
-    if (!find_side_tick(plan, side, query->from, MOMENT_START, &side->from_tick, err))
-        return false;
-    if (!find_side_tick(plan, side, to, MOMENT_END, &side->tick, err))
-        return false;
-    if (side->from_tick > side->tick)
-        return error_request(err, "the range ends before it starts");
-    return true;
+    /* Two runs peak at unrelated moments, so they are compared at their ends. */
+    bool at_peak = side->metric->kind == METRIC_LEVEL && !engine_base(plan->engine);
+    return find_side_tick(plan, side, query->at, at_peak ? MOMENT_PEAK : MOMENT_END, &side->tick,
+                          err);
 }
 
 /* ---- The terms ---- */
@@ -226,10 +282,11 @@ static struct term make_term(const struct plan *plan, const struct side *side, i
         .metric = side->metric,
         .after = after,
         .last = last,
+        .window = side->window,
     };
     /* A level can only go below 0 if what it had before is left out. */
     term.is_signed = side->metric->kind == METRIC_LEVEL && after != BEFORE_ALL_TICKS;
-    if (!block_filter_in_use(&plan->query.blocks))
+    if (!block_filter_in_use(&plan->query.blocks) && !side->window.given)
         term.cache = engine_sums(plan->engine);
     return term;
 }
@@ -260,6 +317,11 @@ static void make_terms(struct plan *plan)
 /* The times of a side's two ticks. */
 static bool find_times(const struct side *side, double *from_time, double *time, struct error *err)
 {
+    if (side->window.given) {
+        *from_time = seconds_of(side->window.start);
+        *time = seconds_of(side->window.end);
+        return true;
+    }
     struct instant ends[] = {{.tick = side->from_tick}, {.tick = side->tick}};
     if (!instants_find_times(side->profile, ends, COUNT_OF(ends), err))
         return false;
@@ -272,11 +334,13 @@ static bool summarise(struct plan *plan, struct error *err)
 {
     const struct query *query = &plan->query;
     const struct side *side = &plan->sides[SIDE_MAIN];
+    bool has_window = side->window.given || plan->sides[SIDE_BASE].window.given;
     struct summary *summary = &plan->summary;
     *summary = (struct summary){
         .metric = side->metric,
         .tick = side->tick,
-        .is_range = query_is_range(query) && side->metric->kind != METRIC_WHOLE_RUN,
+        .is_range = query_is_range(query) && (side->metric->kind != METRIC_WHOLE_RUN || has_window),
+        .has_window = has_window,
         .from_tick = side->from_tick,
         .is_difference = plan->term_count == 2,
         .has_base = plan->side_count == 2,
@@ -336,6 +400,7 @@ static bool open_side(struct plan *plan, size_t index, unsigned flags, const str
         return find_moments(plan, side, err);
     side->from_tick = timing->sides[index].from_tick;
     side->tick = timing->sides[index].tick;
+    side->window = timing->sides[index].window;
     return true;
 }
 

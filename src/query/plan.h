@@ -24,6 +24,7 @@ struct side {
     struct selection selection;
     struct drilldown drilldown;
     int64_t from_tick, tick; /* outside a range, from_tick is -1 */
+    struct window window;    /* for byte-seconds over a part of the run */
 };
 
 /* It points into itself, and must not be moved. */

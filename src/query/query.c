@@ -2,9 +2,9 @@
 
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/buffer.h"
-#include "base/units.h"
 #include "query/group.h"
 
 #define DEFAULT_LIMIT 20
@@ -56,6 +56,54 @@ bool query_is_range(const struct query *query)
     return query->from.kind != MOMENT_DEFAULT || query->to.kind != MOMENT_DEFAULT;
 }
 
+static bool is_default_or(struct moment moment, enum moment_kind kind)
+{
+    return moment.kind == MOMENT_DEFAULT || moment.kind == kind;
+}
+
+bool query_cuts_run(const struct query *query)
+{
+    return !is_default_or(query->from, MOMENT_START) || !is_default_or(query->to, MOMENT_END) ||
+           !is_default_or(query->at, MOMENT_END);
+}
+
+bool query_check_one_end(const struct query *query, struct error *err)
+{
+    if (query->at.kind == MOMENT_DEFAULT || query->to.kind == MOMENT_DEFAULT)
+        return true;
+    return error_usage(err,
+                       "--to says where a range ends, and --%s names one moment: give only "
+                       "one of them",
+                       query->at.kind == MOMENT_SNAPSHOT ? "snapshot" : "at");
+}
+
+bool query_check_viewable(const struct query *query, const struct metric *metric, struct error *err)
+{
+    if (metric->kind != METRIC_WHOLE_RUN || !query_cuts_run(query))
+        return true;
+    return error_request(err,
+                         "the viewers show %s only for the whole run: leave out --at, --snapshot, "
+                         "--from and --to",
+                         metric->name);
+}
+
+bool query_check_axis(enum axis_unit unit, const char *time_unit, struct error *err)
+{
+    if (units_fit_axis(unit, time_unit))
+        return true;
+    if (units_are_seconds(time_unit))
+        return error_request(err, "this profile's time is in seconds, and is not a count: give a "
+                                  "time such as 2.5, 300ms or 2min");
+    return error_request(err,
+                         "this profile's time is counted in %s, and not in %s: give a number of "
+                         "%s, such as 5000 or 1.5M",
+                         time_unit,
+                         unit == AXIS_SECONDS  ? "seconds"
+                         : unit == AXIS_CYCLES ? "cycles"
+                                               : "instructions",
+                         time_unit);
+}
+
 /* ---- A parser for each kind of value. `field` is where it goes. ---- */
 
 static bool parse_text(void *field, const char *value, struct error *err)
@@ -75,25 +123,30 @@ static bool parse_item(void *field, const char *value, struct error *err)
     return true;
 }
 
-static bool parse_switch(void *field, const char *value, struct error *err)
+bool query_parse_switch(const char *value, bool *is_on, struct error *err)
 {
-    bool on = !*value || strcmp(value, "1") == 0 || strcmp(value, "true") == 0;
-    if (!on && strcmp(value, "0") != 0 && strcmp(value, "false") != 0)
+    bool on = !*value || strcmp(value, "1") == 0 || strcasecmp(value, "true") == 0;
+    if (!on && strcmp(value, "0") != 0 && strcasecmp(value, "false") != 0)
         return error_usage(err, "'%s' is neither 1 nor 0", value);
-    *(bool *)field = on;
+    *is_on = on;
     return true;
 }
 
-static bool parse_choice(const char *const *names, size_t count, const char *value, size_t *choice,
-                         struct error *err)
+static bool parse_switch(void *field, const char *value, struct error *err)
+{
+    return query_parse_switch(value, field, err);
+}
+
+bool query_parse_choice(const char *const *names, size_t count, const char *value, size_t *choice,
+                        struct error *err)
 {
     for (*choice = 0; *choice < count; ++*choice)
-        if (strcmp(names[*choice], value) == 0)
+        if (strcasecmp(names[*choice], value) == 0)
             return true;
     struct buffer list = {0};
     for (size_t i = 0; i < count; i++)
         buffer_printf(&list, "%s%s", !i ? "" : i + 1 < count ? ", " : " or ", names[i]);
-    error_usage(err, "'%s' is not %s", value, buffer_text(&list));
+    error_usage(err, "'%.100s' is not %s", value, buffer_text(&list));
     buffer_free(&list);
     return false;
 }
@@ -101,7 +154,7 @@ static bool parse_choice(const char *const *names, size_t count, const char *val
 static bool parse_grouping(void *field, const char *value, struct error *err)
 {
     size_t choice;
-    if (!parse_choice(grouping_names, GROUPING_COUNT, value, &choice, err))
+    if (!query_parse_choice(grouping_names, GROUPING_COUNT, value, &choice, err))
         return false;
     *(enum grouping *)field = choice;
     return true;
@@ -110,7 +163,7 @@ static bool parse_grouping(void *field, const char *value, struct error *err)
 static bool parse_sort(void *field, const char *value, struct error *err)
 {
     size_t choice;
-    if (!parse_choice(sort_names, COUNT_OF(sort_names), value, &choice, err))
+    if (!query_parse_choice(sort_names, COUNT_OF(sort_names), value, &choice, err))
         return false;
     *(enum sort_order *)field = choice;
     return true;
@@ -119,7 +172,7 @@ static bool parse_sort(void *field, const char *value, struct error *err)
 static bool parse_heap(void *field, const char *value, struct error *err)
 {
     size_t choice = 0;
-    if (*value && !parse_choice(heap_names, COUNT_OF(heap_names), value, &choice, err))
+    if (*value && !query_parse_choice(heap_names, COUNT_OF(heap_names), value, &choice, err))
         return false;
     *(unsigned *)field = *value ? *(unsigned *)field | 1u << choice : 0;
     return true;
@@ -162,17 +215,17 @@ static bool parse_domain(void *field, const char *value, struct error *err)
 static bool parse_moment(void *field, const char *value, struct error *err)
 {
     struct moment moment = {.kind = MOMENT_DEFAULT};
-    if (strcmp(value, "peak") == 0)
+    if (strcasecmp(value, "peak") == 0)
         moment.kind = MOMENT_PEAK;
-    else if (strcmp(value, "largest") == 0)
+    else if (strcasecmp(value, "largest") == 0)
         moment.kind = MOMENT_LARGEST;
-    else if (strcmp(value, "start") == 0)
+    else if (strcasecmp(value, "start") == 0)
         moment.kind = MOMENT_START;
-    else if (strcmp(value, "end") == 0)
+    else if (strcasecmp(value, "end") == 0)
         moment.kind = MOMENT_END;
     else if (*value == '@' && units_parse_integer(value + 1, -1, INT64_MAX, &moment.index))
         moment.kind = MOMENT_TICK;
-    else if (units_parse_time(value, &moment.time))
+    else if (units_parse_instant(value, &moment.time, &moment.unit))
         moment.kind = MOMENT_TIME;
     else if (*value)
         return error_usage(
@@ -192,16 +245,14 @@ static bool parse_snapshot(void *field, const char *value, struct error *err)
 }
 
 /* One end of an interval, which stays as it is when the text is empty. */
-static bool parse_end(const char *text, size_t size, bool is_size, double *end)
+static bool parse_end(const char *text, bool is_size, double *end)
 {
-    char copy[64] = "";
-    int64_t bytes;
-    if (!size || size >= sizeof copy)
-        return !size;
-    memcpy(copy, text, size);
+    if (!*text)
+        return true;
     if (!is_size)
-        return units_parse_time(copy, end);
-    if (!units_parse_bytes(copy, &bytes))
+        return units_parse_time(text, end);
+    int64_t bytes;
+    if (!units_parse_bytes(text, &bytes))
         return false;
     *end = (double)bytes;
     return true;
@@ -211,13 +262,12 @@ static bool parse_interval(struct interval *field, const char *value, bool is_si
                            struct error *err)
 {
     struct interval interval = {*value, -INFINITY, INFINITY};
-    const char *dots = strstr(value, "..");
-    const char *high = dots ? dots + 2 : value;
-    size_t low_size = dots ? (size_t)(dots - value) : strlen(value);
+    struct range_text range;
+    bool is_range = units_split_range(value, &range);
     /* A single size is a fair question; a single time is more likely a slip. */
-    bool is_single_time = *value && !dots && !is_size;
-    bool has_ends = parse_end(value, low_size, is_size, &interval.low) &&
-                    parse_end(high, strlen(high), is_size, &interval.high);
+    bool is_single_time = *value && !is_range && !is_size;
+    bool has_ends = parse_end(is_range ? range.low : value, is_size, &interval.low) &&
+                    parse_end(is_range ? range.high : value, is_size, &interval.high);
     if (is_single_time || !has_ends)
         return error_usage(err, "'%s' is not a range such as %s", value,
                            is_size ? "64..4kB, 1MB.. or ..256" : "1.5..3, 200ms.. or ..10");
@@ -240,60 +290,82 @@ static bool parse_sizes(void *field, const char *value, struct error *err)
 #define INTO(field, parser) offsetof(struct query, field), parser
 
 const struct query_option query_options[] = {
-    {"metric", "NAME", OPTIONS_METRIC, "what to measure; `profview info` lists the metrics",
+    {"metric", "NAME", OPTIONS_METRIC,
+     "choose what to measure; `profview info` lists the metrics of a profile",
      INTO(metric, parse_text)},
-    {"at", "MOMENT", OPTIONS_MOMENT, "peak, largest, end, or a time such as 2.5 or 300ms",
+    {"at", "MOMENT", OPTIONS_MOMENT,
+     "look at this moment: start, peak, largest, end, or a time such as 2.5 or 300ms",
      INTO(at, parse_moment)},
-    {"snapshot", "INDEX", OPTIONS_MOMENT, "the moment of this snapshot, counted from 0",
+    {"snapshot", "INDEX", OPTIONS_MOMENT, "look at the moment of this snapshot; the first is 0",
      INTO(at, parse_snapshot)},
-    {"from", "MOMENT", OPTIONS_RANGE, "what changed since this moment", INTO(from, parse_moment)},
-    {"to", "MOMENT", OPTIONS_RANGE, "what changed up to this moment", INTO(to, parse_moment)},
-    {"by", "GROUPING", OPTIONS_BY, "site, line, function, symbol, file or module",
-     INTO(by, parse_grouping)},
-    {"inverted", NULL, OPTIONS_PATH, "start from the outermost frame",
+    {"from", "MOMENT", OPTIONS_RANGE, "show what changed since this moment",
+     INTO(from, parse_moment)},
+    {"to", "MOMENT", OPTIONS_RANGE, "show what changed up to this moment", INTO(to, parse_moment)},
+    {"by", "GROUPING", OPTIONS_BY,
+     "add up the frames by site, line, function, symbol, file or module", INTO(by, parse_grouping)},
+    {"inverted", NULL, OPTIONS_PATH,
+     "read each stack from its outermost frame, and not from its innermost",
      INTO(inverted, parse_switch)},
-    {"path", "KEY", OPTIONS_PATH, "drill down into the row that has this key; repeatable",
+    {"path", "KEY", OPTIONS_PATH,
+     "take only the stacks that start with this row, and split them by their next frame; `top "
+     "--keys` shows the keys; repeatable",
      INTO(path, parse_item)},
-    {"anywhere", NULL, OPTIONS_PATH, "find the first --path anywhere in a stack: split its total",
+    {"anywhere", NULL, OPTIONS_PATH,
+     "let the first --path be anywhere in a stack, so that the row's total is split and not its "
+     "self",
      INTO(anywhere, parse_switch)},
-    {"focus", "RE", OPTIONS_PATTERNS, "keep only stacks that have a matching frame",
+    {"focus", "RE", OPTIONS_PATTERNS,
+     "keep only the stacks that have a frame matching this regular expression",
      INTO(focus, parse_item)},
-    {"ignore", "RE", OPTIONS_PATTERNS, "drop stacks that have a matching frame",
+    {"ignore", "RE", OPTIONS_PATTERNS, "drop the stacks that have a matching frame",
      INTO(ignore, parse_item)},
-    {"hide", "RE", OPTIONS_HIDING, "remove matching frames from the stacks",
-     INTO(hide, parse_item)},
-    {"user-code", NULL, OPTIONS_HIDING, "hide the runtime and the libraries",
+    {"hide", "RE", OPTIONS_HIDING,
+     "remove the matching frames, so that their callers get their cost", INTO(hide, parse_item)},
+    {"user-code", NULL, OPTIONS_HIDING,
+     "hide the frames of the runtime and of libraries, so that your own lines get their cost",
      INTO(user_code, parse_switch)},
-    {"library", "RE", OPTIONS_OWNER, "matching frames are a library's, not your own code",
+    {"library", "RE", OPTIONS_OWNER,
+     "count the matching frames as a library's, and not as your own code",
      INTO(library, parse_item)},
-    {"mine", "RE", OPTIONS_OWNER, "matching frames are your own code after all",
+    {"mine", "RE", OPTIONS_OWNER,
+     "count the matching frames as your own code, even if they look like a library's",
      INTO(mine, parse_item)},
-    {"allocated", "A..B", OPTIONS_BLOCKS, "sampled blocks allocated between these times",
+    {"allocated", "A..B", OPTIONS_BLOCKS,
+     "keep only the blocks that were allocated between these times",
      INTO(blocks.allocated, parse_times)},
-    {"collected", "A..B", OPTIONS_BLOCKS, "sampled blocks collected between these times",
+    {"collected", "A..B", OPTIONS_BLOCKS,
+     "keep only the blocks that were freed between these times",
      INTO(blocks.collected, parse_times)},
-    {"lifetime", "A..B", OPTIONS_BLOCKS, "sampled blocks that lived this long",
+    {"lifetime", "A..B", OPTIONS_BLOCKS, "keep only the blocks that lived this long, such as 1s..",
      INTO(blocks.lifetime, parse_times)},
-    {"size", "A..B", OPTIONS_BLOCKS, "sampled blocks of this many bytes",
+    {"size", "A..B", OPTIONS_BLOCKS, "keep only the blocks of this size, such as 64..4kB",
      INTO(blocks.size, parse_sizes)},
-    {"heap", "HEAP", OPTIONS_BLOCKS, "sampled blocks of the minor, major, external or native heap",
+    {"heap", "HEAP", OPTIONS_BLOCKS,
+     "keep only the blocks that were allocated in this heap: minor, major, external or native",
      INTO(blocks.heaps, parse_heap)},
-    {"promoted", NULL, OPTIONS_BLOCKS, "sampled blocks that moved to the major heap",
+    {"promoted", NULL, OPTIONS_BLOCKS,
+     "keep only the blocks that moved from the minor heap to the major heap",
      INTO(blocks.promoted, parse_switch)},
-    {"domain", "N", OPTIONS_BLOCKS, "sampled blocks that this domain allocated",
+    {"domain", "N", OPTIONS_BLOCKS, "keep only the blocks that this OCaml domain allocated",
      INTO(blocks, parse_domain)},
-    {"limit", "N", OPTIONS_LIMIT, "how many rows (default 20; 0 for all)",
+    {"limit", "N", OPTIONS_LIMIT, "show at most this many rows (default: 20; 0 shows all)",
      INTO(limit, parse_count)},
-    {"sort", "ORDER", OPTIONS_ROWS, "value (the default), self, total or name; for calls, longest",
+    {"sort", "ORDER", OPTIONS_ROWS,
+     "order the rows by value (the default), self, total or name; timings and the timeline also "
+     "take longest",
      INTO(sort, parse_sort)},
-    {"search", "TEXT", OPTIONS_ROWS, "only rows whose name, function or place holds this text",
+    {"search", "TEXT", OPTIONS_ROWS,
+     "keep only the rows whose name, function or place has each word of this text",
      INTO(search, parse_text)},
-    {"spark", "N", OPTIONS_SPARK, "give each row its value at N times", INTO(spark, parse_points)},
-    {"spark-total", NULL, OPTIONS_SPARK, "make --spark follow each row's total",
+    {"spark", "N", OPTIONS_SPARK, "give each row a small chart of its value at N times",
+     INTO(spark, parse_points)},
+    {"spark-total", NULL, OPTIONS_SPARK,
+     "make the chart of --spark follow each row's total, and not its self",
      INTO(spark_total, parse_switch)},
-    {"fold", NULL, OPTIONS_FOLD, "count a group that recurs in a stack at its first place",
+    {"fold", NULL, OPTIONS_FOLD,
+     "fold recursion: a function that is in a stack several times counts only at its first place",
      INTO(fold, parse_switch)},
-    {"whole-stacks", NULL, OPTIONS_STACKS, "give every frame of each suspect's stack",
+    {"whole-stacks", NULL, OPTIONS_STACKS, "print every frame of each suspect's stack",
      INTO(whole_stacks, parse_switch)},
     {"points", "N", 0, "the most times in a series", INTO(points, parse_points)},
     {"edges", NULL, 0, "add the times on both sides of a series' stretch",
@@ -304,13 +376,20 @@ const struct query_option query_options[] = {
 };
 const size_t query_option_count = COUNT_OF(query_options);
 
+const struct query_option *query_option_named(const char *name)
+{
+    for (size_t i = 0; i < query_option_count; i++)
+        if (strcmp(query_options[i].name, name) == 0)
+            return &query_options[i];
+    return NULL;
+}
+
 bool query_set(struct query *query, const char *name, const char *value, struct error *err)
 {
-    for (size_t i = 0; i < query_option_count; i++) {
-        const struct query_option *option = &query_options[i];
-        if (strcmp(option->name, name) == 0)
-            return option->parse((char *)query + option->offset, value ? value : "", err) ||
-                   error_prefix(err, "%s", name);
-    }
-    return error_usage(err, "there is no parameter '%s'", name);
+    const struct query_option *option = query_option_named(name);
+    if (!option)
+        return error_usage(err, "there is no parameter '%s'", name);
+    if (!option->parse((char *)query + option->offset, value ? value : "", err))
+        return error_prefix(err, "%s", name);
+    return true;
 }

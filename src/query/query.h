@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "base/units.h"
 #include "model/blocks.h"
 
 enum grouping {
@@ -34,6 +35,7 @@ struct moment {
     enum moment_kind kind;
     double time;
     int64_t index;
+    enum axis_unit unit; /* with which `time` was written */
 };
 
 enum sort_order {
@@ -116,6 +118,15 @@ void query_free(struct query *query);
  * An empty value clears a filter or a moment. An unknown name or a bad value is a usage error. */
 bool query_set(struct query *query, const char *name, const char *value, struct error *err);
 
+/* The option of that name, or NULL. */
+const struct query_option *query_option_named(const char *name);
+
+/* Two of the parsers of query_set(), for options that are not a query's. Any letter case will do.
+ */
+bool query_parse_switch(const char *value, bool *is_on, struct error *err);
+bool query_parse_choice(const char *const *names, size_t count, const char *value, size_t *choice,
+                        struct error *err);
+
 /* How many of so many rows the limit lets through. */
 size_t query_limited(const struct query *query, size_t count);
 
@@ -131,5 +142,18 @@ bool query_starts_anywhere(const struct query *query);
 
 /* Whether the query asks what changed between two moments. */
 bool query_is_range(const struct query *query);
+
+/* Whether it names any moment but the start of a range and the end. */
+bool query_cuts_run(const struct query *query);
+
+/* Refuses `at` beside `to`, which would overrule it. */
+bool query_check_one_end(const struct query *query, struct error *err);
+
+/* Refuses a moment that a viewer could not show: those have a whole-run metric only whole. */
+bool query_check_viewable(const struct query *query, const struct metric *metric,
+                          struct error *err);
+
+/* Refuses a time whose unit is not that of a profile's axis, such as 1min for one of cycles. */
+bool query_check_axis(enum axis_unit unit, const char *time_unit, struct error *err);
 
 #endif

@@ -13,6 +13,7 @@ struct summary {
     bool is_range;
     int64_t from_tick;
     double from_time;
+    bool has_window; /* a metric of the whole run is counted in only a part of it */
     /* Whether values are `new` less `old`, and so may be negative: with a base, or over a range of
      * a level. Otherwise every `old` is 0. */
     bool is_difference;

@@ -16,7 +16,8 @@ struct term {
     const struct metric *metric;
     int64_t after, last; /* its changes are after the one tick, up to and including the other */
     bool is_signed;      /* a stack's sum may be negative */
-    struct sums_cache *cache; /* NULL under a block filter */
+    struct window window;
+    struct sums_cache *cache; /* NULL under a block filter, or in a window */
 };
 
 /* A pass over the term's changes, under its block filter but not its patterns. */
@@ -28,6 +29,7 @@ static inline struct pass term_pass(const struct term *term)
         .filter = &term->selection->query->blocks,
         .after = term->after,
         .last = term->last,
+        .window = term->window,
     };
 }
 

@@ -1,6 +1,7 @@
 #include "read/formats.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include "read/ahead.h"
 
@@ -24,7 +25,7 @@ static const struct reader *const readers[] = {READERS(AS_ADDRESS)};
 const struct reader *formats_find(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(readers); i++)
-        if (strcmp(readers[i]->name, name) == 0)
+        if (strcasecmp(readers[i]->name, name) == 0)
             return readers[i];
     return NULL;
 }

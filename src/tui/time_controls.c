@@ -65,6 +65,8 @@ static bool hold(struct app *app, struct query query, struct moment *moment, str
 bool time_start_from_query(struct app *app, const struct query *query, struct error *err)
 {
     struct state *state = &app->state;
+    if (!query_check_viewable(query, app_metric(app), err))
+        return false;
     struct summary summary;
     if (!query_summary(app->session->engine, query, &summary, err))
         return false;
@@ -203,19 +205,23 @@ static void go_to_event(struct app *app, int direction)
 
 static void time_typed(struct app *app, enum prompt_event event, const char *text)
 {
-    double time;
     if (event != PROMPT_ACCEPTED || !*text)
         return;
-    if (units_parse_time(text, &time)) {
-        if (app->session->base)
-            time_go_to(app, moment_at_time(app, time));
-        else
-            go_to_time(app, time);
-        return;
-    }
+    const char *time_unit = profile_of(app)->time_unit;
+    double time;
+    enum axis_unit unit;
     struct error err;
-    error_format(&err, ERROR_FAILURE, "'%s' is not a time, such as 2.5 or 300ms", text);
-    prompt_refuse(&app->prompt, &err);
+    if (!units_parse_instant(text, &time, &unit)) {
+        error_format(&err, ERROR_FAILURE, "'%s' is not a time, such as %s", text,
+                     units_are_seconds(time_unit) ? "2.5 or 300ms" : "5000 or 1.5M");
+        prompt_refuse(&app->prompt, &err);
+    } else if (!query_check_axis(unit, time_unit, &err)) {
+        prompt_refuse(&app->prompt, &err);
+    } else if (app->session->base) {
+        time_go_to(app, moment_at_time(app, time));
+    } else {
+        go_to_time(app, time);
+    }
 }
 
 static void toggle_mark(struct app *app)

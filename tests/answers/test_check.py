@@ -183,4 +183,5 @@ def test_a_budget_that_drowns_in_the_noise_cannot_be_judged():
     (["--base", "old", "--max-increase", "0.1"], "5%"), (["--max-peak", "1.5"], "200MB"),
 ])
 def test_bad_usage(options, word):
+    options = [corpus(LEAK) if option == "old" else option for option in options]
     assert word in refusal("check", corpus(LEAK), *options, status=2)

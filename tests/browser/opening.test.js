@@ -39,6 +39,12 @@ test("a heap profile opens on the user's own lines, one step from everything", a
     assert.equal(await firstName(await open(t, `${url}?at=end`)), "Stdlib.Bytes.make");
 });
 
+test("the words of an address may be in any letter case", async (t) => {
+    const { url } = await leak.serve();
+    const page = await open(t, `${url}?view=TABLE&by=LINE&at=End&user-code=TRUE`);
+    assert.equal(await firstName(page), "leak.ml:29");
+});
+
 test("with a base, both runs are charted, and a click is the same time in both", async (t) => {
     const page = await open(t, (await leak.serve("--base", phases.path)).url);
     const plots = page.locator(".chart canvas");

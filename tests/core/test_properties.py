@@ -17,9 +17,11 @@ def random_query(generator, info):
     exact = [metric for metric in info["metrics"]
              if not info["sample_rate"] or metric["unit"] == "bytes"]
     first, last = sorted(generator.choices(info["times"], k=2))
-    return {"metric": generator.choice(exact)["name"], "limit": 0,
+    metric = generator.choice(exact)
+    moments = [] if metric["kind"] == "whole-run" else [{"at": last}, {"from": first, "to": last}]
+    return {"metric": metric["name"], "limit": 0,
             "inverted": generator.randrange(2), "user_code": generator.randrange(2),
-            **generator.choice([{}, {"at": last}, {"from": first, "to": last}]),
+            **generator.choice([{}, *moments]),
             **generator.choice([{}, {"hide": "e"}, {"focus": "a"}, {"ignore": "list"}])}
 
 

@@ -249,6 +249,17 @@
   (profview-tests--wait)
   (profview-tests--shows "/s +bin/main\\.ml:4"))
 
+(ert-deftest profview-shows-all-code-despite-a-library-pattern ()
+  (profview-tests--open #'profview "shop-leak.spacetime")
+  (setq-local profview-library '("list"))
+  (profview-tests--press "u")
+  (profview-tests--shows "bytes\\.ml:42"))
+
+(ert-deftest profview-tells-a-module-from-its-file ()
+  (with-temp-buffer
+    (profview--insert-name "desk.ml:57" '((function . "Desk")))
+    (should (equal (buffer-string) "desk.ml:57  Desk"))))
+
 (ert-deftest profview-leads-from-a-suspect-to-its-holder ()
   (profview-tests--open #'profview-leaks "desk.profview")
   (goto-char (point-min))

@@ -58,6 +58,13 @@ def test_moves_through_time(shop):
     screen.press("BSpace", "Enter").wait(moment(7), without="not a time")
 
 
+def test_a_typed_time_must_have_the_unit_of_the_axis(shop, view):
+    shop().press("t", "3,100 MS", "Enter").wait(moment(11))
+    screen = view(corpus("mame/sg_calls.tr"), size=(160, 40))
+    screen.wait("q quit")
+    screen.press("t", "1min", "Enter").wait("counted in instructions", "Go to time: 1min")
+
+
 def test_a_burst_of_keys_loses_none(shop):
     shop().press("0", *["Right"] * 30, *["Left"] * 7).wait(moment(23))
 

@@ -39,6 +39,11 @@ const LISTS = /** @type {const} */ ([
 
 /** The texts that are "1" or "". */
 const SWITCHES = ["inverted", "anywhere", "user-code", "promoted", "fold", "trunk"];
+/** The texts whose words may be typed in any letter case. */
+const CHOICES = [
+    ...["view", "metric", "by", "at", "from", "to"],
+    ...["heap", "sort", "flame", "heap-line", "lanes"],
+];
 const LONGEST_QUERY = 4000; // characters; proxies commonly take twice that
 
 /** @typedef {typeof TEXTS[number]} TextName */
@@ -71,10 +76,15 @@ const listeners = [];
 function parse({ search, hash }) {
     const parameters = new URLSearchParams(`${search}&${hash.slice(1)}`);
     const isOn = (/** @type {string} */ name) =>
-        !["0", "false"].includes(parameters.get(name) ?? "0");
+        !["0", "false"].includes(parameters.get(name)?.toLowerCase() ?? "0");
+    const textOf = (/** @type {string} */ name) => {
+        const text = parameters.get(name) ?? "";
+        // In a count such as "2M", the case matters.
+        return CHOICES.includes(name) && /^[a-z-]+$/i.test(text) ? text.toLowerCase() : text;
+    };
     return /** @type {State} */ (
         Object.fromEntries([
-            ...TEXTS.map((name) => [name, parameters.get(name) ?? ""]),
+            ...TEXTS.map((name) => [name, textOf(name)]),
             ...SWITCHES.map((name) => [name, isOn(name) ? "1" : ""]),
             ...LISTS.map((name) => [name, parameters.getAll(name)]),
         ])

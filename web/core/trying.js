@@ -2,7 +2,7 @@
  * neither the text nor what is on the screen. */
 
 import { get } from "./api.js";
-import { stacksQuery } from "./profile.js";
+import { isWholeRun, stacksQuery } from "./profile.js";
 
 /** @import { Changes } from "./state.js" */
 
@@ -30,7 +30,8 @@ export async function whileBusy(task) {
 export async function refusalOf(changes) {
     try {
         // At the start there is nothing to add up.
-        await get("summary", { ...stacksQuery(), path: [], at: "start", ...changes });
+        const at = isWholeRun() ? "" : "start";
+        await get("summary", { ...stacksQuery(), path: [], at, ...changes });
         return "";
     } catch (error) {
         return /** @type {Error} */ (error).message;

@@ -1,56 +1,55 @@
 /* SVG, PNG and PDF: one of the plots, drawn to a scene and rendered. */
-#include <string.h>
-
 #include "export/picture/plot.h"
 #include "export/picture/render.h"
 
-#define PICTURE_OPTIONS (SCREEN_PLOT | SCREEN_ZOOM | SCREEN_HEAP_LINE | SCREEN_FLAME | SCREEN_BOX)
-
 static const struct {
-    const char *name, *title;
     plot_drawer *draw;
-    unsigned screen_options;
+    enum export_content content;
 } plots[] = {
-    {"chart", "the chart", plot_chart, SCREEN_ZOOM | SCREEN_HEAP_LINE},
-    {"flame", "the flame graph", plot_flame, SCREEN_FLAME | SCREEN_BOX},
-    {"graph", "the call graph", plot_graph, 0},
-    {"timeline", "the timeline", plot_timeline, SCREEN_ZOOM},
+    [PLOT_CHART] = {plot_chart, CONTENT_CHART},
+    [PLOT_FLAME] = {plot_flame, CONTENT_FLAME},
+    [PLOT_GRAPH] = {plot_graph, CONTENT_GRAPH},
+    [PLOT_TIMELINE] = {plot_timeline, CONTENT_TIMELINE},
 };
 
 /* The chart, unless there is no course over time to show, or the profile is a log of calls. */
-static const char *default_plot(const struct session *session, const struct metric *metric)
+static enum plot default_plot(const struct session *session, const struct metric *metric)
 {
     const struct profile *profile = session->profile;
     if (session->base || metric->kind == METRIC_WHOLE_RUN)
-        return "flame";
+        return PLOT_FLAME;
     if (profile->traits.logs_calls)
-        return "timeline";
-    return profile->snapshots.count > 1 ? "chart" : "flame";
+        return PLOT_TIMELINE;
+    return profile->snapshots.count > 1 ? PLOT_CHART : PLOT_FLAME;
 }
 
-static plot_drawer *choose_plot(const struct export_request *request, struct error *err)
+static bool choose_plot(const struct export_request *request, enum plot *plot, struct error *err)
 {
     const struct metric *metric = engine_metric(request->session->engine, request->query, err);
     if (!metric)
-        return NULL;
-    const char *name = request->plot ? request->plot : default_plot(request->session, metric);
-    for (size_t i = 0; i < COUNT_OF(plots); i++) {
-        if (strcmp(plots[i].name, name) != 0)
-            continue;
-        unsigned allowed = SCREEN_PLOT | plots[i].screen_options;
-        return export_request_check(request, allowed, plots[i].title, err) ? plots[i].draw : NULL;
-    }
-    error_format(err, ERROR_USAGE,
-                 "unknown plot '%.100s'; the plots are chart, flame, timeline, graph", name);
-    return NULL;
+        return false;
+    *plot = request->given & SCREEN_PLOT ? request->plot : default_plot(request->session, metric);
+    return true;
+}
+
+static bool choose_picture(const struct export_request *request, enum export_content *content,
+                           struct error *err)
+{
+    enum plot plot;
+    if (!choose_plot(request, &plot, err))
+        return false;
+    *content = plots[plot].content;
+    return true;
 }
 
 static bool write_picture(const struct export_request *request, enum picture_format format,
                           FILE *out, struct error *err)
 {
-    plot_drawer *draw = choose_plot(request, err);
+    enum plot plot;
+    if (!choose_plot(request, &plot, err))
+        return false;
     struct scene scene = {.width = PLOT_WIDTH};
-    bool ok = draw && draw(request, &scene, err) && (!scene.failed || error_memory(err));
+    bool ok = plots[plot].draw(request, &scene, err) && (!scene.failed || error_memory(err));
     scene.height += PLOT_MARGIN / 2.0;
     ok = ok && render_scene(&scene, format, out, err);
     scene_free(&scene);
@@ -82,7 +81,7 @@ const struct exporter svg_exporter = {
     .name = "svg",
     .file_name = "profile.svg",
     .media_type = "image/svg+xml",
-    .screen_options = PICTURE_OPTIONS,
+    .choose = choose_picture,
     .applies = can_draw,
     .write = write_svg,
 };
@@ -92,7 +91,7 @@ const struct exporter png_exporter = {
     .file_name = "profile.png",
     .media_type = "image/png",
     .binary = true,
-    .screen_options = PICTURE_OPTIONS,
+    .choose = choose_picture,
     .applies = can_draw,
     .write = write_png,
 };
@@ -102,7 +101,7 @@ const struct exporter pdf_exporter = {
     .file_name = "profile.pdf",
     .media_type = "application/pdf",
     .binary = true,
-    .screen_options = PICTURE_OPTIONS,
+    .choose = choose_picture,
     .applies = can_draw,
     .write = write_pdf,
 };
