@@ -171,3 +171,11 @@ def test_later_6502s_branch_on_bits_and_call_relatively():
         0100: bsr $0800 | 0800: bbr3 $12, $0810 | 0803: bne $0900 | 0806: bbs0 $12, $0810
         0810: rtn #$02 | 0103: lda #$01
     """) == {**CALL, "100 803": 1, "100 806": 1, "100 810": 1, "103": 1}
+
+
+def test_a_handler_ends_even_if_a_loop_line_hides_its_return():
+    def in_handler(found):
+        return sum(count for stack, count in found.items() if stack.startswith("irq"))
+
+    found = named_stacks(sample("vx_calls.loops.tr"), "vx_calls")
+    assert in_handler(found) < 2 * in_handler(expected_stacks("vx_calls"))

@@ -12,16 +12,22 @@
 #define LINKING_TRAITS (TRAIT_LINKS | TRAIT_KEEPS_LINK)
 #define LINK_DISTANCE_LIMIT 32 /* bytes from an instruction to the return address that it keeps */
 
-/* After a gap, hidden returns may have led back to a routine that is still open. */
-static void rejoin_routine(struct stacks *stacks, uint32_t routine)
+/* After a gap, hidden returns may have led back to a routine that is still open. If a handler
+ * interrupted that routine, the handler's own return was hidden too. */
+static void rejoin_routine(struct stacks *stacks, const struct site *site)
 {
+    uint32_t routine = site->routine == NO_SITE ? site->outer : site->routine;
     if (routine == NO_SITE)
         return;
-    for (size_t level = depth(stacks) + 1; level > stacks->context->first; level--)
-        if (stacks->activations[level - 1].routine == routine) {
-            unwind(stacks, level);
-            return;
-        }
+    for (size_t level = depth(stacks) + 1; level > 0; level--) {
+        if (stacks->activations[level - 1].routine != routine)
+            continue;
+        while (stacks->context->first >= level)
+            stacks->context--;
+        stacks->context->interrupted = false;
+        unwind(stacks, level);
+        return;
+    }
 }
 
 /* Brings the stack up to date for a step. */
@@ -31,7 +37,7 @@ static bool follow(struct stacks *stacks, const struct step *step, struct error 
     if (!mame_follow_interrupts(stacks, step) && !mame_follow_transfer(stacks, step, err))
         return false;
     if (step->notes.after_gap && !stacks->entered)
-        rejoin_routine(stacks, site_of(stacks, step)->routine);
+        rejoin_routine(stacks, site_of(stacks, step));
     return true;
 }
 
