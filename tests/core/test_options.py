@@ -31,7 +31,8 @@ SCENES = [
     ("recording", "top --metric native-bytes"),
     ("holders", "top --metric held-bytes --sort total"),
     ("spacetime", "top --metric calls"),
-    *[(format, f"export -o - -f {export}") for format in ("memtrace", "mame") for export in EXPORTS],
+    *[(format, f"export -o - -f {export}") for format in ("memtrace", "mame")
+      for export in EXPORTS],
     ("stats-log", "export -o - -f html"),
     *[("stats-log", f"export -o - -f {export}") for export in ("stat", "svg --plot timeline")],
     ("spacetime", "export -o - -f folded --metric calls"),
