@@ -62,7 +62,7 @@ static bool run_request(struct arguments *arguments, struct export_request *requ
 
 static bool run_export(struct arguments *arguments, struct error *err)
 {
-    struct export_request request = {.query = &arguments->query};
+    struct export_request request = {.query = &arguments->query, .warn = command_warn};
     bool ok = run_request(arguments, &request, err);
     export_request_free(&request);
     return ok;
@@ -96,7 +96,7 @@ const struct command export_command = {
     .summary = "write for pprof, Perfetto or a spreadsheet, or as a picture",
     .description =
         "Writes what the query options select in another tool's format, as one web page, or as a "
-        "picture. An option that the format has no use for is refused. For example, a file of data "
+        "picture. An option that the format has no use for is refused. A file of data "
         "is always whole, so --limit is only for the layers of a chart, the lanes of a timeline, "
         "the boxes of a call graph and the rows that html shows at first.",
     .example = "profview export app.ctf --format pprof\n"

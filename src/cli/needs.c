@@ -21,33 +21,41 @@ enum relation {
     EXCLUDES,
 };
 
+/* A warning is enough where the answer is right without the option, and scripts are known to give
+ * it. */
+enum response {
+    REFUSE,
+    WARN,
+};
+
 static const struct rule {
+    enum response response;
     const char *commands; /* NULL for all that have the option */
     const char *option;
     enum relation relation;
     const char *other;
     const char *reason;
 } rules[] = {
-    {NULL, "at", EXCLUDES, "snapshot", "each of them names the moment"},
-    {NULL, "anywhere", NEEDS, "path", "it says where in a stack the path may start"},
-    {NULL, "anywhere", EXCLUDES, "inverted",
+    {REFUSE, NULL, "at", EXCLUDES, "snapshot", "each of them names the moment"},
+    {REFUSE, NULL, "anywhere", NEEDS, "path", "it says where in a stack the path may start"},
+    {WARN, NULL, "anywhere", EXCLUDES, "inverted",
      "an inverted path starts at the outermost frame; --focus keeps the stacks that have a name"},
-    {NULL, "spark-total", NEEDS, "spark", "it says what the sparkline follows"},
-    {NULL, "base-executable", NEEDS, "base", "it names the program of the older profile"},
-    {HIDE_WHEN_ASKED, "library", NEEDS, "user-code",
+    {REFUSE, NULL, "spark-total", NEEDS, "spark", "it says what the sparkline follows"},
+    {REFUSE, NULL, "base-executable", NEEDS, "base", "it names the program of the older profile"},
+    {WARN, HIDE_WHEN_ASKED, "library", NEEDS, "user-code",
      "it says what --user-code hides; --hide removes frames by itself"},
-    {HIDE_WHEN_ASKED, "mine", NEEDS, "user-code", "it says what --user-code keeps"},
-    {"histogram", "by", NEEDS, "path",
+    {WARN, HIDE_WHEN_ASKED, "mine", NEEDS, "user-code", "it says what --user-code keeps"},
+    {REFUSE, "histogram", "by", NEEDS, "path",
      "a histogram has bins and no rows, so --by only says what the keys of a path mean"},
-    {"histogram", "inverted", NEEDS, "path",
+    {REFUSE, "histogram", "inverted", NEEDS, "path",
      "a histogram has bins and no rows, so --inverted only says from which end a path is read"},
-    {"holders", "processed", EXCLUDES, "pid", NOT_A_FILE},
-    {"holders", FORMAT_OPTION, EXCLUDES, "pid", NOT_A_FILE},
-    {"record", "address", NEEDS, "serve", SERVES},
-    {"record", "port", NEEDS, "serve", SERVES},
-    {"record", "allow-host", NEEDS, "serve", SERVES},
-    {"record", "open", NEEDS, "serve", SERVES},
-    {"record", "source-dir", NEEDS, "serve", SERVES},
+    {REFUSE, "holders", "processed", EXCLUDES, "pid", NOT_A_FILE},
+    {REFUSE, "holders", FORMAT_OPTION, EXCLUDES, "pid", NOT_A_FILE},
+    {REFUSE, "record", "address", NEEDS, "serve", SERVES},
+    {REFUSE, "record", "port", NEEDS, "serve", SERVES},
+    {REFUSE, "record", "allow-host", NEEDS, "serve", SERVES},
+    {REFUSE, "record", "open", NEEDS, "serve", SERVES},
+    {REFUSE, "record", "source-dir", NEEDS, "serve", SERVES},
 };
 
 static bool has_word(const char *words, const char *word)
@@ -81,11 +89,13 @@ static bool check_rule(const struct rule *rule, const struct arguments *argument
     if (!asks_for(arguments, rule->option))
         return true;
     bool has_other = asks_for(arguments, rule->other);
-    if (rule->relation == NEEDS && !has_other)
-        return error_usage(err, "--%s needs --%s: %s", rule->option, rule->other, rule->reason);
-    if (rule->relation == EXCLUDES && has_other)
-        return error_usage(err, "--%s does not go with --%s: %s", rule->option, rule->other,
-                           rule->reason);
+    if (has_other == (rule->relation == NEEDS))
+        return true;
+    const char *verb = rule->relation == NEEDS ? "needs" : "does not go with";
+    if (rule->response == REFUSE)
+        return error_usage(err, "--%s %s --%s: %s", rule->option, verb, rule->other, rule->reason);
+    command_warn("--%s is not used, because it %s --%s: %s", rule->option, verb, rule->other,
+                 rule->reason);
     return true;
 }
 

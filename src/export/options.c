@@ -16,6 +16,12 @@
 #define OF_ROWS (SHAPE_SORT_ROWS | SHAPE_SORT_TOTAL | SHAPE_SEARCH)
 #define OF_VIEWERS (OF_STACKS | SELECTION_INVERTED | SELECTION_OWNER)
 
+/* An export is right without these, and scripts are known to give them, so they only get a warning.
+ */
+#define HARMLESS (SHAPE_LIMIT | SELECTION_OWNER)
+
+#define DOES_NOT_APPLY "%s does not apply to %s: %s"
+
 static const struct content {
     const char *title;
     unsigned options;
@@ -207,10 +213,16 @@ bool export_check_options(const struct export_request *request, enum export_cont
     unsigned taken = contents[content].options;
     if (request->is_from_viewer)
         taken |= OF_VIEWERS;
-    for (size_t i = 0; i < COUNT_OF(refusals); i++)
-        if (asked & refusals[i].option & ~taken)
-            return error_usage(err, "%s does not apply to %s: %s", refusals[i].name,
-                               contents[content].title, refusals[i].reason);
+    const char *title = contents[content].title;
+    for (size_t i = 0; i < COUNT_OF(refusals); i++) {
+        const struct refusal *refusal = &refusals[i];
+        if (!(asked & refusal->option & ~taken))
+            continue;
+        if (!(refusal->option & HARMLESS))
+            return error_usage(err, DOES_NOT_APPLY, refusal->name, title, refusal->reason);
+        if (request->warn)
+            request->warn(DOES_NOT_APPLY, refusal->name, title, refusal->reason);
+    }
 
     for (size_t i = 0; i < COUNT_OF(request->zoom_units); i++)
         if (!query_check_axis(request->zoom_units[i], session->profile->time_unit, err))

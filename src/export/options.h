@@ -1,4 +1,5 @@
-/* Which options each kind of export acts on. Any other is refused with the reason. */
+/* Which options each kind of export acts on. Any other gets an error or a warning with the reason.
+ */
 #ifndef EXPORT_OPTIONS_H
 #define EXPORT_OPTIONS_H
 

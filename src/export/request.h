@@ -24,6 +24,7 @@ struct export_request {
     bool limit_given; /* likewise for query->limit, which only what is drawn heeds */
     unsigned given;   /* those of enum export_option that are the request's own */
     bool is_from_viewer; /* which sends its whole selection, whatever the format */
+    void (*warn)(const char *format, ...) PRINTF_LIKE(1, 2); /* may be NULL */
 
     enum plot plot;               /* what a picture shows, if that is given */
     struct interval zoom;         /* the stretch that is drawn; an open end is infinite */

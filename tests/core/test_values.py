@@ -170,8 +170,7 @@ def test_the_heading_names_the_stretch_of_byte_seconds():
 @pytest.mark.parametrize("line, message", [
     ("top --at 1 --to 2", "give only one"), ("top --at 1 --snapshot 2", "does not go with"),
     ("export -o - -f folded --at 1 --to 2", "give only one"),
-    ("top --anywhere --path Leak --inverted", "does not go with --inverted"),
-    ("top --library Stdlib", "needs --user-code"), ("histogram --by file", "needs --path"),
+    ("histogram --by file", "needs --path"),
     ("export -o - -f csv --plot chart --zoom 1..2 --from 1", "give only one"),
     ("export -o - -f svg --plot flame --inverted --flame callers", "give only one"),
     ("export -o - -f pprof --search x", "--focus keeps the stacks"),
@@ -183,6 +182,19 @@ def test_the_heading_names_the_stretch_of_byte_seconds():
 def test_refusals_say_what_to_do(line, message):
     command, *options = line.split()
     assert message in refusal(command, LEAK, *options, status=2)
+
+
+@pytest.mark.parametrize("line, option, message", [
+    ("top --path Leak --by function --inverted", "--anywhere", "does not go with --inverted"),
+    ("top", "--library=Stdlib", "needs --user-code"), ("top", "--mine=Stdlib", "needs --user-code"),
+    ("export -o - -f folded", "--mine=Stdlib", "add --user-code"),
+    ("export -o - -f csv", "--limit=1", "always whole"),
+])
+def test_a_harmless_option_gets_a_warning_and_the_same_answer(line, option, message):
+    command, *options = line.split()
+    done = run(command, LEAK, *options, option)
+    assert done.stdout == run(command, LEAK, *options).stdout
+    assert done.stderr.startswith("profview: warning: --") and message in done.stderr
 
 
 def test_what_changes_nothing_by_its_nature_is_accepted():

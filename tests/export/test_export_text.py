@@ -24,7 +24,7 @@ def test_folded_has_function_names_outermost_first(options, stacks):
     wanted = Counter()
     for stack, samples in expected_folded(f"memtrace/leak.{stacks}.folded").items():
         wanted[re.sub("@[^;]*", "", stack).replace("__", ".")] += samples * sample_bytes
-    assert folded("memtrace/leak.ctf", *options) == wanted
+    assert folded("memtrace/leak.ctf", "--limit", 1, *options) == wanted
 
 
 @pytest.mark.parametrize("capture, options, stacks", [
@@ -62,7 +62,7 @@ def test_a_name_at_the_limit_is_exported(format, tmp_path):
 
 
 def test_csv_is_the_whole_table():
-    rows = table("stats-log/checkpoint.log", "--by", "function")
+    rows = table("stats-log/checkpoint.log", "--by", "function", "--limit", 2)
     assert {row["function"]: (row["self"], row["total"], row["unit"])
             for row in rows} == {
         row["name"]: (row["self_us"], row["total_us"], "microseconds")
