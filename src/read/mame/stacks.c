@@ -41,45 +41,36 @@ static bool follow(struct stacks *stacks, const struct step *step, struct error 
     return true;
 }
 
-/* The node of a step under the open calls. NO_NODE on failure. */
-static uint32_t look_up_node(struct stacks *stacks, const struct step *step, struct error *err)
+/* Gives a step's site its place in the running routine, if it last ran in another or not at all. */
+static bool place_site(struct stacks *stacks, const struct step *step, struct error *err)
 {
     const struct activation *top = stacks->top;
+    struct site *site = site_of(stacks, step);
     if (top->midway)
-        site_of(stacks, step)->outer = top->routine;
+        site->outer = top->routine;
     else if (!step->notes.guessed)
         mame_sites_ran_in(stacks->sites, step->site, top->routine);
-
-    struct site *site = site_of(stacks, step);
-    if (site->last_routine != top->routine) {
-        struct place place = {step->site, top->routine};
-        site->last_place = mame_places_add(&stacks->places, place, err);
-        if (site->last_place == NO_PLACE)
-            return NO_NODE;
-        site->last_routine = top->routine;
-    }
-    return tree_child(&stacks->paths.tree, top->node, site->last_place, err);
+    site->last_routine = top->routine;
+    site->last_place =
+        mame_places_add(&stacks->places, (struct place){step->site, top->routine}, err);
+    return site->last_place != NO_PLACE;
 }
 
-/* Whether a node is that of a site that runs under these open calls, in this routine. */
-static inline bool is_node_of(const struct node *node, const struct site *site, uint32_t parent,
-                              uint32_t routine)
-{
-    return node->frame == site->last_place && node->parent == parent &&
-           site->last_routine == routine;
-}
-
-/* As look_up_node(), given the node of the line before, and the top activation's node and routine.
- * Nodes are numbered as they are first met, so the next one is the likeliest. */
+/* The node of a step, given that of the line before, and the top activation's node and routine.
+ * Nodes are numbered as they are first met, so the next one is the likeliest. NO_NODE on failure.
+ */
 static inline uint32_t find_node(struct stacks *stacks, const struct step *step, uint32_t before,
                                  uint32_t parent, uint32_t routine, struct error *err)
 {
-    const struct tree *tree = &stacks->paths.tree;
+    const struct site *site = site_of(stacks, step);
+    if (site->last_routine != routine && !place_site(stacks, step, err))
+        return NO_NODE;
+    struct tree *tree = &stacks->paths.tree;
     uint32_t next = before + 1;
-    if (next < tree->nodes.count &&
-        is_node_of(&tree->nodes.items[next], site_of(stacks, step), parent, routine))
+    if (next < tree->nodes.count && tree->nodes.items[next].frame == site->last_place &&
+        tree->nodes.items[next].parent == parent)
         return next;
-    return look_up_node(stacks, step, err);
+    return tree_child(tree, parent, site->last_place, err);
 }
 
 /* A call that a loop line hides from end to end is only a guess, and gets no span. One that is
