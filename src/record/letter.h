@@ -26,7 +26,7 @@ struct opening {
     pid_t pid;
     struct process_status status;
     bool is_root;       /* the process that the recorder started */
-    bool has_agent;     /* otherwise only its size is known */
+    bool has_agent;     /* otherwise it is only seen from outside */
     bool is_attached;   /* it was running already */
     bool has_heap_size; /* from its snapshots, as it has no agent */
     bool follows_exec;

@@ -53,9 +53,9 @@ const char *statements_find_lack(const struct opening *opening, unsigned abiliti
     if (opening->is_attached)
         return NULL;
     if (!opening->has_agent)
-        return "only the size of the process is recorded, since the recorder's library could not "
-               "be loaded into it: it is statically linked or setuid, lost LD_PRELOAD, or failed "
-               "to start";
+        return "no allocations are sampled, since the recorder's library could not be loaded into "
+               "the process: it is statically linked or setuid, lost LD_PRELOAD, or failed to "
+               "start";
     if (!(abilities & SAMPLES_MALLOC))
         return "malloc is not sampled, since the executable has an allocator of its own: link that "
                "as a shared library, or leave it out";

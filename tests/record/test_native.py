@@ -111,7 +111,7 @@ def test_a_static_program_gets_its_size_alone(tmp_path):
             assert process.poll() is None
         errors = process.communicate()[1]
     assert process.returncode == 5
-    assert "only the size of the process is recorded" in errors
+    assert "no allocations are sampled" in errors
     assert report("leaks", path)["undecided"] == "only the size of the process was recorded"
     run("check", path, "--max-rss", "40MB", status=3)
     assert "use --max-rss" in run("check", path, "--max-peak", "40MB", status=1).stderr

@@ -9,8 +9,8 @@ import subprocess
 import pytest
 
 from harness import report, run
-from record.programs import (assert_close, by, counted, counters, finals, ocaml, ocaml_version,
-                             others, record)
+from record.programs import (assert_close, by, command_line, counted, counters, finals, ocaml,
+                             ocaml_version, others, record)
 
 RATES = ["1e-4", "0.1"]
 RUNTIME_TABLES = 1_500_000  # bytes of malloc, for channels and the like
@@ -187,3 +187,16 @@ def test_names_from_symbols_are_those_of_the_source(tmp_path):
     names = by("function", path, "native-bytes").keys()
     assert {"Names.my__helper", "Names.anon_fn_count", "Names.(+.)", "Names.cold_start'"} <= names
     assert "closure of Names.give__back" in run("holders", path).stdout
+
+
+def test_a_static_program_has_holders_and_no_samples(tmp_path):
+    program = ocaml("waiting", flags=("-g", "-ccopt", "-static"))
+    command = command_line(tmp_path, program, options=["--every", "100ms"])
+    path = tmp_path / "run.profview"
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE,
+                          text=True) as process:
+        while not path.exists() or not path.stat().st_size or "held-bytes" not in finals(path):
+            assert process.poll() is None
+        errors = process.communicate()[1]
+    assert "no allocations are sampled" in errors and "only the size" not in errors
+    assert "allocated-bytes" not in finals(path)
