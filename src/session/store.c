@@ -56,19 +56,22 @@ static bool find_folder(struct buffer *path)
 static void name_entry(struct store *store, const struct stat *file,
                        const struct read_options *options)
 {
-    /* A rebuilt program may read differently under the same version number. */
+    /* A rebuilt program may read differently under the same version number. Packages can
+     * give every build the same time of writing, but not the same time of change. */
     struct stat program = {0};
     char path[PATH_MAX];
     if (system_program_path(path))
         stat(path, &program);
     struct timespec written = system_write_time(file);
     struct timespec changed = system_change_time(file);
+    struct timespec installed = system_change_time(&program);
     char place[64], state[512];
     snprintf(place, sizeof place, "%ju %ju", (uintmax_t)file->st_dev, (uintmax_t)file->st_ino);
-    snprintf(state, sizeof state, "%jd %jd.%ld %jd.%ld %.100s %.100s %s %jd",
+    snprintf(state, sizeof state, "%jd %jd.%ld %jd.%ld %.100s %.100s %s %jd.%ld",
              (intmax_t)file->st_size, (intmax_t)written.tv_sec, written.tv_nsec,
              (intmax_t)changed.tv_sec, changed.tv_nsec, options->format ? options->format : "-",
-             options->cpu ? options->cpu : "-", PACKAGE_VERSION, (intmax_t)program.st_mtime);
+             options->cpu ? options->cpu : "-", PACKAGE_VERSION, (intmax_t)installed.tv_sec,
+             installed.tv_nsec);
     snprintf(store->prefix, sizeof store->prefix, "%016" PRIx64 "-%016" PRIx64 "-",
              hash_bytes(place, strlen(place)), hash_bytes(state, strlen(state)));
 }

@@ -138,6 +138,16 @@ def test_no_cache_and_pipes_keep_nothing(store):
     assert store.entries() == {}
 
 
+def test_another_build_with_the_same_date_makes_its_own_entry(store, tmp_path):
+    names = set()
+    for build in "old", "new":
+        program = shutil.copy2(PROFVIEW, tmp_path / build)
+        subprocess.run([program, "info", store.trace], env=store.env, capture_output=True,
+                       check=True)
+        names |= store.entries().keys()
+    assert len(names) == 2
+
+
 def test_a_stale_entry_is_replaced(store):
     store.total()
     other = json.loads(corpus("memtrace/phases.expected.json").read_text())
