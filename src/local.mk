@@ -36,7 +36,7 @@ libprofview_a_SOURCES += \
 libprofview_a_SOURCES += \
 	src/read/ahead.c src/read/ahead.h src/read/decompress.c src/read/decompress.h \
 	src/read/filter.h src/read/formats.c src/read/formats.h src/read/held.c src/read/held.h \
-	src/read/foreign.c src/read/foreign.h src/read/line_ends.c src/read/line_ends.h \
+	src/read/foreign.c src/read/foreign.h \
 	src/read/input.c src/read/input.h src/read/open.c src/read/open.h src/read/pico.c \
 	src/read/pico_record.c src/read/pico_record.h src/read/reader.h \
 	src/read/sampled_metrics.c src/read/sampled_metrics.h src/read/utf16.c src/read/utf16.h

@@ -156,6 +156,18 @@ uint64_t input_offset(const struct input *input)
     return input->fetched - buffered(input);
 }
 
+/* Puts an LF in the window for each of these bytes that is a CR, and has no LF after it. A CR at
+ * the very end of the window waits for what follows. */
+static void replace_returns(struct input *input, size_t size)
+{
+    uint8_t *text = input->window.items + input->start;
+    for (size_t i = 0; i < size; i++) {
+        bool is_alone = i + 1 < buffered(input) ? text[i + 1] != '\n' : input->ended;
+        if (text[i] == '\r' && is_alone)
+            text[i] = '\n';
+    }
+}
+
 bool input_line(struct input *input, struct line *line)
 {
     size_t searched = 0, available;
@@ -170,6 +182,11 @@ bool input_line(struct input *input, struct line *line)
 
     size_t size = end ? (size_t)(end - text) : available;
     if (size > LINE_LIMIT) {
+        replace_returns(input, size);
+        end = memchr(text, '\n', available);
+        size = end ? (size_t)(end - text) : available;
+    }
+    if (size > LINE_LIMIT) {
         input_fail(input, INPUT_FAILED, "line %" PRIu64 " is past the limit of 1 MiB for a line",
                    input->line_count + 1);
         return false;
@@ -180,6 +197,21 @@ bool input_line(struct input *input, struct line *line)
     while (size && text[size - 1] == '\r')
         size--;
     *line = (struct line){(const char *)text, size, ++input->line_count, end != NULL};
+    return true;
+}
+
+bool input_split_line(struct input *input, const struct line *line)
+{
+    if (!memchr(line->text, '\r', line->size))
+        return false;
+    size_t end = input->start;
+    input->start = (const uint8_t *)line->text - input->window.items;
+    input->line_count--;
+    if (line->terminated)
+        end = input->start + line->size;
+    if (line->text[0] == '\r')
+        input->start++; /* the line before ended in LF and CR */
+    replace_returns(input, end - input->start);
     return true;
 }
 

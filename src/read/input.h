@@ -44,8 +44,13 @@ struct line {
     bool terminated;  /* false for a last line without an LF */
 };
 
-/* The next line. False at the end of the input; a line past LINE_LIMIT is a failure. */
+/* The next line. False at the end of the input; a line past LINE_LIMIT is a failure, unless it has
+ * CRs, which then end lines too. */
 bool input_line(struct input *input, struct line *line);
+
+/* Some serial terminals end lines in CR alone. If the line that input_line() has just given has a
+ * CR inside, this puts the line back to be read again as several, and returns true. */
+bool input_split_line(struct input *input, const struct line *line);
 
 /* For a reader that splits lines itself: consumes `count` whole lines, which are the next `size`
  * bytes that input_peek() gave. */

@@ -4,8 +4,6 @@
 
 #include "read/decompress.h"
 #include "read/foreign.h"
-#include "read/line_ends.h"
-#include "read/reader.h"
 #include "read/utf16.h"
 
 #define SNIFF_SIZE 64
@@ -15,13 +13,10 @@ typedef bool filter_opener(const uint8_t *head, size_t size, struct filter **fil
                            struct error *err);
 
 /* Puts a filter on top of `*input`, if its first bytes call for it. */
-static bool add_filter(struct input **input, filter_opener *open_filter, size_t wanted,
-                       struct error *err)
+static bool add_filter(struct input **input, filter_opener *open_filter, struct error *err)
 {
     size_t size;
-    const uint8_t *head = input_peek(*input, wanted, &size);
-    if (size > wanted)
-        size = wanted;
+    const uint8_t *head = input_peek(*input, SNIFF_SIZE, &size);
     struct filter *filter = NULL;
     if (!open_filter(head, size, &filter, err))
         return false;
@@ -34,21 +29,19 @@ static bool add_filter(struct input **input, filter_opener *open_filter, size_t 
     return true;
 }
 
-/* From the bottom up: a compressed file may hold an archive, or UTF-16 with any line ends. */
+/* From the bottom up: a compressed file may hold an archive, or UTF-16. */
 static bool pile_up(struct input **input, struct error *err)
 {
-    if (!add_filter(input, gzip_filter_open, SNIFF_SIZE, err))
+    if (!add_filter(input, gzip_filter_open, err))
         return false;
-    if (!add_filter(input, zstd_filter_open, SNIFF_SIZE, err))
+    if (!add_filter(input, zstd_filter_open, err))
         return false;
     size_t size;
     const uint8_t *head = input_peek(*input, FOREIGN_HEAD_SIZE, &size);
     if (!foreign_check(head, size, err))
         return false;
 
-    if (!add_filter(input, utf16_filter_open, SNIFF_SIZE, err))
-        return false;
-    if (!add_filter(input, line_ends_filter_open, PROBE_SIZE, err))
+    if (!add_filter(input, utf16_filter_open, err))
         return false;
     const size_t mark_size = strlen(UTF8_MARK);
     head = input_peek(*input, mark_size, &size);

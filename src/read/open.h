@@ -1,5 +1,5 @@
-/* Opens an input. gzip and zstd are undone, UTF-16 becomes UTF-8, a byte-order mark is dropped and
- * lines that end in CR alone end in LF, so readers need not know of them. An archive is refused. */
+/* Opens an input. gzip and zstd are undone, UTF-16 becomes UTF-8 and a byte-order mark is dropped,
+ * so readers need not know of them. An archive is refused. */
 #ifndef READ_OPEN_H
 #define READ_OPEN_H
 

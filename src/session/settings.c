@@ -106,12 +106,12 @@ static bool take_lines(struct settings *settings, struct input *input, const cha
 {
     struct line line;
     while (input_line(input, &line)) {
+        if (input_split_line(input, &line))
+            continue;
         char *text = strndup(line.text, line.size);
         if (!text)
             return error_memory(err);
-        bool ok = true;
-        for (char *rest = text; ok && rest;) /* a CR alone ends a line too */
-            ok = take_line(settings, strsep(&rest, "\r"), folder, profile, err);
+        bool ok = take_line(settings, text, folder, profile, err);
         free(text);
         if (!ok)
             return error_prefix(err, "line %llu", (unsigned long long)line.number);

@@ -8,7 +8,6 @@
 
 #include "base/text.h"
 #include "lang/dune.h"
-#include "read/line_ends.h"
 
 #define SOURCE_SIZE_LIMIT (16 << 20)
 
@@ -136,6 +135,22 @@ static bool read_all(int fd, const char *file, struct buffer *out, struct error 
     return got < 0 ? error_errno(err, "%s", file) : !out->failed || error_memory(err);
 }
 
+/* The viewers look for LFs. In a file where most lines have one, a CR alone is a stray byte. */
+static void mend_line_ends(struct buffer *text)
+{
+    size_t returns = 0;
+    size_t feeds = 0;
+    for (size_t i = 0; i < text->size; i++) {
+        returns += text->data[i] == '\r' && text->data[i + 1] != '\n';
+        feeds += text->data[i] == '\n';
+    }
+    if (returns <= feeds)
+        return;
+    for (size_t i = 0; i < text->size; i++)
+        if (text->data[i] == '\r' && text->data[i + 1] != '\n')
+            text->data[i] = '\n';
+}
+
 bool sources_read(const struct session *session, const char *file, struct buffer *out,
                   struct error *err)
 {
@@ -147,6 +162,6 @@ bool sources_read(const struct session *session, const char *file, struct buffer
     if (fd >= 0)
         close(fd);
     free(path);
-    line_ends_mend(out->data, out->size);
+    mend_line_ends(out);
     return ok;
 }

@@ -104,16 +104,14 @@ static char *trim(char *text)
     return text + strspn(text, BLANKS);
 }
 
-/* A CR alone also ends a record. */
 static bool read_line(struct image *image, struct line line, struct buffer *copy, struct error *err)
 {
     buffer_clear(copy);
     buffer_append(copy, line.text, line.size);
     if (copy->failed)
         return error_memory(err);
-    for (char *rest = copy->data; rest;)
-        if (!read_record(image, trim(strsep(&rest, "\r")), err))
-            return error_prefix(err, "line %" PRIu64, line.number);
+    if (line.size && !read_record(image, trim(copy->data), err))
+        return error_prefix(err, "line %" PRIu64, line.number);
     return true;
 }
 
@@ -123,7 +121,8 @@ bool listing_read(struct image *image, struct input *input, struct error *err)
     struct line line;
     bool ok = true;
     while (ok && input_line(input, &line))
-        ok = read_line(image, line, &copy, err);
+        if (!input_split_line(input, &line))
+            ok = read_line(image, line, &copy, err);
     buffer_free(&copy);
     if (!ok || input_state(input, err) != INPUT_SOUND)
         return false;

@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import io
+import itertools
 import lzma
 import struct
 import subprocess
@@ -112,10 +113,31 @@ def test_lines_that_end_in_cr_alone(tmp_path, name, save):
     assert rows(written(tmp_path, save(with_returns(corpus(name))))) == rows(corpus(name))
 
 
-def test_such_lines_after_others(tmp_path):
+@pytest.mark.parametrize("prefix", [b"", b"D0=00000001 "])
+@pytest.mark.parametrize("before, returns, after", [
+    (300, 100, 0), (300, 1, 99), (150_000, 2, 5), (150_000, 150_000, 5), (0, 150_000, 150_000)])
+def test_such_lines_among_others(tmp_path, prefix, before, returns, after):
+    lines = itertools.cycle(corpus(TRACE).read_bytes().splitlines())
+    ends = [b"\n"] * before + [b"\r"] * returns + [b"\r\n"] * after
+    path = written(tmp_path, b"".join(prefix + line + end for end, line in zip(ends, lines)))
+    assert report("top", path)["total"] == len(ends)
+
+
+@pytest.mark.parametrize("end", [b"\r", b"\r\n", b"\n\r"])
+def test_the_lines_of_a_trace_are_counted(tmp_path, end):
     lines = corpus(TRACE).read_bytes().splitlines()[:400]
-    path = written(tmp_path, b"\n".join(lines[:300]) + b"\r\n" + b"\r".join(lines[300:]) + b"\r")
+    path = written(tmp_path, end.join([*lines[:300], b"hello", *lines[300:], b""]))
     assert report("top", path)["total"] == 400
+    assert report("info", path)["warnings"] == ["line 301: skipped text that is not an instruction"]
+
+
+def test_one_such_line_in_a_log_keeps_its_label(tmp_path):
+    record = b'\\STATS\\{"name": "%s", "start": %d, "stop": %d}\\STATE\\'
+    outer, inner = record % (b"outer", 0, 100), record % (b"inner", 10, 40)
+    text = (b"boot\n" * 9 + b"[a] " + inner[:20] + b"\r\x1b[32m[c] hello\n[a] " + inner[20:] +
+            b"\n[a] hello\rKernel: " + outer + b"\n")
+    found = report("timings", written(tmp_path, text))["rows"]
+    assert {row["name"]: row["self"] for row in found} == {"outer": 100, "inner": 30}
 
 
 def test_such_lines_on_a_pipe():
@@ -133,8 +155,10 @@ def test_such_lines_in_a_source_file(tmp_path):
         assert server.api("source", file="unikernel.ml")["text"] == "let a = 1\n\nlet b = 2\n"
 
 
-def test_a_binary_file_keeps_its_returns(tmp_path):
-    capture = b"".join(struct.pack("<3I", 0xB0000001, 16 * time, 0x100D0D0C) for time in range(9))
+@pytest.mark.parametrize("banner", [b"", b"flashing...\r" * 2000], ids=["alone", "after text"])
+def test_a_binary_file_keeps_its_returns(tmp_path, banner):
+    capture = banner
+    capture += b"".join(struct.pack("<3I", 0xB0000001, 16 * time, 0x100D0D0C) for time in range(9))
     assert ";0x100d0d0c 9" in run("export", written(tmp_path, capture), "-f", "folded", "-o", "-",
                                   "--by", "site").stdout
 

@@ -240,7 +240,7 @@ static bool read_line(struct decoder *decoder, const struct line *line, struct e
     struct substring text = {line->text, line->size};
     struct instruction_line parsed;
     uint64_t hidden;
-    if (!substring_trim(text).size)
+    if (!substring_trim(text).size || input_split_line(decoder->input, line))
         return true;
     if (!line->terminated && is_cut_short(decoder, text)) {
         note(&decoder->cut, line);

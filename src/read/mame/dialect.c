@@ -29,16 +29,16 @@ struct evidence {
     struct clock_evidence clocks[CLOCK_NONE];
 };
 
-/* Takes a whole line, without its end. */
+/* Takes a whole line, without its end. Between a CR and an LF there is an empty one. */
 static bool take_line(struct substring *rest, struct substring *line)
 {
-    const char *end = rest->size ? memchr(rest->text, '\n', rest->size) : NULL;
-    if (!end)
+    size_t size = 0;
+    while (size < rest->size && rest->text[size] != '\n' && rest->text[size] != '\r')
+        size++;
+    if (size == rest->size)
         return false;
-    *line = (struct substring){rest->text, end - rest->text};
-    *rest = substring_after(*rest, line->size + 1);
-    while (line->size && line->text[line->size - 1] == '\r')
-        line->size--;
+    *line = (struct substring){rest->text, size};
+    *rest = substring_after(*rest, size + 1);
     return true;
 }
 

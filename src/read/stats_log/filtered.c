@@ -49,21 +49,26 @@ static bool finish_object(struct object_scanner *scanner, struct error *err)
     return ok;
 }
 
+static bool ends_line(char c)
+{
+    return c == '\n' || c == '\r';
+}
+
 /* A line that ends in a string, or is followed by one that starts with a brace, was cut. */
 static bool breaks_object(const struct object_scanner *scanner, char c)
 {
     if (scanner->object.size > LINE_LIMIT)
         return true;
-    return scanner->in_string ? c == '\n' : c == '{' && scanner->previous == '\n';
+    return scanner->in_string ? ends_line(c) : c == '{' && ends_line(scanner->previous);
 }
 
 static bool take_byte(struct object_scanner *scanner, char c, struct error *err)
 {
     if (scanner->depth && breaks_object(scanner, c))
         abandon_object(scanner);
+    scanner->line += c == '\r' || (c == '\n' && scanner->previous != '\r');
     bool escaped = scanner->in_string && scanner->previous == '\\';
     scanner->previous = escaped ? '\0' : c;
-    scanner->line += c == '\n';
     if (!scanner->depth && c != '{')
         return true;
     if (!scanner->depth)

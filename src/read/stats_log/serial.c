@@ -127,12 +127,34 @@ static bool scan_line(struct scanner *scanner, char *line, uint64_t number, stru
     }
 }
 
+/* A serial line can put a stray CR into a record. A CR ends a line if a label or a record follows.
+ */
+static bool holds_several_lines(const struct line *line)
+{
+    const char *end = line->text + line->size;
+    const char *first = memchr(line->text, '\r', line->size);
+    if (!first)
+        return false;
+    if (memmem(first, (size_t)(end - first), RECORD_OPEN, MARK_SIZE))
+        return true;
+    for (const char *at = first; at; at = memchr(at, '\r', (size_t)(end - at))) {
+        at++;
+        while (at < end && *at == ESCAPE)
+            at += escape_size(at, (size_t)(end - at));
+        if (at < end && *at == '[')
+            return true;
+    }
+    return false;
+}
+
 bool stats_log_read_serial(struct records *records, struct input *input, struct error *err)
 {
     struct scanner scanner = {.records = records};
     struct line line;
     bool ok = true;
     while (ok && input_line(input, &line)) {
+        if (holds_several_lines(&line) && input_split_line(input, &line))
+            continue;
         clean_line(&scanner.clean, &line);
         if (scanner.clean.failed)
             ok = error_memory(err);
