@@ -62,6 +62,17 @@ def test_following_keeps_the_identity_and_no_automatic_cache(trace, tmp_path):
         assert fetch(server, f"/api/top?edition={before['edition']}").status == 409
 
 
+def test_a_trace_that_grows_by_lines_with_other_ends(tmp_path):
+    lines = corpus("mame/md_calls.tr").read_bytes().splitlines()
+    path = tmp_path / "trace.tr"
+    path.write_bytes(b"\r\n".join(lines[:300]) + b"\r")
+    with serving(path) as server:
+        assert server.api("summary")["total"] == 300
+        append(path, b"\n" + b"\r".join(lines[300:305]) + b"\r")
+        follow(server)
+        assert server.api("summary")["total"] == 305
+
+
 def test_an_edition_is_kept_for_a_client_until_it_moves_on(trace):
     with serving(trace) as server:
         old, half = server.api("status")["edition"], allocated(server)
