@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/ascii.h"
+#include "base/text.h"
 
 /* What gcc and LLVM put after a dot in the name of a copy or a part of a function. */
 static bool is_copy_word(const char *text, size_t size)
@@ -24,18 +25,28 @@ static bool is_number(const char *text, size_t size)
     return size > 0 && strspn(text, "0123456789ABCDEF") >= size;
 }
 
-/* A shared library's symbol may have a version: "fopen@@GLIBC_2.2.5". "fopen@plt" is other code. */
+/* A shared library's symbol may have a version: "fopen@@GLIBC_2.2.5", or "fopen@GLIBC_2.0" for an
+ * older one. "fopen@plt" is other code, and "Main@Loop" is an assembler's label. */
 static size_t size_without_version(const char *symbol)
 {
     const char *sign = strchr(symbol, '@');
-    if (sign && sign > symbol && (sign[1] == '@' || ascii_is_upper(sign[1])))
-        return (size_t)(sign - symbol);
-    return strlen(symbol);
+    if (!sign || sign == symbol)
+        return strlen(symbol);
+    bool is_older_version = ascii_is_upper(sign[1]) && strchr(sign, '.');
+    return sign[1] == '@' || is_older_version ? (size_t)(sign - symbol) : strlen(symbol);
+}
+
+/* Without a number after it, this is an assembler's local label, as in "Enemy.clone". */
+static bool ends_in_plain_word(const char *symbol)
+{
+    return text_ends_with(symbol, ".clone") || text_ends_with(symbol, ".part");
 }
 
 /* Suffixes pile up, and are read from the end: a Rust symbol has dots of its own. */
 size_t c_function_name_size(const char *symbol)
 {
+    if (ends_in_plain_word(symbol))
+        return strlen(symbol);
     size_t size = size_without_version(symbol);
     size_t end = size;
     for (size_t start = end; start > 1; start--) {

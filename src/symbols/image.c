@@ -71,7 +71,9 @@ static int compare_symbols(const void *left, const void *right)
         return a->sized ? -1 : 1;
     if (a->kind != b->kind)
         return a->kind < b->kind ? -1 : 1;
-    return (a->name > b->name) - (a->name < b->name);
+    if (a->name != b->name)
+        return a->name < b->name ? -1 : 1;
+    return (a->end < b->end) - (a->end > b->end); /* the longer first */
 }
 
 static void clear_thumb_bits(struct image *image)

@@ -72,6 +72,11 @@ NATIVE = {
     "parse.specialized.1": "parse",
     "caml_alloc.cold": "caml_alloc",
     "fopen@@GLIBC_2.2.5": "fopen",
+    "fopen@GLIBC_2.0": "fopen",
+    "Main@Loop": "Main@Loop",
+    "Enemy.clone": "Enemy.clone",
+    "Music.part": "Music.part",
+    "parse.clone.2": "parse",
     "fopen@plt": "fopen@plt",
     "engine.coldstart": "engine.coldstart",
     "engine.part.load": "engine.part.load",
@@ -89,6 +94,12 @@ NATIVE = {
 def test_a_readable_name(tmp_path, symbol, name):
     (tmp_path / "list").write_text(f"00000100 T {symbol}\n")
     assert stacks(capture(tmp_path, [0x100]), "function", tmp_path / "list") == {(name,)}
+
+
+@pytest.mark.parametrize("sizes", [(8, 32), (32, 8)])
+def test_the_order_of_a_symbol_that_is_listed_twice_does_not_matter(tmp_path, sizes):
+    (tmp_path / "list").write_text("".join(f"00000100 {size:08x} T work\n" for size in sizes))
+    assert stacks(capture(tmp_path, [0x110]), "function", tmp_path / "list") == {("work",)}
 
 
 def split_by_build_id(program, folder):
