@@ -143,7 +143,8 @@ const struct command holders_command = {
         "values, largest first. Below each root are the data structures through which it holds the "
         "memory. A holder's retained size is the memory that would be freed if it went away. The "
         "heap comes from a recording, from a core file, or from a running process, which is paused "
-        "while it is copied. With --from or --to, it prints what changed.",
+        "while it is copied. With --from or --to, it prints what changed. --limit counts the rows "
+        "under each holder separately.",
     .example = "profview holders app.4100.profview\n"
                "profview holders -e app.exe core\n"
                "profview holders --pid 4100",

@@ -76,10 +76,19 @@ static void write_headline(const struct profile *profile, const struct leaks *le
         sentence_append(out, "Leak: %zu %ss keep growing", leaks->available, name_suspects(leaks));
 }
 
+/* Whether the program has an OCaml heap that the verdict says nothing about. */
+static bool leaves_out_heap(const struct profile *profile, const struct leaks *leaks)
+{
+    return profile->traits.runs_ocaml && !footprint_live_metric(profile) &&
+           leaks->metric->role != ROLE_HELD_BYTES;
+}
+
 static void write_summary(const struct profile *profile, const struct leaks *leaks,
                           struct sentence *out)
 {
     const char *subject = profile->traits.watches_process ? "The memory in use" : "Live data";
+    if (leaves_out_heap(profile, leaks))
+        subject = "Native memory";
     int64_t whole = leaks->growth_bytes + leaks->settled_bytes;
     if (whole == 0)
         sentence_append(out, "%s did not grow", subject);
@@ -175,6 +184,10 @@ static void write_next_step(const struct profile *profile, const struct leaks *l
     case UNDECIDED_HEAP_NOT_SAMPLED:
         sentence_append(out, "To see inside the heap, record a native executable of OCaml 4.11 to "
                              "4.14 or of 5.3, which leaves Gc.Memprof alone, without --no-ocaml.");
+        if (profile->traits.has_holders)
+            sentence_append(
+                out, " Or take %d or more heap snapshots with --every, to judge the holders.",
+                LEAST_POINTS);
         break;
     case UNDECIDED_OUTSIDE:
         sentence_append(out, "`profview info` shows the parts of its size over time.");
@@ -288,8 +301,7 @@ static void write_process_notes(const struct profile *profile, const struct leak
     if (leaks->verdict == VERDICT_UNDECIDED && grew_by_waste(leaks))
         sentence_append(add_note(words), "A leak cannot be ruled out, since %s.",
                         describe_undecided(leaks->undecided));
-    if (leaks->verdict == VERDICT_LEAK && profile->traits.runs_ocaml &&
-        !footprint_live_metric(profile) && leaks->metric->role != ROLE_HELD_BYTES)
+    if (leaks->verdict == VERDICT_LEAK && leaves_out_heap(profile, leaks))
         sentence_append(add_note(words), "OCaml's heap was not sampled, and may leak too.");
     const char *children = profile_property(profile, "children");
     if (children && strcmp(children, "1") == 0)

@@ -63,7 +63,7 @@ const char *statements_find_lack(const struct opening *opening, unsigned abiliti
         return "OCaml's allocations are not sampled in bytecode, only malloc and the sizes: build "
                "a native executable";
     if ((abilities & RUNS_OCAML) && !(abilities & HAS_SAMPLER))
-        return "this version of OCaml has no sampler, so only malloc and the sizes are recorded: "
+        return "this version of OCaml has no sampler, so its allocations are not recorded: "
                "build with OCaml 4.11 to 4.14, or with 5.3 or later";
     return NULL;
 }

@@ -44,7 +44,8 @@ def test_each_metric_has_only_its_own_blocks(metric, chunk_sizes):
     times = [SVC.time, *random.Random(metric).sample(range(SVC.time), 5)]
     with serving(SAMPLE) as server:
         for time in times:
-            top = server.api("top", metric=metric, by="function", limit=0, at=(time + 0.5) / 1e6)
+            moment = {} if metric == "native-finalised-bytes" else {"at": (time + 0.5) / 1e6}
+            top = server.api("top", metric=metric, by="function", limit=0, **moment)
             assert found(top) == expected(SVC, metric, time)
 
 

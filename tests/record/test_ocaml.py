@@ -165,6 +165,12 @@ def test_a_program_may_use_the_sampler_itself(rounds, options, metrics, tmp_path
     assert "not sampled" in report("leaks", done.path)["undecided"]
 
 
+def test_a_heap_that_was_not_sampled_is_not_said_to_stay_the_same(tmp_path):
+    done = record(tmp_path, ocaml("sampler"), 20_000, options=["--no-ocaml", "--every", "1h"])
+    text = run("leaks", done.path).stdout
+    assert "heap was not sampled" in text and "The memory in use" not in text
+
+
 def test_an_exec_hides_no_other_warning(tmp_path):
     done = record(tmp_path, ocaml("sampler"), 0, "true")
     assert "uses Gc.Memprof itself" in done.stderr
