@@ -3,18 +3,11 @@
 
 #include "cli/serve.h"
 
-static const char *const program_options[] = {
-    "sample-rate", "no-ocaml",
-    "pid",         "sample each allocated word with this chance (default: " DEFAULT_SAMPLE_RATE ")",
-    "no-holders",  NULL};
+static const char *const program_options[] = {"sample-rate", "no-ocaml",   "pid",
+                                              "every",       "no-holders", NULL};
 static const char *const sampler_options[] = {"sample-rate", "no-ocaml", NULL};
-static const char *const probe_options[] = {
-    "rate",
-    "reset",
-    "core0-only",
-    "with --pico, take this many samples a second on each core (default: " DEFAULT_PROBE_RATE ")",
-    "pico-bootloader",
-    NULL};
+static const char *const probe_options[] = {"rate",       "reset",           "core0-only",
+                                            "pico-reset", "pico-bootloader", NULL};
 
 /* NULL if none of them was given. */
 static const char *first_given(const struct arguments *arguments, const char *const *names)
@@ -63,7 +56,8 @@ static bool run_record(struct arguments *arguments, struct error *err)
 static const struct command_option options[] = {
     {"output", 'o', "FILE",
      "save the recording in this file (default: PROGRAM.PID.profview, or " DEFAULT_CAPTURE ")"},
-    {"sample-rate", 0, "R", "samples for each word allocated (default: " DEFAULT_SAMPLE_RATE ")"},
+    {"sample-rate", 0, "R",
+     "sample each allocated word with this chance (default: " DEFAULT_SAMPLE_RATE ")"},
     {"no-ocaml", 0, NULL,
      "do not sample OCaml's allocations; malloc, the sizes and the heap snapshots are still "
      "recorded"},
@@ -77,7 +71,8 @@ static const struct command_option options[] = {
      "ended"},
     SERVE_OPTIONS,
     {"pico", 0, "DEVICE", "sample an RP2040, through the first of the probe's serial ports"},
-    {"rate", 0, "HZ", "probe: samples a second on each core (default: " DEFAULT_PROBE_RATE ")"},
+    {"rate", 0, "HZ",
+     "with --pico, take this many samples a second on each core (default: " DEFAULT_PROBE_RATE ")"},
     {"reset", 0, NULL, "with --pico, restart the target, to profile it from its start"},
     {"core0-only", 0, NULL, "with --pico, do not sample core 1"},
     {"pico-reset", 0, NULL, "another name for --reset"},

@@ -138,3 +138,17 @@ def test_mistakes_are_found_before_the_probe_is_touched(tmp_path):
     assert "--pico" in refusal("record", status=2)
     assert "not a serial port" in refusal("record", "--pico", program, cwd=tmp_path)
     assert program.read_bytes() == corpus("pico/demo.elf").read_bytes()
+
+
+@pytest.mark.parametrize("option", ["--rate=10", "--reset", "--pico-reset", "--core0-only",
+                                    "--pico-bootloader=rom.elf"])
+def test_the_probes_options_are_refused_for_a_program(option, tmp_path):
+    message = refusal("record", option, "--", "true", status=2, cwd=tmp_path)
+    assert f"{option.split('=')[0]} needs the probe's port" in message
+
+
+@pytest.mark.parametrize("option", ["--sample-rate=0.1", "--no-ocaml", "--pid=x", "--every=1s",
+                                    "--no-holders"])
+def test_a_programs_options_are_refused_for_the_probe(option, tmp_path):
+    message = refusal("record", "--pico", "no-such-port", option, status=2, cwd=tmp_path)
+    assert f"{option.split('=')[0]} is for a program" in message
