@@ -201,9 +201,19 @@ def test_the_cpu_can_be_given():
     assert "z80" in refusal("top", path, "--cpu", "vax", status=2)
 
 
-def test_a_cpu_that_shares_some_mnemonics_gets_flat_counts():
-    m6800 = "8000: ldb  #$01|8002: jsr  $9000|9000: clra|9001: incb|9002: psha|9003: rts"
-    assert [metric["name"] for metric in info(m6800)["metrics"]] == ["instructions"]
+RELATIVES = {
+    "6800": "8000: ldb  #$01|8002: jsr  $9000|9000: clra|9001: incb|9002: psha|9003: rts",
+    "6805": "0100: lda  #$01|0102: jsr  $0900|0900: clra|0901: incx|0902: deca|0903: rts",
+    "68hc11": "8000: ldd  $10|8002: jsr  $9000|9000: clra|9001: staa $12|9003: incb|9004: rts",
+    "8048": "0100: call $200|0200: anl  a,#$01|0202: jz   $204|0204: jc   $206|0206: jnz  $208|"
+            "0208: ret|0102: jmp  $100",
+}
+
+
+@pytest.mark.parametrize("cpu", RELATIVES)
+def test_a_cpu_that_shares_some_mnemonics_gets_flat_counts(cpu):
+    found = info(RELATIVES[cpu], "--input-format", "mame")
+    assert [metric["name"] for metric in found["metrics"]] == ["instructions"]
 
 
 OTHER_TEXTS = {

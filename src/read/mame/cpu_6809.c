@@ -97,7 +97,9 @@ const struct cpu mame_6809 = {
     .name = "6809",
     .aliases = "6809 m6809 mc6809 6809e 6309 hd6309",
     .stack_names = "s sp",
-    .foreign = "psha pshb pula pulb inx dex ins des tab tba tsx txs aba sei cli wai", /* 6800 */
+    /* Those of the 6800, the 68HC11 and the 6805. */
+    .foreign = "psha pshb pula pulb inx dex ins des tab tba tsx txs aba sei cli wai sec clc cpx "
+               "ldaa ldab staa stab bset bclr brset brclr tax txa incx decx clrx rsp",
     .address_digits = 4,
     .stack_bits = 16,
     .decode = decode,

@@ -81,6 +81,7 @@ const struct cpu mame_8080 = {
     .name = "8080",
     .aliases = "8080 i8080 8080a 8085 i8085 8085a",
     .stack_names = "sp",
+    .foreign = "ld inc dec and or xor anl orl jr djnz", /* of others that have `call` and `ret` */
     .address_digits = 4,
     .stack_bits = 16,
     .decode = decode,
