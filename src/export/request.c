@@ -245,6 +245,9 @@ bool export_chart(const struct export_request *request, const struct query *stre
     const struct session *session = request->session;
     struct query query = *stretch;
     query.both = session->base != NULL;
+    if (query.both &&
+        !query_check_same_axis(session->profile->time_unit, session->base->time_unit, err))
+        return error_prefix(err, "the base");
     if (!query_chart(session->engine, &query, chart, err))
         return false;
     if (chart->count > 0 || (chart->base && chart->base->count > 0))

@@ -25,6 +25,8 @@ static void append_literal(struct buffer *out, const char *text)
 bool group_pattern(const struct group *group, struct buffer *out)
 {
     const char *text = group->function ? group->function : group->file;
+    if (!text && text_starts_with(group->name, "0x"))
+        text = group->name;
     if (!text)
         return false;
     buffer_putc(out, '^');

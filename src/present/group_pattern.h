@@ -5,8 +5,8 @@
 #include "base/buffer.h"
 #include "query/group.h"
 
-/* Appends a pattern that matches this group's function, or failing that its file. False when it has
- * neither. */
+/* Appends a pattern that matches this group's function, or failing that its file, or else the
+ * address that it is named after. False when it has none of them. */
 bool group_pattern(const struct group *group, struct buffer *out);
 
 /* The same for just the group's line, if it has one. */

@@ -7,11 +7,15 @@
 #include "query/pattern.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
+#include <inttypes.h>
 #include <pcre2.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
 #include "base/cancel.h"
+#include "base/text.h"
 #include "query/pattern_syntax.h"
 
 #define SECONDS_LIMIT 3
@@ -35,7 +39,7 @@ struct matcher {
     struct buffer translated;
     const struct profile *profile;
     uint8_t *verdicts; /* for each name */
-    bool tries_lines, tries_columns;
+    bool tries_lines, tries_columns, tries_addresses;
     struct buffer line; /* scratch */
     pcre2_match_data *result;
 
@@ -244,6 +248,37 @@ static bool try_line(struct matcher *matcher, const struct position *position, b
     return try_text(matcher, matcher->line.data, matches, err);
 }
 
+/* Whether the pattern is just an address, such as "0x3F0". */
+static bool is_plain_address(const char *pattern)
+{
+    if (!text_starts_with(pattern, "0x") || !pattern[2])
+        return false;
+    return pattern[2 + strspn(pattern + 2, "0123456789abcdefABCDEF")] == '\0';
+}
+
+/* A plain address counts by its value, so that a row's key will do as well as its name. */
+static bool try_address(struct matcher *matcher, uint64_t address, bool *matches, struct error *err)
+{
+    if (is_plain_address(matcher->pattern)) {
+        *matches = strtoull(matcher->pattern, NULL, 16) == address;
+        return true;
+    }
+    char name[sizeof "0x" + 2 * sizeof address];
+    snprintf(name, sizeof name, "0x%08" PRIx64, address);
+    return try_text(matcher, name, matches, err);
+}
+
+/* Code without a name is shown by its own address, or by the entry of its function. */
+static bool try_nameless(struct matcher *matcher, const struct frame *frame, bool *matches,
+                         struct error *err)
+{
+    if ((frame->flags & FRAME_ADDRESS) && !try_address(matcher, frame->address, matches, err))
+        return false;
+    if (*matches || !(frame->flags & FRAME_ENTRY))
+        return true;
+    return try_address(matcher, frame->entry, matches, err);
+}
+
 static bool try_place(struct matcher *matcher, const struct frame *frame, size_t place,
                       bool *matches, struct error *err)
 {
@@ -265,6 +300,9 @@ static bool try_place(struct matcher *matcher, const struct frame *frame, size_t
     }
     if (!*matches && matcher->tries_lines && position && position->file && position->line > 0)
         return try_line(matcher, position, matches, err);
+    bool is_nameless = is_outermost && !names[0] && !names[1];
+    if (!*matches && matcher->tries_addresses && is_nameless)
+        return try_nameless(matcher, frame, matches, err);
     return true;
 }
 
@@ -302,6 +340,7 @@ bool pattern_mark(const char *pattern, const struct profile *profile, uint8_t va
         .profile = profile,
         .tries_lines = names_a_line(pattern),
         .tries_columns = names_a_column(pattern),
+        .tries_addresses = strstr(pattern, "0x") != NULL, /* or "f" would match many of them */
         .start = time(NULL),
         .cpu_deadline = cpu_seconds() + SECONDS_LIMIT,
     };

@@ -175,6 +175,9 @@ static bool find_side_tick(const struct plan *plan, const struct side *side, str
 {
     const struct side *main_side = &plan->sides[SIDE_MAIN];
     bool is_index = moment.kind == MOMENT_TICK || moment.kind == MOMENT_SNAPSHOT;
+    if (side != main_side && (is_index || moment.kind == MOMENT_TIME) &&
+        !query_check_same_axis(main_side->profile->time_unit, side->profile->time_unit, err))
+        return false;
     if (side == main_side || !is_index)
         return find_tick(side, moment, by_default, tick, err);
     if (!find_tick(main_side, moment, by_default, tick, err))

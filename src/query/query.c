@@ -104,6 +104,18 @@ bool query_check_axis(enum axis_unit unit, const char *time_unit, struct error *
                          time_unit);
 }
 
+bool query_check_same_axis(const char *time_unit, const char *base_unit, struct error *err)
+{
+    if (strcmp(time_unit, base_unit) == 0)
+        return true;
+    if (units_are_seconds(time_unit) && units_are_seconds(base_unit))
+        return true;
+    return error_request(err,
+                         "its time is counted in %s, and the newer profile's in %s, so the two "
+                         "runs can be compared only as a whole",
+                         base_unit, time_unit);
+}
+
 /* ---- A parser for each kind of value. `field` is where it goes. ---- */
 
 static bool parse_text(void *field, const char *value, struct error *err)

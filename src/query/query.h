@@ -156,4 +156,7 @@ bool query_check_viewable(const struct query *query, const struct metric *metric
 /* Refuses a time whose unit is not that of a profile's axis, such as 1min for one of cycles. */
 bool query_check_axis(enum axis_unit unit, const char *time_unit, struct error *err);
 
+/* Refuses to look up a time of the profile in a base whose time counts something else. */
+bool query_check_same_axis(const char *time_unit, const char *base_unit, struct error *err);
+
 #endif

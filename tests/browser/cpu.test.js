@@ -67,3 +67,10 @@ test("a function log has a timeline, with each function's figures and zoom", asy
     await press(page, "0");
     assert.equal(await lanes.count(), functions.length);
 });
+
+test("a routine that has no name can be focused on", async (t) => {
+    const page = await open(t, (await serve(corpus("mame/forms/island.tr"))).url);
+    await rows(page, "0x00000204").first().click({ button: "right" });
+    await click(page.getByRole("menuitem", { name: "Focus" }));
+    assert.equal(await total(page), 100);
+});

@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import report, run
+from harness import refusal, report, run, serving
 from mame.traces import PROGRAMS, rows, sample, stacks, trace
 
 
@@ -122,3 +122,34 @@ def test_routines_that_were_joined_midway_do_not_count_against_an_executable():
         done = run("top", "-", "-e", sample("md_calls.elf"),
                    stdin="".join(lines[start:start + 400]).encode())
         assert done.stderr == ""
+
+
+@pytest.mark.parametrize("pattern", ["0x00000200", "0x200", "^0x0*20[0-1]$"])
+def test_filters_take_a_routine_by_its_address(pattern):
+    assert by_function(SHARED_ENDING, "--focus", pattern) == {0x200: 4}
+    assert by_function(SHARED_ENDING, "--ignore", pattern) == {0x100: 3, 0x300: 3}
+    assert by_function(SHARED_ENDING, "--hide", pattern) == {0x100: 7, 0x300: 3}
+
+
+def test_filters_take_one_instruction_by_its_address():
+    assert by_function(SHARED_ENDING, "--focus", "0x302") == {0x200: 1, 0x300: 1}
+
+
+@pytest.mark.parametrize("pattern", ["0x20", "200", "."])
+def test_other_patterns_match_no_address(pattern):
+    assert by_function(SHARED_ENDING, "--focus", pattern) == {}
+
+
+def test_the_viewers_get_a_pattern_for_a_nameless_routine():
+    with serving(sample("forms/island.tr")) as server:
+        pattern = server.api("pattern", by="function", key="0x204")["pattern"]
+        assert server.api("summary", focus=pattern)["total"] == 100
+
+
+def test_cycles_are_not_taken_for_instructions_in_a_comparison():
+    old, new = sample("md_calls.tr"), sample("md_calls.regs.tr")
+    assert report("compare", old, new)["change"] == 0
+    reason = "counted in instructions, and the newer profile's in cycles"
+    for moment in ["--at", 5000], ["--from", "@3"], ["--snapshot", 3]:
+        assert reason in refusal("top", new, "--base", old, *moment)
+    assert reason in refusal("export", new, "--base", old, "-f", "csv", "--plot", "chart", "-o-")

@@ -119,14 +119,15 @@ const running = (doing, task) => () => announceTask(doing, whileBusy(task));
 
 /** @type {(group: Group) => Item[]} */
 function filterItems(group) {
-    if (!group.function && !group.file) return [];
+    const isAddress = group.name.startsWith("0x");
+    if (!group.function && !group.file && !isAddress) return [];
     /** @type {(text: string, hint: string, name: "focus" | "ignore" | "hide") => Item} */
     const item = (text, hint, name) => ({
         text,
         hint,
         run: running("Adding the filter", () => addFilter(name, group)),
     });
-    const kind = group.function ? "function" : "file";
+    const kind = group.function ? "function" : group.file ? "file" : "code";
     return [
         item("Focus", `Keep only the stacks with this ${kind}`, "focus"),
         item("Ignore", `Drop the stacks with this ${kind}`, "ignore"),
