@@ -19,6 +19,7 @@
 #include "base/cancel.h"
 #include "present/graph_drawing.h"
 #include "report/report.h"
+#include "report/values.h"
 
 #define SUSPECTS 20
 #define HOLDERS 200
@@ -413,6 +414,16 @@ static bool bake_if_possible(struct baker *baker, const struct metric *metric, s
     return bake_metric(baker, metric, err);
 }
 
+/* Before the first heap snapshot there are no holders to list, and the page says so. */
+static bool bake_holders_at(struct baker *baker, const char *key, const struct query *query,
+                            struct error *err)
+{
+    json_t *answer = ask(baker, report_holders, query, err);
+    if (!answer && err->kind == ERROR_REQUEST)
+        answer = report_done(json_pack("{s:o}", "error", report_text(err->message)), err);
+    return store(baker->answers, key, answer, err);
+}
+
 static bool bake_holders(struct baker *baker, struct query query, struct error *err)
 {
     const struct query *asked = baker->request->query;
@@ -425,15 +436,15 @@ static bool bake_holders(struct baker *baker, struct query query, struct error *
         query.focus = asked->focus;
         query.ignore = asked->ignore;
     }
-    if (!bake(baker, "holders", report_holders, &query, err))
+    if (!bake_holders_at(baker, "holders", &query, err))
         return false;
     if (has_chosen_moment(asked))
         return true;
     query.at.kind = MOMENT_PEAK;
-    if (!bake(baker, "holders peak", report_holders, &query, err))
+    if (!bake_holders_at(baker, "holders peak", &query, err))
         return false;
     query.at.kind = MOMENT_END;
-    return bake(baker, "holders end", report_holders, &query, err);
+    return bake_holders_at(baker, "holders end", &query, err);
 }
 
 static bool bake_all(struct baker *baker, struct error *err)

@@ -26,6 +26,15 @@ test("both pages say what holds each suspect, and show the tree", async (t) => {
     }
 });
 
+test("a page can be exported at a moment before the first heap snapshot", async (t) => {
+    const file = join(SCRATCH, "early.html");
+    run("export", RECORDING, "--at=50ms", "-o", file);
+    const page = await open(t, pathToFileURL(file).href);
+    assert.ok((await page.locator("tbody tr").count()) > 0);
+    await click(page.getByRole("tab", { name: "Holders" }));
+    assert.match(await page.locator("body").innerText(), /before the first heap snapshot/);
+});
+
 test("the tree follows the moment", async (t) => {
     const page = await open(t, `${server.url}?view=holders&at=1`);
     const early = await exact(cells(page, "stack of Desk.serve").last());

@@ -265,5 +265,6 @@ export function bakedAnswer(name, query) {
     const isStored = !query.metric || bakedMoments(`${query.metric}`).length > 0;
     const answer = !isStored ? undefined : ANSWERS[name] ? ANSWERS[name](query) : stored(name);
     if (answer === undefined) throw new Error("this was left out of the exported file");
+    if (answer?.error) throw new Error(answer.error);
     return answer;
 }
