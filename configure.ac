@@ -110,6 +110,7 @@ AM_CONDITIONAL([HAVE_PYTHON], [test "$PYTHON" != :])
 
 dnl So that `profview demo` works from a build tree.
 AC_CONFIG_LINKS([data/demo/leak.ctf:data/demo/leak.ctf
+  data/demo/desk.profview.zst:data/demo/desk.profview.zst
   data/demo/shop-leak.spacetime.zst:data/demo/shop-leak.spacetime.zst
   data/demo/shop-leak.symbols:data/demo/shop-leak.symbols])
 AC_CONFIG_FILES([Makefile])

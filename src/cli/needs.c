@@ -29,33 +29,33 @@ enum response {
 };
 
 static const struct rule {
-    enum response response;
     const char *commands; /* NULL for all that have the option */
     const char *option;
     enum relation relation;
+    enum response response;
     const char *other;
     const char *reason;
 } rules[] = {
-    {REFUSE, NULL, "at", EXCLUDES, "snapshot", "each of them names the moment"},
-    {REFUSE, NULL, "anywhere", NEEDS, "path", "it says where in a stack the path may start"},
-    {WARN, NULL, "anywhere", EXCLUDES, "inverted",
+    {NULL, "at", EXCLUDES, REFUSE, "snapshot", "each of them names the moment"},
+    {NULL, "anywhere", NEEDS, REFUSE, "path", "it says where in a stack the path may start"},
+    {NULL, "anywhere", EXCLUDES, WARN, "inverted",
      "an inverted path starts at the outermost frame; --focus keeps the stacks that have a name"},
-    {REFUSE, NULL, "spark-total", NEEDS, "spark", "it says what the sparkline follows"},
-    {REFUSE, NULL, "base-executable", NEEDS, "base", "it names the program of the older profile"},
-    {WARN, HIDE_WHEN_ASKED, "library", NEEDS, "user-code",
+    {NULL, "spark-total", NEEDS, REFUSE, "spark", "it says what the sparkline follows"},
+    {NULL, "base-executable", NEEDS, REFUSE, "base", "it names the program of the older profile"},
+    {HIDE_WHEN_ASKED, "library", NEEDS, WARN, "user-code",
      "it says what --user-code hides; --hide removes frames by itself"},
-    {WARN, HIDE_WHEN_ASKED, "mine", NEEDS, "user-code", "it says what --user-code keeps"},
-    {REFUSE, "histogram", "by", NEEDS, "path",
+    {HIDE_WHEN_ASKED, "mine", NEEDS, WARN, "user-code", "it says what --user-code keeps"},
+    {"histogram", "by", NEEDS, REFUSE, "path",
      "a histogram has bins and no rows, so --by only says what the keys of a path mean"},
-    {REFUSE, "histogram", "inverted", NEEDS, "path",
+    {"histogram", "inverted", NEEDS, REFUSE, "path",
      "a histogram has bins and no rows, so --inverted only says from which end a path is read"},
-    {REFUSE, "holders", "processed", EXCLUDES, "pid", NOT_A_FILE},
-    {REFUSE, "holders", FORMAT_OPTION, EXCLUDES, "pid", NOT_A_FILE},
-    {REFUSE, "record", "address", NEEDS, "serve", SERVES},
-    {REFUSE, "record", "port", NEEDS, "serve", SERVES},
-    {REFUSE, "record", "allow-host", NEEDS, "serve", SERVES},
-    {REFUSE, "record", "open", NEEDS, "serve", SERVES},
-    {REFUSE, "record", "source-dir", NEEDS, "serve", SERVES},
+    {"holders", "processed", EXCLUDES, REFUSE, "pid", NOT_A_FILE},
+    {"holders", FORMAT_OPTION, EXCLUDES, REFUSE, "pid", NOT_A_FILE},
+    {"record", "address", NEEDS, REFUSE, "serve", SERVES},
+    {"record", "port", NEEDS, REFUSE, "serve", SERVES},
+    {"record", "allow-host", NEEDS, REFUSE, "serve", SERVES},
+    {"record", "open", NEEDS, REFUSE, "serve", SERVES},
+    {"record", "source-dir", NEEDS, REFUSE, "serve", SERVES},
 };
 
 static bool has_word(const char *words, const char *word)
