@@ -1,5 +1,6 @@
-/* Options that act only beside another option, or only on some inputs. Each is refused with the
- * reason where it would otherwise be ignored. export/options.h does the same for the formats. */
+/* Options that act only beside another option, or only on some inputs. Each gets an error or a
+ * warning with the reason where it would otherwise be ignored. export/options.h does the same for
+ * the formats. */
 #ifndef CLI_NEEDS_H
 #define CLI_NEEDS_H
 

@@ -89,6 +89,11 @@ bool query_check_viewable(const struct query *query, const struct metric *metric
 
 bool query_check_axis(enum axis_unit unit, const char *time_unit, struct error *err)
 {
+    static const char *const names[] = {
+        [AXIS_SECONDS] = "seconds",
+        [AXIS_CYCLES] = "cycles",
+        [AXIS_INSTRUCTIONS] = "instructions",
+    };
     if (units_fit_axis(unit, time_unit))
         return true;
     if (units_are_seconds(time_unit))
@@ -97,11 +102,7 @@ bool query_check_axis(enum axis_unit unit, const char *time_unit, struct error *
     return error_request(err,
                          "this profile's time is counted in %s, and not in %s: give a number of "
                          "%s, such as 5000 or 1.5M",
-                         time_unit,
-                         unit == AXIS_SECONDS  ? "seconds"
-                         : unit == AXIS_CYCLES ? "cycles"
-                                               : "instructions",
-                         time_unit);
+                         time_unit, names[unit], time_unit);
 }
 
 bool query_check_same_axis(const char *time_unit, const char *base_unit, struct error *err)

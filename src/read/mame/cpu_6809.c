@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "base/ascii.h"
 #include "read/mame/cpu.h"
 
 #define LONGEST 5 /* bytes in an instruction */
@@ -90,7 +91,7 @@ static bool is_typical(const struct instruction_line *line)
 {
     const char *end = line->mnemonic.text + line->mnemonic.size;
     bool has_column = line->operands.size && line->operands.text - end > 1;
-    return has_column && lower_case(line->mnemonic.text[0]) != line->mnemonic.text[0];
+    return has_column && ascii_is_upper(line->mnemonic.text[0]);
 }
 
 const struct cpu mame_6809 = {

@@ -3,13 +3,15 @@
 
 #include "read/mame/prefix.h"
 
+#include "base/ascii.h"
+
 #include <string.h>
 
 #define HALF_DIGITS 8 /* of a 64-bit number in hexadecimal */
 
 static bool is_name_character(char c)
 {
-    c = lower_case(c);
+    c = ascii_to_lower(c);
     return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_';
 }
 

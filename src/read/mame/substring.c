@@ -3,6 +3,8 @@
 
 #include "read/mame/substring.h"
 
+#include "base/ascii.h"
+
 struct substring substring_trim(struct substring piece)
 {
     while (piece.size && is_blank(piece.text[0]))
@@ -29,7 +31,7 @@ bool substring_take(struct substring *rest, const char *start)
 {
     size_t i = 0;
     for (; start[i]; i++)
-        if (i == rest->size || lower_case(rest->text[i]) != start[i])
+        if (i == rest->size || ascii_to_lower(rest->text[i]) != start[i])
             return false;
     *rest = substring_after(*rest, i);
     return true;
@@ -50,7 +52,8 @@ bool substring_among(struct substring word, const char *list)
 {
     while (*list) {
         size_t same = 0;
-        while (same < word.size && list[same] > ' ' && list[same] == lower_case(word.text[same]))
+        while (same < word.size && list[same] > ' ' &&
+               list[same] == ascii_to_lower(word.text[same]))
             same++;
         list += same;
         if (same == word.size && *list <= ' ')

@@ -27,11 +27,6 @@ static inline bool is_blank(char c)
     return c == ' ' || c == '\t';
 }
 
-static inline char lower_case(char c)
-{
-    return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
-}
-
 /* The value of a hexadecimal digit of either case, or 16. */
 static inline unsigned digit_value(char c)
 {
